@@ -1,0 +1,38 @@
+//! A conservative parallel simulation kernel that knows no network model.
+//!
+//! A model is a set of [`Site`]s joined by [`Link`]s. Sites affect each other only by messages,
+//! and a message takes at least its link's lookahead, so a site may run ahead by that much while
+//! its state sits in cache. [`Engine::advance`] runs every site up to a given time.
+//!
+//! # Guarantees
+//!
+//! - A site holds every message that is due before `until` when it is asked to run to `until`.
+//! - Messages from one site arrive in the order in which it sent them.
+//! - Signals are handed over by time, then sender, then order of sending.
+//!
+//! How early a message arrives, and how the messages of different senders interleave, depend on
+//! the windows and threads. A site that acts on neither gives the same results under any
+//! [`Schedule`].
+
+mod barrier;
+mod bits;
+mod divisor;
+mod engine;
+mod partition;
+mod post;
+mod random;
+mod schedule;
+mod time;
+mod violation;
+mod wheel;
+
+pub use bits::{Bits, Masks};
+pub use divisor::Divisor;
+pub use engine::{Engine, Outcome};
+pub use partition::Site;
+pub use post::{Messages, Post};
+pub use random::{Seed, Stream};
+pub use schedule::{Link, Schedule};
+pub use time::{Clock, Ticks};
+pub use violation::Violation;
+pub use wheel::{Due, Stages, Wheel};

@@ -1,0 +1,107 @@
+//! Simulated time and the clocks that divide it.
+
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+use crate::Divisor;
+
+/// A time or a duration, in a unit chosen so that every clock's period is whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticks(pub u64);
+
+impl Ticks {
+    /// The start of time, or no delay.
+    pub const ZERO: Self = Self(0);
+    /// Later than any event, yet far enough from overflow that delays may be added to it.
+    pub const NEVER: Self = Self(1 << 62);
+
+    /// The difference, or zero if `other` is the later.
+    #[inline]
+    pub fn saturating_sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Add for Ticks {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl AddAssign for Ticks {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Sub for Ticks {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+impl Mul<u64> for Ticks {
+    type Output = Self;
+    #[inline]
+    fn mul(self, count: u64) -> Self {
+        Self(self.0 * count)
+    }
+}
+
+/// A clock with an edge at every multiple of its period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clock(Divisor);
+
+impl Clock {
+    /// A clock with the given positive period.
+    pub fn new(period: Ticks) -> Self {
+        Self(Divisor::new(period.0))
+    }
+
+    /// The time between two edges.
+    #[inline]
+    pub fn period(self) -> Ticks {
+        Ticks(self.0.value())
+    }
+
+    /// The number of the cycle that contains `time`.
+    #[inline]
+    pub fn cycle_of(self, time: Ticks) -> u64 {
+        // A network with one clock has one tick per cycle.
+        if self.0.value() == 1 { time.0 } else { self.0.divide(time.0) }
+    }
+
+    /// The last edge at or before `time`.
+    #[inline]
+    pub fn floor(self, time: Ticks) -> Ticks {
+        self.period() * self.cycle_of(time)
+    }
+
+    /// The first edge at or after `time`.
+    #[inline]
+    pub fn ceil(self, time: Ticks) -> Ticks {
+        self.floor(time + self.period() - Ticks(1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cycles_match_division() {
+        for period in [1, 2, 3, 10, 13, 1000, 999_983] {
+            let clock = Clock::new(Ticks(period));
+            for base in [0, period, 1 << 32, Ticks::NEVER.0 / period * period] {
+                for time in base..base + 30 {
+                    assert_eq!(clock.cycle_of(Ticks(time)), time / period);
+                    assert_eq!(clock.ceil(Ticks(time)).0, time.div_ceil(period) * period);
+                }
+            }
+        }
+    }
+}

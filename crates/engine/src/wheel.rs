@@ -1,0 +1,229 @@
+//! Wake-ups for the stages of one site.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::{Clock, Ticks};
+
+const SLOTS: u64 = 64;
+
+/// A row of like stages, such as one for each port, as [`Wheel::add`] made it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stages {
+    first_word: u32,
+    end_word: u32,
+}
+
+/// A timing wheel with a bit for each stage and cycle, and a heap for times beyond its reach.
+///
+/// Waking a stage twice for one cycle runs it once, and stages run in index order whatever the
+/// order of their wake-ups. A running stage may wake a later row for the same cycle.
+#[derive(Debug)]
+pub struct Wheel {
+    clock: Clock,
+    /// The cycle that is running, or the first that may run next.
+    cycle: u64,
+    /// Bit `c % 64` is set if some stage waits for cycle `c`.
+    occupied: u64,
+    words_per_slot: usize,
+    slots: Vec<u64>,
+    far_cycle: u64,
+    far: BinaryHeap<Reverse<(u64, u32)>>,
+    every_stage: Vec<u64>,
+    sleepless: bool,
+}
+
+impl Wheel {
+    /// A wheel without stages. A `sleepless` one wakes every stage in every cycle.
+    pub fn new(clock: Clock, sleepless: bool) -> Self {
+        Self {
+            clock,
+            cycle: 0,
+            occupied: 0,
+            words_per_slot: 0,
+            slots: Vec::new(),
+            far_cycle: u64::MAX,
+            far: BinaryHeap::new(),
+            every_stage: Vec::new(),
+            sleepless,
+        }
+    }
+
+    /// Adds a row of `count` stages. All rows come before the first wake-up.
+    pub fn add(&mut self, count: usize) -> Stages {
+        assert_eq!(self.occupied, 0, "stages are added before any is woken");
+        let first_word = self.words_per_slot as u32;
+        let widths = (0..count).step_by(64).map(|first| (count - first).min(64));
+        self.every_stage.extend(widths.map(|width| u64::MAX >> (64 - width)));
+        self.words_per_slot = self.every_stage.len();
+        self.slots = vec![0; self.words_per_slot * SLOTS as usize];
+        Stages { first_word, end_word: self.words_per_slot as u32 }
+    }
+
+    /// Runs a stage in the cycle that contains `time`. [`Ticks::NEVER`] or later wakes nothing.
+    #[inline(always)]
+    pub fn wake(&mut self, stages: Stages, index: usize, time: Ticks) {
+        let cycle = self.clock.cycle_of(time);
+        let bit = stages.first_word as usize * 64 + index;
+        if cycle.wrapping_sub(self.cycle) < SLOTS {
+            self.set(cycle, bit);
+        } else if time < Ticks::NEVER {
+            self.wake_far(cycle, bit);
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, cycle: u64, bit: usize) {
+        let slot = (cycle % SLOTS) as usize;
+        self.occupied |= 1 << slot;
+        self.slots[slot * self.words_per_slot + bit / 64] |= 1 << (bit % 64);
+    }
+
+    #[inline(never)]
+    fn wake_far(&mut self, cycle: u64, bit: usize) {
+        assert!(cycle > self.cycle, "a stage was woken for cycle {cycle}, which is past");
+        self.far.push(Reverse((cycle, bit as u32)));
+        self.far_cycle = self.far_cycle.min(cycle);
+    }
+
+    /// Moves past idle time. No stage may be waiting for a cycle that starts before `time`.
+    #[inline]
+    pub fn skip_to(&mut self, time: Ticks) {
+        self.cycle = self.cycle.max(self.clock.cycle_of(time));
+    }
+
+    #[inline]
+    fn next_cycle(&self) -> u64 {
+        if self.sleepless {
+            return self.cycle;
+        }
+        let ahead = self.occupied.rotate_right(self.cycle as u32);
+        let near =
+            if ahead == 0 { u64::MAX } else { self.cycle + u64::from(ahead.trailing_zeros()) };
+        near.min(self.far_cycle)
+    }
+
+    /// The start of the next cycle in which a stage runs.
+    #[inline]
+    pub fn next_time(&self) -> Ticks {
+        Ticks(self.next_cycle().saturating_mul(self.clock.period().0)).min(Ticks::NEVER)
+    }
+
+    /// Enters the cycle that [`next_time`](Self::next_time) named.
+    #[inline]
+    pub fn begin_cycle(&mut self) {
+        self.cycle = self.next_cycle();
+        if self.far_cycle == self.cycle || self.sleepless {
+            self.fill_slot();
+        }
+    }
+
+    #[inline(never)]
+    fn fill_slot(&mut self) {
+        while let Some(&Reverse((cycle, bit))) = self.far.peek()
+            && cycle == self.cycle
+        {
+            self.far.pop();
+            self.set(cycle, bit as usize);
+        }
+        self.far_cycle = self.far.peek().map_or(u64::MAX, |timer| timer.0.0);
+        if self.sleepless {
+            let first = self.first_word();
+            self.slots[first..][..self.words_per_slot].copy_from_slice(&self.every_stage);
+        }
+    }
+
+    /// Leaves the running cycle, once every row has been taken through [`due`](Self::due).
+    #[inline]
+    pub fn end_cycle(&mut self) {
+        debug_assert!(
+            self.slots[self.first_word()..][..self.words_per_slot].iter().all(|&word| word == 0),
+            "a stage was woken for a cycle in which it has already run"
+        );
+        self.occupied &= !(1 << (self.cycle % SLOTS));
+        self.cycle += 1;
+    }
+
+    #[inline]
+    fn first_word(&self) -> usize {
+        (self.cycle % SLOTS) as usize * self.words_per_slot
+    }
+
+    /// The stages of a row, which must not be empty, that run in this cycle.
+    #[inline(always)]
+    pub fn due(&mut self, stages: Stages) -> Due {
+        let first = self.first_word();
+        let word = first + stages.first_word as usize;
+        let bits = std::mem::take(&mut self.slots[word]);
+        Due { bits, base: 0, word, last_word: first + stages.end_word as usize - 1 }
+    }
+}
+
+/// A cursor over the stages that are due. It borrows nothing, so that they can wake others.
+#[derive(Debug)]
+pub struct Due {
+    bits: u64,
+    base: usize,
+    word: usize,
+    last_word: usize,
+}
+
+impl Due {
+    /// The index of the next stage.
+    #[inline(always)]
+    pub fn next(&mut self, wheel: &mut Wheel) -> Option<usize> {
+        while self.bits == 0 {
+            if self.word == self.last_word {
+                return None;
+            }
+            self.word += 1;
+            self.base += 64;
+            self.bits = std::mem::take(&mut wheel.slots[self.word]);
+        }
+        let bit = self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        Some(self.base + bit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(wheel: &mut Wheel, stages: Stages, until: u64) -> Vec<(u64, usize)> {
+        let mut ran = Vec::new();
+        while wheel.next_time() < Ticks(until) {
+            let now = wheel.next_time();
+            wheel.begin_cycle();
+            let mut due = wheel.due(stages);
+            while let Some(index) = due.next(wheel) {
+                ran.push((now.0, index));
+            }
+            wheel.end_cycle();
+        }
+        ran
+    }
+
+    #[test]
+    fn stages_run_once_by_time_then_index() {
+        let mut wheel = Wheel::new(Clock::new(Ticks(10)), false);
+        let stages = wheel.add(200);
+        for (index, time) in [(199, 25), (3, 20), (3, 29), (70, 640), (1, 630), (5, 1 << 40)] {
+            wheel.wake(stages, index, Ticks(time));
+        }
+        wheel.wake(stages, 0, Ticks::NEVER);
+        let far = (1 << 40) / 10 * 10;
+        assert_eq!(
+            run(&mut wheel, stages, 1 << 50),
+            [(20, 3), (20, 199), (630, 1), (640, 70), (far, 5)]
+        );
+        assert_eq!(wheel.next_time(), Ticks::NEVER);
+    }
+
+    #[test]
+    fn a_sleepless_wheel_runs_everything() {
+        let mut wheel = Wheel::new(Clock::new(Ticks(2)), true);
+        let stages = wheel.add(2);
+        assert_eq!(run(&mut wheel, stages, 4), [(0, 0), (0, 1), (2, 0), (2, 1)]);
+    }
+}
