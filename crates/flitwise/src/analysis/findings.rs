@@ -1,0 +1,86 @@
+//! What `check` reports.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::ZeroLoad;
+use crate::link::Switching;
+use crate::run::Plan;
+
+/// What is known of a run before it starts.
+#[derive(Clone, Debug, Serialize)]
+pub struct Findings {
+    /// The number of endpoints.
+    pub endpoints: u32,
+    /// The number of switches.
+    pub switches: u32,
+    /// The number of nodes.
+    pub nodes: u32,
+    /// Ports on each switch.
+    pub radix: u32,
+    /// The most links between switches on a minimal route.
+    pub diameter: u32,
+    /// The switching mode.
+    pub switching: Switching,
+    /// VCs on each kind of link.
+    pub vcs: Map<String, Value>,
+    /// The fewest that would do.
+    pub vcs_needed: Map<String, Value>,
+    /// For the nearest and the farthest pair of endpoints.
+    pub zero_load_latency: Vec<ZeroLoad>,
+    /// The port buffers of the first switch, its stash included.
+    pub buffer_bytes_per_switch: u64,
+    /// The part of them that its stash may use.
+    pub stash_bytes_per_switch: u64,
+    /// The flit time of an endpoint link.
+    pub cycle_ns: f64,
+    /// The warm-up, if a job is endless.
+    pub warmup_ns: Option<f64>,
+    /// The time measured, if a job is endless.
+    pub measure_ns: Option<f64>,
+    /// Roughly the memory that the run needs below saturation.
+    pub memory_bytes: u64,
+    /// The most threads that it will use.
+    pub threads: usize,
+    /// What a user should know before running it.
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    /// What is known of the run before it starts.
+    pub fn findings(&self) -> Findings {
+        let (network, units) = (&self.network, &self.network.units);
+        let topology = &network.topology;
+        let by_kind = |counts: Vec<u32>| {
+            network.links.iter().zip(counts).map(|(link, n)| (link.name.into(), n.into())).collect()
+        };
+        let ports = || {
+            topology
+                .peers(0)
+                .filter_map(|peer| peer.kind())
+                .map(|kind| self.design.port_memory(kind))
+        };
+        let window = self.window.as_ref();
+        Findings {
+            endpoints: topology.endpoints(),
+            switches: topology.switches(),
+            nodes: network.nodes.count(),
+            radix: topology.radix(),
+            diameter: topology.farthest_pair().hops,
+            switching: network.switching,
+            vcs: by_kind(network.links.iter().map(|link| link.vcs).collect()),
+            vcs_needed: by_kind(network.vcs_needed.clone()),
+            zero_load_latency: self.zero_load.to_vec(),
+            buffer_bytes_per_switch: ports().map(|(all, _)| all).sum::<u64>()
+                * u64::from(units.flit_bytes),
+            stash_bytes_per_switch: ports().map(|(_, lent)| lent).sum::<u64>()
+                * u64::from(units.flit_bytes),
+            cycle_ns: units.ns(units.cycle),
+            warmup_ns: window.map(|window| units.ns(window.start)),
+            measure_ns: window.map(|window| units.ns(window.end - window.start)),
+            memory_bytes: self.memory_bytes,
+            threads: self.threads,
+            warnings: self.warnings.clone(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Allocators: matchings between the inputs and outputs of a switch.
+
+mod islip;
+mod separable;
+
+pub use separable::{Separable, Side};
+
+use crate::config::{ConfigError, Family};
+
+/// The settings of a kind of allocator.
+pub trait AllocatorModel: Send + Sync {
+    /// Checks the settings.
+    fn build(&self) -> Result<Box<dyn Allocator>, ConfigError>;
+}
+
+impl Family for dyn AllocatorModel {
+    const NAME: &'static str = "allocator";
+}
+
+/// Resolves conflicts between requests. Those without any conflict may be granted without it.
+pub trait Allocator: Send + Sync {
+    /// Grants requests, no two of which share an input or an output, and at least one if there
+    /// is any. `scratch` is for its own use.
+    fn allocate(&self, requests: &mut [Request], scratch: &mut Vec<u32>);
+}
+
+/// What became of a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It lost.
+    Denied,
+    /// It won, and both arbiters move on.
+    Granted,
+    /// It won, but the arbiters stay where they are.
+    GrantedQuietly,
+}
+
+/// One input asking for one output.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// The input and the output, each indexed by its [`Side`].
+    pub ends: [u32; 2],
+    /// Its place in the order of each end's arbiter; the lowest wins.
+    pub ranks: [u32; 2],
+    /// Who made it, for the switch's own use.
+    pub owner: u32,
+    /// Whether it should yield to requests that are not speculative.
+    pub speculative: bool,
+    /// The allocator's answer.
+    pub verdict: Verdict,
+}
+
+impl Request {
+    /// A request that is granted unless an allocator says otherwise.
+    #[inline]
+    pub fn new(owner: usize, ends: [usize; 2], ranks: [u32; 2]) -> Self {
+        let ends = ends.map(|end| end as u32);
+        Self { ends, ranks, owner: owner as u32, speculative: false, verdict: Verdict::Granted }
+    }
+}
+
+/// The order of a round-robin arbiter: requesters from the pointer upwards, then those below it.
+#[inline]
+pub fn round_robin_rank(requester: usize, pointer: u16) -> u32 {
+    (requester as u16).wrapping_sub(pointer).into()
+}
+
+/// Notices, cheaply and erring towards yes, whether two requests share a resource.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Contention {
+    seen: u64,
+    twice: u64,
+}
+
+impl Contention {
+    /// Counts a request for a resource.
+    #[inline]
+    pub fn add(&mut self, resource: usize) {
+        let bit = 1 << (resource % 64);
+        self.twice |= self.seen & bit;
+        self.seen |= bit;
+    }
+
+    /// Whether any resource may have been asked for twice.
+    #[inline]
+    pub fn any(self) -> bool {
+        self.twice != 0
+    }
+
+    /// Whether this one may have been.
+    #[inline]
+    pub fn over(self, resource: usize) -> bool {
+        self.twice >> (resource % 64) & 1 != 0
+    }
+}

@@ -1,0 +1,166 @@
+//! A writer's account of the room in the buffer that it fills.
+
+use std::collections::VecDeque;
+
+use flitwise_engine::Ticks;
+
+use super::BufferShape;
+use crate::ids::{Port, Vc, VcSet};
+
+/// Room that a train has left behind.
+#[derive(Clone, Copy, Debug)]
+pub struct Credit {
+    /// When the writer may use it.
+    pub time: Ticks,
+    /// How much.
+    pub flits: u16,
+    /// The writer's port.
+    pub port: Port,
+    /// The VC that held the train.
+    pub vc: Vc,
+}
+
+/// Free room by VC. Credits wait in a queue, waking nobody, until the writer needs them.
+#[derive(Clone, Debug)]
+pub struct Credits {
+    used: Box<[u32]>,
+    returning: VecDeque<Credit>,
+    entry_vcs: VcSet,
+    reserved: u32,
+    shared_free: u32,
+    headroom: u32,
+    one_packet_per_vc: bool,
+    writer_waits: bool,
+}
+
+impl Credits {
+    /// The account of an empty buffer.
+    pub fn new(shape: &BufferShape) -> Self {
+        Self {
+            used: vec![0; shape.vcs as usize].into(),
+            returning: VecDeque::new(),
+            entry_vcs: shape.entry_vcs,
+            reserved: shape.reserved,
+            shared_free: shape.shared,
+            headroom: shape.headroom,
+            one_packet_per_vc: shape.one_packet_per_vc,
+            writer_waits: false,
+        }
+    }
+
+    /// Flits that a VC may take, as of the last [`settle`](Self::settle).
+    #[inline]
+    pub fn room(&self, vc: Vc) -> u32 {
+        let headroom = if self.entry_vcs.contains(vc) { self.headroom } else { 0 };
+        self.reserved.saturating_sub(self.used[vc.index()])
+            + self.shared_free.saturating_sub(headroom)
+    }
+
+    /// Those of `vcs` on which a new packet may start at `now`, if nobody else is sending on them.
+    #[inline]
+    pub fn open_vcs(&mut self, vcs: VcSet, now: Ticks) -> VcSet {
+        if !self.one_packet_per_vc {
+            return vcs;
+        }
+        self.settle(now);
+        vcs.filter(|vc| self.used[vc.index()] == 0)
+    }
+
+    /// Flits that have been written and whose credits have not been settled.
+    pub fn outstanding(&self) -> u32 {
+        self.used.iter().sum()
+    }
+
+    /// Takes room for `flits`.
+    #[inline]
+    pub fn spend(&mut self, vc: Vc, flits: u16) {
+        let used = &mut self.used[vc.index()];
+        let from_shared = u32::from(flits).saturating_sub(self.reserved.saturating_sub(*used));
+        self.shared_free =
+            self.shared_free.checked_sub(from_shared).expect("credits went negative");
+        *used += u32::from(flits);
+    }
+
+    /// Queues a credit for its time. Returns whether the writer asked to be woken by it.
+    #[inline]
+    pub fn expect(&mut self, credit: Credit) -> bool {
+        self.returning.push_back(credit);
+        std::mem::take(&mut self.writer_waits)
+    }
+
+    /// Counts the credits that are due by `now`.
+    #[inline]
+    pub fn settle(&mut self, now: Ticks) {
+        while let Some(&Credit { time, flits, vc, .. }) = self.returning.front()
+            && time <= now
+        {
+            self.returning.pop_front();
+            let used = &mut self.used[vc.index()];
+            self.shared_free += used.saturating_sub(self.reserved).min(flits.into());
+            *used =
+                used.checked_sub(flits.into()).expect("a credit came back that was never spent");
+        }
+    }
+
+    /// When a blocked writer should try again. If no credit is on its way the answer is never,
+    /// and [`expect`](Self::expect) reports the next one.
+    #[inline]
+    pub fn await_credit(&mut self) -> Ticks {
+        self.writer_waits = self.returning.is_empty();
+        self.returning.front().map_or(Ticks::NEVER, |credit| credit.time)
+    }
+
+    /// Whether every credit is back or on its way.
+    pub fn is_balanced(&self) -> bool {
+        self.outstanding()
+            == self.returning.iter().map(|credit| u32::from(credit.flits)).sum::<u32>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn credits() -> Credits {
+        let entry_vcs = VcSet::range(0, 1);
+        Credits::new(&BufferShape {
+            vcs: 2,
+            reserved: 2,
+            shared: 10,
+            headroom: 4,
+            entry_vcs,
+            ..Default::default()
+        })
+    }
+
+    #[test]
+    fn entry_vcs_leave_headroom_and_reservations_hold() {
+        let mut credits = credits();
+        assert_eq!([Vc(0), Vc(1)].map(|vc| credits.room(vc)), [8, 12]);
+        credits.spend(Vc(0), 8);
+        assert_eq!([Vc(0), Vc(1)].map(|vc| credits.room(vc)), [0, 6]);
+
+        let mut credits = self::credits();
+        credits.spend(Vc(1), 12);
+        assert_eq!([Vc(0), Vc(1)].map(|vc| credits.room(vc)), [2, 0]);
+    }
+
+    #[test]
+    fn credits_count_from_their_time() {
+        let mut credits = credits();
+        credits.spend(Vc(1), 12);
+        assert_eq!(credits.await_credit(), Ticks::NEVER);
+        assert!(credits.expect(Credit { time: Ticks(9), flits: 11, port: Port(0), vc: Vc(1) }));
+        credits.settle(Ticks(8));
+        assert_eq!((credits.room(Vc(1)), credits.await_credit()), (0, Ticks(9)));
+        credits.settle(Ticks(9));
+        assert_eq!(credits.room(Vc(1)), 11);
+        assert!(!credits.is_balanced());
+    }
+
+    #[test]
+    #[should_panic(expected = "credits went negative")]
+    fn overspending_is_caught() {
+        credits().spend(Vc(1), 13);
+    }
+}

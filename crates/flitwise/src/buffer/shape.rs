@@ -1,0 +1,73 @@
+//! How a port's buffer is divided between its VCs.
+
+use crate::config::ConfigError;
+use crate::ids::VcSet;
+use crate::link::LinkSpec;
+use crate::network::Network;
+
+/// A buffer with some room reserved for each VC and the rest shared (a DAMQ).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BufferShape {
+    /// The number of VCs.
+    pub vcs: u32,
+    /// Flits that each VC has to itself.
+    pub reserved: u32,
+    /// Flits that any VC may use.
+    pub shared: u32,
+    /// Flits of the shared part that `entry_vcs` must leave free for the others.
+    pub headroom: u32,
+    /// The VCs by which traffic enters the network.
+    pub entry_vcs: VcSet,
+    /// Whether a VC takes a new packet only when it is empty.
+    pub one_packet_per_vc: bool,
+}
+
+impl BufferShape {
+    /// `flits` divided evenly between a link's VCs, if each then holds enough.
+    pub fn partitioned(
+        flits: u32,
+        link: &LinkSpec,
+        network: &Network,
+    ) -> Result<Self, ConfigError> {
+        let least = Self::shared(flits, None, link, network)?;
+        Ok(Self { reserved: flits / link.vcs, shared: 0, ..least })
+    }
+
+    /// `flits` shared by a link's VCs but for what each has `reserved`, by default the least that
+    /// lets any packet through.
+    pub fn shared(
+        flits: u32,
+        reserved: Option<u32>,
+        link: &LinkSpec,
+        network: &Network,
+    ) -> Result<Self, ConfigError> {
+        let least = network.switching.least_room(network.units.packet_flits);
+        let reserved = reserved.unwrap_or(least);
+        let needed = (link.vcs * reserved).max(least);
+        if flits < needed {
+            let (name, vcs) = (link.name, link.vcs);
+            let why = if least > 1 {
+                ", as `packet` switching needs room for a whole packet"
+            } else {
+                ""
+            };
+            let problem = format!(
+                "{flits} flits on {name} links are too few for {vcs} VCs of {} each{why}",
+                reserved.max(least)
+            );
+            return Err(ConfigError::new("", problem, format!("give it at least {needed} flits")));
+        }
+        let shared = flits - link.vcs * reserved;
+        Ok(Self { vcs: link.vcs, reserved, shared, entry_vcs: link.entry_vcs, ..Self::default() })
+    }
+
+    /// Flits in all.
+    pub fn capacity(&self) -> u32 {
+        self.vcs * self.reserved + self.shared
+    }
+
+    /// The most flits that every VC can hold while the others are empty.
+    pub fn depth(&self) -> u32 {
+        self.reserved + self.shared - self.headroom
+    }
+}

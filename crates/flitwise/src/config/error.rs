@@ -1,0 +1,89 @@
+//! Refused input.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+/// Why input was refused: where, what is wrong, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConfigError {
+    /// The file or example that holds the fault, once known.
+    pub file: Option<String>,
+    /// The dotted key, or a place such as `line 3`. Empty if the fault is the whole file's.
+    pub key: String,
+    /// What is wrong.
+    pub problem: String,
+    /// What to change.
+    pub fix: String,
+}
+
+impl ConfigError {
+    /// A fault at `key`, which is relative to the table being read.
+    pub fn new(key: impl Display, problem: impl Display, fix: impl Display) -> Self {
+        Self {
+            file: None,
+            key: key.to_string(),
+            problem: problem.to_string(),
+            fix: fix.to_string(),
+        }
+    }
+
+    /// Puts the enclosing table before the key. A key that starts with a dot is already whole, as
+    /// is a place in another file.
+    #[must_use]
+    pub fn within(mut self, table: &str) -> Self {
+        if self.file.is_none() && !self.key.starts_with('.') && !table.is_empty() {
+            let dot = if self.key.is_empty() { "" } else { "." };
+            self.key = format!("{table}{dot}{}", self.key);
+        }
+        self
+    }
+
+    /// Names the file, unless one nearer to the fault is named already.
+    #[must_use]
+    pub fn in_file(mut self, file: impl Display) -> Self {
+        self.key = self.key.trim_start_matches('.').to_owned();
+        self.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+}
+
+impl Display for ConfigError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = [self.file.as_deref().unwrap_or_default(), self.key.trim_start_matches('.')];
+        for place in places.iter().filter(|place| !place.is_empty()) {
+            write!(out, "{place}: ")?;
+        }
+        write!(out, "{}\n  fix: {}", self.problem, self.fix)
+    }
+}
+
+impl std::error::Error for ConfigError {}
+
+/// The fix for an unknown name: its nearest match if one is near, and all the choices.
+pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let likeness = |name: &&String| strsim::jaro_winkler(&unknown.to_lowercase(), name);
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest {
+        None => "remove it".to_owned(),
+        Some(name) if likeness(&name) > 0.7 => {
+            format!("did you mean `{name}`? The choices are: {}", known.join(", "))
+        }
+        Some(_) => format!("use one of: {}", known.join(", ")),
+    }
+}
+
+/// Refuses a number outside `low..=high`.
+pub fn in_range<T: PartialOrd + Display>(
+    key: &str,
+    value: T,
+    low: T,
+    high: T,
+) -> Result<T, ConfigError> {
+    if value >= low && value <= high {
+        return Ok(value);
+    }
+    let fix = format!("use a value from {low} to {high}");
+    Err(ConfigError::new(key, format!("{value} is out of range"), fix))
+}

@@ -1,0 +1,16 @@
+//! The typed config, and what models use to declare their own settings.
+
+mod error;
+mod overrides;
+mod parse;
+mod per_link;
+mod quantity;
+mod registry;
+mod tables;
+
+pub use error::{ConfigError, in_range, suggest};
+pub use overrides::set;
+pub use per_link::PerLink;
+pub use quantity::{Length, Load, Quantity, Rate, Size, SizeUnit, Time, TimeUnit};
+pub use registry::{Chosen, Family, ModelInfo, Registration, models};
+pub use tables::{Config, EndpointConfig, LinksConfig, NetworkConfig, NodeConfig, RunConfig};

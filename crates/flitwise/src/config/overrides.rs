@@ -1,0 +1,89 @@
+//! Changing a config before it is read.
+
+use serde_json::{Map, Value, json};
+
+use super::{ConfigError, registry};
+
+/// Sets the dotted `key` of `config`.
+///
+/// Tables merge, but a new `kind` drops the keys that only the old kind had. A single value that
+/// a table by link kind refines becomes that table's `default`. Null removes the key.
+pub fn set(config: &mut Value, key: &str, value: Value) -> Result<(), ConfigError> {
+    let names: Vec<&str> = key.split('.').map(str::trim).collect();
+    if names.contains(&"") || names.len() > 16 {
+        let fix = "write names with single dots between them, such as jobs.main.load";
+        return Err(ConfigError::new(key, "this is not a key", fix));
+    }
+    merge(config, names.into_iter().rev().fold(value, |inner, name| json!({ name: inner })));
+    Ok(())
+}
+
+fn merge(old: &mut Value, new: Value) {
+    let new = match new {
+        Value::String(kind) if old.get("kind").is_some() => {
+            Map::from_iter([("kind".into(), kind.into())])
+        }
+        Value::Object(table) => table,
+        plain => return *old = plain,
+    };
+    let mut table = match old.take() {
+        Value::Object(table) => table,
+        Value::Null => Map::new(),
+        Value::String(kind) if registry::is_kind(&kind) => {
+            Map::from_iter([("kind".into(), kind.into())])
+        }
+        single => Map::from_iter([("default".into(), single)]),
+    };
+    if let (Some(Value::String(from)), Some(Value::String(to))) =
+        (table.get("kind").cloned(), new.get("kind"))
+    {
+        table.retain(|key, _| !registry::only_old_kind_has(&from, to, key));
+    }
+    for (key, value) in new {
+        if value.is_null() {
+            table.shift_remove(&key);
+        } else {
+            merge(table.entry(key).or_insert(Value::Null), value);
+        }
+    }
+    *old = Value::Object(table);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(mut config: Value, key: &str, value: Value) -> Value {
+        set(&mut config, key, value).unwrap();
+        config
+    }
+
+    #[test]
+    fn a_new_kind_keeps_shared_keys_and_typos() {
+        let tiled = json!({"switch": {"kind": "tiled", "rows": 4, "speedup": 1.3, "rws": 1}});
+        let expected = json!({"switch": {"kind": "input_queued", "speedup": 1.3, "rws": 1}});
+        assert_eq!(after(tiled.clone(), "switch.kind", json!("input_queued")), expected);
+        assert_eq!(after(tiled, "switch", json!("input_queued")), expected);
+    }
+
+    #[test]
+    fn a_string_grows_into_its_table() {
+        assert_eq!(
+            after(json!({"routing": "par"}), "routing.threshold", json!("9 flits")),
+            json!({"routing": {"kind": "par", "threshold": "9 flits"}})
+        );
+        assert_eq!(
+            after(json!({"rate": "1 GB/s"}), "rate.global", json!("2 GB/s")),
+            json!({"rate": {"default": "1 GB/s", "global": "2 GB/s"}})
+        );
+    }
+
+    #[test]
+    fn null_removes_and_empty_names_are_refused() {
+        assert_eq!(
+            after(json!({"a": {"b": 1, "c": 2}}), "a.b", Value::Null),
+            json!({"a": {"c": 2}})
+        );
+        assert!(set(&mut json!({}), "a..b", json!(1)).is_err());
+    }
+}

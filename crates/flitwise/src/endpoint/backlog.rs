@@ -1,0 +1,145 @@
+//! From the jobs' messages to packets.
+
+use std::ops::Range;
+
+use flitwise_engine::Ticks;
+
+use super::send_queues::{Pending, SendQueues};
+use crate::job::{Extent, Job, Message, Source};
+use crate::network::Network;
+use crate::packet::{Flags, Packet};
+use crate::stats::Tally;
+use crate::units::Units;
+
+/// With this many messages waiting, endless sources let their clocks lag instead of adding more.
+/// The later messages keep their times, so only the choice among destinations is narrowed.
+const MOST_WAITING: usize = 256;
+
+struct Feed {
+    next: Message,
+    source: Box<dyn Source>,
+    job: u8,
+    endless: bool,
+}
+
+/// An endpoint's messages: those that wait, and those still to come.
+pub(crate) struct Backlog {
+    endpoint: u32,
+    nic: u32,
+    messages_made: u32,
+    feeds: Vec<Feed>,
+    queues: SendQueues,
+}
+
+impl Backlog {
+    pub(super) fn new(endpoint: u32, network: &Network, jobs: &[Box<dyn Job>]) -> Self {
+        let (rank, nic) = network.nodes.owner(endpoint);
+        let feed = |(job, index): (&dyn Job, u8)| {
+            let mut source = (rank < job.ranks()).then(|| job.source(rank, nic))??;
+            let endless = matches!(job.extent(), Extent::Endless { .. });
+            Some(Feed { next: source.next()?, source, job: index, endless })
+        };
+        let feeds = jobs.iter().map(Box::as_ref).zip(0..=u8::MAX).filter_map(feed).collect();
+        Self {
+            endpoint,
+            nic,
+            messages_made: 0,
+            feeds,
+            queues: SendQueues::new(network.queue_order),
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_waiting(&self) -> bool {
+        self.queues.len() > 0
+    }
+
+    /// The feed whose message is the next to be queued, with that message's time.
+    #[inline]
+    fn next_feed(&self) -> Option<(Ticks, usize)> {
+        if !self.queues.looks_further() {
+            return None;
+        }
+        let full = self.queues.len() >= MOST_WAITING;
+        let open = self.feeds.iter().enumerate().filter(|(_, feed)| !(full && feed.endless));
+        open.map(|(index, feed)| (feed.next.time, index)).min()
+    }
+
+    #[inline]
+    pub(super) fn next_message(&self) -> Ticks {
+        self.next_feed().map_or(Ticks::NEVER, |(time, _)| time)
+    }
+
+    /// Queues the messages that are due, and cuts the next packet that is admitted.
+    #[inline]
+    pub(super) fn next_packet(
+        &mut self,
+        now: Ticks,
+        network: &Network,
+        tally: &mut Tally,
+        admits: impl Fn(u32, u16) -> bool,
+    ) -> Option<Packet> {
+        let units = &network.units;
+        while let Some((created, index)) = self.next_feed()
+            && created <= now
+        {
+            let feed = &mut self.feeds[index];
+            let (Message { destination, bytes, .. }, job) = (feed.next, feed.job);
+            match feed.source.next() {
+                Some(next) => feed.next = next,
+                None => drop(self.feeds.remove(index)),
+            }
+            tally.jobs[usize::from(job)].count_message(created, units.flits_of(bytes));
+            let destination = network.nodes.endpoint(destination, self.nic);
+            self.messages_made = self.messages_made.wrapping_add(1);
+            let number = self.messages_made;
+            self.queues.push(Pending {
+                created,
+                bytes_left: bytes,
+                destination,
+                number,
+                packets_sent: 0,
+                job,
+            });
+        }
+
+        let next_bytes = |message: &Pending| message.bytes_left.min(units.packet_bytes().into());
+        let flits = |message: &Pending| units.flits_of(next_bytes(message)) as u16;
+        let mut message =
+            self.queues.begin_turn(|message| admits(message.destination, flits(message)))?;
+        let mut packet = Packet {
+            created: message.created,
+            source: self.endpoint,
+            destination: message.destination,
+            message: message.number,
+            index: message.packets_sent,
+            bytes: next_bytes(&message) as u32,
+            flits: flits(&message),
+            job: message.job,
+            ..Packet::default()
+        };
+        message.bytes_left -= u64::from(packet.bytes);
+        message.packets_sent = message.packets_sent.wrapping_add(1);
+        if message.bytes_left == 0 {
+            packet.flags.insert(Flags::LAST);
+        }
+        self.queues.end_turn(message);
+        Some(packet)
+    }
+
+    /// Flits of a job's messages that fall in `window` and have not been queued yet.
+    pub(crate) fn lagging_flits(&self, job: u8, window: &Range<Ticks>, units: &Units) -> u64 {
+        let feeds = self.feeds.iter().filter(|feed| feed.job == job && feed.next.time < window.end);
+        let messages = feeds.flat_map(|feed| std::iter::once(feed.next).chain(feed.source.fork()));
+        let due = messages.take_while(|message| message.time < window.end);
+        due.filter(|message| message.time >= window.start)
+            .map(|message| units.flits_of(message.bytes))
+            .sum()
+    }
+
+    /// Gives up all messages, so that the network can drain.
+    pub(crate) fn abandon(&mut self) {
+        self.feeds.clear();
+        self.queues.clear();
+    }
+}

@@ -1,0 +1,149 @@
+//! Messages that wait in an endpoint.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use flitwise_engine::Ticks;
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use slab::Slab;
+
+/// How an endpoint queues its messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum QueueOrder {
+    /// A queue for each destination. The queues take turns, one packet each.
+    PerDestination,
+    /// One queue: each message waits for all before it.
+    Single,
+}
+
+/// What is left to send of one message.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pending {
+    pub(super) created: Ticks,
+    pub(super) bytes_left: u64,
+    pub(super) destination: u32,
+    pub(super) number: u32,
+    pub(super) packets_sent: u32,
+    pub(super) job: u8,
+}
+
+/// Only destinations with something to send take any room.
+pub(super) struct SendQueues {
+    order: QueueOrder,
+    /// The first message of each queue, in order of turn; or all of the single queue.
+    fronts: VecDeque<Pending>,
+    /// For each destination in `fronts`, the first and last of the messages behind that one.
+    behind: FxHashMap<u32, Option<(usize, usize)>>,
+    /// Those messages, each with the key of the next.
+    later: Slab<(Pending, usize)>,
+}
+
+impl SendQueues {
+    pub(super) fn new(order: QueueOrder) -> Self {
+        Self { order, fronts: VecDeque::new(), behind: FxHashMap::default(), later: Slab::new() }
+    }
+
+    pub(super) fn clear(&mut self) {
+        *self = Self::new(self.order);
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.fronts.len() + self.later.len()
+    }
+
+    /// Whether a further message could change what is sent next.
+    #[inline]
+    pub(super) fn looks_further(&self) -> bool {
+        self.order == QueueOrder::PerDestination || self.fronts.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, message: Pending) {
+        if self.order == QueueOrder::PerDestination {
+            match self.behind.entry(message.destination) {
+                Entry::Vacant(vacant) => drop(vacant.insert(None)),
+                Entry::Occupied(queue) => {
+                    let key = self.later.insert((message, 0));
+                    match queue.into_mut() {
+                        Some((_, last)) => self.later[std::mem::replace(last, key)].1 = key,
+                        empty => *empty = Some((key, key)),
+                    }
+                    return;
+                }
+            }
+        }
+        self.fronts.push_back(message);
+    }
+
+    /// Takes out the first message whose turn it is and that is `admitted`.
+    #[inline]
+    pub(super) fn begin_turn(&mut self, admitted: impl FnMut(&Pending) -> bool) -> Option<Pending> {
+        let queues = if self.order == QueueOrder::Single { 1 } else { usize::MAX };
+        match self.fronts.iter().take(queues).position(admitted)? {
+            0 => self.fronts.pop_front(),
+            position => self.fronts.remove(position),
+        }
+    }
+
+    /// Puts back what is left of that message, or else moves up the one behind it.
+    #[inline]
+    pub(super) fn end_turn(&mut self, message: Pending) {
+        match (self.order, message.bytes_left) {
+            (QueueOrder::Single, 0) => {}
+            (QueueOrder::Single, _) => self.fronts.push_front(message),
+            (QueueOrder::PerDestination, 0) => {
+                if let Some(Some((first, last))) = self.behind.remove(&message.destination) {
+                    let (next, second) = self.later.remove(first);
+                    self.behind.insert(next.destination, (first != last).then_some((second, last)));
+                    self.fronts.push_back(next);
+                }
+            }
+            (QueueOrder::PerDestination, _) => self.fronts.push_back(message),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The numbers of the messages that send each packet, given each one's destination and packets.
+    fn turns(order: QueueOrder, messages: &[(u32, u64)], blocked: u32) -> Vec<u32> {
+        let mut queues = SendQueues::new(order);
+        for (number, &(destination, bytes_left)) in (0..).zip(messages) {
+            queues.push(Pending {
+                created: Ticks::ZERO,
+                bytes_left,
+                destination,
+                number,
+                packets_sent: 0,
+                job: 0,
+            });
+        }
+        let turn = || {
+            let mut message = queues.begin_turn(|message| message.destination != blocked)?;
+            message.bytes_left -= 1;
+            queues.end_turn(message);
+            Some(message.number)
+        };
+        std::iter::from_fn(turn).collect()
+    }
+
+    #[test]
+    fn destinations_take_turns_by_packet() {
+        let messages = [(7, 2), (7, 1), (8, 3), (7, 1)];
+        assert_eq!(turns(QueueOrder::PerDestination, &messages, 0), [0, 2, 0, 2, 1, 2, 3]);
+        assert_eq!(turns(QueueOrder::Single, &messages, 0), [0, 0, 1, 2, 2, 2, 3]);
+    }
+
+    #[test]
+    fn a_blocked_destination_holds_up_only_its_own_queue() {
+        let messages = [(7, 1), (8, 2)];
+        assert_eq!(turns(QueueOrder::PerDestination, &messages, 7), [1, 1]);
+        assert!(turns(QueueOrder::Single, &messages, 7).is_empty());
+    }
+}

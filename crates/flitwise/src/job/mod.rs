@@ -1,0 +1,95 @@
+//! Jobs: ranks and the messages that they send. A job knows nothing of the network.
+
+mod message_list;
+mod synthetic;
+
+use flitwise_engine::{Seed, Ticks};
+pub use message_list::{ListedMessage, MessageList};
+
+use crate::config::{ConfigError, Family};
+use crate::units::Units;
+
+/// The settings of a kind of job.
+pub trait JobModel: Send + Sync {
+    /// Checks the settings and reads any files.
+    fn build(&self, machine: &Machine) -> Result<Box<dyn Job>, ConfigError>;
+}
+
+impl Family for dyn JobModel {
+    const NAME: &'static str = "job";
+}
+
+/// What a job may know of the machine. Rank `r` runs on node `r`.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    /// The number of nodes.
+    pub nodes: u32,
+    /// NICs in each node.
+    pub nics: u32,
+    /// Nodes in each group, if the topology has groups of whole nodes. The last may have fewer.
+    pub group_nodes: Option<u32>,
+    /// Sizes and times.
+    pub units: Units,
+    /// The job's own seed.
+    pub seed: Seed,
+}
+
+/// A job that is ready to run.
+pub trait Job: Send + Sync {
+    /// The number of ranks.
+    fn ranks(&self) -> u32;
+    /// Whether and where the job ends.
+    fn extent(&self) -> Extent;
+    /// The messages that a rank sends through one of its node's NICs, if any.
+    fn source(&self, rank: u32, nic: u32) -> Option<Box<dyn Source>>;
+}
+
+/// Whether and where a job ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// It sends until the run stops it, and is measured in the run's window.
+    Endless {
+        /// The offered fraction of each NIC's link rate.
+        load: f64,
+        /// Flits in a typical message.
+        message_flits: u64,
+    },
+    /// It ends with the delivery of its last message, and is measured whole.
+    Finite {
+        /// How many messages it sends.
+        messages: u64,
+    },
+}
+
+impl Extent {
+    /// The load of an endless job.
+    pub(crate) fn load(self) -> Option<f64> {
+        match self {
+            Self::Endless { load, .. } => Some(load),
+            Self::Finite { .. } => None,
+        }
+    }
+}
+
+/// A message as its sender sees it. It arrives at the NIC with the same index as the one it left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// When it is ready to be sent.
+    pub time: Ticks,
+    /// The receiving rank.
+    pub destination: u32,
+    /// Its size.
+    pub bytes: u64,
+}
+
+/// The messages of one NIC, in order of time, made only when they are asked for.
+pub trait Source: Iterator<Item = Message> + Send {
+    /// A copy that yields the same messages from here on.
+    fn fork(&self) -> Box<dyn Source>;
+}
+
+impl<T: Iterator<Item = Message> + Clone + Send + 'static> Source for T {
+    fn fork(&self) -> Box<dyn Source> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,50 @@
+//! Flit-accurate models of interconnection networks.
+//!
+//! A [`Config`] becomes a [`Plan`], which is checked and ready to run. Its [`Findings`] are known
+//! without simulating; a [`Simulation`] of it ends in a [`Summary`].
+//!
+//! ```
+//! use flitwise::{Config, Monitor, Plan, Status};
+//!
+//! let config = Config::from_value(serde_json::json!({
+//!     "network": { "topology": { "kind": "mesh", "shape": [4, 4] } },
+//!     "jobs": { "main": { "kind": "synthetic", "load": 0.1 } },
+//! }))?;
+//! let summary = Plan::new(config)?.run(&Monitor::default())?;
+//! assert_eq!(summary.status, Status::Completed);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each kind of model has a module with its trait, and each model a file in it that ends up in the
+//! registry through [`register!`]. Models in other crates are added in the same way.
+
+mod analysis;
+pub mod arbiter;
+pub mod buffer;
+pub mod config;
+mod endpoint;
+pub mod ids;
+pub mod job;
+pub mod link;
+pub mod network;
+pub mod node;
+pub mod packet;
+pub mod protocol;
+pub mod routing;
+mod run;
+pub mod site;
+mod stats;
+pub mod switch;
+pub mod topology;
+pub mod traffic;
+pub mod units;
+pub mod vc;
+
+pub use analysis::{Deadlock, Findings, ZeroLoad};
+pub use config::{Config, ConfigError};
+pub use endpoint::QueueOrder;
+pub use flitwise_engine as engine;
+#[doc(hidden)]
+pub use inventory;
+pub use run::{Monitor, Phase, Plan, Progress, Simulation};
+pub use stats::{EngineSummary, JobSummary, Latency, NetworkSummary, Status, Summary};

@@ -1,0 +1,172 @@
+//! A network with every setting checked and converted: what all sites share.
+
+mod timebase;
+mod timing;
+
+use std::sync::Arc;
+
+use flitwise_engine::{Clock, Ticks};
+use timing::Timing;
+
+use crate::config::{Chosen, ConfigError, NetworkConfig, PerLink, in_range};
+use crate::endpoint::QueueOrder;
+use crate::ids::{LinkKind, MAX_VCS, Port, VcSet};
+use crate::link::{CreditReturn, LinkSpec, Switching};
+use crate::node::Nodes;
+use crate::protocol::{Acks, Protocol};
+use crate::routing::{Candidate, Hops, Router, Step, Terrain};
+use crate::topology::Topology;
+use crate::units::Units;
+
+/// Everything about the hardware but the inside of its switches.
+pub struct Network {
+    /// Sizes and times.
+    pub units: Units,
+    /// The clock of every switch's core. No link is faster.
+    pub core: Clock,
+    /// The links, by kind.
+    pub links: Vec<LinkSpec>,
+    /// How many flits pass under one grant.
+    pub switching: Switching,
+    /// When a train's credits return.
+    pub credit_return: CreditReturn,
+    /// The wiring.
+    pub topology: Arc<dyn Topology>,
+    /// The hosts.
+    pub nodes: Nodes,
+    pub(crate) router: Router,
+    pub(crate) reference_path: Vec<Step>,
+    pub(crate) vcs_needed: Vec<u32>,
+    pub(crate) protocols: Vec<Box<dyn Protocol>>,
+    pub(crate) acks: bool,
+    pub(crate) queue_order: QueueOrder,
+    /// The VCs on which endpoints inject data, and those for control packets.
+    pub(crate) data_vcs: VcSet,
+    pub(crate) control_vcs: VcSet,
+}
+
+impl Network {
+    /// Errors are placed within `network`.
+    pub(crate) fn new(
+        config: &NetworkConfig,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, ConfigError> {
+        let topology = config.topology.build().map_err(|error| error.within("topology"))?;
+        let nodes = Nodes::new(topology.endpoints(), config.node.endpoints)
+            .map_err(|e| e.within("node"))?;
+        let Timing { units, core, mut links, rounded } =
+            Timing::new(config, topology.link_kinds())?;
+        if rounded {
+            let tick = 1e3 / units.ticks_per_ns;
+            warnings.push(format!(
+                "no practical tick fits all rates and latencies: they are rounded to {tick:.3} ps"
+            ));
+        }
+
+        let routing =
+            config.routing.clone().unwrap_or_else(|| Chosen::of_kind(topology.default_routing()));
+        let terrain = Terrain {
+            topology: &*topology,
+            units,
+            ordinary_queue: config.switch.ordinary_queue(units),
+        };
+        let routing = routing.build(&terrain).map_err(|error| error.within("routing"))?;
+        warnings.extend(routing.warning());
+        let reference_path = routing.reference_path().to_vec();
+
+        let protocols = protocols(config, &*topology, units)?;
+        let control = u32::from(protocols.iter().any(|protocol| protocol.sends_packets()));
+        let needs = |kind| config.vc_policy.needs(&reference_path, LinkKind(kind as u8));
+        let mut vcs_needed: Vec<u32> = (0..links.len()).map(needs).collect();
+        vcs_needed[0] = vcs_needed[0].max(1 + control);
+        let vcs = vcs(config, topology.link_kinds(), &vcs_needed)?;
+        links.iter_mut().zip(&vcs).for_each(|(link, &vcs)| link.vcs = vcs);
+
+        let mut network = Self {
+            units,
+            core,
+            links,
+            switching: config.switching,
+            credit_return: config.credit_return.unwrap_or(match config.switching {
+                Switching::Packet => CreditReturn::LastFlit,
+                _ => CreditReturn::FirstFlit,
+            }),
+            topology,
+            nodes,
+            router: Router { routing, policy: config.vc_policy.build(&reference_path, &vcs) },
+            reference_path,
+            vcs_needed,
+            protocols,
+            acks: config.endpoint.acks,
+            queue_order: config.endpoint.send_queues,
+            data_vcs: VcSet::range(0, vcs[0] - control),
+            control_vcs: VcSet::range(vcs[0] - control, vcs[0]),
+        };
+        network.mark_entry_vcs();
+        Ok(network)
+    }
+
+    /// Entry VCs serve the reference path's first run of like links, and no step after it.
+    fn mark_entry_vcs(&mut self) {
+        let path = &self.reference_path;
+        let Some(&Step { kind, .. }) = path.first() else { return };
+        let run = path.iter().take_while(|step| step.kind == kind).count();
+        let vcs_of = |steps: std::ops::Range<usize>| {
+            let hops = steps.filter(|&step| path[step].kind == kind);
+            let hops = hops.map(|step| Candidate::hop(Port(0), step as u8, Hops::of(&[kind])));
+            VcSet(hops.fold(0, |set, hop| set | self.router.policy.vcs(&hop, None).0))
+        };
+        let later = vcs_of(run..path.len());
+        if !later.is_empty() {
+            self.links[kind.index()].entry_vcs = vcs_of(0..run).without(later);
+        }
+    }
+
+    /// The links of one kind.
+    #[inline]
+    pub fn link(&self, kind: LinkKind) -> &LinkSpec {
+        &self.links[kind.index()]
+    }
+
+    /// The least time from a core cycle at one end of a link to its effect at the other.
+    pub(crate) fn lookahead(&self, kind: LinkKind) -> Ticks {
+        self.core.period() + self.core.floor(self.link(kind).latency)
+    }
+
+    /// Whether the routing reads queues.
+    pub fn is_adaptive(&self) -> bool {
+        self.router.routing.is_adaptive()
+    }
+}
+
+fn protocols(
+    config: &NetworkConfig,
+    topology: &dyn Topology,
+    units: Units,
+) -> Result<Vec<Box<dyn Protocol>>, ConfigError> {
+    let listed =
+        config.protocols.iter().enumerate().map(|(at, model)| (format!("protocols[{at}]"), model));
+    let chosen = listed
+        .chain([("endpoint.congestion_control".to_owned(), &config.endpoint.congestion_control)]);
+    let built =
+        chosen.map(|(key, model)| model.build(topology, units).map_err(|error| error.within(&key)));
+    let acks = config.endpoint.acks.then(|| Ok(Box::new(Acks) as Box<dyn Protocol>));
+    built.chain(acks).collect()
+}
+
+fn vcs(config: &NetworkConfig, kinds: &[&str], needed: &[u32]) -> Result<Vec<u32>, ConfigError> {
+    let given =
+        PerLink::resolve(config.vcs.as_ref(), "vcs", kinds, |&vcs| in_range("", vcs, 1, MAX_VCS))?;
+    let enough = |kind: usize| match given[kind] {
+        Some(vcs) if vcs < needed[kind] => Err(ConfigError::new(
+            "vcs",
+            format!(
+                "too few VCs: {} links have {vcs} and need {} to be free of deadlock",
+                kinds[kind], needed[kind]
+            ),
+            format!("give them at least {}, or remove this key to have it derived", needed[kind]),
+        )),
+        vcs => Ok(vcs.unwrap_or(needed[kind])),
+    };
+    (0..kinds.len()).map(enough).collect()
+}

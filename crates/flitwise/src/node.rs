@@ -1,0 +1,42 @@
+//! Nodes: the hosts that run ranks, each with one or more endpoints.
+
+use crate::config::{ConfigError, in_range};
+
+/// Which endpoints each node owns: consecutive ones, which may hang on different switches.
+#[derive(Clone, Copy, Debug)]
+pub struct Nodes {
+    count: u32,
+    nics: u32,
+}
+
+impl Nodes {
+    pub(crate) fn new(endpoints: u32, nics: u32) -> Result<Self, ConfigError> {
+        in_range("endpoints", nics, 1, endpoints)?;
+        if !endpoints.is_multiple_of(nics) {
+            let problem = format!("{endpoints} endpoints do not make whole nodes of {nics}");
+            return Err(ConfigError::new("endpoints", problem, "use a divisor of that number"));
+        }
+        Ok(Self { count: endpoints / nics, nics })
+    }
+
+    /// The number of nodes.
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// NICs in each node.
+    pub fn nics(self) -> u32 {
+        self.nics
+    }
+
+    /// The endpoint that is a node's numbered NIC.
+    #[inline]
+    pub fn endpoint(self, node: u32, nic: u32) -> u32 {
+        node * self.nics + nic
+    }
+
+    /// An endpoint's node, and its number among that node's NICs.
+    pub fn owner(self, endpoint: u32) -> (u32, u32) {
+        (endpoint / self.nics, endpoint % self.nics)
+    }
+}

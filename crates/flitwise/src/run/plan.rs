@@ -1,0 +1,172 @@
+//! Checking a config, and deriving all that a run needs from it.
+
+use std::num::NonZero;
+use std::ops::Range;
+use std::sync::Arc;
+
+use flitwise_engine::{Seed, Ticks, Violation};
+
+use super::{Monitor, Simulation};
+use crate::analysis::{ZeroLoad, memory};
+use crate::config::{Chosen, Config, ConfigError, RunConfig, Time, in_range};
+use crate::ids::LinkKind;
+use crate::job::{Job, JobModel, Machine};
+use crate::link::LinkSpec;
+use crate::network::Network;
+use crate::stats::Summary;
+use crate::switch::SwitchDesign;
+
+const MAX_JOBS: usize = 256;
+const MAX_THREADS: u32 = 1024;
+/// The endpoint cycles in a window that make a further thread worth its barrier.
+const WORK_PER_THREAD: u64 = 1000;
+/// The fewest endpoints that are worth a thread, however long the window.
+const ENDPOINTS_PER_THREAD: u64 = 128;
+
+/// A config that has passed every check, ready to run any number of times.
+pub struct Plan {
+    config: Config,
+    pub(crate) network: Arc<Network>,
+    pub(crate) design: Arc<dyn SwitchDesign>,
+    /// In the order of their names.
+    pub(super) jobs: Vec<Box<dyn Job>>,
+    /// When endless jobs are measured, if there is any.
+    pub(crate) window: Option<Range<Ticks>>,
+    pub(crate) zero_load: [ZeroLoad; 2],
+    pub(crate) memory_bytes: u64,
+    pub(crate) threads: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Plan {
+    /// Checks a config and reads the files that it names.
+    pub fn new(mut config: Config) -> Result<Self, ConfigError> {
+        let mut warnings = Vec::new();
+        let network =
+            Network::new(&config.network, &mut warnings).map_err(|e| e.within("network"))?;
+        let design =
+            config.network.switch.design(&network).map_err(|e| e.within("network.switch"))?;
+        warnings.extend(design.warning());
+        warnings.extend(short_buffers(&network, &*design));
+        config
+            .network
+            .routing
+            .get_or_insert_with(|| Chosen::of_kind(network.topology.default_routing()));
+
+        let jobs = jobs(&config, &network)?;
+        let loads: Vec<f64> = jobs.iter().filter_map(|job| job.extent().load()).collect();
+        let zero_load = ZeroLoad::extremes(&network, &*design);
+        let farthest = zero_load[1].ticks;
+        let busy = if loads.len() < jobs.len() { 0.5 } else { 0.0 } + loads.iter().sum::<f64>();
+        let memory_bytes = memory::estimate(&network, &*design, busy.min(1.0), farthest);
+        memory::check(memory_bytes)?;
+
+        let window = window(&config.run, &network, farthest).map_err(|e| e.within("run"))?;
+        if loads.is_empty() && (config.run.warmup.is_some() || config.run.measure.is_some()) {
+            warnings.push("run.warmup and run.measure do not apply: every job ends by itself and is measured whole".into());
+        }
+        let threads = match config.run.threads {
+            Some(threads) => in_range("run.threads", threads, 1, MAX_THREADS)? as usize,
+            None => useful_threads(&network),
+        };
+        Ok(Self {
+            threads: if config.run.reference { 1 } else { threads },
+            config,
+            network: Arc::new(network),
+            design,
+            jobs,
+            window: (!loads.is_empty()).then_some(window),
+            zero_load,
+            memory_bytes,
+            warnings,
+        })
+    }
+
+    /// The config, with its defaults filled in.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Simulates to the end, or until the monitor stops it.
+    pub fn run(&self, monitor: &Monitor) -> Result<Summary, Violation> {
+        let mut simulation = Simulation::new(self, monitor)?;
+        simulation.advance(f64::INFINITY)?;
+        Ok(simulation.summary())
+    }
+
+    /// When each job is measured.
+    pub(super) fn windows(&self) -> impl Iterator<Item = Range<Ticks>> {
+        let window = |endless: bool| {
+            self.window.clone().filter(|_| endless).unwrap_or(Ticks::ZERO..Ticks::NEVER)
+        };
+        self.jobs.iter().map(move |job| window(job.extent().load().is_some()))
+    }
+}
+
+fn jobs(config: &Config, network: &Network) -> Result<Vec<Box<dyn Job>>, ConfigError> {
+    if !(1..=MAX_JOBS).contains(&config.jobs.len()) {
+        let fix = format!(
+            "give from 1 to {MAX_JOBS}, such as [jobs.main] with kind = \"synthetic\" and load = 0.1"
+        );
+        return Err(ConfigError::new("jobs", format!("there are {} jobs", config.jobs.len()), fix));
+    }
+    let (nodes, nics) = (network.nodes.count(), network.nodes.nics());
+    let group_nodes =
+        network.topology.group_endpoints().filter(|size| size % nics == 0).map(|size| size / nics);
+    let build = |(name, model): (&String, &Chosen<dyn JobModel>)| {
+        let seed = Seed(config.seed).named("job").named(name);
+        let machine = Machine { nodes, nics, group_nodes, units: network.units, seed };
+        model.build(&machine).map_err(|error| error.within(name).within("jobs"))
+    };
+    config.jobs.iter().map(build).collect()
+}
+
+fn window(
+    run: &RunConfig,
+    network: &Network,
+    farthest: Ticks,
+) -> Result<Range<Ticks>, ConfigError> {
+    let units = &network.units;
+    let ticks = |key, time: &Option<Time>, default| {
+        time.as_ref().map_or(Ok(default), |time| units.ticks(time).map_err(|e| e.within(key)))
+    };
+    let settled = (farthest * 10).max(units.cycle * 2000);
+    let warmup = ticks("warmup", &run.warmup, settled)?;
+    let measure = ticks("measure", &run.measure, (settled * 2).max(units.cycle * 10_000))?;
+    if measure < units.cycle {
+        return Err(ConfigError::new(
+            "measure",
+            "this would measure nothing",
+            "use at least 1 cycle",
+        ));
+    }
+    Ok(warmup..warmup + measure)
+}
+
+fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {
+    let warning = |(kind, link): (u8, &LinkSpec)| {
+        let (depth, round_trip) = (
+            design.input_buffer(LinkKind(kind)).depth(),
+            link.round_trip_flits(design.credit_turnaround()),
+        );
+        (depth < round_trip.min(network.units.packet_flits)).then(|| {
+            format!(
+                "a VC on {} links holds {depth} flits, less than a packet and than its credits' round trip: \
+                 even a lone packet stalls, and takes longer than the zero-load latency",
+                link.name
+            )
+        })
+    };
+    (0..).zip(&network.links).filter_map(warning).collect()
+}
+
+fn useful_threads(network: &Network) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get) as u64;
+    let longest =
+        (1..network.links.len()).map(|kind| network.lookahead(LinkKind(kind as u8))).max();
+    let window_cycles = longest.map_or(1, |window| window.0 / network.units.cycle.0);
+    let endpoints = u64::from(network.topology.endpoints());
+    (endpoints * window_cycles / WORK_PER_THREAD)
+        .min(endpoints / ENDPOINTS_PER_THREAD)
+        .clamp(1, cores) as usize
+}

@@ -1,0 +1,121 @@
+//! What surrounds a switch, whatever its model.
+
+use flitwise_engine::{Seed, Stages, Ticks, Wheel};
+
+use super::hooks::Hooks;
+use crate::endpoint::Endpoint;
+use crate::ids::{LinkKind, Port};
+use crate::job::Job;
+use crate::network::Network;
+use crate::packet::Train;
+use crate::switch::SwitchDesign;
+use crate::topology::Peer;
+
+/// A port's link.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Wire {
+    pub(super) flits_sent: u64,
+    /// Flits that the input buffer can still take, counting those on their way to it.
+    pub(super) input_room: u32,
+    /// The far switch, or the endpoint's index in this site.
+    pub(super) peer: u32,
+    pub(super) peer_port: Port,
+    pub(super) kind: LinkKind,
+    pub(super) wired: bool,
+}
+
+/// A site without its switch: the wheel, links, endpoints and protocol hooks.
+pub struct Chassis {
+    /// The site's wake-ups. A switch adds its rows of stages when it is built.
+    pub wheel: Wheel,
+    pub(super) wires: Box<[Wire]>,
+    pub(crate) endpoints: Box<[Endpoint]>,
+    pub(super) endpoint_stages: Stages,
+    pub(super) hooks: Option<Box<Hooks>>,
+    pub(super) notes: Box<[u32]>,
+    /// The switch's number.
+    pub id: u32,
+    /// The root of the switch's random numbers.
+    pub seed: Seed,
+    input_capacity: u64,
+}
+
+impl Chassis {
+    pub(crate) fn new(
+        id: u32,
+        seed: Seed,
+        sleepless: bool,
+        network: &Network,
+        design: &dyn SwitchDesign,
+        jobs: &[Box<dyn Job>],
+    ) -> Self {
+        let mut endpoints = Vec::new();
+        let wire = |(port, peer): (u16, Peer)| {
+            assert!(
+                network.topology.is_mutual(id, Port(port)),
+                "port {port} of switch {id} is wired one way"
+            );
+            let Some(kind) = peer.kind() else { return Wire::default() };
+            let buffer = design.input_buffer(kind);
+            let wire = Wire { input_room: buffer.capacity(), kind, wired: true, ..Wire::default() };
+            match peer {
+                Peer::Switch { switch, port, .. } => Wire { peer: switch, peer_port: port, ..wire },
+                Peer::Endpoint(endpoint) => {
+                    endpoints.push(Endpoint::new(endpoint, Port(port), network, &buffer, jobs));
+                    Wire { peer: endpoints.len() as u32 - 1, ..wire }
+                }
+                Peer::Unwired => wire,
+            }
+        };
+        let wires: Box<[Wire]> = (0..).zip(network.topology.peers(id)).map(wire).collect();
+        let mut wheel = Wheel::new(network.core, sleepless);
+        Self {
+            endpoint_stages: wheel.add(endpoints.len().max(1)),
+            hooks: Hooks::new(id, network, &mut wheel),
+            wheel,
+            input_capacity: input_room(&wires),
+            wires,
+            endpoints: endpoints.into(),
+            notes: vec![0; network.router.routing.notes()].into(),
+            id,
+            seed,
+        }
+    }
+
+    /// Wakes each endpoint once, to learn when it has something to do.
+    pub(super) fn start(&mut self) {
+        for index in 0..self.endpoints.len() {
+            self.wheel.wake(self.endpoint_stages, index, Ticks::ZERO);
+        }
+    }
+
+    /// The kind of each port's link, if it has one.
+    pub fn link_kinds(&self) -> impl Iterator<Item = Option<LinkKind>> {
+        self.wires.iter().map(|wire| wire.wired.then_some(wire.kind))
+    }
+
+    #[inline]
+    pub(super) fn has_hooks(&self) -> bool {
+        self.hooks.is_some()
+    }
+
+    #[inline]
+    pub(super) fn count_arrival(&mut self, train: &Train) {
+        let room = &mut self.wires[train.port.index()].input_room;
+        *room = room.checked_sub(train.flits.into()).expect("an input buffer overran");
+    }
+
+    /// Flits that each port has sent.
+    pub(crate) fn flits_sent(&self) -> impl Iterator<Item = u64> {
+        self.wires.iter().map(|wire| wire.flits_sent)
+    }
+
+    pub(super) fn is_drained(&self) -> bool {
+        input_room(&self.wires) == self.input_capacity
+            && self.endpoints.iter().all(Endpoint::is_drained)
+    }
+}
+
+fn input_room(wires: &[Wire]) -> u64 {
+    wires.iter().map(|wire| u64::from(wire.input_room)).sum()
+}

@@ -1,0 +1,143 @@
+//! What a switch can do to the world around it.
+
+use flitwise_engine::{Post, Stages, Ticks, Wheel};
+
+use super::{Chassis, Traffic};
+use crate::buffer::Credit;
+use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::link::{LinkSpec, Passage};
+use crate::network::Network;
+use crate::packet::{Packet, Train};
+use crate::routing::{Candidate, Query, Route, Sensor};
+use crate::stats::Tally;
+
+/// One core cycle of one site, as its switch sees it.
+pub struct Cycle<'a> {
+    /// The start of the cycle.
+    pub now: Ticks,
+    /// The network.
+    pub network: &'a Network,
+    pub(super) chassis: &'a mut Chassis,
+    pub(super) post: &'a mut Post<Traffic>,
+    pub(super) tally: &'a mut Tally,
+    pub(super) candidates: &'a mut Vec<Candidate>,
+}
+
+impl<'a> Cycle<'a> {
+    /// The start of the next cycle.
+    #[inline]
+    pub fn next(&self) -> Ticks {
+        self.now + self.network.core.period()
+    }
+
+    /// The site's wheel.
+    #[inline]
+    pub fn wheel(&mut self) -> &mut Wheel {
+        &mut self.chassis.wheel
+    }
+
+    /// Runs a stage in the core cycle that contains `time`.
+    #[inline(always)]
+    pub fn wake(&mut self, stages: Stages, index: usize, time: Ticks) {
+        self.chassis.wheel.wake(stages, index, time);
+    }
+
+    /// The link on a port.
+    #[inline]
+    pub fn link(&self, port: Port) -> &'a LinkSpec {
+        self.network.link(self.chassis.wires[port.index()].kind)
+    }
+
+    /// Routes the packet at the front of a `lane`, a number that the switch gives each input VC.
+    /// Returns the route and whether it holds for this cycle only; or none if the packet must be
+    /// routed again in the next.
+    #[inline]
+    pub fn route(
+        &mut self,
+        packet: &Packet,
+        lane: usize,
+        sensor: &mut dyn Sensor,
+    ) -> Option<(Route, bool)> {
+        let mut query = Query {
+            switch: self.chassis.id,
+            destination: packet.destination,
+            state: packet.route_state,
+            last_step: packet.step,
+            notes: &self.chassis.notes,
+            sensor,
+            seed: self.chassis.seed,
+            draw: Query::first_draw(self.now, lane),
+        };
+        let chosen = self.network.router.choose(&mut query, packet.flits, self.candidates)?;
+        let Route { port, vcs, step, .. } = chosen.0;
+        let declared = step
+            .map_or(LinkKind::ENDPOINT, |step| self.network.reference_path[usize::from(step)].kind);
+        let wire =
+            self.chassis.wires.get(port.index()).filter(|wire| wire.wired && wire.kind == declared);
+        let highest_vc = 64 - vcs.0.leading_zeros();
+        if wire.is_none() || vcs.is_empty() || highest_vc > self.network.link(declared).vcs {
+            misrouted(packet, port, vcs);
+        }
+        Some(chosen)
+    }
+
+    /// Puts a train on the link of its port, to arrive at the given times. An endpoint takes it at
+    /// once, so its credit is known at once too; it is returned for the switch to expect.
+    #[inline(always)]
+    pub fn send(&mut self, train: &mut Train, arrival: Passage) -> Option<Credit> {
+        let port = train.port;
+        if self.chassis.has_hooks() && train.is_head() {
+            self.departure_hooks(&mut train.packet, port);
+        }
+        let wire = &mut self.chassis.wires[port.index()];
+        wire.flits_sent += u64::from(train.flits);
+        self.tally.flit_hops += u64::from(train.flits);
+        train.retime(arrival.first, arrival.last);
+        if wire.kind != LinkKind::ENDPOINT {
+            train.port = wire.peer_port;
+            self.post.send_forward(wire.peer, arrival.first, *train);
+            return None;
+        }
+        let (index, link) = (wire.peer as usize, self.network.link(LinkKind::ENDPOINT));
+        if self.chassis.endpoints[index].accept(train) {
+            self.wake(self.chassis.endpoint_stages, index, link.clock.ceil(arrival.last));
+        }
+        let period = link.clock.period();
+        let time = link.credit_arrival(self.network.credit_return.time(arrival, period) + period);
+        Some(Credit { time, flits: train.flits, port, vc: train.vc })
+    }
+
+    /// Tells the sender on `port` that flits will have `left` the input buffer at the given times.
+    #[inline(always)]
+    pub fn return_credit(&mut self, port: Port, vc: Vc, left: Passage) {
+        let wire = &mut self.chassis.wires[port.index()];
+        wire.input_room += u32::from(left.flits);
+        let link = self.network.link(wire.kind);
+        let time = link.credit_arrival(self.network.credit_return.time(left, link.clock.period()));
+        let credit = Credit { time, flits: left.flits, port: wire.peer_port, vc };
+        let peer = wire.peer;
+        if wire.kind != LinkKind::ENDPOINT {
+            self.post.send_backward(peer, time, credit);
+        } else if self.chassis.endpoints[peer as usize].credit(credit) {
+            self.wake(self.chassis.endpoint_stages, peer as usize, time);
+        }
+    }
+
+    /// Counts a packet whose last flit the switch has discarded.
+    pub fn count_discarded(&mut self) {
+        self.tally.packets_ended += 1;
+    }
+
+    /// Counts a packet that the switch has brought into being, such as a copy that it sends again.
+    pub fn count_created(&mut self) {
+        self.tally.packets_made += 1;
+    }
+}
+
+#[cold]
+fn misrouted(packet: &Packet, port: Port, vcs: VcSet) -> ! {
+    panic!(
+        "the packet from {} to {} was routed to port {}, VCs {:#b}, which is unwired or not as its routing declared",
+        packet.source, packet.destination, port.0, vcs.0
+    )
+}

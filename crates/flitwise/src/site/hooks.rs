@@ -1,0 +1,145 @@
+//! Running the protocols' halves in a switch.
+
+use flitwise_engine::{Stages, Ticks, Wheel};
+
+use super::Cycle;
+use crate::ids::{LinkKind, Port};
+use crate::network::Network;
+use crate::packet::Packet;
+use crate::protocol::{Deed, Fate, SwitchContext, SwitchHooks};
+
+pub(super) struct Hooks {
+    /// Each with the index of its protocol.
+    halves: Vec<(usize, Box<dyn SwitchHooks>)>,
+    deeds: Vec<Deed>,
+    stage: Stages,
+    /// The wake-up that is booked, so that a far one is not booked in every cycle.
+    booked: Ticks,
+}
+
+impl Hooks {
+    pub(super) fn new(switch: u32, network: &Network, wheel: &mut Wheel) -> Option<Box<Self>> {
+        let protocols = network.protocols.iter().enumerate();
+        let halves: Vec<_> =
+            protocols.filter_map(|(index, p)| Some((index, p.in_switch(switch)?))).collect();
+        // A signal may come to any switch, and must be taken even where no half listens.
+        let signals = network.protocols.iter().any(|protocol| protocol.signal_latency().is_some());
+        (signals || !halves.is_empty()).then(|| {
+            Box::new(Self { halves, deeds: Vec::new(), stage: wheel.add(1), booked: Ticks::NEVER })
+        })
+    }
+}
+
+impl Cycle<'_> {
+    /// Calls each half in turn, until one drops the packet.
+    fn each_half(
+        &mut self,
+        mut call: impl FnMut(&mut dyn SwitchHooks, &mut SwitchContext) -> Fate,
+    ) -> Fate {
+        let Some(Hooks { halves, deeds, .. }) = self.chassis.hooks.as_deref_mut() else {
+            return Fate::Pass;
+        };
+        for (protocol, half) in halves {
+            let notes = &mut self.chassis.notes;
+            if call(
+                &mut **half,
+                &mut SwitchContext { now: self.now, notes, protocol: *protocol, deeds },
+            ) == Fate::Drop
+            {
+                return Fate::Drop;
+            }
+        }
+        Fate::Pass
+    }
+
+    /// Shows the protocols a packet whose head has come to the front of its VC on `port`.
+    /// If they drop it, the switch discards its flits as they come.
+    #[inline]
+    pub fn admit(&mut self, packet: &mut Packet, port: Port) -> Fate {
+        if self.chassis.has_hooks() { self.arrival_hooks(packet, port) } else { Fate::Pass }
+    }
+
+    #[inline(never)]
+    fn arrival_hooks(&mut self, packet: &mut Packet, port: Port) -> Fate {
+        let fate = self.each_half(|half, context| half.arrival(packet, port, context));
+        if fate == Fate::Drop {
+            self.tally.count_drop(packet);
+        }
+        fate
+    }
+
+    #[inline(never)]
+    pub(super) fn departure_hooks(&mut self, packet: &mut Packet, port: Port) {
+        self.each_half(|half, context| {
+            half.departure(packet, port, context);
+            Fate::Pass
+        });
+    }
+
+    /// Books a wake-up, not before `earliest`, for the next timer or signal.
+    #[inline(never)]
+    pub(super) fn await_timers_and_signals(&mut self, earliest: Ticks) {
+        let Some(hooks) = &mut self.chassis.hooks else { return };
+        let timers = hooks.halves.iter().map(|(_, half)| half.next_timer());
+        let next = self
+            .network
+            .core
+            .ceil(timers.fold(self.post.next_signal_time(), Ticks::min).max(earliest));
+        if next < hooks.booked {
+            hooks.booked = next;
+            self.chassis.wheel.wake(hooks.stage, 0, next);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn run_timers_and_signals(&mut self) {
+        let Some(hooks) = &mut self.chassis.hooks else { return };
+        if self.chassis.wheel.due(hooks.stage).next(&mut self.chassis.wheel).is_none() {
+            return;
+        }
+        hooks.booked = Ticks::NEVER;
+        while let Some((sender, (protocol, payload))) = self.post.take_signal(self.now) {
+            self.each_half(|half, context| {
+                if context.protocol == protocol {
+                    half.signal(sender, payload, context);
+                }
+                Fate::Pass
+            });
+        }
+        self.each_half(|half, context| {
+            if half.next_timer() <= context.now {
+                half.timer(context);
+            }
+            Fate::Pass
+        });
+    }
+
+    /// Sends what the hooks have asked for in this cycle.
+    #[inline(never)]
+    pub(super) fn carry_out_deeds(&mut self) {
+        let (chassis, network) = (&mut *self.chassis, self.network);
+        for deed in chassis.hooks.iter_mut().flat_map(|hooks| hooks.deeds.drain(..)) {
+            match deed {
+                Deed::Send { port, packet } => {
+                    let wire = chassis.wires[port.index()];
+                    assert!(
+                        wire.wired && wire.kind == LinkKind::ENDPOINT,
+                        "port {} has no endpoint",
+                        port.0
+                    );
+                    chassis.endpoints[wire.peer as usize]
+                        .send_control(packet, self.now, self.tally);
+                    chassis.wheel.wake(chassis.endpoint_stages, wire.peer as usize, self.now);
+                }
+                Deed::Signal { protocol, switch, payload } => {
+                    let receiver = &network.protocols[protocol];
+                    let latency =
+                        receiver.signal_latency().expect("a protocol that signals has a latency");
+                    let time = network.core.ceil(self.now + latency);
+                    self.post.send_signal(chassis.id, switch, time, (protocol, payload));
+                }
+            }
+        }
+        self.await_timers_and_signals(self.next());
+    }
+}

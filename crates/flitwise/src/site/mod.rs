@@ -1,0 +1,176 @@
+//! Sites: a switch of any model with its endpoints, links and protocol hooks.
+//!
+//! A site steps on its switch's core clock. Within a core cycle run, in this order: protocol
+//! timers and signals, the switch's stages, then the endpoints. A stage on a link's clock acts in
+//! the core cycle that contains its edge.
+
+mod chassis;
+mod cycle;
+mod hooks;
+mod shared;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use chassis::Chassis;
+pub use cycle::Cycle;
+use flitwise_engine::{Post, Ticks, Violation};
+pub(crate) use shared::Local;
+pub use shared::Scratch;
+use shared::Traffic;
+
+use crate::ids::LinkKind;
+use crate::network::Network;
+use crate::switch::{Switch, Wait};
+
+/// A switch in its chassis. Calls are dynamic once per window here, and static inside.
+pub struct Site(Box<dyn AnySite>);
+
+struct Mounted<S> {
+    network: Arc<Network>,
+    chassis: Chassis,
+    switch: S,
+}
+
+trait AnySite: Send {
+    fn advance(
+        &mut self,
+        window: Range<Ticks>,
+        post: &mut Post<Traffic>,
+        local: &mut Local,
+    ) -> Ticks;
+    fn parts(&self) -> (&Chassis, &dyn Switch);
+    fn chassis_mut(&mut self) -> &mut Chassis;
+}
+
+impl Site {
+    /// Mounts a switch, whose stages have been added to the chassis's wheel.
+    pub fn new<S: Switch + 'static>(
+        network: &Arc<Network>,
+        mut chassis: Chassis,
+        switch: S,
+    ) -> Self {
+        chassis.start();
+        Self(Box::new(Mounted { network: network.clone(), chassis, switch }))
+    }
+
+    pub(crate) fn chassis(&self) -> &Chassis {
+        self.0.parts().0
+    }
+
+    pub(crate) fn abandon_backlogs(&mut self) {
+        self.0.chassis_mut().endpoints.iter_mut().for_each(|endpoint| endpoint.backlog.abandon());
+    }
+
+    pub(crate) fn waits(&self) -> Vec<Wait> {
+        self.0.parts().1.waits()
+    }
+
+    /// Whether every counter is back where it began.
+    pub(crate) fn is_drained(&self) -> bool {
+        let (chassis, switch) = self.0.parts();
+        switch.is_drained() && chassis.is_drained()
+    }
+}
+
+impl flitwise_engine::Site for Site {
+    type Messages = Traffic;
+    type Local = Local;
+
+    #[inline]
+    fn advance(
+        &mut self,
+        window: Range<Ticks>,
+        post: &mut Post<Traffic>,
+        local: &mut Local,
+    ) -> Ticks {
+        self.0.advance(window, post, local)
+    }
+}
+
+impl<S: Switch> AnySite for Mounted<S> {
+    fn advance(
+        &mut self,
+        window: Range<Ticks>,
+        post: &mut Post<Traffic>,
+        local: &mut Local,
+    ) -> Ticks {
+        let Local { tally, scratch, candidates } = local;
+        let (network, chassis) = (&*self.network, &mut self.chassis);
+        let mut cycle = Cycle { now: window.start, network, chassis, post, tally, candidates };
+        let switch = &mut self.switch;
+        Violation::catch(|| run_window(switch, &mut cycle, scratch, window.end)).unwrap_or_else(
+            |Violation(what)| {
+                let (switch, ns) = (cycle.chassis.id, network.units.ns(cycle.now));
+                Violation(format!("switch {switch} at {ns} ns: {what}")).raise()
+            },
+        )
+    }
+
+    fn parts(&self) -> (&Chassis, &dyn Switch) {
+        (&self.chassis, &self.switch)
+    }
+
+    fn chassis_mut(&mut self) -> &mut Chassis {
+        &mut self.chassis
+    }
+}
+
+#[inline(always)]
+fn run_window(
+    switch: &mut impl Switch,
+    cycle: &mut Cycle,
+    scratch: &mut Scratch,
+    until: Ticks,
+) -> Ticks {
+    let (network, chassis) = (cycle.network, &mut *cycle.chassis);
+    chassis.wheel.skip_to(cycle.now);
+    for train in cycle.post.take_forward().as_slice() {
+        chassis.count_arrival(train);
+        switch.accept(train, network, &mut chassis.wheel);
+    }
+    for &credit in cycle.post.take_backward().as_slice() {
+        switch.credit(credit, network, &mut chassis.wheel);
+    }
+    let hooked = chassis.has_hooks();
+    if hooked {
+        cycle.await_timers_and_signals(cycle.now);
+    }
+    loop {
+        cycle.now = cycle.chassis.wheel.next_time();
+        if cycle.now >= until {
+            return cycle.now;
+        }
+        cycle.chassis.wheel.begin_cycle();
+        if hooked {
+            cycle.run_timers_and_signals();
+        }
+        switch.run(cycle, scratch);
+        if hooked {
+            cycle.carry_out_deeds();
+        }
+        run_endpoints(switch, cycle);
+        cycle.chassis.wheel.end_cycle();
+    }
+}
+
+#[inline(always)]
+fn run_endpoints(switch: &mut impl Switch, cycle: &mut Cycle) {
+    let (network, chassis) = (cycle.network, &mut *cycle.chassis);
+    let mut due = chassis.wheel.due(chassis.endpoint_stages);
+    while let Some(index) = due.next(&mut chassis.wheel) {
+        let clock = network.link(LinkKind::ENDPOINT).clock;
+        let edge = clock.ceil(cycle.now);
+        let Some(endpoint) = chassis.endpoints.get_mut(index) else { continue };
+        if edge >= cycle.now + network.core.period() {
+            chassis.wheel.wake(chassis.endpoint_stages, index, edge);
+            continue;
+        }
+        let (next, train) = endpoint.run(edge, network, cycle.tally);
+        chassis.wheel.wake(chassis.endpoint_stages, index, clock.ceil(next));
+        if let Some(train) = &train {
+            chassis.count_arrival(train);
+            switch.accept(train, network, &mut chassis.wheel);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What sites share: their messages, and each thread's state.
+
+use flitwise_engine::Messages;
+
+use crate::arbiter::Request;
+use crate::buffer::Credit;
+use crate::packet::Train;
+use crate::routing::Candidate;
+use crate::stats::Tally;
+
+/// What sites send each other.
+pub struct Traffic;
+
+impl Messages for Traffic {
+    type Forward = Train;
+    type Backward = Credit;
+    /// The index of a protocol, and what it says.
+    type Signal = (usize, u64);
+}
+
+/// Lists that a switch fills and empties within one cycle. A thread's sites share them, so that
+/// they stay in cache.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    /// Requests to the allocator of a crossbar.
+    pub crossbar: Vec<Request>,
+    /// Requests to the allocator of VCs.
+    pub vcs: Vec<Request>,
+    /// For an allocator's own use.
+    pub table: Vec<u32>,
+}
+
+/// What the sites of one thread share.
+pub struct Local {
+    pub(crate) tally: Tally,
+    pub(super) scratch: Scratch,
+    pub(super) candidates: Vec<Candidate>,
+}
+
+impl Local {
+    pub(crate) fn new(tally: Tally) -> Self {
+        Self { tally, scratch: Scratch::default(), candidates: Vec::new() }
+    }
+}

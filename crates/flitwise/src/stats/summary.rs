@@ -1,0 +1,111 @@
+//! The result of a run, in the form in which it is printed and stored.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Latency;
+use crate::analysis::Deadlock;
+use crate::link::Switching;
+
+/// How a run or a job ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// All went through.
+    Completed,
+    /// The network accepted less than was offered.
+    Saturated,
+    /// Packets wait for each other, and will never move.
+    Deadlock,
+    /// The network is free, yet a job cannot finish.
+    Stuck,
+    /// It was stopped from outside.
+    Interrupted,
+}
+
+/// The result of a run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The version of this layout.
+    pub format: u32,
+    /// The version of Flitwise.
+    pub version: &'static str,
+    /// The config's seed.
+    pub seed: u64,
+    /// How the run ended.
+    pub status: Status,
+    /// A hash of every simulated statistic.
+    pub digest: String,
+    /// What was simulated.
+    pub network: NetworkSummary,
+    /// What was measured, by job.
+    pub jobs: BTreeMap<String, JobSummary>,
+    /// What is blocked, after a deadlock.
+    pub deadlock: Option<Deadlock>,
+    /// What a reader of the figures should know.
+    pub warnings: Vec<String>,
+    /// What the run cost.
+    pub engine: EngineSummary,
+}
+
+/// What was simulated.
+#[derive(Clone, Debug, Serialize)]
+pub struct NetworkSummary {
+    /// The number of endpoints.
+    pub endpoints: u32,
+    /// The number of switches.
+    pub switches: u32,
+    /// The switching mode.
+    pub switching: Switching,
+}
+
+/// What was measured of one job. A figure that has no samples is absent.
+#[derive(Clone, Debug, Serialize)]
+pub struct JobSummary {
+    /// How the job ended.
+    pub status: Status,
+    /// The time over which loads are averaged: the window, or from zero to a finite job's end.
+    pub duration_ns: f64,
+    /// The load that a synthetic job was set to offer, as a fraction of its endpoints' link rate.
+    pub offered: Option<f64>,
+    /// The load that left the sources.
+    pub injected: Option<f64>,
+    /// The load that reached the destinations.
+    pub accepted: Option<f64>,
+    /// Payload delivered, for each of its endpoints.
+    pub goodput_gbps: Option<f64>,
+    /// Measured messages that were delivered.
+    pub messages: u64,
+    /// Their bytes.
+    pub bytes: u64,
+    /// Measured packets that were delivered.
+    pub packets: u64,
+    /// Measured packets that a protocol dropped.
+    pub drops: u64,
+    /// The mean number of switches on a packet's path.
+    pub switches_passed: Option<f64>,
+    /// When the last message of a finite job arrived.
+    pub finish_time_ns: Option<f64>,
+    /// From the head leaving the source to the tail's arrival.
+    pub network_latency_ns: Latency,
+    /// From the creation of a packet's message to the packet's tail's arrival.
+    pub packet_latency_ns: Latency,
+    /// From the creation of a message to the arrival of all of it.
+    pub message_latency_ns: Latency,
+}
+
+/// What a run cost.
+#[derive(Clone, Debug, Serialize)]
+pub struct EngineSummary {
+    /// Flits times the switches that they passed, in all phases and with control packets.
+    pub flit_hops: u64,
+    /// The simulated time at which the run ended.
+    pub simulated_ns: f64,
+    /// The processor time of the whole process meanwhile, set-up included.
+    pub cpu_seconds: f64,
+    /// The elapsed time, set-up included.
+    pub wall_seconds: f64,
+    /// The threads used.
+    pub threads: usize,
+}

@@ -1,0 +1,253 @@
+//! The classic input-queued router with virtual channels (Dally and Towles, chapter 16).
+//!
+//! A packet at the front of an input VC is routed, then competes for an output VC; then each of
+//! its trains competes for the crossbar. The crossbar's last cycle drives the link, through an
+//! unbounded FIFO that only fills if the crossbar is the faster.
+
+mod crossbar;
+mod design;
+mod output;
+mod vc_allocation;
+
+use std::sync::Arc;
+
+use crossbar::{CrossbarInput, CrossbarOutput};
+use design::Design;
+use flitwise_engine::{Masks, Stages, Ticks, Wheel};
+use output::{Output, Outputs};
+
+use super::{Switch, Wait, discard};
+use crate::arbiter::Contention;
+use crate::buffer::{Credit, Queue, TrainStore};
+use crate::ids::{Port, Vc};
+use crate::network::Network;
+use crate::packet::Train;
+use crate::protocol::Fate;
+use crate::routing::Route;
+use crate::site::{Chassis, Cycle, Scratch};
+
+/// How far the packet at the front of an input VC has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Progress {
+    /// The protocols have not seen it, or there is none.
+    New,
+    /// It has no route that lasts.
+    Unrouted,
+    WantsVc,
+    Active,
+    Dropped,
+}
+
+struct InputVc {
+    /// Nothing happens here before this time.
+    ready: Ticks,
+    route: Route,
+    queue: Queue,
+    port: Port,
+    /// The output VC, counted over all ports, that it would rather have next.
+    vc_pointer: u16,
+    crossbar_input: u16,
+    vc: Vc,
+    output_vc: Vc,
+    /// Which of an output's crossbar ports serves this input.
+    output_lane: u8,
+    progress: Progress,
+}
+
+/// Each input VC is a stage of its own.
+struct InputQueued {
+    design: Arc<Design>,
+    stages: Stages,
+    store: TrainStore,
+    inputs: Box<[InputVc]>,
+    outputs: Box<[Output]>,
+    /// For each output, the input VCs that sleep until it frees a VC or gets a credit.
+    sleepers: Masks,
+    /// For each output VC, the input VC that it would rather serve next.
+    vc_pointers: Box<[u16]>,
+    crossbar_inputs: Box<[CrossbarInput]>,
+    crossbar_outputs: Box<[CrossbarOutput]>,
+}
+
+impl InputQueued {
+    fn new(design: Arc<Design>, network: &Network, chassis: &mut Chassis) -> Self {
+        let (radix, vcs) = (network.topology.radix() as usize, design.vcs);
+        let input = |index: usize| InputVc {
+            ready: Ticks::ZERO,
+            route: Route::default(),
+            queue: Queue::EMPTY,
+            port: Port((index / vcs) as u16),
+            vc_pointer: 0,
+            crossbar_input: (index / vcs * design.input_speedup
+                + index % vcs % design.input_speedup) as u16,
+            vc: Vc((index % vcs) as u8),
+            output_vc: Vc(0),
+            output_lane: (index / vcs % design.output_speedup) as u8,
+            progress: Progress::New,
+        };
+        let output = |kind: Option<_>| Output::new(&design, network, kind.unwrap_or_default());
+        Self {
+            stages: chassis.wheel.add(radix * vcs),
+            store: TrainStore::default(),
+            inputs: (0..radix * vcs).map(input).collect(),
+            outputs: chassis.link_kinds().map(output).collect(),
+            sleepers: Masks::new(radix, radix * vcs),
+            vc_pointers: vec![0; radix * vcs].into(),
+            crossbar_inputs: vec![CrossbarInput::default(); radix * design.input_speedup].into(),
+            crossbar_outputs: vec![CrossbarOutput::default(); radix * design.output_speedup].into(),
+            design,
+        }
+    }
+
+    /// Wakes an input VC for the train that has come to its front.
+    #[inline(always)]
+    fn await_front(&mut self, index: usize, arrival: Ticks, network: &Network, wheel: &mut Wheel) {
+        let input = &mut self.inputs[index];
+        let routing =
+            if input.progress == Progress::New { self.design.routing } else { Ticks::ZERO };
+        input.ready = input.ready.max(network.core.ceil(arrival)) + routing;
+        wheel.wake(self.stages, index, input.ready);
+    }
+
+    /// Moves on from a train that has left an input VC, which is busy until `free_at`.
+    #[inline(always)]
+    fn finish_train(&mut self, index: usize, was_tail: bool, free_at: Ticks, cycle: &mut Cycle) {
+        let input = &mut self.inputs[index];
+        input.ready = free_at;
+        if was_tail {
+            input.progress = Progress::New;
+        }
+        if !input.queue.is_empty() {
+            let arrival = self.store[self.store.front(input.queue)].first;
+            self.await_front(index, arrival, cycle.network, cycle.wheel());
+        }
+    }
+
+    /// Puts an input VC to sleep until its output's next credit, or until that frees a VC.
+    #[inline]
+    fn sleep_on_output(&mut self, index: usize, cycle: &mut Cycle) {
+        let port = self.inputs[index].route.port.index();
+        self.sleepers.insert(port, index);
+        let credit = self.outputs[port].credits.await_credit();
+        cycle.wake(self.stages, index, credit.max(cycle.next()));
+    }
+
+    #[inline]
+    fn wake_sleepers(&mut self, port: Port, time: Ticks, wheel: &mut Wheel) {
+        self.sleepers.drain(port.index(), |index| wheel.wake(self.stages, index, time));
+    }
+
+    /// Takes the packet at the front of an input VC as far as it gets without an allocator.
+    /// Returns whether it then wants an output VC.
+    #[inline(always)]
+    fn route_front(&mut self, index: usize, cycle: &mut Cycle) -> bool {
+        let input = &mut self.inputs[index];
+        let front = self.store.front(input.queue);
+        let packet = &mut self.store[front].packet;
+        if input.progress == Progress::Dropped
+            || (input.progress == Progress::New && cycle.admit(packet, input.port) == Fate::Drop)
+        {
+            self.discard_front(index, cycle);
+            return false;
+        }
+        input.progress = Progress::Unrouted;
+        let mut sensor =
+            Outputs { outputs: &mut self.outputs, now: cycle.now, network: cycle.network };
+        let Some((route, provisional)) = cycle.route(packet, index, &mut sensor) else {
+            cycle.wake(self.stages, index, cycle.next());
+            return false;
+        };
+        input.route = route;
+        if provisional {
+            cycle.wake(self.stages, index, cycle.next());
+        } else {
+            input.progress = Progress::WantsVc;
+            self.outputs[route.port.index()].flits_routed += u32::from(packet.flits);
+        }
+        true
+    }
+
+    #[cold]
+    fn discard_front(&mut self, index: usize, cycle: &mut Cycle) {
+        let input = &mut self.inputs[index];
+        input.progress = Progress::Dropped;
+        let (gone, was_tail) = discard(&mut self.store, &mut input.queue, cycle);
+        cycle.return_credit(input.port, input.vc, gone);
+        self.finish_train(index, was_tail, gone.last, cycle);
+    }
+}
+
+impl Switch for InputQueued {
+    #[inline(always)]
+    fn accept(&mut self, train: &Train, network: &Network, wheel: &mut Wheel) {
+        let index = train.port.index() * self.design.vcs + train.vc.index();
+        let queue = &mut self.inputs[index].queue;
+        let was_empty = queue.is_empty();
+        let slot = self.store.insert(train);
+        self.store.push(queue, slot);
+        if was_empty {
+            self.await_front(index, train.first, network, wheel);
+        }
+    }
+
+    #[inline(always)]
+    fn credit(&mut self, mut credit: Credit, network: &Network, wheel: &mut Wheel) {
+        credit.time = network.core.ceil(credit.time + self.design.credit_delay);
+        if self.outputs[credit.port.index()].credits.expect(credit) {
+            self.wake_sleepers(credit.port, credit.time, wheel);
+        }
+    }
+
+    /// Both allocators see the state that the cycle began with.
+    #[inline(always)]
+    fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
+        let mut wanted_outputs = Contention::default();
+        let mut wanted_crossbar_ports = [Contention::default(); 2];
+        let mut due = cycle.wheel().due(self.stages);
+        while let Some(index) = due.next(cycle.wheel()) {
+            let input = &self.inputs[index];
+            if input.ready > cycle.now || input.queue.is_empty() {
+                continue;
+            }
+            let request = if input.progress == Progress::Active {
+                self.request_crossbar(index, cycle)
+            } else if input.progress == Progress::WantsVc || self.route_front(index, cycle) {
+                self.request_vc(index, cycle, &mut scratch.vcs, &mut wanted_outputs)
+            } else {
+                None
+            };
+            if let Some(request) = request {
+                wanted_crossbar_ports[0].add(request.ends[0] as usize);
+                wanted_crossbar_ports[1].add(request.ends[1] as usize);
+                scratch.crossbar.push(request);
+            }
+        }
+        if !scratch.vcs.is_empty() {
+            self.allocate_vcs(wanted_outputs.any(), cycle, scratch);
+        }
+        if !scratch.crossbar.is_empty() {
+            self.allocate_crossbar(
+                wanted_crossbar_ports.iter().any(|ports| ports.any()),
+                cycle,
+                scratch,
+            );
+        }
+    }
+
+    fn waits(&self) -> Vec<Wait> {
+        let blocked = self.inputs.iter().filter(|input| !input.queue.is_empty());
+        let waits = blocked.flat_map(|input| {
+            let vcs = input
+                .route
+                .vcs
+                .filter(|vc| input.progress != Progress::Active || vc == input.output_vc);
+            vcs.iter()
+                .map(|vc| Wait { input: (input.port, input.vc), output: (input.route.port, vc) })
+        });
+        waits.collect()
+    }
+
+    fn is_drained(&self) -> bool {
+        self.store.is_empty() && self.outputs.iter().all(Output::is_drained)
+    }
+}

@@ -1,0 +1,116 @@
+//! The router's outputs, and what a routing may sense of them.
+
+use std::collections::VecDeque;
+
+use flitwise_engine::Ticks;
+
+use super::design::Design;
+use crate::buffer::Credits;
+use crate::ids::{LinkKind, Port, VcSet};
+use crate::link::Passage;
+use crate::network::Network;
+use crate::packet::Train;
+use crate::routing::Sensor;
+
+pub(super) struct Output {
+    pub(super) credits: Credits,
+    /// The VCs that a packet holds, from its allocation to its tail's grant.
+    pub(super) owned: VcSet,
+    link_free_at: Ticks,
+    /// Flits of routed packets that have not crossed yet.
+    pub(super) flits_routed: u32,
+    kind: LinkKind,
+    /// Kept only for an adaptive routing.
+    in_flight: Option<Box<InFlight>>,
+}
+
+/// Flits whose credits cannot be back yet, even from an idle switch.
+#[derive(Default)]
+struct InFlight {
+    flits: u32,
+    trains: VecDeque<(Ticks, u16)>,
+}
+
+impl InFlight {
+    fn flits_at(&mut self, now: Ticks) -> u32 {
+        while let Some(&(due, flits)) = self.trains.front()
+            && due <= now
+        {
+            self.flits -= u32::from(flits);
+            self.trains.pop_front();
+        }
+        self.flits
+    }
+}
+
+impl Output {
+    pub(super) fn new(design: &Design, network: &Network, kind: LinkKind) -> Self {
+        Self {
+            credits: Credits::new(&design.buffers[kind.index()]),
+            owned: VcSet::default(),
+            link_free_at: Ticks::ZERO,
+            flits_routed: 0,
+            kind,
+            in_flight: network.is_adaptive().then(Box::default),
+        }
+    }
+
+    /// Books the link for a train that has `crossed`, and returns when it reaches the far end.
+    #[inline(always)]
+    pub(super) fn transmit(
+        &mut self,
+        train: &Train,
+        crossed: Passage,
+        network: &Network,
+        design: &Design,
+    ) -> Passage {
+        let link = network.link(self.kind);
+        self.credits.spend(train.vc, train.flits);
+        self.flits_routed -= u32::from(train.flits);
+        let departure = link.departure(crossed, self.link_free_at);
+        self.link_free_at = departure.last + link.clock.period();
+        if let Some(in_flight) = &mut self.in_flight {
+            // No later sensing looks back beyond the grant.
+            let granted = crossed.first - design.switch_allocation - design.crossbar;
+            in_flight.flits = in_flight.flits_at(granted) + u32::from(train.flits);
+            in_flight
+                .trains
+                .push_back((departure.first + link.latency * 2 + design.turnaround, train.flits));
+        }
+        departure.delayed(link.latency)
+    }
+
+    pub(super) fn is_drained(&self) -> bool {
+        self.credits.is_balanced() && self.owned.is_empty() && self.flits_routed == 0
+    }
+}
+
+/// Queues form at the inputs, so an output's queue is what is routed to it, what waits for its
+/// link, and what the next switch has held for longer than it must.
+pub(super) struct Outputs<'a> {
+    pub(super) outputs: &'a mut [Output],
+    pub(super) now: Ticks,
+    pub(super) network: &'a Network,
+}
+
+impl Sensor for Outputs<'_> {
+    fn queue(&mut self, port: Port) -> u32 {
+        let output = &mut self.outputs[port.index()];
+        output.credits.settle(self.now);
+        let in_flight = output.in_flight.as_mut().map_or(0, |log| log.flits_at(self.now));
+        let at_link = self
+            .network
+            .link(output.kind)
+            .clock
+            .cycle_of(output.link_free_at.saturating_sub(self.now));
+        output.flits_routed
+            + at_link as u32
+            + output.credits.outstanding().saturating_sub(in_flight)
+    }
+
+    fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
+        let output = &mut self.outputs[port.index()];
+        output.credits.settle(self.now);
+        vcs.without(output.owned).filter(|vc| output.credits.room(vc) >= flits.into())
+    }
+}

@@ -1,0 +1,106 @@
+//! Matching input VCs to output VCs. It needs no credit.
+
+use super::{InputQueued, Progress};
+use crate::arbiter::{Contention, Request, Verdict, round_robin_rank};
+use crate::ids::{Vc, VcSet};
+use crate::site::{Cycle, Scratch};
+
+impl InputQueued {
+    /// The output VCs that a routed packet may have now.
+    #[inline(always)]
+    fn free_vcs(&mut self, index: usize, cycle: &Cycle) -> VcSet {
+        let route = &self.inputs[index].route;
+        let output = &mut self.outputs[route.port.index()];
+        output.credits.open_vcs(route.vcs.without(output.owned), cycle.now)
+    }
+
+    /// Asks for the free output VC that the input's arbiter prefers. A speculative router asks
+    /// for the crossbar too, and that request is returned.
+    #[inline(always)]
+    pub(super) fn request_vc(
+        &mut self,
+        index: usize,
+        cycle: &mut Cycle,
+        requests: &mut Vec<Request>,
+        wanted_outputs: &mut Contention,
+    ) -> Option<Request> {
+        let free = self.free_vcs(index, cycle);
+        let input = &self.inputs[index];
+        let (port, vcs) = (input.route.port.index(), self.design.vcs);
+        let pointer = usize::from(input.vc_pointer).wrapping_sub(port * vcs);
+        let Some(vc) = free.iter_from(if pointer < vcs { pointer } else { 0 }).next() else {
+            if self.design.wait_for_tail_credit {
+                self.sleep_on_output(index, cycle);
+            } else {
+                self.sleepers.insert(port, index);
+            }
+            return None;
+        };
+        wanted_outputs.add(port);
+        requests.push(Request::new(index, [index, port * vcs + vc.index()], [0; 2]));
+        if self.design.speculative { self.speculate(index, free, cycle) } else { None }
+    }
+
+    /// Alone at its output, a request gets what it prefers. Otherwise the allocator sees every
+    /// free VC that each could take.
+    #[inline(always)]
+    pub(super) fn allocate_vcs(
+        &mut self,
+        contended: bool,
+        cycle: &mut Cycle,
+        scratch: &mut Scratch,
+    ) {
+        if contended {
+            self.resolve_vc_conflicts(cycle, scratch);
+        }
+        for request in &scratch.vcs {
+            if request.verdict != Verdict::Denied {
+                self.grant_vc(request, cycle);
+            }
+        }
+        scratch.vcs.clear();
+    }
+
+    #[inline(never)]
+    fn resolve_vc_conflicts(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
+        let requesters = scratch.vcs.len();
+        for position in 0..requesters {
+            let index = scratch.vcs[position].owner as usize;
+            let free = self.free_vcs(index, cycle);
+            let input = &mut self.inputs[index];
+            for vc in free.iter() {
+                let wanted = input.route.port.index() * self.design.vcs + vc.index();
+                let ranks = [
+                    round_robin_rank(wanted, input.vc_pointer),
+                    round_robin_rank(index, self.vc_pointers[wanted]),
+                ];
+                scratch.vcs.push(Request::new(index, [index, wanted], ranks));
+            }
+            // Winner or loser, it goes on when the allocation is over.
+            input.ready = cycle.now + self.design.vc_allocation;
+            cycle.wake(self.stages, index, input.ready);
+        }
+        scratch.vcs.drain(..requesters);
+        self.design.vc_allocator.allocate(&mut scratch.vcs, &mut scratch.table);
+    }
+
+    #[inline(always)]
+    fn grant_vc(&mut self, request: &Request, cycle: &mut Cycle) {
+        let [index, granted] = request.ends.map(|end| end as usize);
+        let input = &mut self.inputs[index];
+        let port = input.route.port.index();
+        if request.verdict == Verdict::Granted {
+            input.vc_pointer = granted as u16 + 1;
+            self.vc_pointers[granted] = index as u16 + 1;
+        }
+        input.output_vc = Vc((granted - port * self.design.vcs) as u8);
+        self.outputs[port].owned.set(input.output_vc, true);
+        if input.progress == Progress::Unrouted {
+            self.outputs[port].flits_routed +=
+                u32::from(self.store[self.store.front(input.queue)].packet.flits);
+        }
+        input.progress = Progress::Active;
+        input.ready = cycle.now + self.design.vc_allocation;
+        cycle.wake(self.stages, index, input.ready);
+    }
+}

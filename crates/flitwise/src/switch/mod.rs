@@ -1,0 +1,93 @@
+//! Switches. A switch knows its ports, buffers and arbiters, and neither topology nor jobs.
+
+mod input_queued;
+mod tiled;
+
+use std::sync::Arc;
+
+use flitwise_engine::{Ticks, Wheel};
+
+use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
+use crate::config::{ConfigError, Family};
+use crate::ids::{LinkKind, Port, Vc};
+use crate::link::{LinkSpec, Passage};
+use crate::network::Network;
+use crate::packet::Train;
+use crate::site::{Chassis, Cycle, Scratch, Site};
+use crate::units::Units;
+
+/// The settings of a kind of switch.
+pub trait SwitchModel: Send + Sync {
+    /// How much faster its core's clock is than the fastest link's.
+    fn speedup(&self) -> f64;
+    /// The queue, in flits, that its sensor shows under a heavy but even load.
+    fn ordinary_queue(&self, units: Units) -> u32;
+    /// Checks the settings against the network.
+    fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError>;
+}
+
+impl Family for dyn SwitchModel {
+    const NAME: &'static str = "switch";
+}
+
+/// What all switches of a network have in common.
+pub trait SwitchDesign: Send + Sync {
+    /// Builds one switch in its chassis.
+    fn build(self: Arc<Self>, network: &Arc<Network>, chassis: Chassis) -> Site;
+    /// The buffer at the receiving end of a link, in a switch or an endpoint.
+    fn input_buffer(&self, kind: LinkKind) -> BufferShape;
+    /// Flits of buffer on a port: all of them, and those lent to a pool of the whole switch.
+    fn port_memory(&self, kind: LinkKind) -> (u64, u64);
+    /// The closed form of an idle switch: turns the times at which a packet's trains arrive into
+    /// those at which they reach the far end of the `output` link.
+    fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec);
+    /// What the switches at a link's two ends add to the round trip of its credits.
+    fn credit_turnaround(&self) -> Ticks;
+    /// The longest that its delays can keep everything in it from moving.
+    fn longest_pause(&self) -> Ticks;
+    /// About how many bytes it takes to simulate one empty switch.
+    fn state_bytes(&self) -> u64;
+    /// A risk of these settings that users should know.
+    fn warning(&self) -> Option<String> {
+        None
+    }
+}
+
+/// One switch.
+///
+/// Trains and credits are handed over early, by an amount that depends on the windows; nothing
+/// may act on them before their time. Any stage may be run at any time, and must then change
+/// nothing unless it was due; a stage that could change something must have been woken.
+pub trait Switch: Send {
+    /// Takes a train that is on its way to the input `train.port`.
+    fn accept(&mut self, train: &Train, network: &Network, wheel: &mut Wheel);
+    /// Takes a credit that is on its way to the output `credit.port`.
+    fn credit(&mut self, credit: Credit, network: &Network, wheel: &mut Wheel);
+    /// Runs the stages that are due.
+    fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch);
+    /// What each occupied input VC is waiting for.
+    fn waits(&self) -> Vec<Wait>;
+    /// Whether it is empty, with every counter back where it began.
+    fn is_drained(&self) -> bool;
+}
+
+/// An input VC that holds flits, and an output VC that they need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait {
+    /// Where the flits are.
+    pub input: (Port, Vc),
+    /// Where they must go.
+    pub output: (Port, Vc),
+}
+
+/// Throws away the next train of a dropped packet. Returns when its flits are gone, and whether
+/// they were the packet's last.
+fn discard(store: &mut TrainStore, queue: &mut Queue, cycle: &mut Cycle) -> (Passage, bool) {
+    let (slot, last) = store.take(queue, u32::MAX, cycle.now);
+    let (flits, was_tail) = (store[slot].flits, store[slot].is_tail());
+    store.remove(slot);
+    if was_tail {
+        cycle.count_discarded();
+    }
+    (Passage::through_stage(cycle.network.core, cycle.now, flits, last), was_tail)
+}

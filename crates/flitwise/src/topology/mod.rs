@@ -1,0 +1,125 @@
+//! Topologies: switches, ports, links and their kinds. A topology knows no buffers or traffic.
+
+mod dragonfly;
+mod grid;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub use dragonfly::{Dragonfly, Place};
+pub use grid::Grid;
+
+use crate::config::{ConfigError, Family};
+use crate::ids::{LinkKind, MAX_RADIX, Port};
+
+/// The most endpoints, and the most switches, in a network.
+pub const MAX_SIZE: u64 = 1 << 24;
+
+/// The settings of a kind of topology.
+pub trait TopologyModel: Send + Sync {
+    /// Checks the settings. This must be quick whatever the size: memory is checked afterwards.
+    fn build(&self) -> Result<Arc<dyn Topology>, ConfigError>;
+}
+
+impl Family for dyn TopologyModel {
+    const NAME: &'static str = "topology";
+}
+
+/// What is at the other end of a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Peer {
+    /// Nothing.
+    Unwired,
+    /// An endpoint.
+    Endpoint(u32),
+    /// A port of another switch.
+    Switch {
+        /// The switch.
+        switch: u32,
+        /// Its port.
+        port: Port,
+        /// The kind of the link.
+        kind: LinkKind,
+    },
+}
+
+impl Peer {
+    /// The kind of the link, if there is one.
+    pub fn kind(self) -> Option<LinkKind> {
+        match self {
+            Self::Unwired => None,
+            Self::Endpoint(_) => Some(LinkKind::ENDPOINT),
+            Self::Switch { kind, .. } => Some(kind),
+        }
+    }
+}
+
+/// Two endpoints whose minimal route is as long as any.
+#[derive(Clone, Copy, Debug)]
+pub struct FarthestPair {
+    /// The sender.
+    pub source: u32,
+    /// The receiver.
+    pub destination: u32,
+    /// Links between switches on that route.
+    pub hops: u32,
+}
+
+/// A network's wiring. A routing for one family downcasts it to that family's type.
+pub trait Topology: Any + Send + Sync {
+    /// The number of switches.
+    fn switches(&self) -> u32;
+    /// The number of endpoints.
+    fn endpoints(&self) -> u32;
+    /// Ports on each switch, wired or not.
+    fn radix(&self) -> u32;
+    /// The names of its link kinds, at most 16, starting with `endpoint`.
+    fn link_kinds(&self) -> &'static [&'static str];
+    /// What a port leads to.
+    fn peer(&self, switch: u32, port: Port) -> Peer;
+    /// Its diameter, with an example.
+    fn farthest_pair(&self) -> FarthestPair;
+    /// The switch and port on which an endpoint hangs.
+    fn attachment(&self, endpoint: u32) -> (u32, Port);
+    /// The kind of the routing to use if the config names none.
+    fn default_routing(&self) -> &'static str;
+    /// Consecutive endpoints in each group, if it has groups.
+    fn group_endpoints(&self) -> Option<u32> {
+        None
+    }
+}
+
+impl dyn Topology {
+    /// The peers of a switch, by port.
+    pub fn peers(&self, switch: u32) -> impl Iterator<Item = Peer> {
+        (0..self.radix()).map(move |port| self.peer(switch, Port(port as u16)))
+    }
+
+    /// Whether the far end of a port names that port in return.
+    pub(crate) fn is_mutual(&self, switch: u32, port: Port) -> bool {
+        match self.peer(switch, port) {
+            Peer::Unwired => true,
+            Peer::Endpoint(endpoint) => self.attachment(endpoint) == (switch, port),
+            Peer::Switch { switch: far, port: far_port, kind } => {
+                far != switch && self.peer(far, far_port) == Peer::Switch { switch, port, kind }
+            }
+        }
+    }
+}
+
+/// Refuses a shape that has too many ports, switches or endpoints.
+pub fn check_size(radix: u64, switches: u64, endpoints: u64) -> Result<(), ConfigError> {
+    let counts = [
+        ("ports on a switch", radix, MAX_RADIX.into()),
+        ("switches", switches, MAX_SIZE),
+        ("endpoints", endpoints, MAX_SIZE),
+    ];
+    match counts.into_iter().find(|&(_, count, limit)| count > limit) {
+        Some((what, count, limit)) => Err(ConfigError::new(
+            "",
+            format!("this shape has {count} {what}, which is beyond the limit and any memory"),
+            format!("choose a shape with at most {limit}"),
+        )),
+        None => Ok(()),
+    }
+}

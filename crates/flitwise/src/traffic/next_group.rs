@@ -1,0 +1,47 @@
+//! The dragonfly's adversarial traffic.
+
+use std::sync::Arc;
+
+use flitwise_engine::Stream;
+use rand::Rng;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Pattern, PatternModel};
+use crate::config::ConfigError;
+use crate::job::Machine;
+
+/// Each rank sends to random ranks of the next group, and the last group to the first.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Settings {}
+
+crate::register!(dyn PatternModel, "next_group", Settings);
+
+impl PatternModel for Settings {
+    fn build(&self, machine: &Machine) -> Result<Arc<dyn Pattern>, ConfigError> {
+        match machine.group_nodes {
+            Some(group) if group < machine.nodes => {
+                Ok(Arc::new(NextGroup { ranks: machine.nodes, group }))
+            }
+            _ => Err(ConfigError::new(
+                "",
+                "this network does not have two or more groups of whole nodes",
+                "use a dragonfly, or the pattern \"uniform\"",
+            )),
+        }
+    }
+}
+
+struct NextGroup {
+    ranks: u32,
+    group: u32,
+}
+
+impl Pattern for NextGroup {
+    fn destination(&self, source: u32, random: &mut Stream) -> u32 {
+        let next = (source / self.group + 1) * self.group;
+        let first = if next < self.ranks { next } else { 0 };
+        random.random_range(first..(first + self.group).min(self.ranks))
+    }
+}

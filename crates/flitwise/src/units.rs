@@ -1,0 +1,102 @@
+//! The sizes of a flit, a packet, a cycle and a tick in one network.
+
+use flitwise_engine::Ticks;
+
+use crate::config::{ConfigError, Size, SizeUnit, Time, TimeUnit};
+
+/// The latest time that a config may name, far enough from [`Ticks::NEVER`] for any sum of delays.
+const LATEST: Ticks = Ticks(1 << 56);
+/// The largest message.
+pub const MAX_MESSAGE_BYTES: u64 = 1 << 40;
+/// The largest buffer.
+const MAX_BUFFER_FLITS: f64 = (1u32 << 24) as f64;
+
+/// Turns the quantities of a config into the counts that models use.
+#[derive(Clone, Copy, Debug)]
+pub struct Units {
+    /// Bytes in a flit.
+    pub flit_bytes: u32,
+    /// Flits in the largest packet.
+    pub packet_flits: u32,
+    /// The flit time of an endpoint link.
+    pub cycle: Ticks,
+    /// Ticks in a nanosecond.
+    pub ticks_per_ns: f64,
+}
+
+impl Units {
+    /// The nearest tick to a time.
+    pub fn ticks(&self, time: &Time) -> Result<Ticks, ConfigError> {
+        self.ticks_of_ns(match time.unit {
+            TimeUnit::Nanoseconds => time.amount,
+            TimeUnit::Cycles => time.amount * self.cycle.0 as f64 / self.ticks_per_ns,
+        })
+    }
+
+    /// The nearest tick to a number of nanoseconds.
+    pub fn ticks_of_ns(&self, ns: f64) -> Result<Ticks, ConfigError> {
+        let ticks = (ns * self.ticks_per_ns).round();
+        if (0.0..=LATEST.0 as f64).contains(&ticks) {
+            return Ok(Ticks(ticks as u64));
+        }
+        let fix = format!("use a time from 0 to {:.0} s", self.ns(LATEST) / 1e9);
+        Err(ConfigError::new("", format!("{ns:e} ns is out of range"), fix))
+    }
+
+    /// A time in nanoseconds.
+    pub fn ns(&self, time: Ticks) -> f64 {
+        self.ns_of_ticks(time.0 as f64)
+    }
+
+    /// Any number of ticks in nanoseconds, without the noise of the tick's binary fraction.
+    pub fn ns_of_ticks(&self, ticks: f64) -> f64 {
+        format!("{:.13e}", ticks / self.ticks_per_ns).parse().expect("a printed number reads back")
+    }
+
+    /// Bytes in the largest packet.
+    pub fn packet_bytes(&self) -> u32 {
+        self.flit_bytes * self.packet_flits
+    }
+
+    fn exact_bytes(&self, size: &Size) -> f64 {
+        let unit = match size.unit {
+            SizeUnit::Bytes => 1,
+            SizeUnit::Flits => self.flit_bytes,
+            SizeUnit::Packets => self.packet_bytes(),
+        };
+        // Decimal fractions such as 1.1 KB are whole numbers of bytes, but not in binary.
+        (size.amount * f64::from(unit) * 1e3).round() / 1e3
+    }
+
+    /// The size of a message, rounded up to whole bytes.
+    pub fn message_bytes(&self, size: &Size) -> Result<u64, ConfigError> {
+        let bytes = self.exact_bytes(size).ceil();
+        if (1.0..=MAX_MESSAGE_BYTES as f64).contains(&bytes) {
+            return Ok(bytes as u64);
+        }
+        Err(ConfigError::new(
+            "",
+            format!("{size} is out of range"),
+            "use a size from 1 B to 1024 GiB",
+        ))
+    }
+
+    /// The whole flits that fit in a buffer of this size.
+    pub fn buffer_flits(&self, size: &Size) -> Result<u32, ConfigError> {
+        let flits = (self.exact_bytes(size) / f64::from(self.flit_bytes)).floor();
+        if flits <= MAX_BUFFER_FLITS {
+            return Ok(flits as u32);
+        }
+        let fix = format!("use at most {MAX_BUFFER_FLITS} flits");
+        Err(ConfigError::new("", format!("{size} is out of range"), fix))
+    }
+
+    /// The flits that carry `bytes`. Even an empty message takes one.
+    #[inline]
+    pub fn flits_of(&self, bytes: u64) -> u64 {
+        if bytes == u64::from(self.packet_bytes()) {
+            return self.packet_flits.into();
+        }
+        bytes.div_ceil(self.flit_bytes.into()).max(1)
+    }
+}

@@ -1,0 +1,48 @@
+//! One numbering of VCs for all links.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{VcPolicy, VcPolicyModel, class_vcs};
+use crate::ids::{LinkKind, VcSet};
+use crate::routing::{Candidate, Step};
+
+/// A packet keeps its class of VCs on every link, the last included, until its path enters a new
+/// phase: on a dragonfly, with a global hop. BookSim's dragonfly does this.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Settings {}
+
+crate::register!(dyn VcPolicyModel, "by_phase", Settings);
+
+impl VcPolicyModel for Settings {
+    fn needs(&self, path: &[Step], _: LinkKind) -> u32 {
+        path.last().map_or(1, |step| u32::from(step.phase) + 1)
+    }
+
+    fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
+        let on = |kind: LinkKind, phase: u8| {
+            class_vcs(phase.into(), self.needs(path, kind), vcs[kind.index()])
+        };
+        let phases_before_ejection = [0].into_iter().chain(path.iter().map(|step| step.phase));
+        Box::new(ByPhase {
+            steps: path.iter().map(|step| on(step.kind, step.phase)).collect(),
+            ejection: phases_before_ejection.map(|phase| on(LinkKind::ENDPOINT, phase)).collect(),
+        })
+    }
+}
+
+struct ByPhase {
+    steps: Vec<VcSet>,
+    /// For a packet that took no step, then for one that came by each.
+    ejection: Vec<VcSet>,
+}
+
+impl VcPolicy for ByPhase {
+    fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet {
+        match hop.step {
+            Some(step) => self.steps[usize::from(step)],
+            None => self.ejection[last_step.map_or(0, |step| usize::from(step) + 1)],
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! VCs in a fixed order, by distance along the reference path.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{VcPolicy, VcPolicyModel, class_vcs};
+use crate::ids::{LinkKind, VcSet};
+use crate::routing::{Candidate, Step};
+
+/// Each step of the routing's longest path has VCs of its own on its kind of link. Spare VCs are
+/// divided between the steps, and the hop to an endpoint may use any.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Settings {}
+
+crate::register!(dyn VcPolicyModel, "fixed_order", Settings);
+
+fn steps_of(path: &[Step], kind: LinkKind) -> u32 {
+    path.iter().filter(|step| step.kind == kind).count() as u32
+}
+
+impl VcPolicyModel for Settings {
+    fn needs(&self, path: &[Step], kind: LinkKind) -> u32 {
+        steps_of(path, kind).max(1)
+    }
+
+    fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
+        let of_step = |(index, &Step { kind, .. })| {
+            class_vcs(steps_of(&path[..index], kind), steps_of(path, kind), vcs[kind.index()])
+        };
+        Box::new(FixedOrder {
+            steps: path.iter().enumerate().map(of_step).collect(),
+            ejection: VcSet::range(0, vcs[LinkKind::ENDPOINT.index()]),
+        })
+    }
+}
+
+struct FixedOrder {
+    steps: Vec<VcSet>,
+    ejection: VcSet,
+}
+
+impl VcPolicy for FixedOrder {
+    fn vcs(&self, hop: &Candidate, _: Option<u8>) -> VcSet {
+        hop.step.map_or(self.ejection, |step| self.steps[usize::from(step)])
+    }
+}
