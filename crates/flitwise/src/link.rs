@@ -32,6 +32,12 @@ impl Switching {
         }
     }
 
+    /// The most flits that a grant may move into room that the whole packet has already.
+    #[inline]
+    pub fn longest_train(self) -> u32 {
+        self.allowance(u32::MAX, || 0)
+    }
+
     /// Where a round-robin pointer goes after `winner` has sent a train.
     #[inline]
     pub fn pointer_after(self, winner: usize, sent_tail: bool) -> usize {

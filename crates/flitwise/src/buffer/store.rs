@@ -16,6 +16,12 @@ pub struct Slot(u32);
 #[derive(Clone, Copy, Debug)]
 pub struct Queue(u32);
 
+impl Default for Queue {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Queue {
     /// A queue without trains.
     pub const EMPTY: Self = Self(NONE);

@@ -1,6 +1,7 @@
 //! The typed config, and what models use to declare their own settings.
 
 mod error;
+mod one_or_many;
 mod overrides;
 mod parse;
 mod per_link;
@@ -9,6 +10,7 @@ mod registry;
 mod tables;
 
 pub use error::{ConfigError, in_range, suggest};
+pub use one_or_many::OneOrMany;
 pub use overrides::set;
 pub use per_link::PerLink;
 pub use quantity::{Length, Load, Quantity, Rate, Size, SizeUnit, Time, TimeUnit};

@@ -1,1 +1,187 @@
-//! tmp
+//! The tiled high-radix switch, with stashing (Blumrich, Jiang and Dennison, SC 2018).
+//!
+//! ```text
+//! input buffer ─ row bus ─ row buffers ─ tile crossbar ─ column buffers ─ multiplexer ─ output buffer ─ link
+//!                  ▲ R                                         │ S
+//!                  └───────────────── stash ◀──────────────────┘
+//! ```
+//!
+//! Inside, a train travels in a *lane*: one of the link's VCs, or the storage (S) or retrieval (R)
+//! VC. A row buffer's lane is the packet's input VC and a column buffer's its output VC, so the
+//! inside adds no dependency between VCs. Each stage takes one core cycle. They run from the link
+//! backwards, so that a train passes one stage in each cycle.
+
+mod design;
+mod inner_buffers;
+mod layout;
+mod multiplexer;
+mod output;
+mod row_bus;
+mod stash;
+mod tile;
+
+use std::sync::Arc;
+
+use design::Design;
+use flitwise_engine::{Masks, Stages, Wheel};
+use inner_buffers::InnerBuffers;
+use layout::{Layout, Shape};
+use output::Output;
+use row_bus::{Input, InputLane};
+use stash::Stash;
+use tile::TileOutput;
+
+use super::{Switch, Wait};
+use crate::buffer::{Credit, Queue, TrainStore};
+use crate::ids::{Port, Vc};
+use crate::network::Network;
+use crate::packet::Train;
+use crate::site::{Chassis, Cycle, Scratch};
+
+/// The rows of stages, in the order in which they run.
+struct Pipeline {
+    links: Stages,
+    /// Each port's multiplexer to its output buffer, then each port's to its stash, then the
+    /// side-band network.
+    multiplexers: Stages,
+    tile_outputs: Stages,
+    row_buses: Stages,
+}
+
+struct Tiled {
+    shape: Shape,
+    stages: Pipeline,
+    layout: Layout,
+    store: TrainStore,
+    inputs: Box<[Input]>,
+    input_lanes: Box<[InputLane]>,
+    /// Each is read by a tile's input.
+    row_buffers: InnerBuffers,
+    /// The row buffers' contents: a queue for each input, lane and output.
+    virtual_outputs: Box<[Queue]>,
+    tile_outputs: Box<[TileOutput]>,
+    /// For each tile output, the inputs and lanes that hold a train for it.
+    tile_requests: Masks,
+    /// Each is read by a multiplexer.
+    column_buffers: InnerBuffers,
+    /// For each multiplexer, the rows and lanes that hold a train.
+    multiplexer_requests: Masks,
+    outputs: Box<[Output]>,
+    output_queues: Box<[Queue]>,
+    stash: Option<Box<Stash>>,
+    design: Arc<Design>,
+}
+
+impl Tiled {
+    fn new(design: Arc<Design>, chassis: &mut Chassis) -> Self {
+        let shape = design.shape;
+        let Shape { radix, rows, columns, .. } = shape;
+        let (lanes, layout) = (shape.lanes(), Layout::shuffled(shape, chassis.seed.named("ports")));
+        let kinds: Vec<_> = chassis.link_kinds().collect();
+        let stash = design.stash.as_ref().map(|stash| Box::new(Stash::new(stash, &layout, &kinds)));
+        let multiplexers = if stash.is_some() { 2 * radix } else { radix };
+        let wheel = &mut chassis.wheel;
+        Self {
+            stages: Pipeline {
+                links: wheel.add(radix),
+                multiplexers: wheel.add(multiplexers + usize::from(stash.is_some())),
+                tile_outputs: wheel.add(radix * rows),
+                row_buses: wheel.add(radix),
+            },
+            store: TrainStore::default(),
+            inputs: kinds.iter().map(|&kind| Input::new(kind)).collect(),
+            input_lanes: vec![InputLane::default(); radix * lanes].into(),
+            row_buffers: InnerBuffers::new(
+                radix * lanes * columns,
+                radix * columns,
+                design.row_buffer,
+            ),
+            virtual_outputs: vec![Queue::EMPTY; radix * lanes * radix].into(),
+            tile_outputs: (0..radix * rows)
+                .map(|index| TileOutput::new(index / rows, index % rows))
+                .collect(),
+            tile_requests: Masks::new(radix * rows, radix / rows * lanes),
+            column_buffers: InnerBuffers::new(
+                radix * rows * lanes,
+                multiplexers,
+                design.column_buffer,
+            ),
+            multiplexer_requests: Masks::new(multiplexers, rows * lanes),
+            outputs: kinds
+                .iter()
+                .map(|kind| Output::new(&design, kind.unwrap_or_default()))
+                .collect(),
+            output_queues: vec![Queue::EMPTY; radix * lanes].into(),
+            shape,
+            layout,
+            stash,
+            design,
+        }
+    }
+}
+
+impl Switch for Tiled {
+    #[inline(always)]
+    fn accept(&mut self, train: &Train, network: &Network, wheel: &mut Wheel) {
+        let slot = self.store.insert(train);
+        self.store[slot].first += self.design.routing;
+        self.enqueue_at_input(train.port.index(), train.vc.index(), slot, network, wheel);
+    }
+
+    #[inline(always)]
+    fn credit(&mut self, credit: Credit, _: &Network, wheel: &mut Wheel) {
+        if self.outputs[credit.port.index()].link_credits.expect(credit) {
+            wheel.wake(self.stages.links, credit.port.index(), credit.time);
+        }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
+        let mut due = cycle.wheel().due(self.stages.links);
+        while let Some(port) = due.next(cycle.wheel()) {
+            self.run_link(port, cycle);
+        }
+        let mut due = cycle.wheel().due(self.stages.multiplexers);
+        while let Some(index) = due.next(cycle.wheel()) {
+            if index < self.shape.radix {
+                self.run_multiplexer(index, cycle);
+            } else if index < self.side_band_stage() {
+                self.run_stash_multiplexer(index, cycle);
+            } else {
+                self.run_side_band(cycle);
+            }
+        }
+        self.run_tiles(cycle, scratch);
+        let mut due = cycle.wheel().due(self.stages.row_buses);
+        while let Some(port) = due.next(cycle.wheel()) {
+            self.run_row_bus(port, cycle);
+        }
+    }
+
+    /// An input VC waits for what its row buffers hold, and for what its own first packet needs.
+    fn waits(&self) -> Vec<Wait> {
+        let mut waits = Vec::new();
+        for port in 0..self.shape.radix {
+            for vc in 0..self.shape.vcs {
+                let lane = self.shape.lane(port, vc);
+                let queues = &self.virtual_outputs[lane * self.shape.radix..][..self.shape.radix];
+                let ahead = queues.iter().flat_map(|&queue| self.store.iter(queue));
+                let outputs = ahead
+                    .map(|train| (train.port, train.vc))
+                    .chain(self.input_lanes[lane].wanted_output());
+                waits.extend(
+                    outputs.map(|output| Wait { input: (Port(port as u16), Vc(vc as u8)), output }),
+                );
+            }
+        }
+        waits
+    }
+
+    fn is_drained(&self) -> bool {
+        self.store.is_empty()
+            && self.row_buffers.is_empty()
+            && self.column_buffers.is_empty()
+            && self.outputs.iter().all(Output::is_drained)
+            && self.stash.as_ref().is_none_or(|stash| stash.is_empty())
+    }
+}
