@@ -1,0 +1,27 @@
+//! Readers of the files that users bring.
+//!
+//! [`load`] turns a config, whatever its format, into a checked [`flitwise::Plan`].
+//!
+//! ```
+//! use flitwise_formats::{Source, load, parse_override};
+//!
+//! let toml = r#"
+//!     network.topology = { kind = "mesh", shape = [4, 4] }
+//!     jobs.main = { kind = "synthetic", load = 0.1 }
+//! "#;
+//! let source = Source::Text { label: "example".into(), toml: toml.into() };
+//! let loaded = load(source, &[parse_override("seed=7")?])?;
+//! assert_eq!(loaded.plan.config().seed, 7);
+//! # Ok::<(), flitwise::ConfigError>(())
+//! ```
+
+mod json;
+mod load;
+mod overrides;
+mod text;
+mod toml;
+
+pub use load::{Loaded, Source, load};
+pub use overrides::parse_override;
+
+pub use self::toml::to_toml;
