@@ -1,0 +1,24 @@
+//! What a config may say.
+
+use flitwise::config::{self, Config, Registration};
+use pyo3::prelude::*;
+
+use crate::convert::to_python;
+
+/// Every registered model: its family, its kind and the JSON Schema of its settings.
+#[pyfunction]
+pub fn models(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+    to_python(py, &config::models())
+}
+
+/// The JSON Schema of the tables that every config has.
+#[pyfunction]
+pub fn config_schema(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+    to_python(py, &Registration::schema_of::<Config>())
+}
+
+/// The fix for an unknown name.
+#[pyfunction]
+pub fn suggest(unknown: &str, known: Vec<String>) -> String {
+    config::suggest(unknown, known)
+}

@@ -1,0 +1,71 @@
+//! Loading, checking and running a config.
+
+use std::path::PathBuf;
+
+use flitwise::engine::Violation;
+use flitwise_formats::{Loaded, Source};
+use pyo3::prelude::*;
+use serde_json::Value;
+
+use crate::convert::{from_python, internal, refused, to_python};
+use crate::monitor::Monitor;
+
+/// A config that has passed every check. Overrides are pairs of a dotted key and a value.
+#[pyclass(frozen, module = "flitwise._native")]
+pub struct Plan(Loaded);
+
+impl Plan {
+    fn load(source: Source, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let pairs: Vec<(String, Value)> = from_python(overrides)?;
+        let load = || Violation::catch(|| flitwise_formats::load(source, &pairs));
+        overrides.py().detach(load).map_err(internal)?.map(Self).map_err(refused)
+    }
+}
+
+#[pymethods]
+impl Plan {
+    /// Reads a TOML, JSON or BookSim file.
+    #[staticmethod]
+    fn from_file(path: PathBuf, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Self::load(Source::File(path), overrides)
+    }
+
+    /// Reads TOML, which errors call `label`.
+    #[staticmethod]
+    fn from_toml(label: String, toml: String, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Self::load(Source::Text { label, toml }, overrides)
+    }
+
+    /// Reads plain data.
+    #[staticmethod]
+    fn from_data(data: &Bound<'_, PyAny>, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Self::load(Source::Data(from_python(data)?), overrides)
+    }
+
+    /// The config, with its defaults filled in.
+    fn to_toml(&self) -> String {
+        flitwise_formats::to_toml(self.0.plan.config())
+    }
+
+    /// What is known of the run before it starts.
+    fn findings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let mut findings = self.0.plan.findings();
+        findings.warnings.splice(..0, self.0.warnings.clone());
+        to_python(py, &findings)
+    }
+
+    /// Simulates without the interpreter lock, and returns the summary.
+    fn run<'py>(&self, py: Python<'py>, monitor: &Monitor) -> PyResult<Bound<'py, PyAny>> {
+        let run = || Violation::catch(|| self.0.plan.run(&monitor.0))?;
+        let mut summary = py.detach(run).map_err(internal)?;
+        summary.warnings.splice(..0, self.0.warnings.clone());
+        to_python(py, &summary)
+    }
+}
+
+/// Splits `KEY=VALUE` into the key and the value as plain data.
+#[pyfunction]
+pub fn parse_override<'py>(py: Python<'py>, text: &str) -> PyResult<(String, Bound<'py, PyAny>)> {
+    let (key, value) = flitwise_formats::parse_override(text).map_err(refused)?;
+    Ok((key, to_python(py, &value)?))
+}

@@ -1,0 +1,73 @@
+"""The functions that `flitwise` exports."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from flitwise import _store
+from flitwise._config import Config, load
+from flitwise._native import Monitor
+from flitwise._result import Result
+from flitwise._worker import Worker
+
+
+def run(
+    config: Config,
+    *,
+    set: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+) -> Result:
+    """Runs one simulation. Saturation and deadlock are results, not errors.
+
+    Args:
+        config: An example's name, the path of a TOML, JSON or BookSim file, or a dict.
+        set: Values by dotted key, which override the config's.
+        threads: Sets `run.threads`. Results do not depend on it.
+        out: A folder in which to store the result.
+        overwrite: Whether to replace a result that is already in `out`.
+
+    Raises:
+        ConfigError: The config or `out` is refused.
+        KeyboardInterrupt: After Ctrl-C. If the run had begun, the exception's `result` holds
+            what was measured, which is also stored in `out`.
+    """
+    plan = load(config, (set or {}).items(), threads)
+    destination = None if out is None else _store.Destination(Path(out), overwrite)
+
+    def keep(summary: dict[str, Any]) -> Result:
+        result = Result(summary, plan.to_toml())
+        if destination is not None:
+            destination.store(result)
+        return result
+
+    monitor = Monitor()
+    try:
+        simulation = Worker(lambda: plan.run(monitor))
+        try:
+            summary = simulation.wait()
+        except KeyboardInterrupt as interrupt:
+            monitor.stop()
+            vars(interrupt)["result"] = keep(simulation.wait())
+            raise
+    finally:
+        # No exception may leave the run going in the background.
+        monitor.stop()
+    return keep(summary)
+
+
+def check(
+    config: Config, *, set: Mapping[str, Any] | None = None, threads: int | None = None
+) -> dict[str, Any]:
+    """Validates a config without simulating, and returns what `flitwise check --json` prints.
+
+    The arguments are those of `run`. Raises `ConfigError` if the config is refused.
+    """
+    return load(config, (set or {}).items(), threads).findings()
+
+
+def open(folder: str | os.PathLike[str]) -> Result:
+    """Reads a stored result. Raises `ConfigError` if there is none that this version can read."""
+    return _store.read(Path(folder))

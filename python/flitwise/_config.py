@@ -1,0 +1,57 @@
+"""From an example's name, a path or a dict to a checked plan."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from flitwise import _examples
+from flitwise._errors import ConfigError
+from flitwise._native import Plan, suggest
+from flitwise._worker import Worker
+
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+_DEEPEST = 32
+
+
+def load(config: Config, overrides: Iterable[tuple[str, object]], threads: int | None) -> Plan:
+    """Reads a config, applies the overrides in order, and checks the result."""
+    pairs = [(str(key), _plain(value, [str(key)])) for key, value in overrides]
+    if threads is not None:
+        pairs.append(("run.threads", _plain(threads, ["run.threads"])))
+    return Worker(lambda: _read(config, pairs)).wait()
+
+
+def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:
+    if isinstance(config, Mapping):
+        return Plan.from_data(_plain(config, []), overrides)
+    # `os.path` answers False where `Path` raises, as for a name that is too long.
+    if isinstance(config, str) and not os.path.isfile(config):  # noqa: PTH113
+        if config in _examples.names():
+            return Plan.from_toml(config, _examples.text(config), overrides)
+        if config == Path(config).stem and not os.path.lexists(config):
+            fix = suggest(config, _examples.names()) + "; or give a file's path"
+            raise ConfigError(config, "", "there is no such file or example", fix)
+    return Plan.from_file(config, overrides)
+
+
+def _plain(value: object, key: list[str]) -> object:
+    """`value` in JSON's types. Paths and NumPy's numbers and arrays are welcome too."""
+    if len(key) > _DEEPEST:
+        raise ConfigError("config", key[0], "this is nested too deeply", "remove the cycle")
+    if isinstance(value, Mapping):
+        return {str(name): _plain(item, [*key, str(name)]) for name, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item, [*key, str(index)]) for index, item in enumerate(value)]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist(), key)
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
+        return value
+    fix = "use a finite number, a string, a bool, a list or a dict"
+    raise ConfigError("config", ".".join(key), f"{value!r} does not fit here", fix)

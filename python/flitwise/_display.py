@@ -1,0 +1,152 @@
+"""Summaries and findings as tables of plain text, for a terminal or a notebook to draw."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+_ABSENT = "-"
+_STATISTICS = ("min", "mean", "p50", "p90", "p99", "p999", "max")
+
+
+class Section(NamedTuple):
+    """Rows that each begin with a label. With a `header`, the other cells are numbers."""
+
+    title: str
+    rows: Sequence[Sequence[str]]
+    header: Sequence[str] = ()
+    note: str = ""
+    alarming: bool = False
+
+
+def describe_summary(summary: Mapping[str, Any]) -> Iterator[Section]:
+    engine = summary["engine"]
+    cost = f"{engine['wall_seconds']:.2f} s on {_count(engine['threads'], 'thread')}"
+    if engine["flit_hops"]:
+        each = engine["cpu_seconds"] * 1e9 / engine["flit_hops"]
+        cost += f", {each:,.1f} ns of CPU per flit-hop"
+    rows = [
+        ("Network", _network(summary["network"])),
+        ("Simulated", f"{_time(engine['simulated_ns'])}, {engine['flit_hops']:,} flit-hops"),
+        ("Cost", cost),
+        ("Digest", f"{summary['digest']} (seed {summary['seed']})"),
+    ]
+    yield Section(f"Run: {summary['status']}", rows, alarming=summary["status"] != "completed")
+    for name, job in summary["jobs"].items():
+        yield from _describe_job(name, job)
+    if deadlock := summary["deadlock"]:
+        yield _describe_deadlock(deadlock)
+    yield from _describe_warnings(summary["warnings"])
+
+
+def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
+    loads = [key for key in ("offered", "injected", "accepted") if job[key] is not None]
+    rows = []
+    if loads:
+        rows.append(("Load", ", ".join(f"{key} {job[key]:#.3g}" for key in loads)))
+    if job["goodput_gbps"] is not None:
+        rows.append(("Goodput", f"{job['goodput_gbps']:.4g} Gb/s per endpoint"))
+    delivered = f"{_count(job['messages'], 'message')}, {_count(job['bytes'], 'byte')}"
+    rows.append(("Delivered", f"{delivered}, in {_time(job['duration_ns'])}"))
+    if job["drops"]:
+        rows.append(("Dropped", _count(job["drops"], "packet")))
+    if job["switches_passed"] is not None:
+        rows.append(("Path", f"{job['switches_passed']:.2f} switches on average"))
+    yield Section(f"Job {name}: {job['status']}", rows, alarming=job["status"] != "completed")
+    if job["packets"]:
+        latencies = [
+            [of, *(_latency(job[f"{of}_latency_ns"][statistic]) for statistic in _STATISTICS)]
+            for of in ("network", "packet", "message")
+        ]
+        header = ("Latency, ns", *(name.replace("p999", "p99.9") for name in _STATISTICS))
+        yield Section("", latencies, header)
+
+
+def _describe_deadlock(deadlock: Mapping[str, Any]) -> Section:
+    cycle = deadlock["cycle"]
+    rows = [("Caught", f"{_count(deadlock['packets'], 'packet')}")]
+    if cycle:
+        rows.append(("Cycle", cycle[0]))
+        rows.extend(("waits for", buffer) for buffer in [*cycle[1:], cycle[0]])
+    title = f"Deadlock: nothing moved after {_time(deadlock['time_ns'])}"
+    return Section(title, rows, alarming=True)
+
+
+def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
+    needed = findings["vcs_needed"]
+    vcs = [f"{kind} {count} (needs {needed[kind]})" for kind, count in findings["vcs"].items()]
+    buffers = f"{_size(findings['buffer_bytes_per_switch'])} per switch"
+    if findings["stash_bytes_per_switch"]:
+        buffers += f", of which {_size(findings['stash_bytes_per_switch'])} is stash"
+    network = [
+        ("Size", _network(findings)),
+        ("Radix", str(findings["radix"])),
+        ("Diameter", f"{_count(findings['diameter'], 'link')} between switches"),
+        ("VCs", ", ".join(vcs)),
+        ("Buffers", buffers),
+        ("Cycle", _time(findings["cycle_ns"])),
+    ]
+    yield Section("Network", network)
+
+    paths = findings["zero_load_latency"]
+    formulas = [
+        (path["path"], f"endpoint {path['source']} to {path['destination']}: {path['formula']}")
+        for path in paths
+    ]
+    yield Section(f"Zero-load latency of a packet of {_count(paths[0]['flits'], 'flit')}", formulas)
+
+    length = "until every job ends"
+    if findings["measure_ns"] is not None:
+        length = f"{_time(findings['warmup_ns'])} warm-up, {_time(findings['measure_ns'])} measured"
+    needs = f"about {_size(findings['memory_bytes'])}, {_count(findings['threads'], 'thread')}"
+    yield Section("Run", [("Length", length), ("Needs", needs)])
+    yield from _describe_warnings(findings["warnings"])
+
+
+def _describe_warnings(warnings: Sequence[str]) -> Iterator[Section]:
+    if warnings:
+        yield Section("Warnings", [("-", warning) for warning in warnings], alarming=True)
+
+
+def to_html(sections: Iterator[Section]) -> str:
+    from html import escape
+
+    def row(tag: str, cells: Sequence[str], align: str) -> str:
+        aligned = zip(cells, ["left", *[align] * (len(cells) - 1)], strict=True)
+        tags = (f'<{tag} style="text-align:{to}">{escape(text)}</{tag}>' for text, to in aligned)
+        return f"<tr>{''.join(tags)}</tr>"
+
+    def table(section: Section) -> str:
+        title = f"<b>{escape(section.title)}</b>" if section.title else ""
+        header = row("th", section.header, "right") if section.header else ""
+        rows = (row("td", cells, "right" if header else "left") for cells in section.rows)
+        return f"{title}<table>{header}{''.join(rows)}</table>"
+
+    return f"<div>{''.join(map(table, sections))}</div>"
+
+
+def _network(network: Mapping[str, Any]) -> str:
+    endpoints = _count(network["endpoints"], "endpoint")
+    switches = _count(network["switches"], "switch", "switches")
+    return f"{endpoints}, {switches}, {network['switching']} switching"
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _latency(ns: float | None) -> str:
+    if ns is None:
+        return _ABSENT
+    return f"{ns:,.1f}" if ns < 1000 else f"{ns:,.0f}" if ns < 1e6 else f"{ns:.2e}"
+
+
+def _time(ns: float) -> str:
+    return _scaled(ns, ("ns", "us", "ms", "s"))
+
+
+def _size(size: int) -> str:
+    return _scaled(size, ("B", "KB", "MB", "GB", "TB"))
+
+
+def _scaled(value: float, units: Sequence[str]) -> str:
+    power = sum(value >= 1000**power for power in range(1, len(units)))
+    return f"{value / 1000**power:.4g} {units[power]}"

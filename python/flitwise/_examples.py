@@ -1,0 +1,22 @@
+"""The bundled configs. The first line of each is a comment that describes it."""
+
+from pathlib import Path
+
+from flitwise._errors import ConfigError
+from flitwise._native import suggest
+
+_FOLDER = Path(__file__).with_name("examples")
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def text(name: str) -> str:
+    if name not in names():
+        raise ConfigError(name, "", "there is no such example", suggest(name, names()))
+    return (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def description(name: str) -> str:
+    return text(name).partition("\n")[0].removeprefix("# ")

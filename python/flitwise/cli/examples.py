@@ -1,0 +1,30 @@
+"""Lists the bundled configs, or prints one, to be saved and edited."""
+
+from argparse import ArgumentParser, Namespace
+
+from flitwise import _examples
+from flitwise._display import Section
+from flitwise.cli import terminal
+from flitwise.cli.options import add_json
+from flitwise.cli.status import ExitStatus
+
+HELP = "list the bundled configs, or print one"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("name", nargs="?", metavar="NAME", help="the example to print, as TOML")
+    add_json(either)
+
+
+def execute(options: Namespace) -> int:
+    if options.name is not None:
+        print(_examples.text(options.name), end="")
+        return ExitStatus.OK
+    descriptions = {name: _examples.description(name) for name in _examples.names()}
+    if options.json:
+        terminal.print_json(descriptions)
+    else:
+        title = "Examples: `flitwise run NAME` runs one, `flitwise examples NAME` prints it"
+        terminal.print_sections([Section(title, list(descriptions.items()))])
+    return ExitStatus.OK

@@ -1,0 +1,48 @@
+"""Runs one simulation and prints its summary. Ctrl-C stops it and keeps what was measured."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from flitwise._display import describe_summary
+from flitwise._errors import ConfigError
+from flitwise._native import Monitor
+from flitwise._result import Result
+from flitwise._store import Destination
+from flitwise._worker import Worker
+from flitwise.cli import signals, terminal
+from flitwise.cli.options import add_config, add_json, load_plan
+from flitwise.cli.progress import progress_bar
+from flitwise.cli.status import ExitStatus
+
+HELP = "run one simulation"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_config(parser)
+    parser.add_argument("--out", type=Path, metavar="DIR", help="store the result in this folder")
+    parser.add_argument("--overwrite", action="store_true", help="replace a result that is in DIR")
+    add_json(parser)
+
+
+def execute(options: Namespace) -> int:
+    if options.overwrite and options.out is None:
+        raise ConfigError(None, "--overwrite", "nothing is stored without --out", "add --out DIR")
+    plan = load_plan(options)
+    destination = None if options.out is None else Destination(options.out, options.overwrite)
+
+    monitor = Monitor()
+    received = signals.stop_on_signal(monitor.stop)
+    with progress_bar(monitor) as redraw:
+        summary = Worker(lambda: plan.run(monitor)).wait(redraw)
+
+    try:
+        if destination is not None:
+            destination.store(Result(summary, plan.to_toml()))
+    finally:
+        if options.json:
+            terminal.print_json(summary)
+        else:
+            terminal.print_sections(describe_summary(summary))
+    if received:
+        return ExitStatus.SIGNALLED + received[0]
+    return ExitStatus.BLOCKED if summary["status"] in ("deadlock", "stuck") else ExitStatus.OK
