@@ -1,6 +1,7 @@
 //! Readers of the files that users bring.
 //!
-//! [`load`] turns a config, whatever its format, into a checked [`flitwise::Plan`].
+//! [`load`] turns a config, whatever its format, into a checked [`flitwise::Plan`]. Linking
+//! this crate also registers the jobs that are read from files, `matrix` and `trace`.
 //!
 //! ```
 //! use flitwise_formats::{Source, load, parse_override};
@@ -15,9 +16,12 @@
 //! # Ok::<(), flitwise::ConfigError>(())
 //! ```
 
+mod booksim;
+mod job;
 mod json;
 mod load;
 mod overrides;
+mod table;
 mod text;
 mod toml;
 

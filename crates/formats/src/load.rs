@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use flitwise::{Config, ConfigError, Plan, config};
 use serde_json::Value;
 
-use crate::{json, text, toml};
+use crate::{booksim, json, text, toml};
 
 /// The largest config file.
 const CONFIG_LIMIT_MIB: u64 = 4;
@@ -58,8 +58,33 @@ fn load_file(path: &Path, overrides: &[(String, Value)]) -> Result<Loaded, Confi
     match text::extension(path).as_str() {
         "toml" => load_data(toml::parse(&text)?, folder, overrides),
         "json" => load_data(json::parse(&text)?, folder, overrides),
-        _ => Err(ConfigError::new("", "this is not a known format", "use .toml or .json")),
+        _ => load_booksim(&text, overrides),
     }
+}
+
+fn load_booksim(text: &str, overrides: &[(String, Value)]) -> Result<Loaded, ConfigError> {
+    let mut settings = booksim::Settings::parse(text).map_err(|e| misnamed(text).unwrap_or(e))?;
+    let (theirs, ours): (Vec<_>, Vec<_>) =
+        overrides.iter().cloned().partition(|(key, _)| booksim::owns(key));
+    for (key, value) in &theirs {
+        settings.set(key, value)?;
+    }
+    let mut warnings = Vec::new();
+    let data = booksim::convert(&settings, &mut warnings)?;
+    let overridden: Vec<&str> = ours.iter().map(|(key, _)| key.as_str()).collect();
+    let loaded =
+        load_data(data, Path::new(""), &ours).map_err(|e| settings.blame(e, &overridden))?;
+    Ok(Loaded { warnings, ..loaded })
+}
+
+/// The error for a config of ours that was taken for a BookSim file.
+fn misnamed(text: &str) -> Option<ConfigError> {
+    let is_config = |data: Value| data.get("network").or(data.get("jobs")).is_some();
+    let formats = [("toml", toml::parse(text)), ("json", json::parse(text))];
+    let (extension, _) = formats.into_iter().find(|(_, data)| data.clone().is_ok_and(is_config))?;
+    let format = extension.to_uppercase();
+    let problem = format!("this is {format}, but its name makes it a BookSim file");
+    Some(ConfigError::new("", problem, format!("rename it to end in .{extension}")))
 }
 
 fn load_data(

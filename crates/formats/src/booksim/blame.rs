@@ -1,0 +1,41 @@
+//! From a fault in the converted config back to the BookSim key that caused it.
+
+use flitwise::ConfigError;
+
+use super::Settings;
+
+/// Our keys and their origins. The first that matches counts.
+const ORIGINS: &[(&str, &[&str])] = &[
+    ("network.vcs", &["num_vcs"]),
+    ("network.max_packet", &["packet_size"]),
+    ("network.switch.input_buffer", &["vc_buf_size", "buf_size"]),
+    ("network.switch.speedup", &["internal_speedup"]),
+    ("network.switch.input_speedup", &["input_speedup"]),
+    ("network.switch.output_speedup", &["output_speedup"]),
+    ("network.switch.routing_cycles", &["routing_delay"]),
+    ("network.switch.vc_allocation_cycles", &["vc_alloc_delay"]),
+    ("network.switch.switch_allocation_cycles", &["sw_alloc_delay"]),
+    ("network.switch.crossbar_cycles", &["st_final_delay", "st_prepare_delay"]),
+    ("network.switch.vc_allocator", &["vc_allocator", "alloc_iters"]),
+    ("network.switch.switch_allocator", &["sw_allocator", "alloc_iters"]),
+    ("network.topology", &["k", "n"]),
+    ("jobs.main.arrivals", &["injection_process", "burst_alpha", "burst_beta"]),
+    ("run.warmup", &["warmup_periods", "sample_period"]),
+    ("run.measure", &["sample_period"]),
+];
+
+impl Settings {
+    /// Puts the BookSim keys before the key of an error, unless that was `overridden` directly.
+    pub fn blame(&self, error: ConfigError, overridden: &[&str]) -> ConfigError {
+        let key = error.key.trim_start_matches('.');
+        let is_direct = |other: &&str| key.starts_with(other) || other.starts_with(key);
+        let origins = ORIGINS.iter().find(|(ours, _)| key.starts_with(ours));
+        match origins {
+            Some((_, names)) if error.file.is_none() && !overridden.iter().any(is_direct) => {
+                let places: Vec<_> = names.iter().map(|name| self.place(name)).collect();
+                ConfigError { key: format!("{} (as {key})", places.join(", ")), ..error }
+            }
+            _ => error,
+        }
+    }
+}
