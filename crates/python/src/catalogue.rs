@@ -2,6 +2,7 @@
 
 use flitwise::config::{self, Config, Registration};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use crate::convert::to_python;
 
@@ -19,6 +20,6 @@ pub fn config_schema(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
 
 /// The fix for an unknown name.
 #[pyfunction]
-pub fn suggest(unknown: &str, known: Vec<String>) -> String {
-    config::suggest(unknown, known)
+pub fn suggest(unknown: &Bound<'_, PyString>, known: Vec<String>) -> String {
+    config::suggest(&unknown.to_string_lossy(), known)
 }

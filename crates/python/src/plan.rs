@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use flitwise::engine::Violation;
 use flitwise_formats::{Loaded, Source};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use serde_json::Value;
 
 use crate::convert::{from_python, internal, refused, to_python};
@@ -65,7 +66,8 @@ impl Plan {
 
 /// Splits `KEY=VALUE` into the key and the value as plain data.
 #[pyfunction]
-pub fn parse_override<'py>(py: Python<'py>, text: &str) -> PyResult<(String, Bound<'py, PyAny>)> {
-    let (key, value) = flitwise_formats::parse_override(text).map_err(refused)?;
-    Ok((key, to_python(py, &value)?))
+pub fn parse_override<'py>(text: &Bound<'py, PyString>) -> PyResult<(String, Bound<'py, PyAny>)> {
+    let (key, value) =
+        flitwise_formats::parse_override(&text.to_string_lossy()).map_err(refused)?;
+    Ok((key, to_python(text.py(), &value)?))
 }
