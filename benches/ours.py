@@ -1,0 +1,38 @@
+"""Flitwise, timed through its command like any peer."""
+
+import json
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import booksim
+from measure import BenchmarkError, Sample, measure
+from workloads import Workload
+
+# Start-up must be under a tenth of a run. Aiming higher leaves room for noise.
+_RUN_TO_START_UP = 12
+
+
+def lengthened(workload: Workload, folder: Path) -> Callable[[], Sample]:
+    """A flit-by-flit run of the workload, long enough that start-up hardly counts."""
+    config = str(booksim.write_config(workload, folder))
+
+    def run_for(warmup: int, cycles: int) -> Sample:
+        settings = [f"run.warmup={warmup} cycles", f"run.measure={cycles} cycles"]
+        return run(config, 1, "network.switching=flit", *settings)
+
+    start_up = min(run_for(0, 1).cost.cpu_seconds for _ in range(2))
+    warmup = cycles = workload.period_cycles
+    while (ratio := run_for(warmup, cycles).cost.cpu_seconds / start_up) < _RUN_TO_START_UP:
+        cycles = math.ceil(cycles * 1.5 * _RUN_TO_START_UP / ratio)
+    return lambda: run_for(warmup, cycles)
+
+
+def run(config: str, threads: int, *settings: str) -> Sample:
+    command = [sys.executable, "-m", "flitwise", "run", config, "--json", f"--threads={threads}"]
+    cost, output = measure([*command, *(f"--set={setting}" for setting in settings)])
+    summary = json.loads(output)
+    if summary["status"] != "completed":
+        raise BenchmarkError(f"{config} ended as {summary['status']}")
+    return Sample(cost, summary["engine"]["flit_hops"])
