@@ -1,0 +1,58 @@
+"""The benchmark's bookkeeping. Speed itself is never asserted."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import booksim
+import flitwise as fw
+from support import REPOSITORY
+from workloads import WORKLOADS
+
+FAKE_BOOKSIM = """#!/bin/sh
+echo "Injected flit rate average = 0.9"
+echo "Injected flit rate average = 0.15 (1 samples)"
+echo "Hops average = 10 (1 samples)"
+exit 255
+"""
+
+
+@pytest.fixture
+def peer():
+    path = Path("booksim").absolute()
+    path.write_text(FAKE_BOOKSIM)
+    path.chmod(0o755)
+    return path
+
+
+def settings(path):
+    return dict(re.findall(r"^(\w+) = (.*);", path.read_text(), re.MULTILINE))
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_a_workload_has_the_nodes_that_it_counts(name):
+    workload = WORKLOADS[name]
+    assert fw.check(booksim.write_config(workload, Path()))["endpoints"] == workload.topology.nodes
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_a_workload_equals_its_reference_file(shared, name):
+    (reference,) = (shared / "reference/booksim/bench").glob(f"{name}_*.cfg")
+    assert settings(booksim.write_config(WORKLOADS[name], Path())) == settings(reference)
+
+
+def test_booksims_flit_hops_come_from_its_overall_figures(peer):
+    sample = booksim.run(peer, WORKLOADS["w1"], Path())
+    assert sample.flit_hops == pytest.approx(0.15 * 256 * 2 * 1000 * 10)
+
+
+def test_the_command_prints_a_row_for_a_workload(peer):
+    options = ["--booksim", peer, "--only", "w1", "--repeat", "1"]
+    output = subprocess.check_output([sys.executable, REPOSITORY / "benches/compare.py", *options])
+    label, *figures = output.decode().splitlines()[-1].replace(",", "").split()
+    ours, _, theirs, _, ratio = map(float, figures)
+    assert label == "w1"
+    assert ratio == pytest.approx(theirs / ours, abs=0.1)

@@ -1,0 +1,102 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import flitwise as fw
+from support import sets, tiny, write_json
+
+EXAMPLES = sorted(path.stem for path in (Path(fw.__file__).parent / "examples").glob("*.toml"))
+SHORTENED = {"stashing": {"run.warmup": "2 us", "run.measure": "1 us"}}
+
+
+def test_version_and_help(cli):
+    assert cli("--version").stdout == f"flitwise {fw.__version__}\n"
+    assert {"run", "check", "examples", "list"} <= set(cli("--help").stdout.split())
+    assert cli().stdout == cli("--help").stdout
+
+
+def test_a_run_for_a_script_imports_nothing_heavy():
+    code = "import sys, flitwise.cli as c; c.main(['run', 'mesh', '--json']); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "flitwise._native" in modules
+    assert not {"rich", "tomllib", "tomli"} & set(modules)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_example_accepts_what_it_offers(cli_json, name):
+    summary = cli_json("run", name, *sets(SHORTENED.get(name, {})))
+    job = summary["jobs"]["main"]
+    assert (summary["status"], summary["warnings"]) == ("completed", [])
+    assert job["injected"] == pytest.approx(job["offered"], rel=0.05)
+    assert job["accepted"] == pytest.approx(job["offered"], rel=0.05)
+
+
+def test_examples_are_listed_and_can_be_saved(cli, cli_json):
+    assert list(cli_json("examples")) == EXAMPLES
+    assert "3,080 endpoints" in cli("examples").stdout
+    Path("saved.toml").write_text(cli("examples", "mesh").stdout)
+    assert cli_json("run", "saved.toml")["digest"] == cli_json("run", "mesh")["digest"]
+
+
+def test_a_folder_does_not_hide_an_example(cli_json):
+    Path("mesh").mkdir()
+    assert cli_json("check", "mesh")["endpoints"] == 64
+
+
+def test_the_table_shows_the_summary_in_80_columns(cli, cli_json):
+    done, summary = cli("run", "torus"), cli_json("run", "torus")
+    job = summary["jobs"]["main"]
+    mean, accepted = job["network_latency_ns"]["mean"], job["accepted"]
+    for text in ("completed", "flit switching", f"accepted {accepted:.3f}", f"{mean:.1f}"):
+        assert text in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 80
+    assert done.stderr == ""
+
+
+def test_overrides_apply_in_order_and_threads_change_nothing(cli_json):
+    options = ["--set", "jobs.main.load=0.3", "--set", "jobs.main.load=0.1"]
+    one, two = (cli_json("run", "mesh", *options, "--threads", n) for n in "12")
+    assert one["jobs"]["main"]["offered"] == 0.1
+    assert [one["engine"]["threads"], two["engine"]["threads"]] == [1, 2]
+    assert one["digest"] == two["digest"]
+
+
+def test_check_describes_the_network(cli, cli_json):
+    findings = cli_json("check", "stashing")
+    assert [findings[key] for key in ("endpoints", "switches", "radix")] == [3080, 616, 20]
+    assert findings == fw.check("stashing")
+    text = " ".join(cli("check", "stashing").stdout.split())
+    assert findings["zero_load_latency"][1]["formula"] in text
+
+
+def test_list_shows_models_and_their_settings(cli):
+    assert {"topology", "dragonfly", "tiled", "run"} <= set(cli("list").stdout.split())
+    assert "ugal (routing)" in cli("list", "routing").stdout
+    assert 'Default: "32 B"' in cli("list", "network").stdout
+    assert "stash.usable" in cli("list", "tiled").stdout
+    assert "Required" in cli("list", "dragonfly").stdout
+
+
+def test_every_model_and_setting_is_described(cli_json):
+    entries = cli_json("list")
+    assert all(entry["description"] for entry in entries)
+    assert [s["key"] for e in entries for s in e["settings"] if not s["description"]] == []
+
+
+@pytest.mark.parametrize("name", ["[/bold]", "[red]x[/red]", ":smile:"])
+def test_a_name_is_not_markup(cli, name):
+    assert f"Job {name}:" in cli("run", write_json("config.json", tiny(name))).stdout
+    assert f"{name}.toml" in cli("run", f"{name}.toml", status=2).stderr
+
+
+def test_a_name_cannot_drive_the_terminal(cli):
+    assert r"Job \x1b[2J:" in cli("run", write_json("config.json", tiny("\x1b[2J"))).stdout
+
+
+def test_a_booksim_file_runs_with_its_own_keys(cli):
+    Path("mesh.cfg").write_text("topology = mesh; k = 4; n = 2; routing_function = dor;")
+    summary = json.loads(cli("run", "mesh.cfg", "--set", "k=3", "--json").stdout)
+    assert (summary["status"], summary["network"]["endpoints"]) == ("completed", 9)
