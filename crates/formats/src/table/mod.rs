@@ -49,11 +49,18 @@ impl Table {
         // Of equals, the last is taken.
         let best = SEPARATORS.into_iter().rev().max_by_key(|&separator| {
             table.separator = separator;
-            let rows = table.rows().take(LEADING_ROWS).map_while(Result::ok);
-            rows.filter(|row| row.cells().filter(|cell| number::is_bare(cell)).count() > 1).count()
+            table.fit()
         });
         table.separator = best.expect("there are separators");
         Ok(table)
+    }
+
+    /// How well the separator suits: the rows that it splits into numbers, and failing any,
+    /// whether it splits a row at all.
+    fn fit(&self) -> (usize, bool) {
+        let rows = || self.rows().take(LEADING_ROWS).map_while(Result::ok);
+        let has_numbers = |row: &Row| row.cells().filter(|cell| number::is_bare(cell)).count() > 1;
+        (rows().filter(has_numbers).count(), rows().any(|row| row.width() > 1))
     }
 
     /// The rows that are not blank.

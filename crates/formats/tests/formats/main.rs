@@ -1,0 +1,8 @@
+//! Each format, through the public interface.
+
+mod agreement;
+mod booksim;
+mod configs;
+mod matrix;
+mod message_list;
+mod support;
