@@ -33,6 +33,13 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
         delay("sw_alloc_delay", 1)?,
         crossbar_delay,
     ];
+    if delays.iter().any(|&delay| delay > 1) {
+        warnings.push(
+            "a router stage of several cycles is pipelined here, while in BookSim newcomers wait \
+             for it to empty: expect lower latency under load"
+                .into(),
+        );
+    }
     let steps = delays.map(|delay| router_steps(delay, speedup));
     if steps.iter().any(|steps| (steps - steps.round()).abs() > 1e-9) {
         warnings.push(format!(

@@ -109,6 +109,11 @@ fn overload_is_capped_with_a_warning() {
 }
 
 #[test]
+fn a_stage_of_several_cycles_gets_a_warning() {
+    assert!(mesh("st_prepare_delay=1").unwrap().warnings[0].contains("pipelined"));
+}
+
+#[test]
 fn benchmark_files_load_as_they_are() {
     let Some(folder) = shared("reference/booksim/bench") else { return };
     for name in ["w1_mesh", "w2_torus", "w3_dragonfly", "w4_dragonfly_long"] {
