@@ -1,5 +1,7 @@
 //! Request masks, searched by counting zeros.
 
+use std::ops::Range;
+
 /// The set bits of a word, lowest first.
 #[derive(Clone, Copy, Debug)]
 pub struct Bits(pub u64);
@@ -15,7 +17,7 @@ impl Bits {
 impl Iterator for Bits {
     type Item = usize;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         let word = self.0;
         (word != 0).then(|| {
@@ -25,84 +27,100 @@ impl Iterator for Bits {
     }
 }
 
-/// Equally wide bit masks, one for each resource, of as many words as its requesters need.
-#[derive(Clone, Debug)]
-pub struct Masks {
-    words_per_mask: usize,
-    words: Box<[u64]>,
+/// A set of requesters. The first 64 lie in the mask itself, so a narrow one costs a single word.
+#[derive(Clone, Debug, Default)]
+pub struct Mask {
+    low: u64,
+    /// Made when the first of them is inserted.
+    high: Option<Box<WideWords>>,
 }
 
-impl Masks {
-    /// `count` empty masks of `width` bits.
-    pub fn new(count: usize, width: usize) -> Self {
-        let words_per_mask = width.div_ceil(64).max(1);
-        Self { words_per_mask, words: vec![0; count * words_per_mask].into() }
+#[derive(Clone, Debug, Default)]
+struct WideWords(Vec<u64>);
+
+impl Mask {
+    /// Adds a requester.
+    #[inline(always)]
+    pub fn insert(&mut self, bit: usize) {
+        *self.word_mut(bit) |= 1 << (bit % 64);
     }
 
-    /// Sets one bit of one mask.
-    #[inline]
-    pub fn insert(&mut self, mask: usize, bit: usize) {
-        self.words[mask * self.words_per_mask + bit / 64] |= 1 << (bit % 64);
+    /// Removes a requester.
+    #[inline(always)]
+    pub fn remove(&mut self, bit: usize) {
+        *self.word_mut(bit) &= !(1 << (bit % 64));
     }
 
-    /// Clears one bit of one mask.
-    #[inline]
-    pub fn remove(&mut self, mask: usize, bit: usize) {
-        self.words[mask * self.words_per_mask + bit / 64] &= !(1 << (bit % 64));
+    #[inline(always)]
+    fn word_mut(&mut self, bit: usize) -> &mut u64 {
+        if bit < 64 { &mut self.low } else { self.high_word_mut(bit / 64 - 1) }
     }
 
-    /// Whether a mask has any bit set.
-    #[inline]
-    pub fn any(&self, mask: usize) -> bool {
-        if self.words_per_mask == 1 {
-            return self.words[mask] != 0;
+    #[inline(never)]
+    fn high_word_mut(&mut self, index: usize) -> &mut u64 {
+        let words = &mut self.high.get_or_insert_default().0;
+        words.resize(words.len().max(index + 1), 0);
+        &mut words[index]
+    }
+
+    /// Whether there is no requester.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.low == 0 && (self.high.is_none() || self.next_wide(64, usize::MAX).is_none())
+    }
+
+    /// The requesters in round-robin order from `start`, which may be one past the last.
+    #[inline(always)]
+    pub fn iter_from(&self, start: usize) -> RoundRobin<'_> {
+        let narrow = self.high.is_none();
+        let bits = Bits(if narrow { self.low.rotate_right(start as u32) } else { 0 });
+        RoundRobin { bits, start, wide: (!narrow).then_some((self, start..usize::MAX)) }
+    }
+
+    /// Removes all requesters.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.low = 0;
+        self.high.iter_mut().for_each(|words| words.0.fill(0));
+    }
+
+    #[inline(never)]
+    fn next_wide(&self, from: usize, end: usize) -> Option<usize> {
+        let high = self.high.iter().flat_map(|words| &words.0);
+        let words = std::iter::once(&self.low).chain(high).enumerate().skip(from / 64);
+        let mut bits = words.filter_map(|(index, &word)| {
+            let unseen = if index == from / 64 { u64::MAX << (from % 64) } else { u64::MAX };
+            Some(index * 64 + Bits(word & unseen).next()?)
+        });
+        bits.next().filter(|&bit| bit < end)
+    }
+}
+
+/// The requesters of a [`Mask`] in the order of a round-robin arbiter.
+#[derive(Debug)]
+pub struct RoundRobin<'a> {
+    bits: Bits,
+    start: usize,
+    /// A mask of several words, and the part of it that is being searched.
+    wide: Option<(&'a Mask, Range<usize>)>,
+}
+
+impl Iterator for RoundRobin<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if let Some(bit) = self.bits.next() {
+            return Some((bit + self.start) % 64);
         }
-        self.words[mask * self.words_per_mask..][..self.words_per_mask].iter().any(|&w| w != 0)
-    }
-
-    /// Clears a mask, visiting each bit that was set.
-    #[inline]
-    pub fn drain(&mut self, mask: usize, mut visit: impl FnMut(usize)) {
-        let words = &mut self.words[mask * self.words_per_mask..][..self.words_per_mask];
-        for (index, word) in words.iter_mut().enumerate() {
-            Bits(std::mem::take(word)).for_each(|bit| visit(index * 64 + bit));
+        let (mask, range) = self.wide.as_mut()?;
+        let mut found = mask.next_wide(range.start, range.end);
+        if found.is_none() && range.end == usize::MAX {
+            range.end = self.start;
+            found = mask.next_wide(0, range.end);
         }
-    }
-
-    /// The first answer that `accept` gives for a set bit, in round-robin order from `start`,
-    /// which may be one past the last bit.
-    #[inline]
-    pub fn find_from<T>(
-        &self,
-        mask: usize,
-        start: usize,
-        mut accept: impl FnMut(usize) -> Option<T>,
-    ) -> Option<T> {
-        let count = self.words_per_mask;
-        // One loop serves both widths, so that `accept` is inlined once.
-        let (mut index, mut word, mut rotation, mut words_left) = if count == 1 {
-            (0, self.words[mask].rotate_right(start as u32), start, 0)
-        } else {
-            let index = start / 64 % count;
-            (index, self.words[mask * count + index] & (u64::MAX << (start % 64)), 0, count)
-        };
-        loop {
-            for bit in Bits(word) {
-                if let Some(found) = accept(index * 64 + (bit + rotation) % 64) {
-                    return Some(found);
-                }
-            }
-            if words_left == 0 {
-                return None;
-            }
-            words_left -= 1;
-            rotation = 0;
-            index = (index + 1) % count;
-            word = self.words[mask * count + index];
-            if words_left == 0 {
-                word &= !(u64::MAX << (start % 64));
-            }
-        }
+        range.start = found? + 1;
+        found
     }
 }
 
@@ -113,24 +131,19 @@ mod tests {
     #[test]
     fn searches_wrap_once_at_every_width() {
         for width in [5, 64, 65, 128, 512] {
-            let mut masks = Masks::new(2, width);
+            let mut mask = Mask::default();
+            (0..width).for_each(|bit| mask.insert(bit));
+            (1..width).step_by(3).for_each(|bit| mask.remove(bit));
             let members: Vec<usize> = (0..width).filter(|bit| bit % 3 != 1).collect();
-            members.iter().for_each(|&bit| masks.insert(1, bit));
-            assert!(masks.any(1) && !masks.any(0));
             for start in 0..=width {
-                let mut visited = Vec::new();
-                masks.find_from(1, start, |bit| {
-                    visited.push(bit);
-                    None::<()>
-                });
                 let mut expected = members.clone();
                 expected.sort_by_key(|&bit| (bit + width - start) % width);
-                assert_eq!(visited, expected, "width {width}, start {start}");
+                assert_eq!(mask.iter_from(start).collect::<Vec<_>>(), expected, "{width}, {start}");
             }
-            let mut drained = Vec::new();
-            masks.drain(1, |bit| drained.push(bit));
-            assert_eq!(drained, members);
-            assert!(!masks.any(1));
+            mask.clear();
+            assert!(mask.is_empty());
+            mask.insert(width - 1);
+            assert!(!mask.is_empty());
         }
     }
 

@@ -5,30 +5,36 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Divisor {
     value: u64,
+    /// 2^63 / value, rounded up.
     reciprocal: u64,
 }
 
 impl Divisor {
     /// Prepares to divide by a positive `value`.
-    pub fn new(value: u64) -> Self {
-        Self { value, reciprocal: u64::MAX / value }
+    pub const fn new(value: u64) -> Self {
+        Self { value, reciprocal: (1u64 << 63).div_ceil(value) }
     }
 
     /// The number divided by.
-    #[inline]
+    #[inline(always)]
     pub fn value(self) -> u64 {
         self.value
     }
 
-    /// The quotient, rounded down.
-    #[inline]
+    /// The largest dividend whose quotient is sure to be exact.
+    pub fn exact_up_to(self) -> u64 {
+        (u64::MAX >> 1) / self.value
+    }
+
+    /// The quotient, rounded down, of a dividend below 2^63. Beyond
+    /// [`exact_up_to`](Self::exact_up_to) it may be one too high.
+    #[inline(always)]
     pub fn divide(self, dividend: u64) -> u64 {
-        let estimate = ((u128::from(dividend) * u128::from(self.reciprocal)) >> 64) as u64;
-        estimate + u64::from(dividend - estimate * self.value >= self.value)
+        ((u128::from(dividend << 1) * u128::from(self.reciprocal)) >> 64) as u64
     }
 
     /// The quotient and remainder of an index.
-    #[inline]
+    #[inline(always)]
     pub fn split(self, index: u32) -> (u32, u32) {
         let quotient = self.divide(u64::from(index)) as u32;
         (quotient, index - quotient * self.value as u32)
@@ -43,7 +49,8 @@ mod tests {
     fn matches_division() {
         for value in [1, 2, 3, 10, 13, 1000, 999_983] {
             let divisor = Divisor::new(value);
-            for dividend in (0..2000).chain(u64::MAX - 2000..=u64::MAX) {
+            let limit = divisor.exact_up_to();
+            for dividend in (0..2000).chain(limit - 2_000_000..=limit) {
                 assert_eq!(divisor.divide(dividend), dividend / value);
                 let (index, value) = (dividend as u32, value as u32);
                 assert_eq!(divisor.split(index), (index / value, index % value));

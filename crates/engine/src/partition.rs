@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Messages, Post, Ticks};
 
+/// A cluster of up to this many sites stays in cache from one turn to the next.
+const SITES_IN_CACHE: usize = 64;
+
 /// A part of the model that affects other parts only through messages.
 pub trait Site: Send {
     /// What sites send each other.
@@ -20,6 +23,11 @@ pub trait Site: Send {
         post: &mut Post<Self::Messages>,
         local: &mut Self::Local,
     ) -> Ticks;
+
+    /// Hints that the site will run after `turns` others: 2, and then 1. It can first fetch
+    /// itself, and then what it points to.
+    #[inline(always)]
+    fn prefetch(&self, _turns: usize) {}
 }
 
 /// Aligned so that no two threads write to one cache line.
@@ -52,6 +60,9 @@ impl<S: Site> Partition<S> {
                 post.window_end = until;
                 for index in cluster.clone() {
                     if post.due[index] < until {
+                        if cluster.len() > SITES_IN_CACHE {
+                            prefetch_after(&self.sites, index, post);
+                        }
                         post.running = index;
                         post.due[index] = Ticks::NEVER;
                         let next = self.sites[index].advance(from..until, post, &mut self.local);
@@ -63,6 +74,16 @@ impl<S: Site> Partition<S> {
         }
         true
     }
+}
+
+#[inline(always)]
+fn prefetch_after<S: Site>(sites: &[S], index: usize, post: &Post<S::Messages>) {
+    for turns in [2, 1] {
+        if post.due.get(index + turns).is_some_and(|&due| due < post.window_end) {
+            sites[index + turns].prefetch(turns);
+        }
+    }
+    post.prefetch_inbox(index + 1);
 }
 
 fn earliest(times: &[Ticks]) -> Ticks {

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::vec::Drain;
 
-use crate::Ticks;
 use crate::schedule::Place;
+use crate::{Ticks, prefetch};
 
 /// What the sites of one model send each other.
 pub trait Messages: 'static {
-    /// The large messages that links carry.
+    /// What links carry.
     type Forward: Send;
-    /// The small messages that answer them, kept apart so that they stay small.
+    /// The bulky part that some forward messages have. It travels apart, in the same order, so
+    /// that the others stay small.
+    type Cargo: Send;
+    /// What answers forward messages.
     type Backward: Send;
     /// What crosses sites without a link.
     type Signal: Send;
@@ -20,21 +22,27 @@ pub trait Messages: 'static {
 /// Time, sender and sequence: the order in which signals are handed over.
 type SignalOrder = (Ticks, u32, u64);
 
-struct Inbox<M: Messages> {
-    forward: Vec<M::Forward>,
-    backward: Vec<M::Backward>,
+/// What links have brought to a site, which must empty all three lists.
+pub struct Inbox<M: Messages> {
+    /// Forward messages.
+    pub forward: Vec<M::Forward>,
+    /// The cargo of those that have any.
+    pub cargo: Vec<M::Cargo>,
+    /// Backward messages.
+    pub backward: Vec<M::Backward>,
 }
 
 /// Messages for the sites of another thread, each with its site's index there and its time.
 pub(crate) struct Bag<M: Messages> {
     forward: Vec<(u32, Ticks, M::Forward)>,
+    cargo: Vec<(u32, M::Cargo)>,
     backward: Vec<(u32, Ticks, M::Backward)>,
     signals: Vec<(u32, SignalOrder, M::Signal)>,
 }
 
 impl<M: Messages> Default for Bag<M> {
     fn default() -> Self {
-        Self { forward: Vec::new(), backward: Vec::new(), signals: Vec::new() }
+        Self { forward: Vec::new(), cargo: Vec::new(), backward: Vec::new(), signals: Vec::new() }
     }
 }
 
@@ -65,7 +73,7 @@ impl<M: Messages> Post<M> {
         sites: usize,
         places: Arc<[Place]>,
     ) -> Self {
-        let inbox = |_| Inbox { forward: Vec::new(), backward: Vec::new() };
+        let inbox = |_| Inbox { forward: Vec::new(), cargo: Vec::new(), backward: Vec::new() };
         Self {
             partition: partition as u32,
             places,
@@ -101,7 +109,7 @@ impl<M: Messages> Post<M> {
         *due = time.min(*due);
     }
 
-    /// Sends a large message over a link.
+    /// Sends a forward message over a link.
     #[inline(always)]
     pub fn send_forward(&mut self, site: u32, time: Ticks, message: M::Forward) {
         match self.address(site, time) {
@@ -110,7 +118,18 @@ impl<M: Messages> Post<M> {
         }
     }
 
-    /// Sends a small message over a link.
+    /// Sends the cargo of the forward message that was sent last.
+    #[inline(always)]
+    pub fn send_cargo(&mut self, site: u32, cargo: M::Cargo) {
+        let Place { partition, index } = self.places[site as usize];
+        if partition == self.partition {
+            self.inboxes[index as usize].cargo.push(cargo);
+        } else {
+            self.outgoing[partition as usize].cargo.push((index, cargo));
+        }
+    }
+
+    /// Sends a backward message over a link.
     #[inline(always)]
     pub fn send_backward(&mut self, site: u32, time: Ticks, message: M::Backward) {
         match self.address(site, time) {
@@ -134,16 +153,19 @@ impl<M: Messages> Post<M> {
         self.signals_held += 1;
     }
 
-    /// Takes the large messages that have reached the running site.
-    #[inline]
-    pub fn take_forward(&mut self) -> Drain<'_, M::Forward> {
-        self.inboxes[self.running].forward.drain(..)
+    #[inline(always)]
+    pub(crate) fn prefetch_inbox(&self, index: usize) {
+        if let Some(inbox) = self.inboxes.get(index) {
+            prefetch(&inbox.forward[..]);
+            prefetch(&inbox.cargo[..]);
+            prefetch(&inbox.backward[..]);
+        }
     }
 
-    /// Takes the small messages that have reached the running site.
-    #[inline]
-    pub fn take_backward(&mut self) -> Drain<'_, M::Backward> {
-        self.inboxes[self.running].backward.drain(..)
+    /// The running site's inbox.
+    #[inline(always)]
+    pub fn inbox(&mut self) -> &mut Inbox<M> {
+        &mut self.inboxes[self.running]
     }
 
     /// The time of the running site's earliest signal.
@@ -168,6 +190,9 @@ impl<M: Messages> Post<M> {
         for (index, time, message) in bag.forward.drain(..) {
             self.book(index, time);
             self.inboxes[index as usize].forward.push(message);
+        }
+        for (index, cargo) in bag.cargo.drain(..) {
+            self.inboxes[index as usize].cargo.push(cargo);
         }
         for (index, time, message) in bag.backward.drain(..) {
             self.book(index, time);

@@ -15,7 +15,7 @@ impl Ticks {
     pub const NEVER: Self = Self(1 << 62);
 
     /// The difference, or zero if `other` is the later.
-    #[inline]
+    #[inline(always)]
     pub fn saturating_sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
@@ -23,14 +23,14 @@ impl Ticks {
 
 impl Add for Ticks {
     type Output = Self;
-    #[inline]
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
     }
 }
 
 impl AddAssign for Ticks {
-    #[inline]
+    #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
     }
@@ -38,7 +38,7 @@ impl AddAssign for Ticks {
 
 impl Sub for Ticks {
     type Output = Self;
-    #[inline]
+    #[inline(always)]
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
     }
@@ -46,7 +46,7 @@ impl Sub for Ticks {
 
 impl Mul<u64> for Ticks {
     type Output = Self;
-    #[inline]
+    #[inline(always)]
     fn mul(self, count: u64) -> Self {
         Self(self.0 * count)
     }
@@ -58,31 +58,35 @@ pub struct Clock(Divisor);
 
 impl Clock {
     /// A clock with the given positive period.
-    pub fn new(period: Ticks) -> Self {
+    pub const fn new(period: Ticks) -> Self {
         Self(Divisor::new(period.0))
     }
 
     /// The time between two edges.
-    #[inline]
+    #[inline(always)]
     pub fn period(self) -> Ticks {
         Ticks(self.0.value())
     }
 
     /// The number of the cycle that contains `time`.
-    #[inline]
+    #[inline(always)]
     pub fn cycle_of(self, time: Ticks) -> u64 {
-        // A network with one clock has one tick per cycle.
-        if self.0.value() == 1 { time.0 } else { self.0.divide(time.0) }
+        self.0.divide(time.0)
+    }
+
+    /// The latest time at which its edges are exact. [`Ticks::NEVER`] stays at least that late.
+    pub fn horizon(self) -> Ticks {
+        Ticks(self.0.exact_up_to() - self.0.value())
     }
 
     /// The last edge at or before `time`.
-    #[inline]
+    #[inline(always)]
     pub fn floor(self, time: Ticks) -> Ticks {
         self.period() * self.cycle_of(time)
     }
 
     /// The first edge at or after `time`.
-    #[inline]
+    #[inline(always)]
     pub fn ceil(self, time: Ticks) -> Ticks {
         self.floor(time + self.period() - Ticks(1))
     }
@@ -96,7 +100,8 @@ mod tests {
     fn cycles_match_division() {
         for period in [1, 2, 3, 10, 13, 1000, 999_983] {
             let clock = Clock::new(Ticks(period));
-            for base in [0, period, 1 << 32, Ticks::NEVER.0 / period * period] {
+            assert!(clock.ceil(Ticks::NEVER) >= Ticks::NEVER);
+            for base in [0, period, 1 << 32, clock.horizon().0 - 30] {
                 for time in base..base + 30 {
                     assert_eq!(clock.cycle_of(Ticks(time)), time / period);
                     assert_eq!(clock.ceil(Ticks(time)).0, time.div_ceil(period) * period);

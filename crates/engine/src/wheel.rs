@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::{Clock, Ticks};
+use crate::{Clock, Ticks, prefetch};
 
 const SLOTS: u64 = 64;
 
@@ -25,8 +25,9 @@ pub struct Wheel {
     cycle: u64,
     /// Bit `c % 64` is set if some stage waits for cycle `c`.
     occupied: u64,
-    words_per_slot: usize,
-    slots: Vec<u64>,
+    /// For each word of stages, its value in every slot.
+    words: Vec<[u64; SLOTS as usize]>,
+    /// The next cycle whose slot must be filled before it runs.
     far_cycle: u64,
     far: BinaryHeap<Reverse<(u64, u32)>>,
     every_stage: Vec<u64>,
@@ -40,43 +41,45 @@ impl Wheel {
             clock,
             cycle: 0,
             occupied: 0,
-            words_per_slot: 0,
-            slots: Vec::new(),
-            far_cycle: u64::MAX,
+            words: Vec::new(),
+            far_cycle: if sleepless { 0 } else { u64::MAX },
             far: BinaryHeap::new(),
             every_stage: Vec::new(),
             sleepless,
         }
     }
 
+    /// Whether it wakes every stage in every cycle.
+    pub fn is_sleepless(&self) -> bool {
+        self.sleepless
+    }
+
     /// Adds a row of `count` stages. All rows come before the first wake-up.
     pub fn add(&mut self, count: usize) -> Stages {
         assert_eq!(self.occupied, 0, "stages are added before any is woken");
-        let first_word = self.words_per_slot as u32;
+        let first_word = self.words.len() as u32;
         let widths = (0..count).step_by(64).map(|first| (count - first).min(64));
         self.every_stage.extend(widths.map(|width| u64::MAX >> (64 - width)));
-        self.words_per_slot = self.every_stage.len();
-        self.slots = vec![0; self.words_per_slot * SLOTS as usize];
-        Stages { first_word, end_word: self.words_per_slot as u32 }
+        self.words = vec![[0; SLOTS as usize]; self.every_stage.len()];
+        Stages { first_word, end_word: self.words.len() as u32 }
     }
 
     /// Runs a stage in the cycle that contains `time`. [`Ticks::NEVER`] or later wakes nothing.
     #[inline(always)]
     pub fn wake(&mut self, stages: Stages, index: usize, time: Ticks) {
         let cycle = self.clock.cycle_of(time);
-        let bit = stages.first_word as usize * 64 + index;
+        let word = stages.first_word as usize + index / 64;
         if cycle.wrapping_sub(self.cycle) < SLOTS {
-            self.set(cycle, bit);
+            self.set(cycle, word, index);
         } else if time < Ticks::NEVER {
-            self.wake_far(cycle, bit);
+            self.wake_far(cycle, word * 64 + index % 64);
         }
     }
 
     #[inline(always)]
-    fn set(&mut self, cycle: u64, bit: usize) {
-        let slot = (cycle % SLOTS) as usize;
-        self.occupied |= 1 << slot;
-        self.slots[slot * self.words_per_slot + bit / 64] |= 1 << (bit % 64);
+    fn set(&mut self, cycle: u64, word: usize, bit: usize) {
+        self.occupied |= 1 << (cycle % SLOTS);
+        self.words[word][(cycle % SLOTS) as usize] |= 1 << (bit % 64);
     }
 
     #[inline(never)]
@@ -86,36 +89,38 @@ impl Wheel {
         self.far_cycle = self.far_cycle.min(cycle);
     }
 
+    /// Fetches the slots of the next few cycles.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        for word in &self.words {
+            prefetch(&word[self.slot()]);
+            prefetch(&word[(self.slot() + 4) % SLOTS as usize]);
+        }
+    }
+
     /// Moves past idle time. No stage may be waiting for a cycle that starts before `time`.
     #[inline]
     pub fn skip_to(&mut self, time: Ticks) {
         self.cycle = self.cycle.max(self.clock.cycle_of(time));
     }
 
-    #[inline]
-    fn next_cycle(&self) -> u64 {
-        if self.sleepless {
-            return self.cycle;
-        }
+    /// Enters the next cycle in which a stage runs, if it starts before `until`, and returns its
+    /// start; or else returns that start as an error.
+    #[inline(always)]
+    pub fn begin_cycle(&mut self, until: Ticks) -> Result<Ticks, Ticks> {
         let ahead = self.occupied.rotate_right(self.cycle as u32);
         let near =
             if ahead == 0 { u64::MAX } else { self.cycle + u64::from(ahead.trailing_zeros()) };
-        near.min(self.far_cycle)
-    }
-
-    /// The start of the next cycle in which a stage runs.
-    #[inline]
-    pub fn next_time(&self) -> Ticks {
-        Ticks(self.next_cycle().saturating_mul(self.clock.period().0)).min(Ticks::NEVER)
-    }
-
-    /// Enters the cycle that [`next_time`](Self::next_time) named.
-    #[inline]
-    pub fn begin_cycle(&mut self) {
-        self.cycle = self.next_cycle();
-        if self.far_cycle == self.cycle || self.sleepless {
+        let cycle = near.min(self.far_cycle);
+        let start = Ticks(cycle.saturating_mul(self.clock.period().0));
+        if start >= until {
+            return Err(start.min(Ticks::NEVER));
+        }
+        self.cycle = cycle;
+        if self.far_cycle == cycle {
             self.fill_slot();
         }
+        Ok(start)
     }
 
     #[inline(never)]
@@ -124,38 +129,38 @@ impl Wheel {
             && cycle == self.cycle
         {
             self.far.pop();
-            self.set(cycle, bit as usize);
+            self.set(cycle, bit as usize / 64, bit as usize);
         }
         self.far_cycle = self.far.peek().map_or(u64::MAX, |timer| timer.0.0);
         if self.sleepless {
-            let first = self.first_word();
-            self.slots[first..][..self.words_per_slot].copy_from_slice(&self.every_stage);
+            let slot = self.slot();
+            self.words.iter_mut().zip(&self.every_stage).for_each(|(word, &all)| word[slot] = all);
+            self.far_cycle = self.cycle + 1;
         }
     }
 
     /// Leaves the running cycle, once every row has been taken through [`due`](Self::due).
-    #[inline]
+    #[inline(always)]
     pub fn end_cycle(&mut self) {
         debug_assert!(
-            self.slots[self.first_word()..][..self.words_per_slot].iter().all(|&word| word == 0),
+            self.words.iter().all(|word| word[self.slot()] == 0),
             "a stage was woken for a cycle in which it has already run"
         );
-        self.occupied &= !(1 << (self.cycle % SLOTS));
+        self.occupied &= !(1 << self.slot());
         self.cycle += 1;
     }
 
-    #[inline]
-    fn first_word(&self) -> usize {
-        (self.cycle % SLOTS) as usize * self.words_per_slot
+    #[inline(always)]
+    fn slot(&self) -> usize {
+        (self.cycle % SLOTS) as usize
     }
 
     /// The stages of a row, which must not be empty, that run in this cycle.
     #[inline(always)]
     pub fn due(&mut self, stages: Stages) -> Due {
-        let first = self.first_word();
-        let word = first + stages.first_word as usize;
-        let bits = std::mem::take(&mut self.slots[word]);
-        Due { bits, base: 0, word, last_word: first + stages.end_word as usize - 1 }
+        let slot = self.slot();
+        let bits = std::mem::take(&mut self.words[stages.first_word as usize][slot]);
+        Due { bits, word: stages.first_word, stages }
     }
 }
 
@@ -163,9 +168,8 @@ impl Wheel {
 #[derive(Debug)]
 pub struct Due {
     bits: u64,
-    base: usize,
-    word: usize,
-    last_word: usize,
+    word: u32,
+    stages: Stages,
 }
 
 impl Due {
@@ -173,16 +177,16 @@ impl Due {
     #[inline(always)]
     pub fn next(&mut self, wheel: &mut Wheel) -> Option<usize> {
         while self.bits == 0 {
-            if self.word == self.last_word {
+            self.word += 1;
+            if self.word == self.stages.end_word {
                 return None;
             }
-            self.word += 1;
-            self.base += 64;
-            self.bits = std::mem::take(&mut wheel.slots[self.word]);
+            let slot = wheel.slot();
+            self.bits = std::mem::take(&mut wheel.words[self.word as usize][slot]);
         }
-        let bit = self.bits.trailing_zeros() as usize;
+        let bit = self.bits.trailing_zeros();
         self.bits &= self.bits - 1;
-        Some(self.base + bit)
+        Some(((self.word - self.stages.first_word) * 64 + bit) as usize)
     }
 }
 
@@ -192,9 +196,7 @@ mod tests {
 
     fn run(wheel: &mut Wheel, stages: Stages, until: u64) -> Vec<(u64, usize)> {
         let mut ran = Vec::new();
-        while wheel.next_time() < Ticks(until) {
-            let now = wheel.next_time();
-            wheel.begin_cycle();
+        while let Ok(now) = wheel.begin_cycle(Ticks(until)) {
             let mut due = wheel.due(stages);
             while let Some(index) = due.next(wheel) {
                 ran.push((now.0, index));
@@ -217,7 +219,7 @@ mod tests {
             run(&mut wheel, stages, 1 << 50),
             [(20, 3), (20, 199), (630, 1), (640, 70), (far, 5)]
         );
-        assert_eq!(wheel.next_time(), Ticks::NEVER);
+        assert_eq!(wheel.begin_cycle(Ticks::NEVER), Err(Ticks::NEVER));
     }
 
     #[test]

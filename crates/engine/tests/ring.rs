@@ -13,7 +13,8 @@ const FAULTY_TOKEN: u32 = 99;
 struct Tokens;
 
 impl Messages for Tokens {
-    type Forward = (Ticks, u32);
+    type Forward = Ticks;
+    type Cargo = u32;
     type Backward = ();
     type Signal = u32;
 }
@@ -33,7 +34,8 @@ impl Site for Relay {
     type Local = ();
 
     fn advance(&mut self, window: Range<Ticks>, post: &mut Post<Tokens>, (): &mut ()) -> Ticks {
-        self.waiting.extend(post.take_forward());
+        let inbox = post.inbox();
+        self.waiting.extend(inbox.forward.drain(..).zip(inbox.cargo.drain(..)));
         while let Some(&(now, token)) = self.waiting.first().filter(|next| next.0 < window.end) {
             assert!(now >= window.start, "a token came late");
             if token == FAULTY_TOKEN {
@@ -41,7 +43,8 @@ impl Site for Relay {
             }
             self.waiting.pop_first();
             let arrival = now + latency(self.id);
-            post.send_forward((self.id + 1) % SITES, arrival, (arrival, token));
+            post.send_forward((self.id + 1) % SITES, arrival, arrival);
+            post.send_cargo((self.id + 1) % SITES, token);
             post.send_signal(self.id, 0, now + SIGNAL_LATENCY, token);
         }
         while post.next_signal_time() < window.end {

@@ -13,7 +13,7 @@ pub struct Port(pub u16);
 
 impl Port {
     /// The port as an array index.
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -25,7 +25,7 @@ pub struct Vc(pub u8);
 
 impl Vc {
     /// The VC as an array index.
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -40,7 +40,7 @@ impl LinkKind {
     pub const ENDPOINT: Self = Self(0);
 
     /// The kind as an array index.
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -57,43 +57,43 @@ impl VcSet {
     }
 
     /// Whether there is none.
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     /// Whether `vc` is one of them.
-    #[inline]
+    #[inline(always)]
     pub fn contains(self, vc: Vc) -> bool {
         self.0 >> vc.0 & 1 != 0
     }
 
     /// Adds or removes `vc`.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, vc: Vc, present: bool) {
         self.0 = self.0 & !(1 << vc.0) | u64::from(present) << vc.0;
     }
 
     /// Those that are not in `other`.
-    #[inline]
+    #[inline(always)]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
     /// Those for which `keep` holds.
-    #[inline]
+    #[inline(always)]
     pub fn filter(self, mut keep: impl FnMut(Vc) -> bool) -> Self {
         Self(self.iter().fold(0, |set, vc| set | u64::from(keep(vc)) << vc.0))
     }
 
     /// The VCs, lowest first.
-    #[inline]
+    #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Vc> {
         Bits(self.0).map(|bit| Vc(bit as u8))
     }
 
     /// The VCs in round-robin order from the one numbered `start`.
-    #[inline]
+    #[inline(always)]
     pub fn iter_from(self, start: usize) -> impl Iterator<Item = Vc> {
         Bits::rotated(self.0, start).map(|bit| Vc(bit as u8))
     }

@@ -37,6 +37,7 @@ mod stats;
 pub mod switch;
 pub mod topology;
 pub mod traffic;
+pub mod train;
 pub mod units;
 pub mod vc;
 

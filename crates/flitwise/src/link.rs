@@ -23,7 +23,7 @@ pub enum Switching {
 
 impl Switching {
     /// The most flits that a grant may move into `room`; zero if it must wait.
-    #[inline]
+    #[inline(always)]
     pub fn allowance(self, room: u32, packet_flits: impl FnOnce() -> u16) -> u32 {
         match self {
             Self::Flit | Self::WinnerTakeAll => room.min(1),
@@ -33,13 +33,13 @@ impl Switching {
     }
 
     /// The most flits that a grant may move into room that the whole packet has already.
-    #[inline]
+    #[inline(always)]
     pub fn longest_train(self) -> u32 {
         self.allowance(u32::MAX, || 0)
     }
 
     /// Where a round-robin pointer goes after `winner` has sent a train.
-    #[inline]
+    #[inline(always)]
     pub fn pointer_after(self, winner: usize, sent_tail: bool) -> usize {
         winner + usize::from(sent_tail | (self != Self::WinnerTakeAll))
     }
@@ -62,7 +62,7 @@ pub enum CreditReturn {
 
 impl CreditReturn {
     /// When the room of a train counts, for a writer that needs `period` for each flit.
-    #[inline]
+    #[inline(always)]
     pub fn time(self, train: Passage, period: Ticks) -> Ticks {
         match self {
             Self::FirstFlit => train.paced_start(period),
@@ -84,37 +84,34 @@ pub struct Passage {
 
 impl Passage {
     /// Flits that follow each other at `period` from `first` on.
-    #[inline]
+    #[inline(always)]
     pub fn paced(flits: u16, first: Ticks, period: Ticks) -> Self {
         Self { flits, first, last: first + period * u64::from(flits - 1) }
     }
 
     /// When flits have crossed a stage that is granted to them at `start` and takes a cycle of
     /// `clock` for each, given the arrival of the last. The stage is busy until the last has.
-    #[inline]
+    #[inline(always)]
     pub fn through_stage(clock: Clock, start: Ticks, flits: u16, last_arrival: Ticks) -> Self {
-        let mut crossed = Self::paced(flits, start + clock.period(), clock.period());
-        if last_arrival + clock.period() > crossed.last {
-            crossed.last = clock.ceil(last_arrival) + clock.period();
-        }
-        crossed
+        let unhindered = Self::paced(flits, start + clock.period(), clock.period());
+        Self { last: unhindered.last.max(clock.ceil(last_arrival) + clock.period()), ..unhindered }
     }
 
     /// The earliest start of a run of the same flits at `period` that overtakes none of these.
-    #[inline]
+    #[inline(always)]
     pub fn paced_start(self, period: Ticks) -> Ticks {
         self.first.max(self.last.saturating_sub(period * u64::from(self.flits - 1)))
     }
 
     /// The same, `delay` later.
-    #[inline]
+    #[inline(always)]
     pub fn delayed(self, delay: Ticks) -> Self {
         Self { flits: self.flits, first: self.first + delay, last: self.last + delay }
     }
 }
 
 /// What all links of one kind have in common.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct LinkSpec {
     /// The kind's name.
     pub name: &'static str,
@@ -122,6 +119,8 @@ pub struct LinkSpec {
     pub clock: Clock,
     /// The one-way latency.
     pub latency: Ticks,
+    /// The same in whole cycles, as a credit acts on an edge.
+    pub(crate) credit_latency: Ticks,
     /// The number of VCs.
     pub vcs: u32,
     /// The VCs by which traffic enters the network, if later hops have others on this link.
@@ -131,22 +130,22 @@ pub struct LinkSpec {
 impl LinkSpec {
     /// When flits that are `ready` enter the wire, which is free from `free_at`. The link starts
     /// late enough to send them without gaps.
-    #[inline]
+    #[inline(always)]
     pub fn departure(&self, ready: Passage, free_at: Ticks) -> Passage {
         let start = self.clock.ceil(ready.paced_start(self.clock.period()).max(free_at));
         Passage::paced(ready.flits, start, self.clock.period())
     }
 
     /// From the start of a flit's transmission to its arrival.
-    #[inline]
+    #[inline(always)]
     pub fn flight(&self) -> Ticks {
         self.clock.period() + self.latency
     }
 
     /// When a credit that is ready at `time` reaches the other end.
-    #[inline]
+    #[inline(always)]
     pub fn credit_arrival(&self, time: Ticks) -> Ticks {
-        self.clock.ceil(self.clock.ceil(time) + self.latency)
+        self.clock.ceil(time) + self.credit_latency
     }
 
     /// Flits that the link sends during a round trip and a further `delay`.

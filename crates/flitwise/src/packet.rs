@@ -1,8 +1,6 @@
-//! Packets, and the trains in which their flits travel.
+//! Packets.
 
 use flitwise_engine::Ticks;
-
-use crate::ids::{Port, Vc};
 
 /// One-bit facts about a packet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,94 +80,5 @@ impl Packet {
             flags: Flags(flags.0 | echoed | Flags::CONTROL.0),
             ..*self
         }
-    }
-}
-
-/// Consecutive flits of one packet that pass a resource under one grant, evenly spaced in time.
-///
-/// Every train has a copy of the header, but only the head's is kept up to date.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct Train {
-    /// When its first flit arrives.
-    pub first: Ticks,
-    /// Ticks from its first flit to its last.
-    spread: u32,
-    /// The train behind it, while it waits in a queue. Kept here to fill what would be padding.
-    pub(crate) next: u32,
-    /// Its length.
-    pub flits: u16,
-    /// Flits of the packet that went before it.
-    pub offset: u16,
-    /// The port for which it is bound.
-    pub port: Port,
-    /// Its VC at that port.
-    pub vc: Vc,
-    /// Its packet.
-    pub packet: Packet,
-}
-
-impl Train {
-    /// A train of all of a packet's flits, without times.
-    pub fn whole(packet: Packet) -> Self {
-        Self { flits: packet.flits, packet, ..Self::default() }
-    }
-
-    /// Whether it starts its packet.
-    #[inline]
-    pub fn is_head(&self) -> bool {
-        self.offset == 0
-    }
-
-    /// Whether it ends its packet.
-    #[inline]
-    pub fn is_tail(&self) -> bool {
-        self.offset + self.flits == self.packet.flits
-    }
-
-    /// When its last flit arrives.
-    #[inline]
-    pub fn last(&self) -> Ticks {
-        self.first + Ticks(self.spread.into())
-    }
-
-    /// Sets when its first and last flits arrive.
-    #[inline]
-    pub fn retime(&mut self, first: Ticks, last: Ticks) {
-        self.first = first;
-        self.spread = (last - first).0 as u32;
-    }
-
-    /// Splits off its first `flits` flits, which must be fewer than all.
-    pub fn split_off(&mut self, flits: u16) -> Self {
-        let (first, last, gaps) = (self.first, self.last(), u64::from(self.flits - 1));
-        let arrival =
-            |flit: u16| first + Ticks(((last - first).0 * u64::from(flit)).div_ceil(gaps));
-        let mut front = Self { flits, ..*self };
-        front.retime(first, arrival(flits - 1));
-        self.retime(arrival(flits), last);
-        self.offset += flits;
-        self.flits -= flits;
-        front
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_split_keeps_every_flits_time() {
-        let mut rest = Train::whole(Packet { flits: 24, ..Packet::default() });
-        rest.retime(Ticks(100), Ticks(100 + 23 * 13));
-        let front = rest.split_off(5);
-        assert_eq!((front.first, front.last()), (Ticks(100), Ticks(152)));
-        assert_eq!((rest.first, rest.last()), (Ticks(165), Ticks(399)));
-        assert!(front.is_head() && !front.is_tail() && !rest.is_head() && rest.is_tail());
-    }
-
-    #[test]
-    fn a_train_stays_small() {
-        assert_eq!(size_of::<Train>(), 80);
     }
 }

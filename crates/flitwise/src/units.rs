@@ -4,8 +4,6 @@ use flitwise_engine::Ticks;
 
 use crate::config::{ConfigError, Size, SizeUnit, Time, TimeUnit};
 
-/// The latest time that a config may name, far enough from [`Ticks::NEVER`] for any sum of delays.
-const LATEST: Ticks = Ticks(1 << 56);
 /// The largest message.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 40;
 /// The largest buffer.
@@ -22,6 +20,8 @@ pub struct Units {
     pub cycle: Ticks,
     /// Ticks in a nanosecond.
     pub ticks_per_ns: f64,
+    /// The latest time that a config may name.
+    pub(crate) latest: Ticks,
 }
 
 impl Units {
@@ -36,10 +36,10 @@ impl Units {
     /// The nearest tick to a number of nanoseconds.
     pub fn ticks_of_ns(&self, ns: f64) -> Result<Ticks, ConfigError> {
         let ticks = (ns * self.ticks_per_ns).round();
-        if (0.0..=LATEST.0 as f64).contains(&ticks) {
+        if (0.0..=self.latest.0 as f64).contains(&ticks) {
             return Ok(Ticks(ticks as u64));
         }
-        let fix = format!("use a time from 0 to {:.0} s", self.ns(LATEST) / 1e9);
+        let fix = format!("use a time from 0 to {:.0} s", self.ns(self.latest) / 1e9);
         Err(ConfigError::new("", format!("{ns:e} ns is out of range"), fix))
     }
 

@@ -67,7 +67,7 @@ impl Plan {
             nodes: network.nodes.count(),
             radix: topology.radix(),
             diameter: topology.farthest_pair().hops,
-            switching: network.switching,
+            switching: network.pace.switching,
             vcs: by_kind(network.links.iter().map(|link| link.vcs).collect()),
             vcs_needed: by_kind(network.vcs_needed.clone()),
             zero_load_latency: self.zero_load.to_vec(),

@@ -7,8 +7,9 @@ use crate::config::ConfigError;
 use crate::endpoint::Endpoint;
 use crate::link::Switching;
 use crate::network::Network;
-use crate::packet::Train;
+use crate::packet::Packet;
 use crate::switch::SwitchDesign;
+use crate::train::Train;
 
 /// A site's wheel, inboxes and bookkeeping.
 const SITE_BYTES: f64 = 2000.0;
@@ -30,12 +31,13 @@ pub(crate) fn estimate(
     latency: Ticks,
 ) -> u64 {
     let (topology, units) = (&network.topology, &network.units);
-    let whole_packets = matches!(network.switching, Switching::Packet | Switching::Train);
+    let whole_packets = matches!(network.pace.switching, Switching::Packet | Switching::Train);
     let packets = load * latency.0 as f64 / units.cycle.0 as f64 / f64::from(units.packet_flits);
     let trains_per_packet =
         if whole_packets { 1 } else { units.packet_flits } + u32::from(network.acks);
-    let trains =
-        packets * f64::from(trains_per_packet) * COPIES_OF_A_TRAIN * size_of::<Train>() as f64;
+    let packet_bytes = trains_per_packet as usize * size_of::<Train>()
+        + (1 + usize::from(network.acks)) * size_of::<Packet>();
+    let trains = packets * COPIES_OF_A_TRAIN * packet_bytes as f64;
     let endpoint = size_of::<Endpoint>() as f64 + ENDPOINT_HEAP_BYTES + trains;
     let switch =
         design.state_bytes() as f64 + SITE_BYTES + PORT_BYTES * f64::from(topology.radix());

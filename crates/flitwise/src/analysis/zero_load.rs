@@ -87,8 +87,11 @@ fn latency(
 ) -> Ticks {
     let injection = network.link(LinkKind::ENDPOINT);
     let period = injection.clock.period();
-    let length =
-        if matches!(network.switching, Switching::Packet | Switching::Train) { flits } else { 1 };
+    let length = if matches!(network.pace.switching, Switching::Packet | Switching::Train) {
+        flits
+    } else {
+        1
+    };
     let train =
         |index: u16| Passage::paced(length, injection.flight() + period * index.into(), period);
     let mut trains: Vec<_> = (0..flits / length).map(train).collect();

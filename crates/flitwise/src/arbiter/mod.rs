@@ -52,7 +52,7 @@ pub struct Request {
 
 impl Request {
     /// A request that is granted unless an allocator says otherwise.
-    #[inline]
+    #[inline(always)]
     pub fn new(owner: usize, ends: [usize; 2], ranks: [u32; 2]) -> Self {
         let ends = ends.map(|end| end as u32);
         Self { ends, ranks, owner: owner as u32, speculative: false, verdict: Verdict::Granted }
@@ -60,7 +60,7 @@ impl Request {
 }
 
 /// The order of a round-robin arbiter: requesters from the pointer upwards, then those below it.
-#[inline]
+#[inline(always)]
 pub fn round_robin_rank(requester: usize, pointer: u16) -> u32 {
     (requester as u16).wrapping_sub(pointer).into()
 }
@@ -74,7 +74,7 @@ pub struct Contention {
 
 impl Contention {
     /// Counts a request for a resource.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, resource: usize) {
         let bit = 1 << (resource % 64);
         self.twice |= self.seen & bit;
@@ -82,13 +82,27 @@ impl Contention {
     }
 
     /// Whether any resource may have been asked for twice.
-    #[inline]
+    #[inline(always)]
     pub fn any(self) -> bool {
         self.twice != 0
     }
 
+    /// Moves the requests that may share an end to the front, and returns them.
+    #[inline(always)]
+    pub fn gather(ends: [Self; 2], requests: &mut [Request]) -> &mut [Request] {
+        let mut gathered = 0;
+        for index in 0..requests.len() {
+            let [input, output] = requests[index].ends;
+            if ends[0].over(input as usize) | ends[1].over(output as usize) {
+                requests.swap(gathered, index);
+                gathered += 1;
+            }
+        }
+        &mut requests[..gathered]
+    }
+
     /// Whether this one may have been.
-    #[inline]
+    #[inline(always)]
     pub fn over(self, resource: usize) -> bool {
         self.twice >> (resource % 64) & 1 != 0
     }

@@ -78,10 +78,23 @@ const MATCHED: u32 = u32::MAX - 1;
 impl Separable {
     /// One round, outputs first.
     pub const OUTPUT_FIRST: Self = Self { first: Side::Output, iterations: 1, slips: false };
+
+    #[inline(always)]
+    fn order(&self, request: &Request, side: usize) -> u64 {
+        u64::from(request.speculative && !self.slips) << 32 | u64::from(request.ranks[side])
+    }
 }
 
 impl Allocator for Separable {
     fn allocate(&self, requests: &mut [Request], picks: &mut Vec<u32>) {
+        // Most conflicts are between two requests, and then only the arbiter that they share matters.
+        if let [one, other] = requests
+            && let Some(side) = (0..2).find(|&side| one.ends[side] == other.ends[side])
+        {
+            let one_wins = self.order(one, side) <= self.order(other, side);
+            let verdict = |wins| if wins { Verdict::Granted } else { Verdict::Denied };
+            return (one.verdict, other.verdict) = (verdict(one_wins), verdict(!one_wins));
+        }
         let cell = |request: &Request, side: usize| 2 * request.ends[side] as usize + side;
         for request in requests.iter_mut() {
             request.verdict = Verdict::Denied;
@@ -92,8 +105,7 @@ impl Allocator for Separable {
         let (first, second) = (self.first as usize, 1 - self.first as usize);
         for round in 0..self.iterations {
             let offer = |picks: &mut [u32], index: usize, side: usize| {
-                let order =
-                    |request: &Request| (request.speculative && !self.slips, request.ranks[side]);
+                let order = |request: &Request| self.order(request, side);
                 let pick = &mut picks[cell(&requests[index], side)];
                 if *pick == OPEN || order(&requests[index]) < order(&requests[*pick as usize]) {
                     *pick = index as u32;

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, prefetch};
 
 use super::BufferShape;
-use crate::ids::{Port, Vc, VcSet};
+use crate::ids::{MAX_VCS, Port, Vc, VcSet};
 
 /// Room that a train has left behind.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +22,8 @@ pub struct Credit {
 
 /// Free room by VC. Credits wait in a queue, waking nobody, until the writer needs them.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Credits {
-    used: Box<[u32]>,
     returning: VecDeque<Credit>,
     entry_vcs: VcSet,
     reserved: u32,
@@ -31,13 +31,17 @@ pub struct Credits {
     headroom: u32,
     one_packet_per_vc: bool,
     writer_waits: bool,
+    vcs: u8,
+    /// Last, so that the VCs that exist share a cache line with the rest.
+    used: [u32; MAX_VCS as usize],
 }
 
 impl Credits {
     /// The account of an empty buffer.
     pub fn new(shape: &BufferShape) -> Self {
         Self {
-            used: vec![0; shape.vcs as usize].into(),
+            used: [0; MAX_VCS as usize],
+            vcs: shape.vcs as u8,
             returning: VecDeque::new(),
             entry_vcs: shape.entry_vcs,
             reserved: shape.reserved,
@@ -49,32 +53,44 @@ impl Credits {
     }
 
     /// Flits that a VC may take, as of the last [`settle`](Self::settle).
-    #[inline]
+    #[inline(always)]
     pub fn room(&self, vc: Vc) -> u32 {
         let headroom = if self.entry_vcs.contains(vc) { self.headroom } else { 0 };
-        self.reserved.saturating_sub(self.used[vc.index()])
+        self.reserved.saturating_sub(self.used[vc.index() % self.used.len()])
             + self.shared_free.saturating_sub(headroom)
     }
 
+    /// At least `wanted`, or else all, of the flits that a VC may take at `now`. While there is
+    /// room enough, credits stay in their queue.
+    #[inline(always)]
+    pub fn room_for(&mut self, vc: Vc, wanted: u32, now: Ticks) -> u32 {
+        let room = self.room(vc);
+        if room >= wanted {
+            return room;
+        }
+        self.settle(now);
+        self.room(vc)
+    }
+
     /// Those of `vcs` on which a new packet may start at `now`, if nobody else is sending on them.
-    #[inline]
+    #[inline(always)]
     pub fn open_vcs(&mut self, vcs: VcSet, now: Ticks) -> VcSet {
         if !self.one_packet_per_vc {
             return vcs;
         }
         self.settle(now);
-        vcs.filter(|vc| self.used[vc.index()] == 0)
+        vcs.filter(|vc| self.used[vc.index() % self.used.len()] == 0)
     }
 
     /// Flits that have been written and whose credits have not been settled.
     pub fn outstanding(&self) -> u32 {
-        self.used.iter().sum()
+        self.used[..self.vcs.into()].iter().sum()
     }
 
     /// Takes room for `flits`.
-    #[inline]
+    #[inline(always)]
     pub fn spend(&mut self, vc: Vc, flits: u16) {
-        let used = &mut self.used[vc.index()];
+        let used = &mut self.used[vc.index() % self.used.len()];
         let from_shared = u32::from(flits).saturating_sub(self.reserved.saturating_sub(*used));
         self.shared_free =
             self.shared_free.checked_sub(from_shared).expect("credits went negative");
@@ -82,8 +98,13 @@ impl Credits {
     }
 
     /// Queues a credit for its time. Returns whether the writer asked to be woken by it.
-    #[inline]
-    pub fn expect(&mut self, credit: Credit) -> bool {
+    ///
+    /// A full queue first gives up what is due by `now`, so it stays as short as the link.
+    #[inline(always)]
+    pub fn expect(&mut self, credit: Credit, now: Ticks) -> bool {
+        if self.returning.len() == self.returning.capacity() {
+            self.settle(now);
+        }
         self.returning.push_back(credit);
         std::mem::take(&mut self.writer_waits)
     }
@@ -95,7 +116,7 @@ impl Credits {
             && time <= now
         {
             self.returning.pop_front();
-            let used = &mut self.used[vc.index()];
+            let used = &mut self.used[vc.index() % self.used.len()];
             self.shared_free += used.saturating_sub(self.reserved).min(flits.into());
             *used =
                 used.checked_sub(flits.into()).expect("a credit came back that was never spent");
@@ -104,10 +125,17 @@ impl Credits {
 
     /// When a blocked writer should try again. If no credit is on its way the answer is never,
     /// and [`expect`](Self::expect) reports the next one.
-    #[inline]
+    #[inline(always)]
     pub fn await_credit(&mut self) -> Ticks {
         self.writer_waits = self.returning.is_empty();
         self.returning.front().map_or(Ticks::NEVER, |credit| credit.time)
+    }
+
+    /// Fetches the account.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.returning);
+        prefetch(&self.used[0]);
     }
 
     /// Whether every credit is back or on its way.
@@ -150,7 +178,10 @@ mod tests {
         let mut credits = credits();
         credits.spend(Vc(1), 12);
         assert_eq!(credits.await_credit(), Ticks::NEVER);
-        assert!(credits.expect(Credit { time: Ticks(9), flits: 11, port: Port(0), vc: Vc(1) }));
+        assert!(
+            credits
+                .expect(Credit { time: Ticks(9), flits: 11, port: Port(0), vc: Vc(1) }, Ticks(0))
+        );
         credits.settle(Ticks(8));
         assert_eq!((credits.room(Vc(1)), credits.await_credit()), (0, Ticks(9)));
         credits.settle(Ticks(9));

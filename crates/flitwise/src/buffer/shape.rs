@@ -41,7 +41,7 @@ impl BufferShape {
         link: &LinkSpec,
         network: &Network,
     ) -> Result<Self, ConfigError> {
-        let least = network.switching.least_room(network.units.packet_flits);
+        let least = network.pace.switching.least_room(network.units.packet_flits);
         let reserved = reserved.unwrap_or(least);
         let needed = (link.vcs * reserved).max(least);
         if flits < needed {

@@ -2,9 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, prefetch};
 
-use crate::packet::Train;
+use crate::packet::Packet;
+use crate::train::Train;
 
 const NONE: u32 = u32::MAX;
 
@@ -27,22 +28,25 @@ impl Queue {
     pub const EMPTY: Self = Self(NONE);
 
     /// Whether it has no train.
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == NONE
     }
 }
 
-/// The slab. A train that moves between queues is relinked, not copied.
+/// The slabs of trains and of headers. A train that moves between queues is relinked, not copied.
 #[derive(Debug)]
 pub struct TrainStore {
     trains: Vec<Train>,
     first_free: u32,
+    headers: Vec<Packet>,
+    /// Free headers are linked through their source.
+    first_free_header: u32,
 }
 
 impl Default for TrainStore {
     fn default() -> Self {
-        Self { trains: Vec::new(), first_free: NONE }
+        Self { trains: Vec::new(), first_free: NONE, headers: Vec::new(), first_free_header: NONE }
     }
 }
 
@@ -61,6 +65,35 @@ impl TrainStore {
         }
     }
 
+    /// Keeps the header of the head in `slot`.
+    #[inline(always)]
+    pub fn attach_header(&mut self, slot: Slot, packet: &Packet) {
+        let mut header = self.first_free_header;
+        if let Some(free) = self.headers.get_mut(header as usize) {
+            self.first_free_header = free.source;
+            *free = *packet;
+        } else {
+            header = self.headers.len() as u32;
+            self.headers.push(*packet);
+        }
+        self[slot].header = header;
+    }
+
+    /// The header of the head in `slot`.
+    #[inline(always)]
+    pub fn header(&mut self, slot: Slot) -> &mut Packet {
+        let header = self[slot].header;
+        &mut self.headers[header as usize]
+    }
+
+    /// Forgets the header of the head in `slot`.
+    #[inline(always)]
+    pub fn remove_header(&mut self, slot: Slot) {
+        let next_free = self.first_free_header;
+        self.first_free_header = self[slot].header;
+        self.header(slot).source = next_free;
+    }
+
     #[cold]
     fn grow(&mut self, train: &Train) -> Slot {
         self.trains.push(*train);
@@ -68,13 +101,13 @@ impl TrainStore {
     }
 
     /// Forgets a train that is in no queue.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, slot: Slot) {
         self[slot].next = std::mem::replace(&mut self.first_free, slot.0);
     }
 
     /// Appends a train to a queue.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, queue: &mut Queue, slot: Slot) {
         self[slot].next = match self.trains.get_mut(queue.0 as usize) {
             Some(last) => std::mem::replace(&mut last.next, slot.0),
@@ -84,12 +117,12 @@ impl TrainStore {
     }
 
     /// The first train of a queue that is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn front(&self, queue: Queue) -> Slot {
         Slot(self.trains[queue.0 as usize].next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self, queue: &mut Queue, front: Slot) {
         let second = self[front].next;
         self.trains[queue.0 as usize].next = second;
@@ -138,6 +171,12 @@ impl TrainStore {
         front
     }
 
+    /// Fetches the first few trains. Freed slots are reused at once, so those are the busy ones.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.trains[..self.trains.len().min(32)]);
+    }
+
     /// The trains of a queue, first to last.
     pub fn iter(&self, queue: Queue) -> impl Iterator<Item = &Train> {
         let first = (!queue.is_empty()).then(|| self.front(queue));
@@ -145,25 +184,28 @@ impl TrainStore {
         std::iter::successors(first, behind).map(|slot| &self[slot])
     }
 
-    /// Whether it keeps no train.
+    /// Whether it keeps no train and no header.
     pub fn is_empty(&self) -> bool {
-        let linked = |slot: u32| Some(slot).filter(|&slot| slot != NONE);
-        let free =
-            std::iter::successors(linked(self.first_free), |&slot| linked(self[Slot(slot)].next));
-        free.count() == self.trains.len()
+        fn length(first: u32, next: impl Fn(usize) -> u32) -> usize {
+            let linked = |slot: u32| (slot != NONE).then_some(slot as usize);
+            std::iter::successors(linked(first), |&slot| linked(next(slot))).count()
+        }
+        length(self.first_free, |slot| self.trains[slot].next) == self.trains.len()
+            && length(self.first_free_header, |slot| self.headers[slot].source)
+                == self.headers.len()
     }
 }
 
 impl Index<Slot> for TrainStore {
     type Output = Train;
-    #[inline]
+    #[inline(always)]
     fn index(&self, slot: Slot) -> &Train {
         &self.trains[slot.0 as usize]
     }
 }
 
 impl IndexMut<Slot> for TrainStore {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, slot: Slot) -> &mut Train {
         &mut self.trains[slot.0 as usize]
     }
@@ -172,14 +214,14 @@ impl IndexMut<Slot> for TrainStore {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::packet::Packet;
+    use crate::link::Passage;
 
     #[test]
     fn trains_split_and_rejoin_but_never_across_packets_or_ahead_of_time() {
         let (mut store, mut queue) = (TrainStore::default(), Queue::EMPTY);
         for start in [0, 100] {
-            let mut rest = Train::whole(Packet { flits: 8, ..Packet::default() });
-            rest.retime(Ticks(start), Ticks(start + 70));
+            let mut rest = Train::whole(&Packet { flits: 8, ..Packet::default() });
+            rest.retime(Passage::paced(8, Ticks(start), Ticks(10)));
             for piece in [rest.split_off(3), rest.split_off(3), rest] {
                 let slot = store.insert(&piece);
                 store.push(&mut queue, slot);

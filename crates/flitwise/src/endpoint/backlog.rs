@@ -28,6 +28,8 @@ pub(crate) struct Backlog {
     nic: u32,
     messages_made: u32,
     feeds: Vec<Feed>,
+    /// The time and the feed of the message that is the next to be queued.
+    next: (Ticks, usize),
     queues: SendQueues,
 }
 
@@ -40,34 +42,32 @@ impl Backlog {
             Some(Feed { next: source.next()?, source, job: index, endless })
         };
         let feeds = jobs.iter().map(Box::as_ref).zip(0..=u8::MAX).filter_map(feed).collect();
-        Self {
-            endpoint,
-            nic,
-            messages_made: 0,
-            feeds,
-            queues: SendQueues::new(network.queue_order),
-        }
+        let queues = SendQueues::new(network.queue_order);
+        let mut backlog =
+            Self { endpoint, nic, messages_made: 0, feeds, next: (Ticks::NEVER, 0), queues };
+        backlog.find_next();
+        backlog
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_waiting(&self) -> bool {
         self.queues.len() > 0
     }
 
-    /// The feed whose message is the next to be queued, with that message's time.
-    #[inline]
-    fn next_feed(&self) -> Option<(Ticks, usize)> {
-        if !self.queues.looks_further() {
-            return None;
+    #[inline(always)]
+    fn find_next(&mut self) {
+        self.next = (Ticks::NEVER, 0);
+        let (open, full) = (self.queues.looks_further(), self.queues.len() >= MOST_WAITING);
+        for (index, feed) in self.feeds.iter().enumerate() {
+            if open && !(full && feed.endless) && feed.next.time < self.next.0 {
+                self.next = (feed.next.time, index);
+            }
         }
-        let full = self.queues.len() >= MOST_WAITING;
-        let open = self.feeds.iter().enumerate().filter(|(_, feed)| !(full && feed.endless));
-        open.map(|(index, feed)| (feed.next.time, index)).min()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_message(&self) -> Ticks {
-        self.next_feed().map_or(Ticks::NEVER, |(time, _)| time)
+        self.next.0
     }
 
     /// Queues the messages that are due, and cuts the next packet that is admitted.
@@ -80,7 +80,7 @@ impl Backlog {
         admits: impl Fn(u32, u16) -> bool,
     ) -> Option<Packet> {
         let units = &network.units;
-        while let Some((created, index)) = self.next_feed()
+        while let (created, index) = self.next
             && created <= now
         {
             let feed = &mut self.feeds[index];
@@ -101,6 +101,7 @@ impl Backlog {
                 packets_sent: 0,
                 job,
             });
+            self.find_next();
         }
 
         let next_bytes = |message: &Pending| message.bytes_left.min(units.packet_bytes().into());
@@ -124,6 +125,7 @@ impl Backlog {
             packet.flags.insert(Flags::LAST);
         }
         self.queues.end_turn(message);
+        self.find_next();
         Some(packet)
     }
 
@@ -141,5 +143,6 @@ impl Backlog {
     pub(crate) fn abandon(&mut self) {
         self.feeds.clear();
         self.queues.clear();
+        self.find_next();
     }
 }

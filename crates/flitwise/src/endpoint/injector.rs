@@ -5,19 +5,22 @@ use std::collections::VecDeque;
 use flitwise_engine::Ticks;
 
 use crate::buffer::{BufferShape, Credits};
-use crate::ids::LinkKind;
+use crate::ids::{LinkKind, Port, VcSet};
 use crate::link::Passage;
-use crate::network::Network;
-use crate::packet::{Packet, Train};
+use crate::network::{Network, Pace};
+use crate::packet::Packet;
+use crate::train::Train;
 
 /// Sends one data packet at a time, on its VCs in turn, and control packets ahead of it.
+#[repr(C)]
 pub(super) struct Injector {
-    pub(super) credits: Credits,
     pub(super) free_at: Ticks,
     pub(super) control_queue: VecDeque<Packet>,
     /// The unsent flits of the control packet and of the data packet; none if there is no packet.
     unsent: [Train; 2],
+    headers: [Packet; 2],
     next_vc: [u8; 2],
+    pub(super) credits: Credits,
 }
 
 const CONTROL: usize = 0;
@@ -30,6 +33,7 @@ impl Injector {
             free_at: Ticks::ZERO,
             control_queue: VecDeque::new(),
             unsent: [Train::default(); 2],
+            headers: [Packet::default(); 2],
             next_vc: [0; 2],
         }
     }
@@ -41,7 +45,7 @@ impl Injector {
 
     #[inline]
     pub(super) fn load(&mut self, packet: Packet) {
-        self.unsent[DATA] = Train::whole(packet);
+        (self.unsent[DATA], self.headers[DATA]) = (Train::whole(&packet), packet);
     }
 
     #[inline]
@@ -49,47 +53,53 @@ impl Injector {
         self.unsent.iter().any(|rest| rest.flits > 0) || !self.control_queue.is_empty()
     }
 
-    /// Starts a train on the free link, if one has credits. Its times are those of its arrival.
-    #[inline]
-    pub(super) fn send(&mut self, now: Ticks, network: &Network) -> Option<Train> {
+    /// Starts a train on the free link, if one has credits, and returns it with its packet's
+    /// header. Its times are those of its arrival.
+    #[inline(always)]
+    pub(super) fn send(
+        &mut self,
+        now: Ticks,
+        port: Port,
+        network: &Network,
+        pace: Pace,
+    ) -> Option<(Train, &Packet)> {
         if self.unsent[CONTROL].flits == 0
             && let Some(packet) = self.control_queue.pop_front()
         {
-            self.unsent[CONTROL] = Train::whole(packet);
+            (self.unsent[CONTROL], self.headers[CONTROL]) = (Train::whole(&packet), packet);
         }
         for (lane, vcs) in [(CONTROL, network.control_vcs), (DATA, network.data_vcs)] {
             let rest = &mut self.unsent[lane];
             if rest.flits == 0 {
                 continue;
             }
-            self.credits.settle(now);
-            let allowance = |credits: &Credits, vc| {
-                network.switching.allowance(credits.room(vc), || rest.packet.flits)
-            };
-            let vc = if rest.is_head() {
-                let open = self.credits.open_vcs(vcs, now);
-                open.iter_from(self.next_vc[lane].into())
-                    .find(|&vc| allowance(&self.credits, vc) > 0)
+            let wanted = pace.switching.longest_train().min(rest.flits.into());
+            let vcs = if rest.is_head() {
+                self.credits.open_vcs(vcs, now)
             } else {
-                Some(rest.vc)
+                VcSet(1 << rest.vc.0)
             };
-            let Some(vc) = vc else { continue };
-            let flits = allowance(&self.credits, vc).min(rest.flits.into()) as u16;
-            if flits == 0 {
-                continue;
+            for vc in vcs.iter_from(self.next_vc[lane].into()) {
+                let room = self.credits.room_for(vc, wanted, now);
+                let flits = pace.switching.allowance(room, || rest.packet_flits).min(wanted) as u16;
+                if flits == 0 {
+                    continue;
+                }
+                rest.vc = vc;
+                let link = pace.link(network, LinkKind::ENDPOINT);
+                let train = rest.bound_for(
+                    port,
+                    vc,
+                    Passage::paced(flits, now + link.flight(), link.clock.period()),
+                );
+                rest.flits -= flits;
+                rest.offset += flits;
+                self.next_vc[lane] = vc.0 + 1;
+                self.credits.spend(vc, flits);
+
+                self.free_at = now + link.clock.period() * flits.into();
+                return Some((train, &self.headers[lane]));
             }
-            rest.vc = vc;
-            let mut train = *rest;
-            train.flits = flits;
-            rest.flits -= flits;
-            rest.offset += flits;
-            self.next_vc[lane] = vc.0 + 1;
-            self.credits.spend(vc, flits);
-            let link = network.link(LinkKind::ENDPOINT);
-            let arrival = Passage::paced(flits, now + link.flight(), link.clock.period());
-            train.retime(arrival.first, arrival.last);
-            self.free_at = now + link.clock.period() * flits.into();
-            return Some(train);
         }
         None
     }

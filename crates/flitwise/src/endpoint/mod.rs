@@ -14,18 +14,21 @@ pub use send_queues::QueueOrder;
 use crate::buffer::{BufferShape, Credit};
 use crate::ids::{LinkKind, Port};
 use crate::job::Job;
-use crate::network::Network;
-use crate::packet::{Flags, Packet, Train};
+use crate::network::{Network, Pace};
+use crate::packet::{Flags, Packet};
 use crate::protocol::{EndpointContext, EndpointHooks, Fate};
 use crate::stats::Tally;
+use crate::train::Train;
 
 /// One NIC. It acts on the edges of its link's clock, and never stalls what it receives.
+#[repr(C)]
 pub(crate) struct Endpoint {
-    pub(crate) port: Port,
-    injector: Injector,
-    pub(crate) backlog: Backlog,
+    port: Port,
+    next_timer: Ticks,
+    hooks: Box<[Box<dyn EndpointHooks>]>,
     receiver: Receiver,
-    hooks: Vec<Box<dyn EndpointHooks>>,
+    pub(crate) backlog: Backlog,
+    injector: Injector,
 }
 
 impl Endpoint {
@@ -37,70 +40,73 @@ impl Endpoint {
         buffer: &BufferShape,
         jobs: &[Box<dyn Job>],
     ) -> Self {
+        let hooks: Box<[_]> =
+            network.protocols.iter().filter_map(|protocol| protocol.in_endpoint(id)).collect();
         Self {
             port,
+            next_timer: earliest_timer(&hooks),
             injector: Injector::new(buffer),
             backlog: Backlog::new(id, network, jobs),
             receiver: Receiver::new(id),
-            hooks: network
-                .protocols
-                .iter()
-                .filter_map(|protocol| protocol.in_endpoint(id))
-                .collect(),
+            hooks,
         }
     }
 
-    /// Takes a train that is on its way here. Returns whether it completes a packet.
+    /// Takes a train that is on its way here, a head with its header. Returns whether it completes a packet.
     #[inline]
-    pub(crate) fn accept(&mut self, train: &Train) -> bool {
-        self.receiver.accept(train)
+    pub(crate) fn accept(&mut self, train: &Train, header: Option<&Packet>) -> bool {
+        self.receiver.accept(train, header)
     }
 
     /// Takes a credit that is on its way here. Returns whether to wake the endpoint for it.
     #[inline]
-    pub(crate) fn credit(&mut self, credit: Credit) -> bool {
-        self.injector.credits.expect(credit)
+    pub(crate) fn credit(&mut self, credit: Credit, now: Ticks) -> bool {
+        self.injector.credits.expect(credit, now)
     }
 
-    /// Runs one link cycle. Returns when to run next, and any train that sets off for the switch.
-    #[inline]
+    /// Runs one link cycle, and hands any train that sets off to the `switch`, a head with its
+    /// header. Returns when to run next.
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         now: Ticks,
         network: &Network,
+        pace: Pace,
         tally: &mut Tally,
-    ) -> (Ticks, Option<Train>) {
-        while let Some(arrival) = self.receiver.take_due(now) {
-            let mut context = context(&mut self.injector, now, tally);
-            let dropped = self
-                .hooks
-                .iter_mut()
-                .any(|hook| hook.arrival(&arrival.packet, &mut context) == Fate::Drop);
-            tally.packets_ended += 1;
-            if dropped {
-                tally.count_drop(&arrival.packet);
-            } else if !arrival.packet.flags.has(Flags::CONTROL) {
-                self.receiver.deliver(&arrival, tally);
+        switch: impl FnOnce(&Train, Option<&Packet>),
+    ) -> Ticks {
+        if self.receiver.next_arrival() <= now {
+            self.receive(now, tally);
+        }
+        if self.next_timer <= now {
+            self.run_timers(now, tally);
+        }
+        if self.injector.free_at <= now {
+            if self.injector.wants_packet()
+                && (self.backlog.has_waiting() || self.backlog.next_message() <= now)
+            {
+                self.load_packet(now, network, tally);
+            }
+            if let Some((train, header)) = self.injector.send(now, self.port, network, pace) {
+                let mut header = train.is_head().then_some(*header);
+                header.iter_mut().for_each(|header| self.depart(header, now, tally));
+                switch(&train, header.as_ref());
             }
         }
-        for hook in self.hooks.iter_mut().filter(|hook| hook.next_timer() <= now) {
-            hook.timer(&mut context(&mut self.injector, now, tally));
-        }
 
-        let train =
-            if self.injector.free_at <= now { self.send(now, network, tally) } else { None };
-        let has_more = self.injector.is_sending() || self.backlog.has_waiting();
-        let next_send = match (self.injector.free_at > now, has_more) {
-            (true, true) => self.injector.free_at,
-            (true, false) => self.backlog.next_message().max(self.injector.free_at),
-            (false, _) => self.after_idle_cycle(),
+        let next_send = if self.injector.free_at <= now {
+            self.after_idle_cycle()
+        } else if self.injector.is_sending() || self.backlog.has_waiting() {
+            self.injector.free_at
+        } else {
+            self.backlog.next_message().max(self.injector.free_at)
         };
-        let timers = self.hooks.iter().map(|hook| hook.next_timer());
-        let next = timers.fold(next_send.min(self.receiver.next_arrival()), Ticks::min);
-        (next.max(now + network.link(LinkKind::ENDPOINT).clock.period()), train)
+        let next = next_send.min(self.receiver.next_arrival()).min(self.next_timer);
+        next.max(now + pace.link(network, LinkKind::ENDPOINT).clock.period())
     }
 
     /// When something may change for an endpoint whose link was free and yet sent nothing.
+    #[inline(always)]
     fn after_idle_cycle(&mut self) -> Ticks {
         let credit = if self.injector.is_sending() {
             self.injector.credits.await_credit()
@@ -114,24 +120,48 @@ impl Endpoint {
         })
     }
 
-    #[inline]
-    fn send(&mut self, now: Ticks, network: &Network, tally: &mut Tally) -> Option<Train> {
-        if self.injector.wants_packet() {
-            let admits =
-                |destination, flits| self.hooks.iter().all(|hook| hook.admits(destination, flits));
-            if let Some(packet) = self.backlog.next_packet(now, network, tally, admits) {
-                self.injector.load(packet);
-                tally.packets_made += 1;
+    #[inline(never)]
+    fn receive(&mut self, now: Ticks, tally: &mut Tally) {
+        while let Some(arrival) = self.receiver.take_due(now) {
+            let mut context = context(&mut self.injector, now, tally);
+            let dropped = self
+                .hooks
+                .iter_mut()
+                .any(|hook| hook.arrival(&arrival.packet, &mut context) == Fate::Drop);
+            tally.packets_ended += 1;
+            if dropped {
+                tally.count_drop(&arrival.packet);
+            } else if !arrival.packet.flags.has(Flags::CONTROL) {
+                self.receiver.deliver(&arrival, tally);
             }
         }
-        let mut train = self.injector.send(now, network)?;
-        train.port = self.port;
-        if train.is_head() {
-            tally.count_injection(&mut train.packet, now);
-            let mut context = context(&mut self.injector, now, tally);
-            self.hooks.iter_mut().for_each(|hook| hook.departure(&mut train.packet, &mut context));
+        self.next_timer = earliest_timer(&self.hooks);
+    }
+
+    #[inline(never)]
+    fn run_timers(&mut self, now: Ticks, tally: &mut Tally) {
+        for hook in self.hooks.iter_mut().filter(|hook| hook.next_timer() <= now) {
+            hook.timer(&mut context(&mut self.injector, now, tally));
         }
-        Some(train)
+        self.next_timer = earliest_timer(&self.hooks);
+    }
+
+    #[inline(never)]
+    fn load_packet(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
+        let admits =
+            |destination, flits| self.hooks.iter().all(|hook| hook.admits(destination, flits));
+        if let Some(packet) = self.backlog.next_packet(now, network, tally, admits) {
+            self.injector.load(packet);
+            tally.packets_made += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn depart(&mut self, packet: &mut Packet, now: Ticks, tally: &mut Tally) {
+        tally.count_injection(packet, now);
+        let mut context = context(&mut self.injector, now, tally);
+        self.hooks.iter_mut().for_each(|hook| hook.departure(packet, &mut context));
+        self.next_timer = earliest_timer(&self.hooks);
     }
 
     /// Queues a control packet that the switch has made.
@@ -145,6 +175,11 @@ impl Endpoint {
             && self.injector.credits.is_balanced()
             && self.receiver.is_empty()
     }
+}
+
+#[inline(always)]
+fn earliest_timer(hooks: &[Box<dyn EndpointHooks>]) -> Ticks {
+    hooks.iter().map(|hook| hook.next_timer()).fold(Ticks::NEVER, Ticks::min)
 }
 
 fn context<'a>(

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
-use crate::packet::{Flags, Packet, Train};
+use crate::packet::{Flags, Packet};
 use crate::stats::Tally;
+use crate::train::Train;
 
 /// A packet, and when its tail arrives.
 pub(super) struct Arrival {
@@ -26,8 +27,8 @@ struct Partial {
 pub(super) struct Receiver {
     endpoint: u32,
     arrivals: VecDeque<Arrival>,
-    /// For each VC that is in the middle of a packet, the flits so far as one train.
-    unfinished: Vec<Train>,
+    /// For each VC that is in the middle of a packet, the flits so far as one train, and its header.
+    unfinished: Vec<(Train, Packet)>,
     /// By source and message number.
     partial: FxHashMap<(u32, u32), Partial>,
 }
@@ -44,24 +45,33 @@ impl Receiver {
 
     /// Checks that a train belongs here and is in order. Returns whether it completes a packet.
     #[inline]
-    pub(super) fn accept(&mut self, train: &Train) -> bool {
-        let Packet { source, destination, message, index, .. } = train.packet;
-        assert_eq!(destination, self.endpoint, "a packet from {source} reached the wrong endpoint");
-        let earlier = self.unfinished.iter().position(|earlier| earlier.vc == train.vc);
-        let in_order = earlier.map(|at| &self.unfinished[at]).map_or(train.is_head(), |so_far| {
-            let head = &so_far.packet;
-            (so_far.flits, head.source, head.message, head.index)
-                == (train.offset, source, message, index)
-        });
-        assert!(in_order, "flits from {source} reached endpoint {destination} out of order");
-        match (earlier, train.is_tail()) {
-            (None, false) => self.unfinished.push(*train),
-            (Some(at), false) => self.unfinished[at].flits += train.flits,
-            (earlier, true) => {
-                let packet =
-                    earlier.map_or(train.packet, |at| self.unfinished.swap_remove(at).packet);
-                self.arrivals.push_back(Arrival { time: train.last(), packet });
+    pub(super) fn accept(&mut self, train: &Train, header: Option<&Packet>) -> bool {
+        let endpoint = self.endpoint;
+        let earlier = self.unfinished.iter().position(|(so_far, _)| so_far.vc == train.vc);
+        match (earlier, header) {
+            (None, Some(&packet)) => {
+                assert!(
+                    packet.destination == endpoint,
+                    "a packet for {} reached endpoint {endpoint}",
+                    packet.destination
+                );
+                if train.is_tail() {
+                    self.arrivals.push_back(Arrival { time: train.last(), packet });
+                } else {
+                    self.unfinished.push((*train, packet));
+                }
             }
+            (Some(at), None)
+                if (self.unfinished[at].0.flits, self.unfinished[at].0.serial)
+                    == (train.offset, train.serial) =>
+            {
+                self.unfinished[at].0.flits += train.flits;
+                if train.is_tail() {
+                    let (_, packet) = self.unfinished.swap_remove(at);
+                    self.arrivals.push_back(Arrival { time: train.last(), packet });
+                }
+            }
+            _ => panic!("flits reached endpoint {endpoint} out of order"),
         }
         train.is_tail()
     }
@@ -113,10 +123,10 @@ mod tests {
     #[test]
     #[should_panic(expected = "out of order")]
     fn a_missing_flit_is_caught() {
-        let mut rest = Train::whole(Packet { flits: 3, ..Packet::default() });
-        let mut receiver = Receiver::new(0);
-        receiver.accept(&rest.split_off(1));
+        let packet = Packet { flits: 3, ..Packet::default() };
+        let (mut rest, mut receiver) = (Train::whole(&packet), Receiver::new(0));
+        receiver.accept(&rest.split_off(1), Some(&packet));
         rest.split_off(1);
-        receiver.accept(&rest);
+        receiver.accept(&rest, None);
     }
 }

@@ -1,11 +1,13 @@
 //! A network with every setting checked and converted: what all sites share.
 
+mod pace;
 mod timebase;
 mod timing;
 
 use std::sync::Arc;
 
-use flitwise_engine::{Clock, Ticks};
+use flitwise_engine::Ticks;
+pub use pace::Pace;
 use timing::Timing;
 
 use crate::config::{Chosen, ConfigError, NetworkConfig, PerLink, in_range};
@@ -22,14 +24,10 @@ use crate::units::Units;
 pub struct Network {
     /// Sizes and times.
     pub units: Units,
-    /// The clock of every switch's core. No link is faster.
-    pub core: Clock,
+    /// The core's clock and the rules of switching.
+    pub pace: Pace,
     /// The links, by kind.
     pub links: Vec<LinkSpec>,
-    /// How many flits pass under one grant.
-    pub switching: Switching,
-    /// When a train's credits return.
-    pub credit_return: CreditReturn,
     /// The wiring.
     pub topology: Arc<dyn Topology>,
     /// The hosts.
@@ -84,13 +82,16 @@ impl Network {
 
         let mut network = Self {
             units,
-            core,
+            pace: Pace {
+                core,
+                switching: config.switching,
+                credit_return: config.credit_return.unwrap_or(match config.switching {
+                    Switching::Packet => CreditReturn::LastFlit,
+                    _ => CreditReturn::FirstFlit,
+                }),
+                one_clock: links.iter().all(|link| link.clock == core),
+            },
             links,
-            switching: config.switching,
-            credit_return: config.credit_return.unwrap_or(match config.switching {
-                Switching::Packet => CreditReturn::LastFlit,
-                _ => CreditReturn::FirstFlit,
-            }),
             topology,
             nodes,
             router: Router { routing, policy: config.vc_policy.build(&reference_path, &vcs) },
@@ -130,7 +131,7 @@ impl Network {
 
     /// The least time from a core cycle at one end of a link to its effect at the other.
     pub(crate) fn lookahead(&self, kind: LinkKind) -> Ticks {
-        self.core.period() + self.core.floor(self.link(kind).latency)
+        self.pace.core.period() + self.pace.core.floor(self.link(kind).latency)
     }
 
     /// Whether the routing reads queues.

@@ -43,18 +43,35 @@ impl Timing {
 
         let (core_ticks, exact) = ticks_per_core_cycle(&periods, &latencies);
         let ticks = |cycles: f64| Ticks((cycles * f64::from(core_ticks)).round().max(1.0) as u64);
-        let link = |kind: usize| LinkSpec {
-            name: kinds[kind],
-            clock: Clock::new(ticks(periods[kind])),
-            latency: ticks(latencies[kind]),
-            vcs: 0,
-            entry_vcs: VcSet::default(),
+        let link = |kind: usize| {
+            let (clock, latency) = (Clock::new(ticks(periods[kind])), ticks(latencies[kind]));
+            let credit_latency = clock.ceil(latency);
+            LinkSpec {
+                name: kinds[kind],
+                clock,
+                latency,
+                credit_latency,
+                vcs: 0,
+                entry_vcs: VcSet::default(),
+            }
         };
+        let links: Vec<_> = (0..kinds.len()).map(link).collect();
+        // Most of the clocks' range is left for the run to finish in.
+        let latest = links
+            .iter()
+            .map(|link| Ticks(link.clock.horizon().0 / 4))
+            .fold(Ticks(1 << 56), Ticks::min);
         let ticks_per_ns = f64::from(core_ticks) / core_ns;
         Ok(Self {
-            units: Units { flit_bytes, packet_flits, cycle: ticks(periods[0]), ticks_per_ns },
+            units: Units {
+                flit_bytes,
+                packet_flits,
+                cycle: ticks(periods[0]),
+                ticks_per_ns,
+                latest,
+            },
             core: Clock::new(Ticks(core_ticks.into())),
-            links: (0..kinds.len()).map(link).collect(),
+            links,
             rounded: !exact,
         })
     }

@@ -50,7 +50,7 @@ impl Simulation<'_> {
             network: NetworkSummary {
                 endpoints: network.topology.endpoints(),
                 switches: network.topology.switches(),
-                switching: network.switching,
+                switching: network.pace.switching,
             },
             jobs,
             deadlock: self.deadlock.clone(),

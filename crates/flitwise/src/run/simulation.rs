@@ -69,7 +69,7 @@ impl<'a> Simulation<'a> {
 
         let kinds = (0..network.links.len()).map(|kind| LinkKind(kind as u8));
         let longest =
-            kinds.map(|kind| network.lookahead(kind)).max().unwrap_or(network.core.period());
+            kinds.map(|kind| network.lookahead(kind)).max().unwrap_or(network.pace.core.period());
         let epoch = longest * (network.units.cycle * EPOCH_CYCLES).0.div_ceil(longest.0);
         let slowest =
             network.links.iter().map(|link| link.clock.period()).max().unwrap_or_default();
@@ -274,6 +274,6 @@ fn schedule(
     let signals = network.protocols.iter().filter_map(|protocol| protocol.signal_latency());
     let longest_window = if reference { Some(Ticks::ZERO) } else { signals.min() };
     let longest_window =
-        longest_window.map_or(Ticks::NEVER, |window| network.core.ceil(window.max(Ticks(1))));
+        longest_window.map_or(Ticks::NEVER, |window| network.pace.core.ceil(window.max(Ticks(1))));
     Some(Schedule::new(topology.switches() as usize, &links, threads, longest_window))
 }

@@ -7,9 +7,9 @@ use crate::endpoint::Endpoint;
 use crate::ids::{LinkKind, Port};
 use crate::job::Job;
 use crate::network::Network;
-use crate::packet::Train;
 use crate::switch::SwitchDesign;
 use crate::topology::Peer;
+use crate::train::Train;
 
 /// A port's link.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +22,14 @@ pub(super) struct Wire {
     pub(super) peer_port: Port,
     pub(super) kind: LinkKind,
     pub(super) wired: bool,
+}
+
+impl Wire {
+    #[inline(always)]
+    pub(super) fn count_arrival(&mut self, train: &Train) {
+        self.input_room =
+            self.input_room.checked_sub(train.flits.into()).expect("an input buffer overran");
+    }
 }
 
 /// A site without its switch: the wheel, links, endpoints and protocol hooks.
@@ -68,7 +76,7 @@ impl Chassis {
             }
         };
         let wires: Box<[Wire]> = (0..).zip(network.topology.peers(id)).map(wire).collect();
-        let mut wheel = Wheel::new(network.core, sleepless);
+        let mut wheel = Wheel::new(network.pace.core, sleepless);
         Self {
             endpoint_stages: wheel.add(endpoints.len().max(1)),
             hooks: Hooks::new(id, network, &mut wheel),
@@ -97,12 +105,6 @@ impl Chassis {
     #[inline]
     pub(super) fn has_hooks(&self) -> bool {
         self.hooks.is_some()
-    }
-
-    #[inline]
-    pub(super) fn count_arrival(&mut self, train: &Train) {
-        let room = &mut self.wires[train.port.index()].input_room;
-        *room = room.checked_sub(train.flits.into()).expect("an input buffer overran");
     }
 
     /// Flits that each port has sent.

@@ -3,11 +3,12 @@
 use flitwise_engine::{Post, Stages, Ticks, Wheel};
 
 use super::{Chassis, Traffic};
-use crate::buffer::Credit;
+use crate::buffer::{Credit, Slot, TrainStore};
 use crate::ids::{LinkKind, Port, Vc, VcSet};
-use crate::link::{LinkSpec, Passage};
-use crate::network::Network;
-use crate::packet::{Packet, Train};
+use crate::link::Passage;
+use crate::network::{Network, Pace};
+use crate::packet::Packet;
+
 use crate::routing::{Candidate, Query, Route, Sensor};
 use crate::stats::Tally;
 
@@ -23,15 +24,15 @@ pub struct Cycle<'a> {
     pub(super) candidates: &'a mut Vec<Candidate>,
 }
 
-impl<'a> Cycle<'a> {
+impl Cycle<'_> {
     /// The start of the next cycle.
-    #[inline]
+    #[inline(always)]
     pub fn next(&self) -> Ticks {
-        self.now + self.network.core.period()
+        self.now + self.network.pace.core.period()
     }
 
     /// The site's wheel.
-    #[inline]
+    #[inline(always)]
     pub fn wheel(&mut self) -> &mut Wheel {
         &mut self.chassis.wheel
     }
@@ -42,16 +43,10 @@ impl<'a> Cycle<'a> {
         self.chassis.wheel.wake(stages, index, time);
     }
 
-    /// The link on a port.
-    #[inline]
-    pub fn link(&self, port: Port) -> &'a LinkSpec {
-        self.network.link(self.chassis.wires[port.index()].kind)
-    }
-
     /// Routes the packet at the front of a `lane`, a number that the switch gives each input VC.
     /// Returns the route and whether it holds for this cycle only; or none if the packet must be
     /// routed again in the next.
-    #[inline]
+    #[inline(always)]
     pub fn route(
         &mut self,
         packet: &Packet,
@@ -81,44 +76,66 @@ impl<'a> Cycle<'a> {
         Some(chosen)
     }
 
-    /// Puts a train on the link of its port, to arrive at the given times. An endpoint takes it at
-    /// once, so its credit is known at once too; it is returned for the switch to expect.
+    /// Moves a train from the store to a VC of a link, to arrive at the given times. An
+    /// endpoint takes it at once, so its credit is known at once too, and returned.
     #[inline(always)]
-    pub fn send(&mut self, train: &mut Train, arrival: Passage) -> Option<Credit> {
-        let port = train.port;
-        if self.chassis.has_hooks() && train.is_head() {
-            self.departure_hooks(&mut train.packet, port);
+    pub fn send(
+        &mut self,
+        store: &mut TrainStore,
+        slot: Slot,
+        (port, vc): (Port, Vc),
+        arrival: Passage,
+        pace: Pace,
+    ) -> Option<Credit> {
+        let is_head = store[slot].is_head();
+        if is_head && self.chassis.has_hooks() {
+            self.departure_hooks(store.header(slot), port);
         }
         let wire = &mut self.chassis.wires[port.index()];
-        wire.flits_sent += u64::from(train.flits);
-        self.tally.flit_hops += u64::from(train.flits);
-        train.retime(arrival.first, arrival.last);
-        if wire.kind != LinkKind::ENDPOINT {
-            train.port = wire.peer_port;
-            self.post.send_forward(wire.peer, arrival.first, *train);
-            return None;
+        wire.flits_sent += u64::from(arrival.flits);
+        self.tally.flit_hops += u64::from(arrival.flits);
+        let train = store[slot].bound_for(wire.peer_port, vc, arrival);
+        let peer = wire.peer;
+        let credit = if wire.kind == LinkKind::ENDPOINT {
+            let link = pace.link(self.network, LinkKind::ENDPOINT);
+            if self.chassis.endpoints[peer as usize]
+                .accept(&train, is_head.then(|| &*store.header(slot)))
+            {
+                self.wake(
+                    self.chassis.endpoint_stages,
+                    peer as usize,
+                    link.clock.ceil(arrival.last),
+                );
+            }
+            let period = link.clock.period();
+            let time = link.credit_arrival(pace.credit_return.time(arrival, period) + period);
+            Some(Credit { time, flits: arrival.flits, port, vc })
+        } else {
+            self.post.send_forward(peer, arrival.first, train);
+            if is_head {
+                self.post.send_cargo(peer, *store.header(slot));
+            }
+            None
+        };
+        if is_head {
+            store.remove_header(slot);
         }
-        let (index, link) = (wire.peer as usize, self.network.link(LinkKind::ENDPOINT));
-        if self.chassis.endpoints[index].accept(train) {
-            self.wake(self.chassis.endpoint_stages, index, link.clock.ceil(arrival.last));
-        }
-        let period = link.clock.period();
-        let time = link.credit_arrival(self.network.credit_return.time(arrival, period) + period);
-        Some(Credit { time, flits: train.flits, port, vc: train.vc })
+        store.remove(slot);
+        credit
     }
 
     /// Tells the sender on `port` that flits will have `left` the input buffer at the given times.
     #[inline(always)]
-    pub fn return_credit(&mut self, port: Port, vc: Vc, left: Passage) {
+    pub fn return_credit(&mut self, port: Port, vc: Vc, left: Passage, pace: Pace) {
         let wire = &mut self.chassis.wires[port.index()];
         wire.input_room += u32::from(left.flits);
-        let link = self.network.link(wire.kind);
-        let time = link.credit_arrival(self.network.credit_return.time(left, link.clock.period()));
+        let link = pace.link(self.network, wire.kind);
+        let time = link.credit_arrival(pace.credit_return.time(left, link.clock.period()));
         let credit = Credit { time, flits: left.flits, port: wire.peer_port, vc };
         let peer = wire.peer;
         if wire.kind != LinkKind::ENDPOINT {
             self.post.send_backward(peer, time, credit);
-        } else if self.chassis.endpoints[peer as usize].credit(credit) {
+        } else if self.chassis.endpoints[peer as usize].credit(credit, self.now) {
             self.wake(self.chassis.endpoint_stages, peer as usize, time);
         }
     }

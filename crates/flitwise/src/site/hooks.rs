@@ -83,6 +83,7 @@ impl Cycle<'_> {
         let timers = hooks.halves.iter().map(|(_, half)| half.next_timer());
         let next = self
             .network
+            .pace
             .core
             .ceil(timers.fold(self.post.next_signal_time(), Ticks::min).max(earliest));
         if next < hooks.booked {
@@ -135,7 +136,7 @@ impl Cycle<'_> {
                     let receiver = &network.protocols[protocol];
                     let latency =
                         receiver.signal_latency().expect("a protocol that signals has a latency");
-                    let time = network.core.ceil(self.now + latency);
+                    let time = network.pace.core.ceil(self.now + latency);
                     self.post.send_signal(chassis.id, switch, time, (protocol, payload));
                 }
             }

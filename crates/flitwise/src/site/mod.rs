@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use chassis::Chassis;
 pub use cycle::Cycle;
-use flitwise_engine::{Post, Ticks, Violation};
+use flitwise_engine::{Post, Ticks, Violation, prefetch};
 pub(crate) use shared::Local;
 pub use shared::Scratch;
 use shared::Traffic;
@@ -39,6 +39,7 @@ trait AnySite: Send {
         post: &mut Post<Traffic>,
         local: &mut Local,
     ) -> Ticks;
+    fn prefetch(&self);
     fn parts(&self) -> (&Chassis, &dyn Switch);
     fn chassis_mut(&mut self) -> &mut Chassis;
 }
@@ -86,6 +87,11 @@ impl flitwise_engine::Site for Site {
     ) -> Ticks {
         self.0.advance(window, post, local)
     }
+
+    #[inline(always)]
+    fn prefetch(&self, turns: usize) {
+        if turns > 1 { prefetch(&*self.0) } else { self.0.prefetch() }
+    }
 }
 
 impl<S: Switch> AnySite for Mounted<S> {
@@ -107,6 +113,12 @@ impl<S: Switch> AnySite for Mounted<S> {
         )
     }
 
+    fn prefetch(&self) {
+        self.chassis.wheel.prefetch();
+        prefetch(&*self.chassis.wires);
+        self.switch.prefetch();
+    }
+
     fn parts(&self) -> (&Chassis, &dyn Switch) {
         (&self.chassis, &self.switch)
     }
@@ -116,32 +128,41 @@ impl<S: Switch> AnySite for Mounted<S> {
     }
 }
 
-#[inline(always)]
-fn run_window(
-    switch: &mut impl Switch,
+#[inline(never)]
+fn run_window<S: Switch>(
+    switch: &mut S,
     cycle: &mut Cycle,
     scratch: &mut Scratch,
     until: Ticks,
 ) -> Ticks {
-    let (network, chassis) = (cycle.network, &mut *cycle.chassis);
+    let (network, chassis, inbox) = (cycle.network, &mut *cycle.chassis, cycle.post.inbox());
     chassis.wheel.skip_to(cycle.now);
-    for train in cycle.post.take_forward().as_slice() {
-        chassis.count_arrival(train);
-        switch.accept(train, network, &mut chassis.wheel);
+    let mut headers = inbox.cargo.iter();
+    for train in &inbox.forward {
+        chassis.wires[train.port.index()].count_arrival(train);
+        switch.accept(
+            train,
+            if train.is_head() { headers.next() } else { None },
+            network,
+            &mut chassis.wheel,
+        );
     }
-    for &credit in cycle.post.take_backward().as_slice() {
-        switch.credit(credit, network, &mut chassis.wheel);
+    for &credit in &inbox.backward {
+        switch.credit(credit, cycle.now, network, &mut chassis.wheel);
     }
+    inbox.forward.clear();
+    inbox.cargo.clear();
+    inbox.backward.clear();
+
     let hooked = chassis.has_hooks();
     if hooked {
         cycle.await_timers_and_signals(cycle.now);
     }
     loop {
-        cycle.now = cycle.chassis.wheel.next_time();
-        if cycle.now >= until {
-            return cycle.now;
-        }
-        cycle.chassis.wheel.begin_cycle();
+        cycle.now = match cycle.chassis.wheel.begin_cycle(until) {
+            Ok(now) => now,
+            Err(next_event) => return next_event,
+        };
         if hooked {
             cycle.run_timers_and_signals();
         }
@@ -149,28 +170,26 @@ fn run_window(
         if hooked {
             cycle.carry_out_deeds();
         }
-        run_endpoints(switch, cycle);
+        let mut due = cycle.chassis.wheel.due(cycle.chassis.endpoint_stages);
+        while let Some(index) = due.next(&mut cycle.chassis.wheel) {
+            run_endpoint(switch, index, cycle);
+        }
         cycle.chassis.wheel.end_cycle();
     }
 }
 
-#[inline(always)]
-fn run_endpoints(switch: &mut impl Switch, cycle: &mut Cycle) {
-    let (network, chassis) = (cycle.network, &mut *cycle.chassis);
-    let mut due = chassis.wheel.due(chassis.endpoint_stages);
-    while let Some(index) = due.next(&mut chassis.wheel) {
-        let clock = network.link(LinkKind::ENDPOINT).clock;
-        let edge = clock.ceil(cycle.now);
-        let Some(endpoint) = chassis.endpoints.get_mut(index) else { continue };
-        if edge >= cycle.now + network.core.period() {
-            chassis.wheel.wake(chassis.endpoint_stages, index, edge);
-            continue;
-        }
-        let (next, train) = endpoint.run(edge, network, cycle.tally);
-        chassis.wheel.wake(chassis.endpoint_stages, index, clock.ceil(next));
-        if let Some(train) = &train {
-            chassis.count_arrival(train);
-            switch.accept(train, network, &mut chassis.wheel);
-        }
+#[inline(never)]
+fn run_endpoint<S: Switch>(switch: &mut S, index: usize, cycle: &mut Cycle) {
+    let (network, pace) = (cycle.network, S::pace(cycle.network));
+    let Chassis { wheel, wires, endpoints, endpoint_stages, .. } = &mut *cycle.chassis;
+    let Some(endpoint) = endpoints.get_mut(index) else { return };
+    let clock = pace.link(network, LinkKind::ENDPOINT).clock;
+    let mut next = clock.ceil(cycle.now);
+    if next < cycle.now + pace.core.period() {
+        next = endpoint.run(next, network, pace, cycle.tally, |train, header| {
+            wires[train.port.index()].count_arrival(train);
+            switch.accept(train, header, network, wheel);
+        });
     }
+    wheel.wake(*endpoint_stages, index, clock.ceil(next));
 }

@@ -4,15 +4,17 @@ use flitwise_engine::Messages;
 
 use crate::arbiter::Request;
 use crate::buffer::Credit;
-use crate::packet::Train;
+use crate::packet::Packet;
 use crate::routing::Candidate;
 use crate::stats::Tally;
+use crate::train::Train;
 
 /// What sites send each other.
 pub struct Traffic;
 
 impl Messages for Traffic {
     type Forward = Train;
+    type Cargo = Packet;
     type Backward = Credit;
     /// The index of a protocol, and what it says.
     type Signal = (usize, u64);

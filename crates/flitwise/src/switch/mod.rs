@@ -11,9 +11,10 @@ use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
 use crate::config::{ConfigError, Family};
 use crate::ids::{LinkKind, Port, Vc};
 use crate::link::{LinkSpec, Passage};
-use crate::network::Network;
-use crate::packet::Train;
+use crate::network::{Network, Pace};
+use crate::packet::Packet;
 use crate::site::{Chassis, Cycle, Scratch, Site};
+use crate::train::Train;
 use crate::units::Units;
 
 /// The settings of a kind of switch.
@@ -59,12 +60,28 @@ pub trait SwitchDesign: Send + Sync {
 /// may act on them before their time. Any stage may be run at any time, and must then change
 /// nothing unless it was due; a stage that could change something must have been woken.
 pub trait Switch: Send {
-    /// Takes a train that is on its way to the input `train.port`.
-    fn accept(&mut self, train: &Train, network: &Network, wheel: &mut Wheel);
+    /// The network's pace, or a constant equal to it.
+    #[inline(always)]
+    fn pace(network: &Network) -> Pace
+    where
+        Self: Sized,
+    {
+        network.pace
+    }
+    /// Takes a train that is on its way to the input `train.port`, a head with its header.
+    fn accept(
+        &mut self,
+        train: &Train,
+        header: Option<&Packet>,
+        network: &Network,
+        wheel: &mut Wheel,
+    );
     /// Takes a credit that is on its way to the output `credit.port`.
-    fn credit(&mut self, credit: Credit, network: &Network, wheel: &mut Wheel);
+    fn credit(&mut self, credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel);
     /// Runs the stages that are due.
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch);
+    /// Fetches the state that its next few cycles are likely to need.
+    fn prefetch(&self) {}
     /// What each occupied input VC is waiting for.
     fn waits(&self) -> Vec<Wait>;
     /// Whether it is empty, with every counter back where it began.
@@ -85,9 +102,12 @@ pub struct Wait {
 fn discard(store: &mut TrainStore, queue: &mut Queue, cycle: &mut Cycle) -> (Passage, bool) {
     let (slot, last) = store.take(queue, u32::MAX, cycle.now);
     let (flits, was_tail) = (store[slot].flits, store[slot].is_tail());
+    if store[slot].is_head() {
+        store.remove_header(slot);
+    }
     store.remove(slot);
     if was_tail {
         cycle.count_discarded();
     }
-    (Passage::through_stage(cycle.network.core, cycle.now, flits, last), was_tail)
+    (Passage::through_stage(cycle.network.pace.core, cycle.now, flits, last), was_tail)
 }

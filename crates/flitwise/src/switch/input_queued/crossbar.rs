@@ -2,10 +2,9 @@
 
 use flitwise_engine::Ticks;
 
-use super::{InputQueued, Progress};
-use crate::arbiter::{Request, Verdict, round_robin_rank};
+use super::{InputQueued, InputVc, Progress};
+use crate::arbiter::{Contention, Request, Verdict, round_robin_rank};
 use crate::ids::{Vc, VcSet};
-use crate::link::Passage;
 use crate::site::{Cycle, Scratch};
 use crate::switch::Switch;
 
@@ -23,61 +22,67 @@ pub(super) struct CrossbarOutput {
     input_pointer: u16,
 }
 
-impl InputQueued {
+impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     /// Flits that the packet at the front of an input VC may send on an output VC.
     #[inline(always)]
     fn allowance(&mut self, index: usize, vc: Vc, cycle: &Cycle) -> u32 {
         let input = &self.inputs[index];
-        let credits = &mut self.outputs[input.route.port.index()].credits;
-        credits.settle(cycle.now);
-        let packet_flits = || self.store[self.store.front(input.queue)].packet.flits;
-        cycle.network.switching.allowance(credits.room(vc), packet_flits)
+        let switching = Self::pace(cycle.network).switching;
+        let wanted = switching.longest_train().min(cycle.network.units.packet_flits);
+        let room = self.outputs[input.route.port.index()].credits.room_for(vc, wanted, cycle.now);
+        switching.allowance(room, || self.store[self.store.front(input.queue)].packet_flits)
     }
 
-    /// The request for an input VC's path through the crossbar, or else when that path is free.
+    /// The crossbar input and output that an input VC's packet passes.
     #[inline(always)]
-    fn path_request(&self, index: usize, now: Ticks) -> Result<Request, Ticks> {
+    pub(super) fn crossbar_path(&self, index: usize) -> [usize; 2] {
         let input = &self.inputs[index];
-        let from = usize::from(input.crossbar_input);
-        let to =
-            input.route.port.index() * self.design.output_speedup + usize::from(input.output_lane);
-        let free_at = self.crossbar_inputs[from].free_at.max(self.crossbar_outputs[to].free_at);
-        if free_at > now { Err(free_at) } else { Ok(Request::new(index, [from, to], [0; 2])) }
+        [
+            input.crossbar_input.into(),
+            input.route.port.index() * self.design.output_speedup + usize::from(input.output_lane),
+        ]
     }
 
-    /// The request of an input VC that has an output VC, unless it must sleep.
     #[inline(always)]
-    pub(super) fn request_crossbar(&mut self, index: usize, cycle: &mut Cycle) -> Option<Request> {
+    fn path_free_at(&self, index: usize) -> Ticks {
+        if LOCKSTEP {
+            // A single flit leaves the crossbar free for the next cycle.
+            return Ticks::ZERO;
+        }
+        let [from, to] = self.crossbar_path(index);
+        self.crossbar_inputs[from].free_at.max(self.crossbar_outputs[to].free_at)
+    }
+
+    /// Whether an input VC that has an output VC can ask for the crossbar. If not, it sleeps.
+    #[inline(always)]
+    pub(super) fn is_clear_to_send(&mut self, index: usize, cycle: &mut Cycle) -> bool {
         if self.allowance(index, self.inputs[index].output_vc, cycle) == 0 {
             self.sleep_on_output(index, cycle);
-            return None;
+            return false;
         }
-        self.path_request(index, cycle.now)
-            .map_err(|free_at| cycle.wake(self.stages, index, free_at))
-            .ok()
+        let free_at = self.path_free_at(index);
+        if free_at > cycle.now {
+            cycle.wake(self.stages, index, free_at);
+        }
+        free_at <= cycle.now
     }
 
-    /// The request of an input VC that hopes for one of the `free` output VCs in this same cycle.
+    /// Whether an input VC could send at once, were it given one of the `free` output VCs.
     #[inline(never)]
-    pub(super) fn speculate(
-        &mut self,
-        index: usize,
-        free: VcSet,
-        cycle: &Cycle,
-    ) -> Option<Request> {
-        free.iter().find(|&vc| self.allowance(index, vc, cycle) > 0)?;
-        Some(Request { speculative: true, ..self.path_request(index, cycle.now).ok()? })
+    pub(super) fn can_speculate(&mut self, index: usize, free: VcSet, cycle: &Cycle) -> bool {
+        self.path_free_at(index) <= cycle.now
+            && free.iter().any(|vc| self.allowance(index, vc, cycle) > 0)
     }
 
     #[inline(always)]
     pub(super) fn allocate_crossbar(
         &mut self,
-        contended: bool,
+        wanted: [Contention; 2],
         cycle: &mut Cycle,
         scratch: &mut Scratch,
     ) {
-        if contended {
-            self.resolve_crossbar_conflicts(scratch);
+        if wanted[0].any() | wanted[1].any() {
+            self.resolve_crossbar_conflicts(wanted, scratch);
         }
         for request in &scratch.crossbar {
             let index = request.owner as usize;
@@ -92,8 +97,9 @@ impl InputQueued {
     }
 
     #[inline(never)]
-    fn resolve_crossbar_conflicts(&self, scratch: &mut Scratch) {
-        for request in &mut scratch.crossbar {
+    fn resolve_crossbar_conflicts(&self, wanted: [Contention; 2], scratch: &mut Scratch) {
+        let rivals = Contention::gather(wanted, &mut scratch.crossbar);
+        for request in rivals.iter_mut() {
             let [from, to] = request.ends.map(|end| end as usize);
             let input = &self.crossbar_inputs[from];
             let vc_rank =
@@ -104,24 +110,27 @@ impl InputQueued {
             ];
             request.ranks = port_ranks.map(|rank| rank << 8 | vc_rank);
         }
-        self.design.switch_allocator.allocate(&mut scratch.crossbar, &mut scratch.table);
+        self.design.switch_allocator.allocate(rivals, &mut scratch.table);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn grant_crossbar(&mut self, request: &Request, cycle: &mut Cycle) {
-        let (index, network) = (request.owner as usize, cycle.network);
-        let has_vc = self.inputs[index].progress == Progress::Active;
-        let allowance =
-            if has_vc { self.allowance(index, self.inputs[index].output_vc, cycle) } else { 0 };
+        let (index, pace) = (request.owner as usize, Self::pace(cycle.network));
+        let InputVc { progress, vc, output_vc, .. } = self.inputs[index];
         // A speculative grant is wasted if the packet got no VC, or one without credit.
+        let allowance = match request.speculative {
+            false if LOCKSTEP => 1,
+            true if progress != Progress::Active => 0,
+            _ => self.allowance(index, output_vc, cycle),
+        };
         let (was_tail, free_at) =
             if allowance > 0 { self.traverse(index, allowance, cycle) } else { (true, cycle.now) };
 
         let [from, to] = request.ends.map(|end| end as usize);
         let (input, output) = (&mut self.crossbar_inputs[from], &mut self.crossbar_outputs[to]);
         (input.free_at, output.free_at) = (free_at, free_at);
-        let after = |winner| network.switching.pointer_after(winner, was_tail);
-        input.vc_pointer = after(self.inputs[index].vc.index()) as u8;
+        let after = |winner| pace.switching.pointer_after(winner, was_tail);
+        input.vc_pointer = after(vc.index()) as u8;
         if request.verdict == Verdict::Granted || after(0) == 0 {
             input.output_pointer = after(to) as u16;
             output.input_pointer = after(from) as u16;
@@ -132,30 +141,38 @@ impl InputQueued {
     /// when the crossbar is free again.
     #[inline(always)]
     fn traverse(&mut self, index: usize, allowance: u32, cycle: &mut Cycle) -> (bool, Ticks) {
-        let (design, network) = (&*self.design, cycle.network);
+        let (design, network, pace) = (&*self.design, cycle.network, Self::pace(cycle.network));
         let input = &mut self.inputs[index];
         let (slot, last_arrival) = self.store.take(&mut input.queue, allowance, cycle.now);
-        let train = &mut self.store[slot];
-        let (port, was_tail) = (input.route.port, train.is_tail());
-        let granted = Passage::through_stage(network.core, cycle.now, train.flits, last_arrival);
-        let left = granted.delayed(design.switch_allocation - network.core.period());
-        cycle.return_credit(input.port, input.vc, left);
+        let train = &self.store[slot];
+        let (port, vc, was_tail) = (input.route.port, input.output_vc, train.is_tail());
+        let granted = pace.through_stage(cycle.now, train.flits, last_arrival);
+        let left = granted.delayed(design.switch_allocation - pace.core.period());
 
-        (train.port, train.vc) = (port, input.output_vc);
-        input.route.stamp(&mut train.packet);
+        if train.is_head() {
+            input.route.stamp(self.store.header(slot));
+        }
+        cycle.return_credit(input.port, input.vc, left, pace);
+
         let output = &mut self.outputs[port.index()];
-        let arrival = output.transmit(train, left.delayed(design.crossbar), network, design);
-        let endpoints_credit = cycle.send(train, arrival);
-        self.store.remove(slot);
-        let vc_free_at = granted.last.max(left.first);
+        let arrival = output.transmit(
+            vc,
+            left.delayed(design.crossbar),
+            pace.link(network, output.kind),
+            cycle.now,
+            design,
+        );
         if was_tail {
-            output.owned.set(input.output_vc, false);
-            self.wake_sleepers(port, cycle.next(), cycle.wheel());
+            output.owned.set(vc, false);
+            if !output.sleepers.is_empty() {
+                self.wake_sleepers(port, cycle.next(), cycle.wheel());
+                self.outputs[port.index()].sleepers.clear();
+            }
         }
-        if let Some(credit) = endpoints_credit {
-            self.credit(credit, network, cycle.wheel());
+        if let Some(credit) = cycle.send(&mut self.store, slot, (port, vc), arrival, pace) {
+            self.credit(credit, cycle.now, network, cycle.wheel());
         }
-        self.finish_train(index, was_tail, vc_free_at, cycle);
+        self.finish_train(index, was_tail, granted.last.max(left.first), cycle);
         (was_tail, granted.last)
     }
 }

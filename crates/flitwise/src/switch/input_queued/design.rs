@@ -13,7 +13,7 @@ use crate::buffer::BufferShape;
 use crate::config::{Chosen, ConfigError, PerLink, Size, Time, in_range};
 use crate::ids::LinkKind;
 use crate::link::{LinkSpec, Passage};
-use crate::network::Network;
+use crate::network::{Network, Pace};
 use crate::site::{Chassis, Site};
 use crate::switch::{SwitchDesign, SwitchModel};
 use crate::units::Units;
@@ -108,7 +108,7 @@ impl SwitchModel for Settings {
 
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {
         let cycles = |key, cycles, least| {
-            Ok(network.core.period() * in_range(key, cycles, least, MAX_STAGE_CYCLES)?.into())
+            Ok(network.pace.core.period() * in_range(key, cycles, least, MAX_STAGE_CYCLES)?.into())
         };
         let routing = cycles("routing_cycles", self.routing_cycles, 0)?;
         let vc_allocation = cycles("vc_allocation_cycles", self.vc_allocation_cycles, 1)?;
@@ -163,8 +163,14 @@ impl SwitchModel for Settings {
 
 impl SwitchDesign for Design {
     fn build(self: Arc<Self>, network: &Arc<Network>, mut chassis: Chassis) -> Site {
-        let switch = InputQueued::new(self, network, &mut chassis);
-        Site::new(network, chassis, switch)
+        // Reference mode takes the general form, and so checks the special one.
+        if network.pace == Pace::LOCKSTEP && !chassis.wheel.is_sleepless() {
+            let switch = InputQueued::<true>::new(self, network, &mut chassis);
+            Site::new(network, chassis, switch)
+        } else {
+            let switch = InputQueued::<false>::new(self, network, &mut chassis);
+            Site::new(network, chassis, switch)
+        }
     }
 
     fn input_buffer(&self, kind: LinkKind) -> BufferShape {
@@ -176,7 +182,7 @@ impl SwitchDesign for Design {
     }
 
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
-        let core = network.core;
+        let core = network.pace.core;
         let before_crossbar =
             self.routing + if self.speculative { Ticks::ZERO } else { self.vc_allocation };
         let (mut vc_free_at, mut link_free_at) =

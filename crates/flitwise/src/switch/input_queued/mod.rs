@@ -13,18 +13,19 @@ use std::sync::Arc;
 
 use crossbar::{CrossbarInput, CrossbarOutput};
 use design::Design;
-use flitwise_engine::{Masks, Stages, Ticks, Wheel};
+use flitwise_engine::{Stages, Ticks, Wheel, prefetch};
 use output::{Output, Outputs};
 
 use super::{Switch, Wait, discard};
-use crate::arbiter::Contention;
+use crate::arbiter::{Contention, Request};
 use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc};
-use crate::network::Network;
-use crate::packet::Train;
+use crate::network::{Network, Pace};
+use crate::packet::Packet;
 use crate::protocol::Fate;
 use crate::routing::Route;
 use crate::site::{Chassis, Cycle, Scratch};
+use crate::train::Train;
 
 /// How far the packet at the front of an input VC has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,22 +55,20 @@ struct InputVc {
     progress: Progress,
 }
 
-/// Each input VC is a stage of its own.
-struct InputQueued {
+/// Each input VC is a stage of its own. `LOCKSTEP` says that the pace is [`Pace::LOCKSTEP`].
+struct InputQueued<const LOCKSTEP: bool> {
     design: Arc<Design>,
     stages: Stages,
     store: TrainStore,
     inputs: Box<[InputVc]>,
     outputs: Box<[Output]>,
-    /// For each output, the input VCs that sleep until it frees a VC or gets a credit.
-    sleepers: Masks,
     /// For each output VC, the input VC that it would rather serve next.
     vc_pointers: Box<[u16]>,
     crossbar_inputs: Box<[CrossbarInput]>,
     crossbar_outputs: Box<[CrossbarOutput]>,
 }
 
-impl InputQueued {
+impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     fn new(design: Arc<Design>, network: &Network, chassis: &mut Chassis) -> Self {
         let (radix, vcs) = (network.topology.radix() as usize, design.vcs);
         let input = |index: usize| InputVc {
@@ -91,7 +90,7 @@ impl InputQueued {
             store: TrainStore::default(),
             inputs: (0..radix * vcs).map(input).collect(),
             outputs: chassis.link_kinds().map(output).collect(),
-            sleepers: Masks::new(radix, radix * vcs),
+
             vc_pointers: vec![0; radix * vcs].into(),
             crossbar_inputs: vec![CrossbarInput::default(); radix * design.input_speedup].into(),
             crossbar_outputs: vec![CrossbarOutput::default(); radix * design.output_speedup].into(),
@@ -105,7 +104,7 @@ impl InputQueued {
         let input = &mut self.inputs[index];
         let routing =
             if input.progress == Progress::New { self.design.routing } else { Ticks::ZERO };
-        input.ready = input.ready.max(network.core.ceil(arrival)) + routing;
+        input.ready = input.ready.max(Self::pace(network).core.ceil(arrival)) + routing;
         wheel.wake(self.stages, index, input.ready);
     }
 
@@ -127,30 +126,34 @@ impl InputQueued {
     #[inline]
     fn sleep_on_output(&mut self, index: usize, cycle: &mut Cycle) {
         let port = self.inputs[index].route.port.index();
-        self.sleepers.insert(port, index);
+        self.outputs[port].sleepers.insert(index);
         let credit = self.outputs[port].credits.await_credit();
         cycle.wake(self.stages, index, credit.max(cycle.next()));
     }
 
-    #[inline]
-    fn wake_sleepers(&mut self, port: Port, time: Ticks, wheel: &mut Wheel) {
-        self.sleepers.drain(port.index(), |index| wheel.wake(self.stages, index, time));
+    #[inline(never)]
+    fn wake_sleepers(&self, port: Port, time: Ticks, wheel: &mut Wheel) {
+        self.outputs[port.index()]
+            .sleepers
+            .iter_from(0)
+            .for_each(|index| wheel.wake(self.stages, index, time));
     }
 
     /// Takes the packet at the front of an input VC as far as it gets without an allocator.
     /// Returns whether it then wants an output VC.
-    #[inline(always)]
+    #[inline(never)]
     fn route_front(&mut self, index: usize, cycle: &mut Cycle) -> bool {
         let input = &mut self.inputs[index];
         let front = self.store.front(input.queue);
-        let packet = &mut self.store[front].packet;
         if input.progress == Progress::Dropped
-            || (input.progress == Progress::New && cycle.admit(packet, input.port) == Fate::Drop)
+            || (input.progress == Progress::New
+                && cycle.admit(self.store.header(front), input.port) == Fate::Drop)
         {
             self.discard_front(index, cycle);
             return false;
         }
         input.progress = Progress::Unrouted;
+        let packet = self.store.header(front);
         let mut sensor =
             Outputs { outputs: &mut self.outputs, now: cycle.now, network: cycle.network };
         let Some((route, provisional)) = cycle.route(packet, index, &mut sensor) else {
@@ -172,28 +175,42 @@ impl InputQueued {
         let input = &mut self.inputs[index];
         input.progress = Progress::Dropped;
         let (gone, was_tail) = discard(&mut self.store, &mut input.queue, cycle);
-        cycle.return_credit(input.port, input.vc, gone);
+        cycle.return_credit(input.port, input.vc, gone, cycle.network.pace);
         self.finish_train(index, was_tail, gone.last, cycle);
     }
 }
 
-impl Switch for InputQueued {
+impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
     #[inline(always)]
-    fn accept(&mut self, train: &Train, network: &Network, wheel: &mut Wheel) {
+    fn pace(network: &Network) -> Pace {
+        if LOCKSTEP { Pace::LOCKSTEP } else { network.pace }
+    }
+
+    #[inline(always)]
+    fn accept(
+        &mut self,
+        train: &Train,
+        header: Option<&Packet>,
+        network: &Network,
+        wheel: &mut Wheel,
+    ) {
         let index = train.port.index() * self.design.vcs + train.vc.index();
         let queue = &mut self.inputs[index].queue;
         let was_empty = queue.is_empty();
         let slot = self.store.insert(train);
         self.store.push(queue, slot);
+        if let Some(header) = header {
+            self.store.attach_header(slot, header);
+        }
         if was_empty {
             self.await_front(index, train.first, network, wheel);
         }
     }
 
     #[inline(always)]
-    fn credit(&mut self, mut credit: Credit, network: &Network, wheel: &mut Wheel) {
-        credit.time = network.core.ceil(credit.time + self.design.credit_delay);
-        if self.outputs[credit.port.index()].credits.expect(credit) {
+    fn credit(&mut self, mut credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel) {
+        credit.time = Self::pace(network).core.ceil(credit.time + self.design.credit_delay);
+        if self.outputs[credit.port.index()].credits.expect(credit, now) {
             self.wake_sleepers(credit.port, credit.time, wheel);
         }
     }
@@ -209,29 +226,40 @@ impl Switch for InputQueued {
             if input.ready > cycle.now || input.queue.is_empty() {
                 continue;
             }
-            let request = if input.progress == Progress::Active {
-                self.request_crossbar(index, cycle)
-            } else if input.progress == Progress::WantsVc || self.route_front(index, cycle) {
-                self.request_vc(index, cycle, &mut scratch.vcs, &mut wanted_outputs)
+            let speculative = input.progress != Progress::Active;
+            let wants_crossbar = if speculative {
+                (input.progress == Progress::WantsVc || self.route_front(index, cycle))
+                    && self.request_vc(index, cycle, &mut scratch.vcs, &mut wanted_outputs)
             } else {
-                None
+                self.is_clear_to_send(index, cycle)
             };
-            if let Some(request) = request {
-                wanted_crossbar_ports[0].add(request.ends[0] as usize);
-                wanted_crossbar_ports[1].add(request.ends[1] as usize);
-                scratch.crossbar.push(request);
+            if wants_crossbar {
+                let [from, to] = self.crossbar_path(index);
+                wanted_crossbar_ports[0].add(from);
+                wanted_crossbar_ports[1].add(to);
+                scratch
+                    .crossbar
+                    .push(Request { speculative, ..Request::new(index, [from, to], [0; 2]) });
             }
         }
         if !scratch.vcs.is_empty() {
             self.allocate_vcs(wanted_outputs.any(), cycle, scratch);
         }
         if !scratch.crossbar.is_empty() {
-            self.allocate_crossbar(
-                wanted_crossbar_ports.iter().any(|ports| ports.any()),
-                cycle,
-                scratch,
-            );
+            self.allocate_crossbar(wanted_crossbar_ports, cycle, scratch);
         }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        // A large router would fetch much that it does not touch.
+        if self.inputs.len() <= 64 {
+            prefetch(&*self.inputs);
+            self.outputs.iter().for_each(|output| output.credits.prefetch());
+            prefetch(&*self.crossbar_inputs);
+            prefetch(&*self.crossbar_outputs);
+        }
+        self.store.prefetch();
     }
 
     fn waits(&self) -> Vec<Wait> {

@@ -2,26 +2,29 @@
 
 use std::collections::VecDeque;
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Mask, Ticks};
 
 use super::design::Design;
 use crate::buffer::Credits;
-use crate::ids::{LinkKind, Port, VcSet};
-use crate::link::Passage;
+use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
-use crate::packet::Train;
+
 use crate::routing::Sensor;
 
+#[repr(C, align(64))]
 pub(super) struct Output {
-    pub(super) credits: Credits,
+    /// The input VCs that sleep until it frees a VC or gets a credit.
+    pub(super) sleepers: Mask,
     /// The VCs that a packet holds, from its allocation to its tail's grant.
     pub(super) owned: VcSet,
     link_free_at: Ticks,
     /// Flits of routed packets that have not crossed yet.
     pub(super) flits_routed: u32,
-    kind: LinkKind,
+    pub(super) kind: LinkKind,
     /// Kept only for an adaptive routing.
     in_flight: Option<Box<InFlight>>,
+    pub(super) credits: Credits,
 }
 
 /// Flits whose credits cannot be back yet, even from an idle switch.
@@ -32,6 +35,12 @@ struct InFlight {
 }
 
 impl InFlight {
+    #[inline(never)]
+    fn add(&mut self, flits: u16, now: Ticks, due: Ticks) {
+        self.flits = self.flits_at(now) + u32::from(flits);
+        self.trains.push_back((due, flits));
+    }
+
     fn flits_at(&mut self, now: Ticks) -> u32 {
         while let Some(&(due, flits)) = self.trains.front()
             && due <= now
@@ -48,6 +57,7 @@ impl Output {
         Self {
             credits: Credits::new(&design.buffers[kind.index()]),
             owned: VcSet::default(),
+            sleepers: Mask::default(),
             link_free_at: Ticks::ZERO,
             flits_routed: 0,
             kind,
@@ -59,23 +69,22 @@ impl Output {
     #[inline(always)]
     pub(super) fn transmit(
         &mut self,
-        train: &Train,
+        vc: Vc,
         crossed: Passage,
-        network: &Network,
+        link: LinkSpec,
+        now: Ticks,
         design: &Design,
     ) -> Passage {
-        let link = network.link(self.kind);
-        self.credits.spend(train.vc, train.flits);
-        self.flits_routed -= u32::from(train.flits);
+        self.credits.spend(vc, crossed.flits);
+        self.flits_routed -= u32::from(crossed.flits);
         let departure = link.departure(crossed, self.link_free_at);
         self.link_free_at = departure.last + link.clock.period();
         if let Some(in_flight) = &mut self.in_flight {
-            // No later sensing looks back beyond the grant.
-            let granted = crossed.first - design.switch_allocation - design.crossbar;
-            in_flight.flits = in_flight.flits_at(granted) + u32::from(train.flits);
-            in_flight
-                .trains
-                .push_back((departure.first + link.latency * 2 + design.turnaround, train.flits));
+            in_flight.add(
+                crossed.flits,
+                now,
+                departure.first + link.latency * 2 + design.turnaround,
+            );
         }
         departure.delayed(link.latency)
     }

@@ -5,7 +5,7 @@ use crate::arbiter::{Contention, Request, Verdict, round_robin_rank};
 use crate::ids::{Vc, VcSet};
 use crate::site::{Cycle, Scratch};
 
-impl InputQueued {
+impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     /// The output VCs that a routed packet may have now.
     #[inline(always)]
     fn free_vcs(&mut self, index: usize, cycle: &Cycle) -> VcSet {
@@ -14,8 +14,8 @@ impl InputQueued {
         output.credits.open_vcs(route.vcs.without(output.owned), cycle.now)
     }
 
-    /// Asks for the free output VC that the input's arbiter prefers. A speculative router asks
-    /// for the crossbar too, and that request is returned.
+    /// Asks for the free output VC that the input's arbiter prefers. Returns whether a speculative
+    /// router should ask for the crossbar too.
     #[inline(always)]
     pub(super) fn request_vc(
         &mut self,
@@ -23,7 +23,7 @@ impl InputQueued {
         cycle: &mut Cycle,
         requests: &mut Vec<Request>,
         wanted_outputs: &mut Contention,
-    ) -> Option<Request> {
+    ) -> bool {
         let free = self.free_vcs(index, cycle);
         let input = &self.inputs[index];
         let (port, vcs) = (input.route.port.index(), self.design.vcs);
@@ -32,18 +32,18 @@ impl InputQueued {
             if self.design.wait_for_tail_credit {
                 self.sleep_on_output(index, cycle);
             } else {
-                self.sleepers.insert(port, index);
+                self.outputs[port].sleepers.insert(index);
             }
-            return None;
+            return false;
         };
         wanted_outputs.add(port);
         requests.push(Request::new(index, [index, port * vcs + vc.index()], [0; 2]));
-        if self.design.speculative { self.speculate(index, free, cycle) } else { None }
+        self.design.speculative && self.can_speculate(index, free, cycle)
     }
 
     /// Alone at its output, a request gets what it prefers. Otherwise the allocator sees every
     /// free VC that each could take.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn allocate_vcs(
         &mut self,
         contended: bool,
@@ -97,7 +97,7 @@ impl InputQueued {
         self.outputs[port].owned.set(input.output_vc, true);
         if input.progress == Progress::Unrouted {
             self.outputs[port].flits_routed +=
-                u32::from(self.store[self.store.front(input.queue)].packet.flits);
+                u32::from(self.store[self.store.front(input.queue)].packet_flits);
         }
         input.progress = Progress::Active;
         input.ready = cycle.now + self.design.vc_allocation;

@@ -172,9 +172,9 @@ impl SwitchModel for Settings {
 
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {
         let (shape, units) = (self.shape(network)?, &network.units);
-        let routing = network.core.period()
+        let routing = network.pace.core.period()
             * in_range("routing_cycles", self.routing_cycles, 0, 100_000)?.into();
-        let turnaround = routing + network.core.period() * (CORE_STAGES + 1);
+        let turnaround = routing + network.pace.core.period() * (CORE_STAGES + 1);
         let longest =
             network.links.iter().map(|link| link.round_trip_flits(turnaround)).max().unwrap_or(0);
         let sizes =
@@ -184,7 +184,7 @@ impl SwitchModel for Settings {
         let reserved = self.reserved.as_ref().map(|size| units.buffer_flits(size)).transpose();
         let reserved = reserved.map_err(|error| error.within("reserved"))?;
 
-        let least = network.switching.least_room(units.packet_flits);
+        let least = network.pace.switching.least_room(units.packet_flits);
         let normal_part = |kind: usize, side: usize| {
             let (link, key) = (&network.links[kind], ["input_buffer", "output_buffer"][side]);
             let lent = stash.as_ref().map_or(0, |stash| stash.lent_flits[kind][side]);
@@ -240,7 +240,7 @@ impl SwitchDesign for Design {
     }
 
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
-        let (core, mut free_at) = (network.core, [Ticks::ZERO; CORE_STAGES as usize]);
+        let (core, mut free_at) = (network.pace.core, [Ticks::ZERO; CORE_STAGES as usize]);
         let mut link_free_at = Ticks::ZERO;
         for train in trains {
             let mut passage = train.delayed(self.routing);
@@ -269,10 +269,9 @@ impl SwitchDesign for Design {
         let lane = size_of::<InputLane>()
             + (radix + 1) * size_of::<Queue>()
             + (rows + columns) * size_of::<InnerBuffer>();
-        let requests_and_wheel = radix * self.shape.lanes() / 8 + rows * 16;
+        let wheel = rows * 8;
         let paths = rows * size_of::<TileOutput>() + (columns + 2) * size_of::<Reader>();
-        (radix * (self.shape.lanes() * lane + paths + requests_and_wheel + 2 * size_of::<Output>()))
-            as u64
+        (radix * (self.shape.lanes() * lane + paths + wheel + size_of::<Output>() + 100)) as u64
     }
 
     fn warning(&self) -> Option<String> {

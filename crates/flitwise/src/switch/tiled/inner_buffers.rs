@@ -22,6 +22,8 @@ pub(super) struct Reader {
     leaving_flits: u16,
     /// The round-robin pointer of its arbiter.
     pub(super) pointer: u16,
+    /// Its queues that hold trains; counted only for the inputs of tiles.
+    pub(super) backlog: u16,
 }
 
 pub(super) struct InnerBuffers {
@@ -40,24 +42,24 @@ impl InnerBuffers {
     }
 
     /// A buffer's free room, counting a train that is still leaving it as gone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn credits(&self, buffer: usize) -> u32 {
         self.capacity - self.buffers[buffer].used
     }
 
     /// From when `flits` more fit in a buffer; never, until more has been read.
-    #[inline]
+    #[inline(always)]
     pub(super) fn room_at(&self, buffer: usize, reader: usize, flits: u16) -> Ticks {
         let Some(spare) = self.credits(buffer).checked_sub(flits.into()) else {
             return Ticks::NEVER;
         };
         let reader = &self.readers[reader];
         let needs_leaving_room =
-            reader.leaving_buffer == buffer as u32 && spare < reader.leaving_flits.into();
+            (reader.leaving_buffer == buffer as u32) & (spare < reader.leaving_flits.into());
         if needs_leaving_room { reader.left_at } else { Ticks::ZERO }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn reserve(&mut self, buffer: usize, flits: u16) {
         self.buffers[buffer].used += u32::from(flits);
         assert!(self.buffers[buffer].used <= self.capacity, "a row or column buffer overran");
@@ -65,11 +67,18 @@ impl InnerBuffers {
 
     /// Occupies a reader with a train that will have `left` at the given times. Its room counts
     /// from when a writer, at one flit in each `period`, can no longer overtake it.
-    #[inline]
-    pub(super) fn read(&mut self, buffer: usize, reader: usize, left: Passage, period: Ticks) {
+    #[inline(always)]
+    pub(super) fn read(
+        &mut self,
+        buffer: usize,
+        reader: usize,
+        left: Passage,
+        period: Ticks,
+        pointer: usize,
+    ) {
         self.buffers[buffer].used -= u32::from(left.flits);
         let reader = &mut self.readers[reader];
-        reader.free_at = left.last;
+        (reader.free_at, reader.pointer) = (left.last, pointer as u16);
         reader.left_at = left.paced_start(period) - period;
         (reader.leaving_buffer, reader.leaving_flits) = (buffer as u32, left.flits);
     }
@@ -88,7 +97,7 @@ mod tests {
         let mut inner = InnerBuffers::new(2, 1, 10);
         inner.reserve(0, 8);
         assert_eq!([2, 3].map(|flits| inner.room_at(0, 0, flits)), [Ticks::ZERO, Ticks::NEVER]);
-        inner.read(0, 0, Passage::paced(4, Ticks(110), Ticks(40)), Ticks(10));
+        inner.read(0, 0, Passage::paced(4, Ticks(110), Ticks(40)), Ticks(10), 0);
         assert_eq!(
             [2, 3, 7].map(|flits| inner.room_at(0, 0, flits)),
             [Ticks::ZERO, Ticks(190), Ticks::NEVER]

@@ -20,50 +20,50 @@ impl Shape {
         Self { radix, rows, columns, vcs, lane_bits: (vcs + 2).next_power_of_two().ilog2() }
     }
 
-    #[inline]
-    pub(super) fn lanes(self) -> usize {
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> usize {
         1 << self.lane_bits
     }
 
     /// The S VC.
-    #[inline]
-    pub(super) fn storage_lane(self) -> usize {
+    #[inline(always)]
+    pub(super) fn storage_lane(&self) -> usize {
         self.vcs
     }
 
     /// The R VC.
-    #[inline]
-    pub(super) fn retrieval_lane(self) -> usize {
+    #[inline(always)]
+    pub(super) fn retrieval_lane(&self) -> usize {
         self.vcs + 1
     }
 
     /// The index of a lane among those of all paths.
-    #[inline]
-    pub(super) fn lane(self, path: usize, lane: usize) -> usize {
+    #[inline(always)]
+    pub(super) fn lane(&self, path: usize, lane: usize) -> usize {
         path << self.lane_bits | lane
     }
 
     /// The inverse of [`lane`](Self::lane).
-    #[inline]
-    pub(super) fn path_and_lane(self, index: usize) -> (usize, usize) {
+    #[inline(always)]
+    pub(super) fn path_and_lane(&self, index: usize) -> (usize, usize) {
         (index >> self.lane_bits, index & (self.lanes() - 1))
     }
 
     /// The buffer of an input's lane at the tile in `column`.
-    #[inline]
-    pub(super) fn row_buffer(self, port: usize, lane: usize, column: usize) -> usize {
+    #[inline(always)]
+    pub(super) fn row_buffer(&self, port: usize, lane: usize, column: usize) -> usize {
         self.lane(port, lane) * self.columns + column
     }
 
     /// Where an input's row bus enters the tile in `column`.
-    #[inline]
-    pub(super) fn tile_input(self, port: usize, column: usize) -> usize {
+    #[inline(always)]
+    pub(super) fn tile_input(&self, port: usize, column: usize) -> usize {
         port * self.columns + column
     }
 
     /// Where the tile in `row` starts its channel to an output.
-    #[inline]
-    pub(super) fn tile_output(self, port: usize, row: usize) -> usize {
+    #[inline(always)]
+    pub(super) fn tile_output(&self, port: usize, row: usize) -> usize {
         port * self.rows + row
     }
 }
@@ -102,12 +102,12 @@ impl Layout {
         Self { seats, ports, row_length, column_length }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn input_at(&self, row: usize, rank: usize) -> usize {
         self.ports[row * self.row_length + rank].into()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn column_of(&self, port: usize) -> usize {
         self.seats[port].column.into()
     }

@@ -10,6 +10,10 @@
 //! VC. A row buffer's lane is the packet's input VC and a column buffer's its output VC, so the
 //! inside adds no dependency between VCs. Each stage takes one core cycle. They run from the link
 //! backwards, so that a train passes one stage in each cycle.
+//!
+//! A train that will find the next stage free, with room behind it and nobody waiting, is granted
+//! that stage at once, for the time at which it gets there. Most hops so take one event, not four.
+//! Of trains that reach an idle stage in the same cycle, the one that was granted it first wins.
 
 mod design;
 mod inner_buffers;
@@ -23,7 +27,7 @@ mod tile;
 use std::sync::Arc;
 
 use design::Design;
-use flitwise_engine::{Masks, Stages, Wheel};
+use flitwise_engine::{Mask, Stages, Ticks, Wheel};
 use inner_buffers::InnerBuffers;
 use layout::{Layout, Shape};
 use output::Output;
@@ -35,8 +39,9 @@ use super::{Switch, Wait};
 use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc};
 use crate::network::Network;
-use crate::packet::Train;
+use crate::packet::Packet;
 use crate::site::{Chassis, Cycle, Scratch};
+use crate::train::Train;
 
 /// The rows of stages, in the order in which they run.
 struct Pipeline {
@@ -60,12 +65,10 @@ struct Tiled {
     /// The row buffers' contents: a queue for each input, lane and output.
     virtual_outputs: Box<[Queue]>,
     tile_outputs: Box<[TileOutput]>,
-    /// For each tile output, the inputs and lanes that hold a train for it.
-    tile_requests: Masks,
     /// Each is read by a multiplexer.
     column_buffers: InnerBuffers,
     /// For each multiplexer, the rows and lanes that hold a train.
-    multiplexer_requests: Masks,
+    multiplexer_requests: Box<[Mask]>,
     outputs: Box<[Output]>,
     output_queues: Box<[Queue]>,
     stash: Option<Box<Stash>>,
@@ -100,13 +103,13 @@ impl Tiled {
             tile_outputs: (0..radix * rows)
                 .map(|index| TileOutput::new(index / rows, index % rows))
                 .collect(),
-            tile_requests: Masks::new(radix * rows, radix / rows * lanes),
+
             column_buffers: InnerBuffers::new(
                 radix * rows * lanes,
                 multiplexers,
                 design.column_buffer,
             ),
-            multiplexer_requests: Masks::new(multiplexers, rows * lanes),
+            multiplexer_requests: vec![Mask::default(); multiplexers].into(),
             outputs: kinds
                 .iter()
                 .map(|kind| Output::new(&design, kind.unwrap_or_default()))
@@ -122,15 +125,24 @@ impl Tiled {
 
 impl Switch for Tiled {
     #[inline(always)]
-    fn accept(&mut self, train: &Train, network: &Network, wheel: &mut Wheel) {
+    fn accept(
+        &mut self,
+        train: &Train,
+        header: Option<&Packet>,
+        network: &Network,
+        wheel: &mut Wheel,
+    ) {
         let slot = self.store.insert(train);
         self.store[slot].first += self.design.routing;
+        if let Some(header) = header {
+            self.store.attach_header(slot, header);
+        }
         self.enqueue_at_input(train.port.index(), train.vc.index(), slot, network, wheel);
     }
 
     #[inline(always)]
-    fn credit(&mut self, credit: Credit, _: &Network, wheel: &mut Wheel) {
-        if self.outputs[credit.port.index()].link_credits.expect(credit) {
+    fn credit(&mut self, credit: Credit, now: Ticks, _: &Network, wheel: &mut Wheel) {
+        if self.outputs[credit.port.index()].link_credits.expect(credit, now) {
             wheel.wake(self.stages.links, credit.port.index(), credit.time);
         }
     }
@@ -143,10 +155,8 @@ impl Switch for Tiled {
         }
         let mut due = cycle.wheel().due(self.stages.multiplexers);
         while let Some(index) = due.next(cycle.wheel()) {
-            if index < self.shape.radix {
+            if index < self.side_band_stage() {
                 self.run_multiplexer(index, cycle);
-            } else if index < self.side_band_stage() {
-                self.run_stash_multiplexer(index, cycle);
             } else {
                 self.run_side_band(cycle);
             }

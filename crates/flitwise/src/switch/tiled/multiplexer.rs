@@ -4,102 +4,143 @@ use flitwise_engine::Ticks;
 
 use super::Tiled;
 use crate::buffer::Slot;
-use crate::link::Passage;
 use crate::site::Cycle;
+use crate::train::Train;
 
 impl Tiled {
+    /// The column buffer of a multiplexer's `requester`, which stands for a row and a lane.
     #[inline(always)]
-    pub(super) fn run_multiplexer(&mut self, port: usize, cycle: &mut Cycle) {
-        let reader = &self.column_buffers.readers[port];
-        if reader.free_at > cycle.now || !self.multiplexer_requests.any(port) {
-            return;
-        }
-        let (network, output) = (cycle.network, &mut self.outputs[port]);
-        output.buffer_credits.settle(cycle.now);
-        let first_buffer = self.shape.lane(self.shape.tile_output(port, 0), 0);
-        let winner =
-            self.multiplexer_requests.find_from(port, reader.pointer.into(), |requester| {
-                let train = &self.store
-                    [self.store.front(self.column_buffers.buffers[first_buffer + requester].queue)];
-                if train.is_head() && output.owned.contains(train.vc) {
-                    return None;
-                }
-                let allowance = network
-                    .switching
-                    .allowance(output.buffer_credits.room(train.vc), || train.packet.flits);
-                (allowance > 0).then_some((requester, allowance))
-            });
-        let Some((requester, allowance)) = winner else {
-            return cycle.wake(
-                self.stages.multiplexers,
-                port,
-                output.buffer_credits.await_credit(),
-            );
-        };
-
-        let slot = self.read_column_buffer(port, port, requester, allowance, cycle);
-        let (train, output) = (&self.store[slot], &mut self.outputs[port]);
-        let vc = train.vc;
-        output.buffer_credits.spend(vc, train.flits);
-        output.owned.set(vc, !train.is_tail());
-        output.occupied.set(vc, true);
-        self.store.push(&mut self.output_queues[self.shape.lane(port, vc.index())], slot);
-        let edge = network.link(output.kind).clock.ceil(cycle.next());
-        cycle.wake(self.stages.links, port, edge.max(output.link_free_at));
+    fn column_buffer(&self, port: usize, requester: usize) -> usize {
+        self.shape.lane(self.shape.tile_output(port, 0), 0) + requester
     }
 
-    /// A copy's place was reserved at its input, so the stash never refuses it.
+    /// The flits of a train's packet that a multiplexer may pass now. A copy's place was reserved
+    /// at its input, so the stash never refuses it.
     #[inline(always)]
-    pub(super) fn run_stash_multiplexer(&mut self, multiplexer: usize, cycle: &mut Cycle) {
-        let reader = &self.column_buffers.readers[multiplexer];
-        if reader.free_at > cycle.now {
-            return;
+    fn multiplexer_allowance(
+        outputs: &mut [super::Output],
+        multiplexer: usize,
+        train: &Train,
+        cycle: &Cycle,
+    ) -> u32 {
+        let switching = cycle.network.pace.switching;
+        let Some(output) = outputs.get_mut(multiplexer) else { return switching.longest_train() };
+        if train.is_head() && output.owned.contains(train.vc) {
+            return 0;
         }
-        let Some(requester) =
-            self.multiplexer_requests.find_from(multiplexer, reader.pointer.into(), Some)
-        else {
-            return;
-        };
-        let (port, allowance) =
-            (multiplexer - self.shape.radix, cycle.network.switching.longest_train());
-        let slot = self.read_column_buffer(multiplexer, port, requester, allowance, cycle);
-        if self.store[slot].is_tail() {
-            self.finish_copy(port, slot, cycle);
-        }
-        self.store.remove(slot);
+        let wanted = switching.longest_train().min(train.packet_flits.into());
+        switching.allowance(output.buffer_credits.room_for(train.vc, wanted, cycle.now), || {
+            train.packet_flits
+        })
     }
 
-    /// Passes the winner's train through a multiplexer of `port`.
-    #[inline(always)]
-    fn read_column_buffer(
+    /// Takes a train that has crossed a tile.
+    #[inline(never)]
+    pub(super) fn enter_column(
         &mut self,
         multiplexer: usize,
         port: usize,
         requester: usize,
-        allowance: u32,
+        slot: Slot,
         cycle: &mut Cycle,
-    ) -> Slot {
-        let network = cycle.network;
-        let buffer = self.shape.lane(self.shape.tile_output(port, 0), 0) + requester;
-        let queue = &mut self.column_buffers.buffers[buffer].queue;
+    ) {
+        let (train, free_at) =
+            (&self.store[slot], self.column_buffers.readers[multiplexer].free_at);
+        let requests = &mut self.multiplexer_requests[multiplexer];
+        if requests.is_empty()
+            && free_at <= train.first
+            && Self::multiplexer_allowance(&mut self.outputs, multiplexer, train, cycle)
+                >= train.flits.into()
+        {
+            return self.cross_multiplexer(
+                multiplexer,
+                port,
+                requester,
+                slot,
+                [train.first, train.last()],
+                cycle,
+            );
+        }
+        requests.insert(requester);
+        cycle.wake(self.stages.multiplexers, multiplexer, free_at.max(train.first));
+        let buffer = self.column_buffer(port, requester);
+        self.store.push(&mut self.column_buffers.buffers[buffer].queue, slot);
+    }
+
+    #[inline(never)]
+    pub(super) fn run_multiplexer(&mut self, multiplexer: usize, cycle: &mut Cycle) {
+        let (reader, requests) =
+            (&self.column_buffers.readers[multiplexer], &self.multiplexer_requests[multiplexer]);
+        if reader.free_at > cycle.now {
+            return;
+        }
+        let port = multiplexer.checked_sub(self.shape.radix).unwrap_or(multiplexer);
+        let first_buffer = self.column_buffer(port, 0);
+        let mut winner = None;
+        for requester in requests.iter_from(reader.pointer.into()) {
+            let train = &self.store
+                [self.store.front(self.column_buffers.buffers[first_buffer + requester].queue)];
+            if train.first <= cycle.now
+                && let allowance @ 1.. =
+                    Self::multiplexer_allowance(&mut self.outputs, multiplexer, train, cycle)
+            {
+                winner = Some((requester, allowance));
+                break;
+            }
+        }
+        let Some((requester, allowance)) = winner else {
+            if let Some(output) = self.outputs.get_mut(multiplexer).filter(|_| !requests.is_empty())
+            {
+                output.buffer_credits.settle(cycle.now);
+                cycle.wake(
+                    self.stages.multiplexers,
+                    multiplexer,
+                    output.buffer_credits.await_credit(),
+                );
+            }
+            return;
+        };
+
+        let queue = &mut self.column_buffers.buffers[first_buffer + requester].queue;
         let (slot, last) = self.store.take(queue, allowance, cycle.now);
         if queue.is_empty() {
-            self.multiplexer_requests.remove(multiplexer, requester);
+            self.multiplexer_requests[multiplexer].remove(requester);
         }
-        let train = &mut self.store[slot];
-        let crossed = Passage::through_stage(network.core, cycle.now, train.flits, last);
-        train.retime(crossed.first, crossed.last);
-
-        self.column_buffers.read(buffer, multiplexer, crossed, network.core.period());
-        self.column_buffers.readers[multiplexer].pointer =
-            network.switching.pointer_after(requester, train.is_tail()) as u16;
-        let (tile_output, _) = self.shape.path_and_lane(buffer);
+        self.cross_multiplexer(multiplexer, port, requester, slot, [cycle.now, last], cycle);
+        if !self.multiplexer_requests[multiplexer].is_empty() {
+            cycle.wake(
+                self.stages.multiplexers,
+                multiplexer,
+                self.column_buffers.readers[multiplexer].free_at,
+            );
+        }
+        let (tile_output, _) = self.shape.path_and_lane(first_buffer + requester);
         if std::mem::take(&mut self.tile_outputs[tile_output].awaits_room) {
             cycle.wake(self.stages.tile_outputs, tile_output, cycle.now);
         }
-        let again =
-            if self.multiplexer_requests.any(multiplexer) { crossed.last } else { Ticks::NEVER };
-        cycle.wake(self.stages.multiplexers, multiplexer, again);
-        slot
+    }
+
+    /// Grants a multiplexer from `start` to a train whose last flit arrives at `last`.
+    #[inline(always)]
+    fn cross_multiplexer(
+        &mut self,
+        multiplexer: usize,
+        port: usize,
+        requester: usize,
+        slot: Slot,
+        [start, last]: [Ticks; 2],
+        cycle: &mut Cycle,
+    ) {
+        let (pace, buffer) = (cycle.network.pace, self.column_buffer(port, requester));
+        let train = &mut self.store[slot];
+        let crossed = pace.through_stage(start, train.flits, last);
+        train.retime(crossed);
+        let pointer = pace.switching.pointer_after(requester, train.is_tail());
+        self.column_buffers.read(buffer, multiplexer, crossed, pace.core.period(), pointer);
+        if multiplexer == port {
+            self.enter_output_buffer(port, slot, cycle);
+        } else {
+            self.enter_stash(slot, cycle);
+        }
     }
 }

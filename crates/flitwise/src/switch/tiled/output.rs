@@ -4,27 +4,28 @@ use flitwise_engine::Ticks;
 
 use super::Tiled;
 use super::design::Design;
-use crate::buffer::{Credit, Credits};
+use crate::buffer::{Credit, Credits, Slot};
 use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::Passage;
 use crate::packet::Flags;
 use crate::routing::Sensor;
 use crate::site::Cycle;
 
+#[repr(C, align(64))]
 pub(super) struct Output {
-    /// Room in the next switch.
-    pub(super) link_credits: Credits,
-    /// Room in this port's output buffer.
-    pub(super) buffer_credits: Credits,
     /// The VCs of the output buffer that a packet is entering, and those that hold unsent flits.
     pub(super) owned: VcSet,
-    pub(super) occupied: VcSet,
-    pub(super) link_free_at: Ticks,
+    occupied: VcSet,
+    link_free_at: Ticks,
     /// Flits in this switch that are routed to this port.
     flits_bound: u32,
     link_pointer: u8,
     next_vc: u8,
-    pub(super) kind: LinkKind,
+    kind: LinkKind,
+    /// Room in the next switch.
+    pub(super) link_credits: Credits,
+    /// Room in this port's output buffer.
+    pub(super) buffer_credits: Credits,
 }
 
 impl Output {
@@ -80,50 +81,86 @@ impl Sensor for Outputs<'_> {
 }
 
 impl Tiled {
-    #[inline(always)]
+    /// Takes a train that has crossed the multiplexer.
+    #[inline(never)]
+    pub(super) fn enter_output_buffer(&mut self, port: usize, slot: Slot, cycle: &mut Cycle) {
+        let (train, output) = (&self.store[slot], &mut self.outputs[port]);
+        let (vc, flits) = (train.vc, train.flits.into());
+        output.buffer_credits.spend(vc, train.flits);
+        output.owned.set(vc, !train.is_tail());
+        let edge = cycle.network.link(output.kind).clock.ceil(train.first);
+        let unopposed = output.occupied.is_empty() && output.link_free_at <= edge;
+        if unopposed && output.link_credits.room_for(vc, flits, cycle.next() - Ticks(1)) >= flits {
+            return self.transmit(port, slot, edge, train.last(), cycle);
+        }
+        output.occupied.set(vc, true);
+        cycle.wake(self.stages.links, port, edge.max(output.link_free_at));
+        self.store.push(&mut self.output_queues[self.shape.lane(port, vc.index())], slot);
+    }
+
+    #[inline(never)]
     pub(super) fn run_link(&mut self, port: usize, cycle: &mut Cycle) {
-        let (network, output) = (cycle.network, &mut self.outputs[port]);
-        let link = network.link(output.kind);
-        let edge = link.clock.ceil(cycle.now);
+        let (switching, output) = (cycle.network.pace.switching, &mut self.outputs[port]);
+        let edge = cycle.network.link(output.kind).clock.ceil(cycle.now);
         if output.occupied.is_empty() || output.link_free_at > edge || edge >= cycle.next() {
             return;
         }
+        for vc in output.occupied.iter_from(output.link_pointer.into()) {
+            let queue = &mut self.output_queues[self.shape.lane(port, vc.index())];
+            let train = &self.store[self.store.front(*queue)];
+            let room = output.link_credits.room_for(
+                vc,
+                switching.longest_train().min(train.packet_flits.into()),
+                edge,
+            );
+            let allowance = switching.allowance(room, || train.packet_flits);
+            if allowance == 0 || train.first > edge {
+                continue;
+            }
+            let (slot, last) = self.store.take(queue, allowance, edge);
+            output.occupied.set(vc, !queue.is_empty());
+            self.transmit(port, slot, edge, last, cycle);
+            let output = &self.outputs[port];
+            if !output.occupied.is_empty() {
+                cycle.wake(self.stages.links, port, output.link_free_at);
+            }
+            return;
+        }
         output.link_credits.settle(edge);
-        let queues = &mut self.output_queues[self.shape.lane(port, 0)..];
-        let winner = output.occupied.iter_from(output.link_pointer.into()).find_map(|vc| {
-            let packet_flits = || self.store[self.store.front(queues[vc.index()])].packet.flits;
-            let allowance = network.switching.allowance(output.link_credits.room(vc), packet_flits);
-            (allowance > 0).then_some((vc, allowance))
-        });
-        let Some((vc, allowance)) = winner else {
-            return cycle.wake(self.stages.links, port, output.link_credits.await_credit());
-        };
+        cycle.wake(self.stages.links, port, output.link_credits.await_credit());
+    }
 
-        let (slot, last) = self.store.take(&mut queues[vc.index()], allowance, edge);
-        let train = &mut self.store[slot];
-        let (flits, was_tail) = (train.flits, train.is_tail());
+    /// Grants the link from `edge` to a train whose last flit is ready at `last`.
+    #[inline(always)]
+    fn transmit(&mut self, port: usize, slot: Slot, edge: Ticks, last: Ticks, cycle: &mut Cycle) {
+        let (pace, train, output) =
+            (cycle.network.pace, &self.store[slot], &mut self.outputs[port]);
+        let (link, vc, flits) = (cycle.network.link(output.kind), train.vc, train.flits);
         let departure = link.departure(Passage { flits, first: edge, last }, edge);
         output.link_credits.spend(vc, flits);
         output.flits_bound -= u32::from(flits);
         output.link_free_at = departure.last + link.clock.period();
-        output.link_pointer = network.switching.pointer_after(vc.index(), was_tail) as u8;
-        output.occupied.set(vc, !queues[vc.index()].is_empty());
-        if !output.occupied.is_empty() {
-            cycle.wake(self.stages.links, port, output.link_free_at);
-        }
+        output.link_pointer = pace.switching.pointer_after(vc.index(), train.is_tail()) as u8;
 
         let acknowledged = departure.delayed(link.flight() * 2);
-        let time =
-            network.core.ceil(network.credit_return.time(acknowledged, network.core.period()));
-        if output.buffer_credits.expect(Credit { time, flits, port: train.port, vc }) {
+        let time = pace.core.ceil(pace.credit_return.time(acknowledged, pace.core.period()));
+        if output.buffer_credits.expect(Credit { time, flits, port: train.port, vc }, cycle.now) {
             cycle.wake(self.stages.multiplexers, port, time);
         }
-        if let Some(credit) = cycle.send(train, departure.delayed(link.flight())) {
-            output.link_credits.expect(credit);
-            if was_tail && train.packet.flags.has(Flags::ACK) {
-                self.note_acknowledgement(slot, cycle);
-            }
+        if output.kind == LinkKind::ENDPOINT
+            && train.is_head()
+            && self.store.header(slot).flags.has(Flags::ACK)
+        {
+            self.note_acknowledgement(slot, edge, cycle);
         }
-        self.store.remove(slot);
+        if let Some(credit) = cycle.send(
+            &mut self.store,
+            slot,
+            (Port(port as u16), vc),
+            departure.delayed(link.flight()),
+            pace,
+        ) {
+            self.outputs[port].link_credits.expect(credit, cycle.now);
+        }
     }
 }

@@ -6,7 +6,6 @@ use super::Tiled;
 use super::output::Outputs;
 use crate::buffer::{Queue, Slot};
 use crate::ids::{LinkKind, Port, Vc};
-use crate::link::Passage;
 use crate::network::Network;
 use crate::protocol::Fate;
 use crate::routing::Route;
@@ -77,35 +76,38 @@ impl Tiled {
         if waiting.queue.is_empty() {
             let input = &mut self.inputs[port];
             input.occupied |= 1 << lane;
-            waiting.ready = network.core.ceil(self.store[slot].first);
+            waiting.ready = network.pace.core.ceil(self.store[slot].first);
             wheel.wake(self.stages.row_buses, port, waiting.ready.max(input.free_at));
         }
         self.store.push(&mut waiting.queue, slot);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn run_row_bus(&mut self, port: usize, cycle: &mut Cycle) {
         let Input { occupied, free_at, pointer, .. } = self.inputs[port];
         if free_at <= cycle.now {
-            let mut retry = Ticks::NEVER;
-            let winner = Bits::rotated(occupied, pointer.into()).find(|&lane| {
-                let from = self.clear_to_cross(port, lane, cycle);
-                retry = retry.min(from);
-                from <= cycle.now
-            });
-            match winner {
-                Some(lane) => self.cross_row_bus(port, lane, cycle),
-                None => return cycle.wake(self.stages.row_buses, port, retry),
-            }
+            let (mut lanes, mut retry) = (Bits::rotated(occupied, pointer.into()), Ticks::NEVER);
+            let winner = loop {
+                let Some(lane) = lanes.next() else {
+                    return cycle.wake(self.stages.row_buses, port, retry);
+                };
+                retry = retry.min(self.clear_to_cross(port, lane, cycle));
+                if retry <= cycle.now {
+                    break lane;
+                }
+            };
+            self.cross_row_bus(port, winner, cycle);
         }
         let input = &self.inputs[port];
-        let arrivals =
-            Bits(input.occupied).map(|lane| self.input_lanes[self.shape.lane(port, lane)].ready);
-        cycle.wake(
-            self.stages.row_buses,
-            port,
-            arrivals.fold(Ticks::NEVER, Ticks::min).max(input.free_at),
-        );
+        if input.occupied != 0 {
+            let arrivals = Bits(input.occupied)
+                .map(|lane| self.input_lanes[self.shape.lane(port, lane)].ready);
+            cycle.wake(
+                self.stages.row_buses,
+                port,
+                arrivals.fold(Ticks::NEVER, Ticks::min).max(input.free_at),
+            );
+        }
     }
 
     /// When to ask again whether a lane's first train may cross. If that is not after now, its
@@ -123,7 +125,7 @@ impl Tiled {
             return waiting.ready;
         }
         let head = self.store.front(waiting.queue);
-        let packet = &mut self.store[head].packet;
+        let packet = self.store.header(head);
         let flits = packet.flits;
         let is_retrieved = lane == self.shape.retrieval_lane();
         if waiting.progress != Progress::Routed {
@@ -171,45 +173,43 @@ impl Tiled {
 
     #[inline(always)]
     fn cross_row_bus(&mut self, port: usize, lane: usize, cycle: &mut Cycle) {
-        let (network, index) = (cycle.network, self.shape.lane(port, lane));
+        let (pace, index) = (cycle.network.pace, self.shape.lane(port, lane));
         let waiting = &mut self.input_lanes[index];
         let (crossed, was_tail) = if waiting.progress == Progress::Dropped {
             discard(&mut self.store, &mut waiting.queue, cycle)
         } else {
             let (slot, last) =
-                self.store.take(&mut waiting.queue, network.switching.longest_train(), cycle.now);
+                self.store.take(&mut waiting.queue, pace.switching.longest_train(), cycle.now);
             let train = &mut self.store[slot];
-            let crossed = Passage::through_stage(network.core, cycle.now, train.flits, last);
-            train.retime(crossed.first, crossed.last);
-            let (was_tail, InputLane { route, output_vc, progress, .. }) =
-                (train.is_tail(), *waiting);
-            if progress == Progress::Copying {
-                self.multicast_copy(port, slot, cycle);
+            let crossed = pace.through_stage(cycle.now, train.flits, last);
+            train.retime(crossed);
+            (train.port, train.vc) = (waiting.route.port, waiting.output_vc);
+            let (output, was_tail) = (train.port, train.is_tail());
+            let copy = (waiting.progress == Progress::Copying)
+                .then(|| train.bound_for(output, Vc(0), crossed));
+            if train.is_head() {
+                waiting.route.stamp(self.store.header(slot));
             }
-            let train = &mut self.store[slot];
-            (train.port, train.vc) = (route.port, output_vc);
-            route.stamp(&mut train.packet);
-            self.store.push(
-                &mut self.virtual_outputs[index * self.shape.radix + route.port.index()],
-                slot,
-            );
-            self.request_tile_output(port, lane, route.port.index(), cycle);
+            self.enter_tile(port, lane, output.index(), slot, cycle);
+            if let Some(copy) = copy {
+                self.multicast_copy(port, copy, cycle);
+            }
             (crossed, was_tail)
         };
         if lane != self.shape.retrieval_lane() {
-            cycle.return_credit(Port(port as u16), Vc(lane as u8), crossed);
+            cycle.return_credit(Port(port as u16), Vc(lane as u8), crossed, pace);
         }
 
         let (input, waiting) = (&mut self.inputs[port], &mut self.input_lanes[index]);
         input.free_at = crossed.last;
-        input.pointer = network.switching.pointer_after(lane, was_tail) as u8;
+        input.pointer = pace.switching.pointer_after(lane, was_tail) as u8;
         if was_tail {
             waiting.progress = Progress::New;
         }
         if waiting.queue.is_empty() {
             input.occupied &= !(1 << lane);
         } else {
-            waiting.ready = network.core.ceil(self.store[self.store.front(waiting.queue)].first);
+            waiting.ready = pace.core.ceil(self.store[self.store.front(waiting.queue)].first);
         }
     }
 }

@@ -1,16 +1,17 @@
 //! Each tile's crossbar, with a separable output-first allocator in which all lanes are equal.
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Mask, Ticks};
 
 use super::Tiled;
 use crate::arbiter::{Allocator, Contention, Request, Separable, Verdict, round_robin_rank};
-use crate::buffer::Queue;
-use crate::link::Passage;
-use crate::packet::Train;
+use crate::buffer::{Queue, Slot};
 use crate::site::{Cycle, Scratch};
+use crate::train::Train;
 
 /// The start of a column channel, from one tile to one output.
 pub(super) struct TileOutput {
+    /// The inputs and lanes that hold a train for it.
+    requests: Mask,
     free_at: Ticks,
     /// The lanes whose column buffer a packet is entering.
     owned: u64,
@@ -23,188 +24,266 @@ pub(super) struct TileOutput {
 
 impl TileOutput {
     pub(super) fn new(port: usize, row: usize) -> Self {
+        let (port, row) = (port as u16, row as u16);
         Self {
+            requests: Mask::default(),
             free_at: Ticks::ZERO,
             owned: 0,
             pointer: 0,
-            port: port as u16,
-            row: row as u16,
+            port,
+            row,
             awaits_room: false,
         }
     }
 }
 
+/// A way through a tile: from a lane of one port's input towards another port.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    port: usize,
+    lane: usize,
+    output: usize,
+    column: usize,
+    row: usize,
+    tile_input: usize,
+    tile_output: usize,
+    /// Its bit in the tile output's requests.
+    requester: usize,
+}
+
 impl Tiled {
-    /// Tells a tile's output that an input's lane has a train for it from the next cycle on.
     #[inline(always)]
-    pub(super) fn request_tile_output(
-        &mut self,
-        port: usize,
-        lane: usize,
-        output: usize,
-        cycle: &mut Cycle,
-    ) {
-        let seat = self.layout.seats[port];
-        let index = self.shape.tile_output(output, seat.row.into());
-        self.tile_requests.insert(index, self.shape.lane(seat.rank.into(), lane));
-        cycle.wake(
-            self.stages.tile_outputs,
-            index,
-            self.tile_outputs[index].free_at.max(cycle.next()),
-        );
+    pub(super) fn crossing(&self, port: usize, lane: usize, output: usize) -> Crossing {
+        let (seat, column) = (self.layout.seats[port], self.layout.column_of(output));
+        let row = seat.row.into();
+        Crossing {
+            port,
+            lane,
+            output,
+            column,
+            row,
+            tile_input: self.shape.tile_input(port, column),
+            tile_output: self.shape.tile_output(output, row),
+            requester: self.shape.lane(seat.rank.into(), lane),
+        }
     }
 
-    /// The trains that an input's lane holds for an output. Copies for the stash have no output
-    /// until they come to the front, so they wait in one FIFO.
     #[inline(always)]
-    fn row_queue(&mut self, port: usize, lane: usize, output: usize) -> &mut Queue {
+    fn requested_crossing(&self, tile_output: usize, requester: usize) -> Crossing {
+        let (TileOutput { port: output, row, .. }, (rank, lane)) =
+            (&self.tile_outputs[tile_output], self.shape.path_and_lane(requester));
+        self.crossing(self.layout.input_at((*row).into(), rank), lane, (*output).into())
+    }
+
+    /// The trains that wait for a crossing. Copies for the stash have no output until they come
+    /// to the front, so they wait in one FIFO.
+    #[inline(always)]
+    pub(super) fn row_queue(
+        &mut self,
+        Crossing { port, lane, output, column, .. }: Crossing,
+    ) -> &mut Queue {
         if lane == self.shape.storage_lane() {
-            &mut self.row_buffers.buffers
-                [self.shape.row_buffer(port, lane, self.layout.column_of(output))]
-            .queue
+            &mut self.row_buffers.buffers[self.shape.row_buffer(port, lane, column)].queue
         } else {
             &mut self.virtual_outputs[self.shape.lane(port, lane) * self.shape.radix + output]
         }
     }
 
-    /// The lane of the column buffer that a train in a row buffer's lane goes to, and the
-    /// multiplexer that reads it.
+    /// The lane of the column buffer that a train goes to, and the multiplexer that reads it.
     #[inline(always)]
-    fn next_lane(&self, lane: usize, train: &Train, output: usize) -> (usize, usize) {
+    fn next_lane(&self, Crossing { lane, output, .. }: Crossing, train: &Train) -> (usize, usize) {
         let multiplexer =
             if lane == self.shape.storage_lane() { self.shape.radix + output } else { output };
         (if lane < self.shape.vcs { train.vc.index() } else { lane }, multiplexer)
+    }
+
+    /// From when a train could cross, as far as the tile's input and the column buffer go.
+    #[inline(always)]
+    fn tile_clear_at(&self, crossing: Crossing, train: &Train) -> Ticks {
+        let input_free_at = self.row_buffers.readers[crossing.tile_input].free_at;
+        let (lane, multiplexer) = self.next_lane(crossing, train);
+        if !train.is_head() {
+            input_free_at
+        } else if self.tile_outputs[crossing.tile_output].owned >> lane & 1 != 0 {
+            Ticks::NEVER
+        } else {
+            let buffer = self.shape.lane(crossing.tile_output, lane);
+            input_free_at.max(self.column_buffers.room_at(buffer, multiplexer, train.packet_flits))
+        }
+    }
+
+    /// Takes a train that has crossed the row bus.
+    #[inline(never)]
+    pub(super) fn enter_tile(
+        &mut self,
+        port: usize,
+        lane: usize,
+        output: usize,
+        slot: Slot,
+        cycle: &mut Cycle,
+    ) {
+        let (crossing, train) = (self.crossing(port, lane, output), &self.store[slot]);
+        let tile_output = &self.tile_outputs[crossing.tile_output];
+        let unopposed = self.row_buffers.readers[crossing.tile_input].backlog == 0
+            && tile_output.requests.is_empty();
+        if unopposed && tile_output.free_at.max(self.tile_clear_at(crossing, train)) <= train.first
+        {
+            return self.cross_tile(crossing, slot, train.first, train.last(), cycle);
+        }
+        let mut queue = *self.row_queue(crossing);
+        if queue.is_empty() {
+            self.row_buffers.readers[crossing.tile_input].backlog += 1;
+            self.request_tile_output(crossing, cycle);
+        }
+        self.store.push(&mut queue, slot);
+        *self.row_queue(crossing) = queue;
+    }
+
+    /// Tells a tile's output that a train waits for it from the next cycle on.
+    #[inline(always)]
+    pub(super) fn request_tile_output(&mut self, crossing: Crossing, cycle: &mut Cycle) {
+        let tile_output = &mut self.tile_outputs[crossing.tile_output];
+        tile_output.requests.insert(crossing.requester);
+        cycle.wake(
+            self.stages.tile_outputs,
+            crossing.tile_output,
+            tile_output.free_at.max(cycle.next()),
+        );
     }
 
     #[inline(always)]
     pub(super) fn run_tiles(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
         let mut wanted_inputs = Contention::default();
         let mut due = cycle.wheel().due(self.stages.tile_outputs);
-        while let Some(index) = due.next(cycle.wheel()) {
-            if let Some(pick) = self.pick_for_output(index, cycle) {
+        while let Some(tile_output) = due.next(cycle.wheel()) {
+            if let Some(pick) = self.pick_for_output(tile_output, cycle) {
                 wanted_inputs.add(pick.ends[0] as usize);
                 scratch.crossbar.push(pick);
             }
         }
-        if wanted_inputs.any() {
-            for pick in &mut scratch.crossbar {
-                let [input, output] = pick.ends.map(|end| end as usize);
-                let port = self.tile_outputs[output].port.into();
-                pick.ranks[0] = round_robin_rank(port, self.row_buffers.readers[input].pointer);
+        if !scratch.crossbar.is_empty() {
+            self.accept_picks(wanted_inputs, cycle, scratch);
+        }
+    }
+
+    /// The first rank of arbiters: a free output picks a train that could go at once.
+    #[inline(never)]
+    fn pick_for_output(&mut self, index: usize, cycle: &mut Cycle) -> Option<Request> {
+        let tile_output = &self.tile_outputs[index];
+        if tile_output.free_at > cycle.now {
+            return None;
+        }
+        let mut retry = Ticks::NEVER;
+        for requester in tile_output.requests.iter_from(tile_output.pointer.into()) {
+            let crossing @ Crossing { port, lane, output, column, .. } =
+                self.requested_crossing(index, requester);
+            let queue = if lane == self.shape.storage_lane() {
+                self.row_buffers.buffers[self.shape.row_buffer(port, lane, column)].queue
+            } else {
+                self.virtual_outputs[self.shape.lane(port, lane) * self.shape.radix + output]
+            };
+            retry = retry.min(self.tile_clear_at(crossing, &self.store[self.store.front(queue)]));
+            if retry <= cycle.now {
+                let rank =
+                    round_robin_rank(output, self.row_buffers.readers[crossing.tile_input].pointer);
+                return Some(Request::new(requester, [crossing.tile_input, index], [rank, 0]));
             }
+        }
+        self.tile_outputs[index].awaits_room = true;
+        cycle.wake(self.stages.tile_outputs, index, retry);
+        None
+    }
+
+    /// The second rank: an input that several outputs have picked accepts one.
+    #[inline(never)]
+    fn accept_picks(
+        &mut self,
+        wanted_inputs: Contention,
+        cycle: &mut Cycle,
+        scratch: &mut Scratch,
+    ) {
+        if wanted_inputs.any() {
             Separable::OUTPUT_FIRST.allocate(&mut scratch.crossbar, &mut scratch.table);
         }
         for pick in &scratch.crossbar {
+            let index = pick.ends[1] as usize;
             if pick.verdict == Verdict::Denied {
-                cycle.wake(self.stages.tile_outputs, pick.ends[1] as usize, cycle.next());
-            } else {
-                self.cross_tile(pick, cycle);
+                cycle.wake(self.stages.tile_outputs, index, cycle.next());
+                continue;
+            }
+            let crossing = self.requested_crossing(index, pick.owner as usize);
+            let mut queue = *self.row_queue(crossing);
+            let (slot, last) = self.store.take(
+                &mut queue,
+                cycle.network.pace.switching.longest_train(),
+                cycle.now,
+            );
+            *self.row_queue(crossing) = queue;
+            let ends_copy =
+                crossing.lane == self.shape.storage_lane() && self.store[slot].is_tail();
+            self.cross_tile(crossing, slot, cycle.now, last, cycle);
+
+            self.row_buffers.readers[crossing.tile_input].backlog -= u16::from(queue.is_empty());
+            let tile_output = &mut self.tile_outputs[index];
+            if queue.is_empty() || ends_copy {
+                tile_output.requests.remove(crossing.requester);
+            }
+            if !tile_output.requests.is_empty() {
+                cycle.wake(self.stages.tile_outputs, index, tile_output.free_at);
+            }
+            if ends_copy && !queue.is_empty() {
+                let output = self.steer_copy(crossing.port, self.store.front(queue), cycle);
+                self.request_tile_output(
+                    self.crossing(crossing.port, crossing.lane, output),
+                    cycle,
+                );
+            }
+            if std::mem::take(&mut self.inputs[crossing.port].awaits_room) {
+                cycle.wake(self.stages.row_buses, crossing.port, cycle.now);
             }
         }
         scratch.crossbar.clear();
     }
 
-    /// The first rank of arbiters: a free output picks a train that could go at once.
+    /// Grants a crossing from `start` to a train whose last flit arrives at `last`.
     #[inline(always)]
-    fn pick_for_output(&mut self, index: usize, cycle: &mut Cycle) -> Option<Request> {
-        let TileOutput { free_at, owned, pointer, port: output, row, .. } =
-            self.tile_outputs[index];
-        if free_at > cycle.now {
-            return None;
-        }
-        let (shape, output) = (self.shape, usize::from(output));
-        let column = self.layout.column_of(output);
-        let mut retry = Ticks::NEVER;
-        let pick = self.tile_requests.find_from(index, pointer.into(), |requester| {
-            let (rank, lane) = shape.path_and_lane(requester);
-            let port = self.layout.input_at(row.into(), rank);
-            let input = shape.tile_input(port, column);
-            let mut from = self.row_buffers.readers[input].free_at;
-            let queue = if lane == shape.storage_lane() {
-                self.row_buffers.buffers[shape.row_buffer(port, lane, column)].queue
-            } else {
-                self.virtual_outputs[shape.lane(port, lane) * shape.radix + output]
-            };
-            let train = &self.store[self.store.front(queue)];
-            if train.is_head() {
-                let (next_lane, multiplexer) = self.next_lane(lane, train, output);
-                if owned >> next_lane & 1 != 0 {
-                    return None;
-                }
-                from = from.max(self.column_buffers.room_at(
-                    shape.lane(index, next_lane),
-                    multiplexer,
-                    train.packet.flits,
-                ));
-            }
-            retry = retry.min(from);
-            (from <= cycle.now).then(|| Request::new(requester, [input, index], [0; 2]))
-        });
-        if pick.is_none() {
-            self.tile_outputs[index].awaits_room = true;
-            cycle.wake(self.stages.tile_outputs, index, retry);
-        }
-        pick
-    }
-
-    #[inline(always)]
-    fn cross_tile(&mut self, pick: &Request, cycle: &mut Cycle) {
-        let (shape, network, requester) = (self.shape, cycle.network, pick.owner as usize);
-        let [input, index] = pick.ends.map(|end| end as usize);
-        let (output, row) =
-            (usize::from(self.tile_outputs[index].port), usize::from(self.tile_outputs[index].row));
-        let (rank, lane) = shape.path_and_lane(requester);
-        let (port, column) = (self.layout.input_at(row, rank), self.layout.column_of(output));
-
-        let mut queue = *self.row_queue(port, lane, output);
-        let (slot, last) =
-            self.store.take(&mut queue, network.switching.longest_train(), cycle.now);
-        *self.row_queue(port, lane, output) = queue;
+    fn cross_tile(
+        &mut self,
+        crossing: Crossing,
+        slot: Slot,
+        start: Ticks,
+        last: Ticks,
+        cycle: &mut Cycle,
+    ) {
+        let pace = cycle.network.pace;
+        let (lane, multiplexer) = self.next_lane(crossing, &self.store[slot]);
         let train = &mut self.store[slot];
-        let crossed = Passage::through_stage(network.core, cycle.now, train.flits, last);
-        train.retime(crossed.first, crossed.last);
-        let (was_head, was_tail, packet_flits) =
-            (train.is_head(), train.is_tail(), train.packet.flits);
+        let (crossed, was_tail) = (pace.through_stage(start, train.flits, last), train.is_tail());
+        train.retime(crossed);
 
+        let row_buffer = self.shape.row_buffer(crossing.port, crossing.lane, crossing.column);
+        let pointer = pace.switching.pointer_after(crossing.output, was_tail);
         self.row_buffers.read(
-            shape.row_buffer(port, lane, column),
-            input,
+            row_buffer,
+            crossing.tile_input,
             crossed,
-            network.core.period(),
+            pace.core.period(),
+            pointer,
         );
-        self.row_buffers.readers[input].pointer =
-            network.switching.pointer_after(output, was_tail) as u16;
-        if std::mem::take(&mut self.inputs[port].awaits_room) {
-            cycle.wake(self.stages.row_buses, port, cycle.now);
-        }
-        let starts_next_copy = lane == shape.storage_lane() && was_tail;
-        if queue.is_empty() || starts_next_copy {
-            self.tile_requests.remove(index, requester);
-        }
-
-        let (next_lane, multiplexer) = self.next_lane(lane, &self.store[slot], output);
-        let buffer = shape.lane(index, next_lane);
-        if was_head {
-            self.column_buffers.reserve(buffer, packet_flits);
-        }
-        self.store.push(&mut self.column_buffers.buffers[buffer].queue, slot);
-        self.multiplexer_requests.insert(multiplexer, shape.lane(row, next_lane));
-        cycle.wake(
-            self.stages.multiplexers,
-            multiplexer,
-            self.column_buffers.readers[multiplexer].free_at.max(cycle.next()),
-        );
-
-        let tile_output = &mut self.tile_outputs[index];
+        let tile_output = &mut self.tile_outputs[crossing.tile_output];
         tile_output.free_at = crossed.last;
-        tile_output.pointer = network.switching.pointer_after(requester, was_tail) as u16;
-        tile_output.owned =
-            tile_output.owned & !(1 << next_lane) | u64::from(!was_tail) << next_lane;
-        if self.tile_requests.any(index) {
-            cycle.wake(self.stages.tile_outputs, index, crossed.last);
+        tile_output.pointer = pace.switching.pointer_after(crossing.requester, was_tail) as u16;
+        tile_output.owned = tile_output.owned & !(1 << lane) | u64::from(!was_tail) << lane;
+        if train.is_head() {
+            self.column_buffers
+                .reserve(self.shape.lane(crossing.tile_output, lane), train.packet_flits);
         }
-        if starts_next_copy && !queue.is_empty() {
-            self.steer_copy(port, column, cycle);
-        }
+        self.enter_column(
+            multiplexer,
+            crossing.output,
+            self.shape.lane(crossing.row, lane),
+            slot,
+            cycle,
+        );
     }
 }

@@ -11,7 +11,7 @@ mod side_band;
 use std::collections::VecDeque;
 
 use flitwise_engine::Ticks;
-use pool::Pool;
+use pool::{Location, Pool};
 use retransmission::Retransmission;
 pub(super) use settings::{StashDesign, StashSettings};
 use side_band::{Message, SideBand};
@@ -19,19 +19,18 @@ use side_band::{Message, SideBand};
 use super::Tiled;
 use super::layout::Layout;
 use crate::buffer::Slot;
-use crate::ids::{LinkKind, Port};
-use crate::packet::{Packet, Train};
+use crate::ids::LinkKind;
+use crate::link::Passage;
+use crate::packet::Packet;
 use crate::site::Cycle;
+use crate::train::Train;
 
 pub(super) struct Stash {
     pool: Pool,
     side_band: SideBand,
     retransmission: Retransmission,
-    /// For each input that is in the middle of a copy, the port that holds its place, and the
-    /// header, which each of its trains takes so that the last can be stored.
-    copying: Box<[Option<(u16, Packet)>]>,
-    /// For each tile input, the output that its current copy takes.
-    steered_to: Box<[u16]>,
+    /// For each input that is in the middle of a copy, that copy.
+    copying: Box<[Option<Location>]>,
     /// Inputs that found the pool full. They get its places in this order, one in each cycle.
     stalled: VecDeque<usize>,
     next_turn: Ticks,
@@ -46,7 +45,7 @@ impl Stash {
             side_band: SideBand::new(design.side_band_latency),
             retransmission: Retransmission::default(),
             copying: vec![None; kinds.len()].into(),
-            steered_to: vec![0; kinds.len() * layout.columns().count()].into(),
+
             stalled: VecDeque::new(),
             next_turn: Ticks::ZERO,
         }
@@ -84,37 +83,31 @@ impl Tiled {
         head: Slot,
         cycle: &mut Cycle,
     ) -> Ticks {
-        let (shape, stash) = (self.shape, self.stash.as_mut().expect(NO_STASH));
+        let (shape, stash) = (&self.shape, self.stash.as_mut().expect(NO_STASH));
         if stash.copying[port].is_some() {
             return Ticks::NEVER;
         }
-        let flits = self.store[head].packet.flits;
+        let flits = self.store[head].packet_flits;
         let is_next = stash.stalled.front().is_none_or(|&first| first == port);
         if is_next && !stash.stalled.is_empty() && cycle.now < stash.next_turn {
             return stash.next_turn;
         }
 
-        let (mut best, mut pool_has_room) = (None, false);
+        let (mut best, mut pool_has_room) = ((0, 0), false);
         for column in (0..shape.columns).filter(|_| is_next) {
-            let Some((free, place)) =
-                stash.pool.emptiest_in(column).filter(|&(free, _)| free >= flits.into())
-            else {
-                continue;
-            };
+            let free = stash.pool.most_room_in(column);
             let buffer = shape.row_buffer(port, shape.storage_lane(), column);
-            let from = self.row_buffers.room_at(buffer, shape.tile_input(port, column), flits);
-            pool_has_room = true;
-            if from <= cycle.now {
-                best = best.max(Some((
-                    self.row_buffers.credits(buffer),
-                    column != taken_column,
-                    free,
-                    place,
-                    buffer,
-                )));
-            }
+            let fits = free >= flits.into();
+            let usable = fits
+                & (self.row_buffers.room_at(buffer, shape.tile_input(port, column), flits)
+                    <= cycle.now);
+            let merit = u64::from(self.row_buffers.credits(buffer)) << 33
+                | u64::from(column != taken_column) << 32
+                | u64::from(free);
+            pool_has_room |= fits;
+            best = if usable & (merit > best.0) { (merit, column) } else { best };
         }
-        let Some((.., place, buffer)) = best else {
+        let (1.., column) = best else {
             if !pool_has_room && !stash.stalled.contains(&port) {
                 stash.stalled.push_back(port);
             }
@@ -128,78 +121,71 @@ impl Tiled {
                 cycle.wake(self.stages.row_buses, next, stash.next_turn);
             }
         }
-        stash.pool.reserve(place, flits);
-        stash.retransmission.track(&mut self.store[head].packet);
-        stash.copying[port] = Some((place, self.store[head].packet));
-        self.row_buffers.reserve(buffer, flits);
+        let packet = self.store.header(head);
+        stash.retransmission.track(packet);
+        stash.copying[port] = Some(stash.pool.reserve(column, packet));
+        self.row_buffers.reserve(shape.row_buffer(port, shape.storage_lane(), column), flits);
         cycle.now
     }
 
-    /// Lets a train that crosses the row bus drop into the S row buffer too.
+    /// Lets a train that crosses the row bus drop into the S row buffer too. In place of a header,
+    /// the copy carries its entry in the pool.
     #[inline(always)]
-    pub(super) fn multicast_copy(&mut self, port: usize, original: Slot, cycle: &mut Cycle) {
-        let (shape, stash) = (self.shape, self.stash.as_mut().expect(NO_STASH));
-        let mut copy = self.store[original];
-        let (place, packet) = stash.copying[port].expect("a copy has a place");
-        (copy.port, copy.packet) = (Port(place), packet);
+    pub(super) fn multicast_copy(&mut self, port: usize, mut copy: Train, cycle: &mut Cycle) {
+        let stash = self.stash.as_mut().expect(NO_STASH);
+        let location = stash.copying[port].expect("a copy has a place");
         if copy.is_tail() {
             stash.copying[port] = None;
         }
-        let column = self.layout.column_of(copy.port.index());
-        let queue = &mut self.row_buffers.buffers
-            [shape.row_buffer(port, shape.storage_lane(), column)]
-        .queue;
-        let (was_empty, slot) = (queue.is_empty(), self.store.insert(&copy));
-        self.store.push(queue, slot);
-        if was_empty {
-            self.steer_copy(port, column, cycle);
+        copy.header = location.0;
+        let (slot, lane) = (self.store.insert(&copy), self.shape.storage_lane());
+        let mut output = stash.pool.port_of(location);
+        if copy.is_head() && self.row_queue(self.crossing(port, lane, output)).is_empty() {
+            output = self.steer_copy(port, slot, cycle);
         }
+        self.enter_tile(port, lane, output, slot, cycle);
     }
 
-    /// The second step: a copy that has come to the front of a tile's input asks for the column
-    /// channel with the most credits, among those whose stash has room, and moves its place there.
-    #[inline(never)]
-    pub(super) fn steer_copy(&mut self, port: usize, column: usize, cycle: &mut Cycle) {
-        let (shape, stash) = (self.shape, self.stash.as_mut().expect(NO_STASH));
-        let lane = shape.storage_lane();
-        let copy = &self.store[self
-            .store
-            .front(self.row_buffers.buffers[shape.row_buffer(port, lane, column)].queue)];
-        let output = &mut stash.steered_to[shape.tile_input(port, column)];
-        if copy.is_head() {
-            let row = self.layout.seats[port].row.into();
-            let credits = |port: u16| {
-                self.column_buffers.credits(shape.lane(shape.tile_output(port.into(), row), lane))
-            };
-            *output = stash.pool.move_reservation(copy.port.0, column, copy.packet.flits, credits);
-        }
-        let output = usize::from(*output);
-        // The place that the copy gave up may be what a stalled input needs.
+    /// The second step: a copy that has come to the front of a tile's input takes the column
+    /// channel with the most credits, among those whose stash has room, and its place moves there.
+    /// Returns that channel's port.
+    #[inline(always)]
+    pub(super) fn steer_copy(&mut self, port: usize, head: Slot, cycle: &mut Cycle) -> usize {
+        let (shape, stash) = (&self.shape, self.stash.as_mut().expect(NO_STASH));
+        let (location, row) =
+            (Location(self.store[head].header), self.layout.seats[port].row.into());
+        let credits = |port| {
+            self.column_buffers
+                .credits(shape.lane(shape.tile_output(port, row), shape.storage_lane()))
+        };
+        let column = self.layout.column_of(stash.pool.port_of(location));
+        // The place that the copy gives up may be what a stalled input needs.
         if let Some(&first) = stash.stalled.front() {
             stash.next_turn = cycle.next();
             cycle.wake(self.stages.row_buses, first, stash.next_turn);
         }
-        self.request_tile_output(port, lane, output, cycle);
+        stash.pool.move_within(column, location, credits)
     }
 
-    /// Stores a copy whose tail has reached the stash of `port`, and tells its end port where.
+    /// Takes a train that has crossed a stash's multiplexer. After the last, the copy is stored,
+    /// and its end port is told where.
     #[inline(never)]
-    pub(super) fn finish_copy(&mut self, port: usize, tail: Slot, cycle: &mut Cycle) {
-        let (stash, tail) = (self.stash.as_mut().expect(NO_STASH), &self.store[tail]);
-        let location = stash.pool.store(port as u16, tail.packet);
-        self.send_on_side_band(
-            Message::Located { tag: tail.packet.stash_tag, location },
-            tail.last(),
-            cycle,
-        );
+    pub(super) fn enter_stash(&mut self, slot: Slot, cycle: &mut Cycle) {
+        let (stash, train) = (self.stash.as_mut().expect(NO_STASH), &self.store[slot]);
+        if train.is_tail() {
+            let location = Location(train.header);
+            let tag = stash.pool.retrieve(location).stash_tag;
+            self.send_on_side_band(Message::Located { tag, location }, train.last(), cycle);
+        }
+        self.store.remove(slot);
     }
 
-    /// Acts on an acknowledgement that leaves by an end port.
+    /// Acts on an acknowledgement that leaves by an end port at `time`.
     #[inline(never)]
-    pub(super) fn note_acknowledgement(&mut self, ack: Slot, cycle: &mut Cycle) {
+    pub(super) fn note_acknowledgement(&mut self, ack: Slot, time: Ticks, cycle: &mut Cycle) {
         let Some(stash) = &mut self.stash else { return };
-        if let Some(command) = stash.retransmission.acknowledge(&self.store[ack].packet) {
-            self.send_on_side_band(command, cycle.now, cycle);
+        if let Some(command) = stash.retransmission.acknowledge(self.store.header(ack)) {
+            self.send_on_side_band(command, cycle.network.pace.core.ceil(time), cycle);
         }
     }
 
@@ -226,11 +212,17 @@ impl Tiled {
                     }
                 }
                 Message::Retrieve(location) => {
-                    let (port, packet) = stash.pool.retrieve(location);
+                    let (port, packet) =
+                        (stash.pool.port_of(location), stash.pool.retrieve(location));
                     let mut train = Train::whole(packet);
-                    train.retime(cycle.next(), cycle.next());
+                    train.retime(Passage::paced(
+                        train.flits,
+                        cycle.next(),
+                        cycle.network.pace.core.period(),
+                    ));
                     let (slot, lane) = (self.store.insert(&train), self.shape.retrieval_lane());
-                    self.enqueue_at_input(port.into(), lane, slot, cycle.network, cycle.wheel());
+                    self.store.attach_header(slot, packet);
+                    self.enqueue_at_input(port, lane, slot, cycle.network, cycle.wheel());
                     cycle.count_created();
                 }
             }

@@ -6,7 +6,7 @@ use crate::packet::Packet;
 
 /// Where a copy is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Location(u32);
+pub(super) struct Location(pub(super) u32);
 
 /// A packet lies wholly in one port's partition. Its place is reserved before it sets off.
 pub(super) struct Pool {
@@ -30,51 +30,62 @@ impl Pool {
         }
     }
 
-    /// The most free flits at any port of a column, and that port.
-    #[inline]
-    pub(super) fn emptiest_in(&self, column: usize) -> Option<(u32, u16)> {
-        self.columns[column].iter().map(|&port| (self.free[usize::from(port)], port)).max()
+    /// The most free flits at any port of a column.
+    #[inline(always)]
+    pub(super) fn most_room_in(&self, column: usize) -> u32 {
+        self.columns[column].iter().fold(0, |most, &port| most.max(self.free[usize::from(port)]))
     }
 
-    #[inline]
-    pub(super) fn reserve(&mut self, port: u16, flits: u16) {
-        let free = &mut self.free[usize::from(port)];
-        *free = free.checked_sub(flits.into()).expect("a stash overran");
+    /// Reserves a place for a packet in a column that has room for it.
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, column: usize, packet: &Packet) -> Location {
+        let port = self.take_room(column, packet.flits, |_| 0);
+        Location(self.copies.insert((port, *packet)) as u32)
     }
 
-    /// Moves a reserved place to the port of its column that has room and the highest `merit`,
-    /// and of those the emptiest. Returns that port.
-    #[inline]
-    pub(super) fn move_reservation(
+    /// Moves a reserved place to the best port of its column, and returns that port.
+    #[inline(always)]
+    pub(super) fn move_within(
         &mut self,
-        from: u16,
         column: usize,
-        flits: u16,
-        merit: impl Fn(u16) -> u32,
-    ) -> u16 {
+        location: Location,
+        merit: impl Fn(usize) -> u32,
+    ) -> usize {
+        let (from, Packet { flits, .. }) = self.copies[location.0 as usize];
         self.free[usize::from(from)] += u32::from(flits);
-        let ports = self.columns[column].iter().map(|&port| (self.free[usize::from(port)], port));
-        let roomy = ports.filter(|&(free, _)| free >= flits.into());
-        let (.., to) = roomy
-            .map(|(free, port)| (merit(port), free, port))
-            .max()
-            .expect("its own place has room");
-        self.reserve(to, flits);
-        to
+        let to = self.take_room(column, flits, merit);
+        self.copies[location.0 as usize].0 = to;
+        to.into()
     }
 
-    /// Keeps a packet in the place that is reserved for it.
-    #[inline]
-    pub(super) fn store(&mut self, port: u16, packet: Packet) -> Location {
-        Location(self.copies.insert((port, packet)) as u32)
+    /// Takes room at the port of a column that has it and the highest `merit`; of equals, at the
+    /// emptiest.
+    #[inline(always)]
+    fn take_room(&mut self, column: usize, flits: u16, merit: impl Fn(usize) -> u32) -> u16 {
+        let mut best = (0, 0);
+        for &port in &self.columns[column] {
+            let free = self.free[usize::from(port)];
+            let score = u64::from(merit(port.into())) << 32 | u64::from(free);
+            best = if (free >= flits.into()) & (score > best.0) { (score, port) } else { best };
+        }
+        assert!(best.0 > 0, "a stash overran");
+        self.free[usize::from(best.1)] -= u32::from(flits);
+        best.1
     }
 
-    /// A copy's port and packet. The copy stays.
-    pub(super) fn retrieve(&self, location: Location) -> (u16, Packet) {
-        self.copies[location.0 as usize]
+    /// The port that holds a copy.
+    #[inline(always)]
+    pub(super) fn port_of(&self, location: Location) -> usize {
+        self.copies[location.0 as usize].0.into()
     }
 
-    #[inline]
+    /// A copy's packet. The copy stays.
+    #[inline(always)]
+    pub(super) fn retrieve(&self, location: Location) -> &Packet {
+        &self.copies[location.0 as usize].1
+    }
+
+    #[inline(always)]
     pub(super) fn delete(&mut self, location: Location) {
         let (port, packet) = self.copies.remove(location.0 as usize);
         self.free[usize::from(port)] += u32::from(packet.flits);
@@ -92,11 +103,10 @@ mod tests {
     #[test]
     fn a_place_moves_only_to_a_port_with_room() {
         let mut pool = Pool::new([30, 0, 20, 10].into(), [&[0, 1, 2, 3][..]].into_iter());
-        assert_eq!(pool.emptiest_in(0), Some((30, 0)));
-        pool.reserve(0, 16);
-        assert_eq!(pool.move_reservation(0, 0, 16, u32::from), 2);
-        let location = pool.store(2, Packet { flits: 16, ..Packet::default() });
-        assert_eq!((pool.retrieve(location).0, pool.is_empty()), (2, false));
+        let location = pool.reserve(0, &Packet { flits: 16, ..Packet::default() });
+        assert_eq!((pool.port_of(location), pool.most_room_in(0)), (0, 20));
+        assert_eq!(pool.move_within(0, location, |port| port as u32), 2);
+        assert_eq!((pool.port_of(location), pool.most_room_in(0), pool.is_empty()), (2, 30, false));
         pool.delete(location);
         assert!(pool.is_empty());
     }

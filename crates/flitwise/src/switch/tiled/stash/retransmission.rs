@@ -80,12 +80,12 @@ impl Retransmission {
 
 #[cfg(test)]
 mod tests {
-    use super::super::pool::Pool;
+
     use super::*;
 
     #[test]
     fn the_delete_follows_whichever_message_is_later() {
-        let location = Pool::new([8].into(), std::iter::empty()).store(0, Packet::default());
+        let location = Location(7);
         let (mut table, mut packet) = (Retransmission::default(), Packet::default());
 
         table.track(&mut packet);

@@ -114,7 +114,7 @@ impl StashSettings {
             .units
             .ticks(&self.side_band_latency)
             .map_err(|error| error.within("side_band_latency"))?;
-        let side_band_latency = network.core.ceil(latency.max(Ticks(1)));
+        let side_band_latency = network.pace.core.ceil(latency.max(Ticks(1)));
         Ok(Some(StashDesign { lent_flits, usable_flits, side_band_latency }))
     }
 }

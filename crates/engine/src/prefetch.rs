@@ -1,0 +1,31 @@
+//! Asking the cache for memory before it is needed.
+
+const CACHE_LINE: usize = 64;
+
+/// Starts loading `value` into the cache, without waiting for it.
+///
+/// With short links a site runs for a cycle or two at a time, and a large network's sites push
+/// each other out of the cache in between. Fetching the next site meanwhile hides those misses.
+#[inline(always)]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    let skew = start.addr() % CACHE_LINE;
+    let mut offset = 0;
+    while offset < size_of_val(value) + skew {
+        fetch_line(start.wrapping_add(offset));
+        offset += CACHE_LINE;
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+#[expect(unsafe_code)]
+fn fetch_line(address: *const i8) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address changes no state.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn fetch_line(_: *const i8) {}

@@ -1,0 +1,74 @@
+//! One config has one digest, however it is executed.
+
+use flitwise::{Monitor, Simulation, Status};
+use serde_json::{Value, json};
+
+use crate::networks::Draw;
+use crate::{plan, run, with};
+
+/// Also checks that the run drains, which its self-checks then confirm.
+pub fn assert_one_digest(config: &Value) {
+    let expected = run(&with(config, json!({ "run.reference": true })));
+    assert!(
+        matches!(expected.status, Status::Completed | Status::Saturated),
+        "{:?}\n{config}",
+        expected.deadlock
+    );
+    for threads in 1..=3 {
+        let summary = run(&with(config, json!({ "run.threads": threads })));
+        assert_eq!(summary.digest, expected.digest, "on {threads} threads\n{config}");
+    }
+}
+
+#[test]
+fn threads_and_reference_mode_agree_on_random_networks() {
+    let cases = std::env::var("FLITWISE_CASES").map_or(400, |cases| cases.parse().unwrap());
+    (0..cases).for_each(|seed| assert_one_digest(&Draw::new(seed).busy_config()));
+}
+
+#[test]
+fn the_widest_switches_agree_too() {
+    let config = json!({
+        "network": {
+            "topology": { "kind": "dragonfly", "endpoints_per_switch": 500, "switches_per_group": 2, "global_links_per_switch": 11, "groups": 2, "endpoints": 1530 },
+            "max_packet": "3 flits",
+            "endpoint": { "acks": true },
+        },
+        "jobs": { "main": { "kind": "synthetic", "load": 0.02 } },
+        "run": { "warmup": "0 ns", "measure": "20 ns" },
+    });
+    assert_eq!(plan(&config).findings().radix, 512);
+    let stash = json!({ "use": "retransmission", "share": 0.3 });
+    assert_one_digest(&config);
+    assert_one_digest(&with(
+        &config,
+        json!({ "network.switch": { "kind": "tiled", "rows": 2, "columns": 16, "stash": stash } }),
+    ));
+}
+
+#[test]
+fn advancing_in_steps_changes_nothing() {
+    for seed in 0..20 {
+        let config = Draw::new(seed).busy_config();
+        let (plan, monitor) = (plan(&config), Monitor::default());
+        let mut simulation = Simulation::new(&plan, &monitor).unwrap();
+        let steps =
+            (1..).find(|&step| simulation.advance(f64::from(step) * 7.3).unwrap().is_some());
+        assert!(steps > Some(10));
+        assert_eq!(simulation.summary().digest, run(&config).digest, "{config}");
+    }
+}
+
+#[test]
+fn the_digest_follows_the_seed_unless_the_job_has_its_own() {
+    let config = json!({
+        "network": { "topology": { "kind": "mesh", "shape": [3, 3] } },
+        "jobs": { "main": { "kind": "synthetic", "load": 0.2 } },
+    });
+    let digest = |overrides| run(&with(&config, overrides)).digest;
+    assert_ne!(digest(json!({ "seed": 1 })), digest(json!({ "seed": 2 })));
+    assert_eq!(
+        digest(json!({ "seed": 1, "jobs.main.seed": 5 })),
+        digest(json!({ "seed": 2, "jobs.main.seed": 5 }))
+    );
+}
