@@ -28,7 +28,8 @@ pub struct Credits {
     entry_vcs: VcSet,
     reserved: u32,
     shared_free: u32,
-    headroom: u32,
+    /// How much more of the shared part the entry VCs may take.
+    entry_free: u32,
     one_packet_per_vc: bool,
     writer_waits: bool,
     vcs: u8,
@@ -46,7 +47,7 @@ impl Credits {
             entry_vcs: shape.entry_vcs,
             reserved: shape.reserved,
             shared_free: shape.shared,
-            headroom: shape.headroom,
+            entry_free: shape.shared - shape.headroom,
             one_packet_per_vc: shape.one_packet_per_vc,
             writer_waits: false,
         }
@@ -55,9 +56,9 @@ impl Credits {
     /// Flits that a VC may take, as of the last [`settle`](Self::settle).
     #[inline(always)]
     pub fn room(&self, vc: Vc) -> u32 {
-        let headroom = if self.entry_vcs.contains(vc) { self.headroom } else { 0 };
+        let limit = if self.entry_vcs.contains(vc) { self.entry_free } else { u32::MAX };
         self.reserved.saturating_sub(self.used[vc.index() % self.used.len()])
-            + self.shared_free.saturating_sub(headroom)
+            + self.shared_free.min(limit)
     }
 
     /// At least `wanted`, or else all, of the flits that a VC may take at `now`. While there is
@@ -94,6 +95,7 @@ impl Credits {
         let from_shared = u32::from(flits).saturating_sub(self.reserved.saturating_sub(*used));
         self.shared_free =
             self.shared_free.checked_sub(from_shared).expect("credits went negative");
+        self.entry_free -= from_shared * u32::from(self.entry_vcs.contains(vc));
         *used += u32::from(flits);
     }
 
@@ -117,7 +119,9 @@ impl Credits {
         {
             self.returning.pop_front();
             let used = &mut self.used[vc.index() % self.used.len()];
-            self.shared_free += used.saturating_sub(self.reserved).min(flits.into());
+            let to_shared = used.saturating_sub(self.reserved).min(flits.into());
+            self.shared_free += to_shared;
+            self.entry_free += to_shared * u32::from(self.entry_vcs.contains(vc));
             *used =
                 used.checked_sub(flits.into()).expect("a credit came back that was never spent");
         }

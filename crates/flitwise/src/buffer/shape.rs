@@ -14,7 +14,7 @@ pub struct BufferShape {
     pub reserved: u32,
     /// Flits that any VC may use.
     pub shared: u32,
-    /// Flits of the shared part that `entry_vcs` must leave free for the others.
+    /// Flits of the shared part that `entry_vcs` must together leave to the others.
     pub headroom: u32,
     /// The VCs by which traffic enters the network.
     pub entry_vcs: VcSet,
@@ -29,20 +29,18 @@ impl BufferShape {
         link: &LinkSpec,
         network: &Network,
     ) -> Result<Self, ConfigError> {
-        let least = Self::shared(flits, None, link, network)?;
-        Ok(Self { reserved: flits / link.vcs, shared: 0, ..least })
+        let least = network.pace.switching.least_room(network.units.packet_flits);
+        Ok(Self { shared: 0, ..Self::shared(flits, least.max(flits / link.vcs), link, network)? })
     }
 
-    /// `flits` shared by a link's VCs but for what each has `reserved`, by default the least that
-    /// lets any packet through.
+    /// `flits` shared by a link's VCs but for what each has `reserved`.
     pub fn shared(
         flits: u32,
-        reserved: Option<u32>,
+        reserved: u32,
         link: &LinkSpec,
         network: &Network,
     ) -> Result<Self, ConfigError> {
         let least = network.pace.switching.least_room(network.units.packet_flits);
-        let reserved = reserved.unwrap_or(least);
         let needed = (link.vcs * reserved).max(least);
         if flits < needed {
             let (name, vcs) = (link.name, link.vcs);

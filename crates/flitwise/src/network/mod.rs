@@ -107,8 +107,12 @@ impl Network {
         Ok(network)
     }
 
-    /// Entry VCs serve the reference path's first run of like links, and no step after it.
+    /// Entry VCs serve the reference path's first run of like links, and no step after it. On an
+    /// endpoint's link they are those of data, which would otherwise crowd out acknowledgements.
     fn mark_entry_vcs(&mut self) {
+        if !self.control_vcs.is_empty() {
+            self.links[LinkKind::ENDPOINT.index()].entry_vcs = self.data_vcs;
+        }
         let path = &self.reference_path;
         let Some(&Step { kind, .. }) = path.first() else { return };
         let run = path.iter().take_while(|step| step.kind == kind).count();

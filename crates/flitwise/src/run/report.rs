@@ -37,6 +37,7 @@ impl Simulation<'_> {
             let advice = match (job.status, job.offered) {
                 (Status::Completed, None) => "it has no message to send",
                 (Status::Completed, _) => "raise its load, or run.measure",
+                (Status::Interrupted, _) => "the run was stopped too early",
                 _ => "no packet that left in its window was delivered",
             };
             warnings.push(format!("job `{name}` measured nothing: {advice}"));

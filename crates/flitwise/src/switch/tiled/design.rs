@@ -48,8 +48,9 @@ struct Settings {
     row_buffer: Size,
     /// Each VC's buffer at the end of a column channel.
     column_buffer: Size,
-    /// The part of a port's buffer that each VC has to itself. By default one flit, or one packet
-    /// under `packet` switching. With less, it can deadlock.
+    /// The part of a port's buffer that each VC has to itself. By default half a packet, if that
+    /// leaves half of the buffer shared. With less than a flit, or a packet under `packet`
+    /// switching, the network can deadlock.
     reserved: Option<Size>,
     /// Who may use the rest of a port's buffer.
     sharing: Sharing,
@@ -61,7 +62,7 @@ struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Sharing {
-    /// The VCs by which traffic enters the network leave one round trip free for the later ones.
+    /// The VCs by which traffic enters the network leave one round trip of it to the later ones.
     Headroom,
     /// Any VC may take all of it. Under long overload, throughput can then collapse.
     Plain,
@@ -188,13 +189,16 @@ impl SwitchModel for Settings {
         let normal_part = |kind: usize, side: usize| {
             let (link, key) = (&network.links[kind], ["input_buffer", "output_buffer"][side]);
             let lent = stash.as_ref().map_or(0, |stash| stash.lent_flits[kind][side]);
-            let mut buffer = BufferShape::shared(sizes[kind][side] - lent, reserved, link, network)
+            let flits = sizes[kind][side] - lent;
+            // A packet that must creep through its VC's own room blocks the next switch meanwhile.
+            let brisk = (units.packet_flits / 2).min(flits / (2 * link.vcs)).max(least);
+            let mut buffer = BufferShape::shared(flits, reserved.unwrap_or(brisk), link, network)
                 .map_err(|mut error| {
-                    if lent > 0 {
-                        error.fix += " beside the stash's part, or lower the stash's share";
-                    }
-                    error.within(key)
-                })?;
+                if lent > 0 {
+                    error.fix += " beside the stash's part, or lower the stash's share";
+                }
+                error.within(key)
+            })?;
             if self.sharing == Sharing::Headroom
                 && !link.entry_vcs.is_empty()
                 && buffer.reserved >= least

@@ -2,8 +2,10 @@
 
 use flitwise_engine::Ticks;
 
-use crate::buffer::Queue;
+use super::layout::Shape;
+use crate::buffer::{Queue, Slot, TrainStore};
 use crate::link::Passage;
+use crate::train::Train;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct InnerBuffer {
@@ -47,22 +49,69 @@ impl InnerBuffers {
         self.capacity - self.buffers[buffer].used
     }
 
-    /// From when `flits` more fit in a buffer; never, until more has been read.
+    /// From when `flits` more fit in a buffer; never, until more has been read. If the caller
+    /// knows that it `is_empty`, its counter stays out of the cache.
     #[inline(always)]
-    pub(super) fn room_at(&self, buffer: usize, reader: usize, flits: u16) -> Ticks {
-        let Some(spare) = self.credits(buffer).checked_sub(flits.into()) else {
-            return Ticks::NEVER;
-        };
+    pub(super) fn room_at(
+        &self,
+        buffer: usize,
+        is_empty: bool,
+        reader: usize,
+        flits: u16,
+    ) -> Ticks {
+        let credits = if is_empty { self.capacity } else { self.credits(buffer) };
+        let Some(spare) = credits.checked_sub(flits.into()) else { return Ticks::NEVER };
         let reader = &self.readers[reader];
         let needs_leaving_room =
-            (reader.leaving_buffer == buffer as u32) & (spare < reader.leaving_flits.into());
+            spare < reader.leaving_flits.into() && reader.leaving_buffer == buffer as u32;
         if needs_leaving_room { reader.left_at } else { Ticks::ZERO }
     }
 
+    /// The same for the row buffer of a port's lane, which has no packet half way into it.
     #[inline(always)]
-    pub(super) fn reserve(&mut self, buffer: usize, flits: u16) {
-        self.buffers[buffer].used += u32::from(flits);
-        assert!(self.buffers[buffer].used <= self.capacity, "a row or column buffer overran");
+    pub(super) fn row_room_at(
+        &self,
+        shape: &Shape,
+        port: usize,
+        lane: usize,
+        column: usize,
+        flits: u16,
+    ) -> Ticks {
+        let reader = shape.tile_input(port, column);
+        self.room_at(
+            shape.row_buffer(port, lane, column),
+            self.readers[reader].backlog == 0,
+            reader,
+            flits,
+        )
+    }
+
+    /// Counts a train that enters a buffer, and `passes` straight through it or else waits there.
+    /// A head takes the room of its whole packet.
+    #[inline(always)]
+    pub(super) fn enter(&mut self, buffer: usize, train: &Train, passes: bool) {
+        let taken = if train.is_head() { train.packet_flits } else { 0 };
+        let freed = if passes { train.flits } else { 0 };
+        if taken != freed {
+            let used = &mut self.buffers[buffer].used;
+            *used = *used + u32::from(taken) - u32::from(freed);
+            assert!(*used <= self.capacity, "a row or column buffer overran");
+        }
+    }
+
+    /// Takes up to `limit` flits that have waited in a buffer's `queue`; see [`TrainStore::take`].
+    #[inline(always)]
+    pub(super) fn take(
+        &mut self,
+        buffer: usize,
+        queue: &mut Queue,
+        store: &mut TrainStore,
+        limit: u32,
+        now: Ticks,
+    ) -> (Slot, Ticks) {
+        let (slot, last) = store.take(queue, limit, now);
+        self.buffers[buffer].used -= u32::from(store[slot].flits);
+        (slot, last)
     }
 
     /// Occupies a reader with a train that will have `left` at the given times. Its room counts
@@ -76,7 +125,6 @@ impl InnerBuffers {
         period: Ticks,
         pointer: usize,
     ) {
-        self.buffers[buffer].used -= u32::from(left.flits);
         let reader = &mut self.readers[reader];
         (reader.free_at, reader.pointer) = (left.last, pointer as u16);
         reader.left_at = left.paced_start(period) - period;
@@ -95,13 +143,14 @@ mod tests {
     #[test]
     fn a_slow_trains_room_counts_late() {
         let mut inner = InnerBuffers::new(2, 1, 10);
-        inner.reserve(0, 8);
-        assert_eq!([2, 3].map(|flits| inner.room_at(0, 0, flits)), [Ticks::ZERO, Ticks::NEVER]);
+        let mut train = Train::whole(&crate::packet::Packet { flits: 8, ..Default::default() });
+        inner.enter(0, &train.split_off(4), true);
+        assert_eq!(inner.credits(0), 6);
         inner.read(0, 0, Passage::paced(4, Ticks(110), Ticks(40)), Ticks(10), 0);
         assert_eq!(
-            [2, 3, 7].map(|flits| inner.room_at(0, 0, flits)),
+            [2, 3, 7].map(|flits| inner.room_at(0, false, 0, flits)),
             [Ticks::ZERO, Ticks(190), Ticks::NEVER]
         );
-        assert_eq!(inner.room_at(1, 0, 10), Ticks::ZERO);
+        assert_eq!(inner.room_at(1, true, 0, 10), Ticks::ZERO);
     }
 }

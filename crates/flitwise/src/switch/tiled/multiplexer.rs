@@ -46,12 +46,14 @@ impl Tiled {
     ) {
         let (train, free_at) =
             (&self.store[slot], self.column_buffers.readers[multiplexer].free_at);
+        let buffer = self.column_buffer(port, requester);
         let requests = &mut self.multiplexer_requests[multiplexer];
-        if requests.is_empty()
+        let passes = requests.is_empty()
             && free_at <= train.first
             && Self::multiplexer_allowance(&mut self.outputs, multiplexer, train, cycle)
-                >= train.flits.into()
-        {
+                >= train.flits.into();
+        self.column_buffers.enter(buffer, train, passes);
+        if passes {
             return self.cross_multiplexer(
                 multiplexer,
                 port,
@@ -63,7 +65,6 @@ impl Tiled {
         }
         requests.insert(requester);
         cycle.wake(self.stages.multiplexers, multiplexer, free_at.max(train.first));
-        let buffer = self.column_buffer(port, requester);
         self.store.push(&mut self.column_buffers.buffers[buffer].queue, slot);
     }
 
@@ -101,8 +102,11 @@ impl Tiled {
             return;
         };
 
-        let queue = &mut self.column_buffers.buffers[first_buffer + requester].queue;
-        let (slot, last) = self.store.take(queue, allowance, cycle.now);
+        let buffer = first_buffer + requester;
+        let mut queue = self.column_buffers.buffers[buffer].queue;
+        let (slot, last) =
+            self.column_buffers.take(buffer, &mut queue, &mut self.store, allowance, cycle.now);
+        self.column_buffers.buffers[buffer].queue = queue;
         if queue.is_empty() {
             self.multiplexer_requests[multiplexer].remove(requester);
         }
@@ -114,7 +118,7 @@ impl Tiled {
                 self.column_buffers.readers[multiplexer].free_at,
             );
         }
-        let (tile_output, _) = self.shape.path_and_lane(first_buffer + requester);
+        let (tile_output, _) = self.shape.path_and_lane(buffer);
         if std::mem::take(&mut self.tile_outputs[tile_output].awaits_room) {
             cycle.wake(self.stages.tile_outputs, tile_output, cycle.now);
         }

@@ -111,7 +111,7 @@ impl Tiled {
     }
 
     /// When to ask again whether a lane's first train may cross. If that is not after now, its
-    /// packet has been given its room, and it must cross.
+    /// packet has been promised its room, and it must cross.
     #[inline(always)]
     fn clear_to_cross(&mut self, port: usize, lane: usize, cycle: &mut Cycle) -> Ticks {
         let index = self.shape.lane(port, lane);
@@ -150,8 +150,7 @@ impl Tiled {
 
         let (route, is_routed) = (waiting.route, waiting.progress == Progress::Routed);
         let column = self.layout.column_of(route.port.index());
-        let buffer = self.shape.row_buffer(port, lane, column);
-        let mut from = self.row_buffers.room_at(buffer, self.shape.tile_input(port, column), flits);
+        let mut from = self.row_buffers.row_room_at(&self.shape, port, lane, column, flits);
         let copies = self.inputs[port].is_end_port
             && !is_retrieved
             && self.stash.as_ref().is_some_and(|stash| stash.wants_copy_of(packet));
@@ -162,7 +161,7 @@ impl Tiled {
             self.inputs[port].awaits_room = true;
             return if is_routed { from } else { cycle.next() };
         }
-        self.row_buffers.reserve(buffer, flits);
+
         let waiting = &mut self.input_lanes[index];
         if !is_routed {
             waiting.output_vc = self.outputs[route.port.index()].enlist(route.vcs, flits);

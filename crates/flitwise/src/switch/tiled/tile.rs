@@ -108,7 +108,13 @@ impl Tiled {
             Ticks::NEVER
         } else {
             let buffer = self.shape.lane(crossing.tile_output, lane);
-            input_free_at.max(self.column_buffers.room_at(buffer, multiplexer, train.packet_flits))
+            let is_empty = self.multiplexer_requests[multiplexer].is_empty();
+            input_free_at.max(self.column_buffers.room_at(
+                buffer,
+                is_empty,
+                multiplexer,
+                train.packet_flits,
+            ))
         }
     }
 
@@ -126,8 +132,10 @@ impl Tiled {
         let tile_output = &self.tile_outputs[crossing.tile_output];
         let unopposed = self.row_buffers.readers[crossing.tile_input].backlog == 0
             && tile_output.requests.is_empty();
-        if unopposed && tile_output.free_at.max(self.tile_clear_at(crossing, train)) <= train.first
-        {
+        let passes = unopposed
+            && tile_output.free_at.max(self.tile_clear_at(crossing, train)) <= train.first;
+        self.row_buffers.enter(self.shape.row_buffer(port, lane, crossing.column), train, passes);
+        if passes {
             return self.cross_tile(crossing, slot, train.first, train.last(), cycle);
         }
         let mut queue = *self.row_queue(crossing);
@@ -213,11 +221,12 @@ impl Tiled {
             }
             let crossing = self.requested_crossing(index, pick.owner as usize);
             let mut queue = *self.row_queue(crossing);
-            let (slot, last) = self.store.take(
-                &mut queue,
+            let (buffer, limit) = (
+                self.shape.row_buffer(crossing.port, crossing.lane, crossing.column),
                 cycle.network.pace.switching.longest_train(),
-                cycle.now,
             );
+            let (slot, last) =
+                self.row_buffers.take(buffer, &mut queue, &mut self.store, limit, cycle.now);
             *self.row_queue(crossing) = queue;
             let ends_copy =
                 crossing.lane == self.shape.storage_lane() && self.store[slot].is_tail();
@@ -274,10 +283,6 @@ impl Tiled {
         tile_output.free_at = crossed.last;
         tile_output.pointer = pace.switching.pointer_after(crossing.requester, was_tail) as u16;
         tile_output.owned = tile_output.owned & !(1 << lane) | u64::from(!was_tail) << lane;
-        if train.is_head() {
-            self.column_buffers
-                .reserve(self.shape.lane(crossing.tile_output, lane), train.packet_flits);
-        }
         self.enter_column(
             multiplexer,
             crossing.output,

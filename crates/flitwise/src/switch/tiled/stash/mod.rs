@@ -99,7 +99,7 @@ impl Tiled {
             let buffer = shape.row_buffer(port, shape.storage_lane(), column);
             let fits = free >= flits.into();
             let usable = fits
-                & (self.row_buffers.room_at(buffer, shape.tile_input(port, column), flits)
+                & (self.row_buffers.row_room_at(shape, port, shape.storage_lane(), column, flits)
                     <= cycle.now);
             let merit = u64::from(self.row_buffers.credits(buffer)) << 33
                 | u64::from(column != taken_column) << 32
@@ -124,7 +124,7 @@ impl Tiled {
         let packet = self.store.header(head);
         stash.retransmission.track(packet);
         stash.copying[port] = Some(stash.pool.reserve(column, packet));
-        self.row_buffers.reserve(shape.row_buffer(port, shape.storage_lane(), column), flits);
+
         cycle.now
     }
 
