@@ -99,6 +99,7 @@ impl<S: Site> Engine<S> {
                 clusters: share.clusters.clone(),
                 post: Post::new(thread, threads, share.sites.len(), schedule.places.clone()),
                 local: local(),
+                backwards: false,
                 reached: vec![Ticks::ZERO; share.clusters.len()],
             })
         });

@@ -39,6 +39,7 @@ pub(crate) struct Partition<S: Site> {
     pub(crate) local: S::Local,
     /// How far each cluster has come. They differ only after an interruption.
     pub(crate) reached: Vec<Ticks>,
+    pub(crate) backwards: bool,
 }
 
 impl<S: Site> Partition<S> {
@@ -58,10 +59,16 @@ impl<S: Site> Partition<S> {
                 let from = earliest(&post.due[cluster.clone()]).max(*reached);
                 let until = (from + turn).min(window.end);
                 post.window_end = until;
-                for index in cluster.clone() {
+                // The sites that ran last are still in cache, so the next turn starts with them.
+                self.backwards = !self.backwards && cluster.len() > SITES_IN_CACHE;
+                let step = if self.backwards { -1 } else { 1 };
+                let first = if self.backwards { cluster.end - 1 } else { cluster.start };
+                for index in
+                    (0..cluster.len() as isize).map(|nth| first.wrapping_add_signed(nth * step))
+                {
                     if post.due[index] < until {
                         if cluster.len() > SITES_IN_CACHE {
-                            prefetch_after(&self.sites, index, post);
+                            prefetch_after(&self.sites, index, step, post);
                         }
                         post.running = index;
                         post.due[index] = Ticks::NEVER;
@@ -77,13 +84,14 @@ impl<S: Site> Partition<S> {
 }
 
 #[inline(always)]
-fn prefetch_after<S: Site>(sites: &[S], index: usize, post: &Post<S::Messages>) {
+fn prefetch_after<S: Site>(sites: &[S], index: usize, step: isize, post: &Post<S::Messages>) {
     for turns in [2, 1] {
-        if post.due.get(index + turns).is_some_and(|&due| due < post.window_end) {
-            sites[index + turns].prefetch(turns);
+        let later = index.wrapping_add_signed(step * turns);
+        if post.due.get(later).is_some_and(|&due| due < post.window_end) {
+            sites[later].prefetch(turns as usize);
         }
     }
-    post.prefetch_inbox(index + 1);
+    post.prefetch_inbox(index.wrapping_add_signed(step));
 }
 
 fn earliest(times: &[Ticks]) -> Ticks {

@@ -9,11 +9,8 @@ const CACHE_LINE: usize = 64;
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
     let start = std::ptr::from_ref(value).cast::<i8>();
-    let skew = start.addr() % CACHE_LINE;
-    let mut offset = 0;
-    while offset < size_of_val(value) + skew {
-        fetch_line(start.wrapping_add(offset));
-        offset += CACHE_LINE;
+    for line in 0..size_of_val(value).div_ceil(CACHE_LINE) {
+        fetch_line(start.wrapping_add(line * CACHE_LINE));
     }
 }
 

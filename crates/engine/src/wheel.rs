@@ -12,6 +12,8 @@ const SLOTS: u64 = 64;
 pub struct Stages {
     first_word: u32,
     end_word: u32,
+    /// Its bit in the rows of a slot.
+    flag: u8,
 }
 
 /// A timing wheel with a bit for each stage and cycle, and a heap for times beyond its reach.
@@ -30,6 +32,9 @@ pub struct Wheel {
     /// The next cycle whose slot must be filled before it runs.
     far_cycle: u64,
     far: BinaryHeap<Reverse<(u64, u32)>>,
+    /// For each slot, the rows that have a stage in it. Most have none, and this spares looking.
+    rows: [u8; SLOTS as usize],
+    row_count: u32,
     every_stage: Vec<u64>,
     sleepless: bool,
 }
@@ -44,6 +49,8 @@ impl Wheel {
             words: Vec::new(),
             far_cycle: if sleepless { 0 } else { u64::MAX },
             far: BinaryHeap::new(),
+            rows: [0; SLOTS as usize],
+            row_count: 0,
             every_stage: Vec::new(),
             sleepless,
         }
@@ -61,25 +68,34 @@ impl Wheel {
         let widths = (0..count).step_by(64).map(|first| (count - first).min(64));
         self.every_stage.extend(widths.map(|width| u64::MAX >> (64 - width)));
         self.words = vec![[0; SLOTS as usize]; self.every_stage.len()];
-        Stages { first_word, end_word: self.words.len() as u32 }
+        // Rows beyond the eighth share flags, which only makes them look.
+        self.row_count += 1;
+        Stages { first_word, end_word: self.words.len() as u32, flag: 1 << (self.row_count % 8) }
     }
 
     /// Runs a stage in the cycle that contains `time`. [`Ticks::NEVER`] or later wakes nothing.
     #[inline(always)]
     pub fn wake(&mut self, stages: Stages, index: usize, time: Ticks) {
+        self.wake_if(true, stages, index, time);
+    }
+
+    /// The same if `wanted`, without a branch on it for a near time.
+    #[inline(always)]
+    pub fn wake_if(&mut self, wanted: bool, stages: Stages, index: usize, time: Ticks) {
         let cycle = self.clock.cycle_of(time);
         let word = stages.first_word as usize + index / 64;
         if cycle.wrapping_sub(self.cycle) < SLOTS {
-            self.set(cycle, word, index);
-        } else if time < Ticks::NEVER {
+            self.rows[(cycle % SLOTS) as usize] |= stages.flag;
+            self.set(wanted, cycle, word, index);
+        } else if wanted && time < Ticks::NEVER {
             self.wake_far(cycle, word * 64 + index % 64);
         }
     }
 
     #[inline(always)]
-    fn set(&mut self, cycle: u64, word: usize, bit: usize) {
-        self.occupied |= 1 << (cycle % SLOTS);
-        self.words[word][(cycle % SLOTS) as usize] |= 1 << (bit % 64);
+    fn set(&mut self, wanted: bool, cycle: u64, word: usize, bit: usize) {
+        self.occupied |= u64::from(wanted) << (cycle % SLOTS);
+        self.words[word][(cycle % SLOTS) as usize] |= u64::from(wanted) << (bit % 64);
     }
 
     #[inline(never)]
@@ -125,11 +141,12 @@ impl Wheel {
 
     #[inline(never)]
     fn fill_slot(&mut self) {
+        self.rows[self.slot()] = u8::MAX;
         while let Some(&Reverse((cycle, bit))) = self.far.peek()
             && cycle == self.cycle
         {
             self.far.pop();
-            self.set(cycle, bit as usize / 64, bit as usize);
+            self.set(true, cycle, bit as usize / 64, bit as usize);
         }
         self.far_cycle = self.far.peek().map_or(u64::MAX, |timer| timer.0.0);
         if self.sleepless {
@@ -147,12 +164,19 @@ impl Wheel {
             "a stage was woken for a cycle in which it has already run"
         );
         self.occupied &= !(1 << self.slot());
+        self.rows[self.slot()] = 0;
         self.cycle += 1;
     }
 
     #[inline(always)]
     fn slot(&self) -> usize {
         (self.cycle % SLOTS) as usize
+    }
+
+    /// Whether a row may have a stage that runs in this cycle.
+    #[inline(always)]
+    pub fn has_due(&self, stages: Stages) -> bool {
+        self.rows[self.slot()] & stages.flag != 0
     }
 
     /// The stages of a row, which must not be empty, that run in this cycle.

@@ -20,8 +20,9 @@ impl Family for dyn AllocatorModel {
 /// Resolves conflicts between requests. Those without any conflict may be granted without it.
 pub trait Allocator: Send + Sync {
     /// Grants requests, no two of which share an input or an output, and at least one if there
-    /// is any. `scratch` is for its own use.
-    fn allocate(&self, requests: &mut [Request], scratch: &mut Vec<u32>);
+    /// is any. `table` has a pair of numbers for each port, as far as it has been grown; they
+    /// are all `u64::MAX`, and must be left so.
+    fn allocate(&self, requests: &mut [Request], table: &mut Vec<[u64; 2]>);
 }
 
 /// What became of a request.
@@ -87,23 +88,15 @@ impl Contention {
         self.twice != 0
     }
 
-    /// Moves the requests that may share an end to the front, and returns them.
+    /// Moves the requests that may share an end with another to the back. Returns where they start.
     #[inline(always)]
-    pub fn gather(ends: [Self; 2], requests: &mut [Request]) -> &mut [Request] {
-        let mut gathered = 0;
+    pub fn gather(ends: [Self; 2], requests: &mut [Request]) -> usize {
+        let mut unopposed = 0;
         for index in 0..requests.len() {
-            let [input, output] = requests[index].ends;
-            if ends[0].over(input as usize) | ends[1].over(output as usize) {
-                requests.swap(gathered, index);
-                gathered += 1;
-            }
+            let [input, output] = requests[index].ends.map(|end| end % 64);
+            requests.swap(unopposed, index);
+            unopposed += usize::from((ends[0].twice >> input | ends[1].twice >> output) & 1 == 0);
         }
-        &mut requests[..gathered]
-    }
-
-    /// Whether this one may have been.
-    #[inline(always)]
-    pub fn over(self, resource: usize) -> bool {
-        self.twice >> (resource % 64) & 1 != 0
+        unopposed
     }
 }

@@ -1,5 +1,7 @@
 //! Separable allocation: one rank of arbiters, then the other.
 
+use std::hint::select_unpredictable;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -71,66 +73,80 @@ pub struct Separable {
     slips: bool,
 }
 
-/// In the scratch table, a port without a pick, and one that is matched already.
-const OPEN: u32 = u32::MAX;
-const MATCHED: u32 = u32::MAX - 1;
+/// In the scratch table, a port without a pick.
+const OPEN: u64 = u64::MAX;
+/// A port that is matched; no request is that good.
+const MATCHED: u64 = 0;
 
 impl Separable {
     /// One round, outputs first.
     pub const OUTPUT_FIRST: Self = Self { first: Side::Output, iterations: 1, slips: false };
 
+    /// A number that is unique to a request, and the lower the sooner one side's arbiter takes it.
     #[inline(always)]
-    fn order(&self, request: &Request, side: usize) -> u64 {
-        u64::from(request.speculative && !self.slips) << 32 | u64::from(request.ranks[side])
+    fn merit(&self, request: &Request, side: usize, index: usize) -> u64 {
+        u64::from(request.speculative & !self.slips) << 62
+            | u64::from(request.ranks[side]) << 30
+            | (index as u64 + 1)
     }
 }
 
+/// Each arbiter keeps the minimum of what it is offered, as who wins is too random to branch on.
+/// The table is all [`OPEN`] between calls.
 impl Allocator for Separable {
-    fn allocate(&self, requests: &mut [Request], picks: &mut Vec<u32>) {
+    fn allocate(&self, requests: &mut [Request], table: &mut Vec<[u64; 2]>) {
         // Most conflicts are between two requests, and then only the arbiter that they share matters.
         if let [one, other] = requests
-            && let Some(side) = (0..2).find(|&side| one.ends[side] == other.ends[side])
+            && (one.ends[0] == other.ends[0]) | (one.ends[1] == other.ends[1])
         {
-            let one_wins = self.order(one, side) <= self.order(other, side);
-            let verdict = |wins| if wins { Verdict::Granted } else { Verdict::Denied };
+            let side = usize::from(one.ends[0] != other.ends[0]);
+            let one_wins = self.merit(one, side, 0) < self.merit(other, side, 1);
+            let verdict = |wins| select_unpredictable(wins, Verdict::Granted, Verdict::Denied);
             return (one.verdict, other.verdict) = (verdict(one_wins), verdict(!one_wins));
         }
-        let cell = |request: &Request, side: usize| 2 * request.ends[side] as usize + side;
-        for request in requests.iter_mut() {
-            request.verdict = Verdict::Denied;
-            let cells = [cell(request, 0), cell(request, 1)];
-            picks.resize(picks.len().max(cells[0].max(cells[1]) + 1), OPEN);
-            cells.into_iter().for_each(|cell| picks[cell] = OPEN);
-        }
         let (first, second) = (self.first as usize, 1 - self.first as usize);
+        let ends = |request: &Request| [first, second].map(|side| request.ends[side] as usize);
         for round in 0..self.iterations {
-            let offer = |picks: &mut [u32], index: usize, side: usize| {
-                let order = |request: &Request| self.order(request, side);
-                let pick = &mut picks[cell(&requests[index], side)];
-                if *pick == OPEN || order(&requests[index]) < order(&requests[*pick as usize]) {
-                    *pick = index as u32;
-                }
-            };
             for (index, request) in requests.iter().enumerate() {
-                if picks[cell(request, first)] != MATCHED && picks[cell(request, second)] != MATCHED
-                {
-                    offer(picks, index, first);
+                let [near, far] = ends(request);
+                if near.max(far) >= table.len() {
+                    table.resize(near.max(far) + 1, [OPEN; 2]);
                 }
+                let offer = select_unpredictable(
+                    table[far][1] == MATCHED,
+                    OPEN,
+                    self.merit(request, first, index),
+                );
+                table[near][0] = table[near][0].min(offer);
             }
             for (index, request) in requests.iter().enumerate() {
-                if picks[cell(request, first)] == index as u32 {
-                    offer(picks, index, second);
-                }
+                let [near, far] = ends(request);
+                let picked = table[near][0] == self.merit(request, first, index);
+                table[far][1] = table[far][1].min(select_unpredictable(
+                    picked,
+                    self.merit(request, second, index),
+                    OPEN,
+                ));
             }
-            let quiet = self.slips && round > 0;
+            let grant =
+                if self.slips && round > 0 { Verdict::GrantedQuietly } else { Verdict::Granted };
             for (index, request) in requests.iter_mut().enumerate() {
-                let cells = [cell(request, first), cell(request, second)];
-                if picks[cells[1]] == index as u32 {
-                    request.verdict =
-                        if quiet { Verdict::GrantedQuietly } else { Verdict::Granted };
-                    cells.into_iter().for_each(|cell| picks[cell] = MATCHED);
-                } else if picks[cells[0]] == index as u32 {
-                    picks[cells[0]] = OPEN;
+                let [near, far] = ends(request);
+                let won = table[far][1] == self.merit(request, second, index);
+                request.verdict = select_unpredictable(
+                    won,
+                    grant,
+                    if round == 0 { Verdict::Denied } else { request.verdict },
+                );
+                table[near][0] = OPEN;
+                table[far][1] =
+                    select_unpredictable(won | (table[far][1] == MATCHED), OPEN, table[far][1]);
+            }
+            if round + 1 < self.iterations {
+                for [near, far] in
+                    requests.iter().filter(|request| request.verdict != Verdict::Denied).map(ends)
+                {
+                    (table[near][0], table[far][1]) = (MATCHED, MATCHED);
                 }
             }
         }
@@ -148,7 +164,9 @@ mod tests {
             Request::new(0, [input, output], [output, input].map(|end| round_robin_rank(end, 0)))
         };
         let mut requests: Vec<_> = pairs.iter().map(request).collect();
-        allocator.allocate(&mut requests, &mut vec![7; 3]);
+        let mut table = Vec::new();
+        allocator.allocate(&mut requests, &mut table);
+        assert!(table.iter().all(|&port| port == [OPEN; 2]));
         requests.iter().map(|request| request.verdict).collect()
     }
 

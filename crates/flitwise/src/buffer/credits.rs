@@ -1,36 +1,24 @@
 //! A writer's account of the room in the buffer that it fills.
 
-use std::collections::VecDeque;
-
 use flitwise_engine::{Ticks, prefetch};
 
-use super::BufferShape;
-use crate::ids::{MAX_VCS, Port, Vc, VcSet};
-
-/// Room that a train has left behind.
-#[derive(Clone, Copy, Debug)]
-pub struct Credit {
-    /// When the writer may use it.
-    pub time: Ticks,
-    /// How much.
-    pub flits: u16,
-    /// The writer's port.
-    pub port: Port,
-    /// The VC that held the train.
-    pub vc: Vc,
-}
+use super::returning::Returning;
+use super::{BufferShape, Credit};
+use crate::ids::{MAX_VCS, Vc, VcSet};
 
 /// Free room by VC. Credits wait in a queue, waking nobody, until the writer needs them.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Credits {
-    returning: VecDeque<Credit>,
+    returning: Returning,
     entry_vcs: VcSet,
     reserved: u32,
     shared_free: u32,
     /// How much more of the shared part the entry VCs may take.
     entry_free: u32,
     one_packet_per_vc: bool,
+    /// Whether any room is shared; a buffer that has none is spared the arithmetic.
+    is_shared: bool,
     writer_waits: bool,
     vcs: u8,
     /// Last, so that the VCs that exist share a cache line with the rest.
@@ -43,12 +31,13 @@ impl Credits {
         Self {
             used: [0; MAX_VCS as usize],
             vcs: shape.vcs as u8,
-            returning: VecDeque::new(),
+            returning: Returning::new(),
             entry_vcs: shape.entry_vcs,
             reserved: shape.reserved,
             shared_free: shape.shared,
             entry_free: shape.shared - shape.headroom,
             one_packet_per_vc: shape.one_packet_per_vc,
+            is_shared: shape.shared > 0,
             writer_waits: false,
         }
     }
@@ -56,9 +45,15 @@ impl Credits {
     /// Flits that a VC may take, as of the last [`settle`](Self::settle).
     #[inline(always)]
     pub fn room(&self, vc: Vc) -> u32 {
-        let limit = if self.entry_vcs.contains(vc) { self.entry_free } else { u32::MAX };
-        self.reserved.saturating_sub(self.used[vc.index() % self.used.len()])
-            + self.shared_free.min(limit)
+        let own = self.reserved.saturating_sub(self.used[vc.index() % self.used.len()]);
+        if !self.is_shared {
+            return own;
+        }
+        own + self.shared_free.min(std::hint::select_unpredictable(
+            self.entry_vcs.contains(vc),
+            self.entry_free,
+            u32::MAX,
+        ))
     }
 
     /// At least `wanted`, or else all, of the flits that a VC may take at `now`. While there is
@@ -93,38 +88,42 @@ impl Credits {
     pub fn spend(&mut self, vc: Vc, flits: u16) {
         let used = &mut self.used[vc.index() % self.used.len()];
         let from_shared = u32::from(flits).saturating_sub(self.reserved.saturating_sub(*used));
-        self.shared_free =
-            self.shared_free.checked_sub(from_shared).expect("credits went negative");
-        self.entry_free -= from_shared * u32::from(self.entry_vcs.contains(vc));
+        assert!(from_shared <= self.shared_free, "credits went negative");
+        if self.is_shared {
+            self.shared_free -= from_shared;
+            self.entry_free -= from_shared * u32::from(self.entry_vcs.contains(vc));
+        }
         *used += u32::from(flits);
     }
 
     /// Queues a credit for its time. Returns whether the writer asked to be woken by it.
     ///
-    /// A full queue first gives up what is due by `now`, so it stays as short as the link.
+    /// It takes the place of one that is due by `now`, so the queue stays as short as the link.
     #[inline(always)]
     pub fn expect(&mut self, credit: Credit, now: Ticks) -> bool {
-        if self.returning.len() == self.returning.capacity() {
-            self.settle(now);
-        }
-        self.returning.push_back(credit);
+        self.settle_one(now);
+        self.returning.push(credit);
         std::mem::take(&mut self.writer_waits)
     }
 
     /// Counts the credits that are due by `now`.
     #[inline]
     pub fn settle(&mut self, now: Ticks) {
-        while let Some(&Credit { time, flits, vc, .. }) = self.returning.front()
-            && time <= now
-        {
-            self.returning.pop_front();
-            let used = &mut self.used[vc.index() % self.used.len()];
-            let to_shared = used.saturating_sub(self.reserved).min(flits.into());
+        while self.returning.next_time() <= now {
+            self.settle_one(now);
+        }
+    }
+
+    #[inline(always)]
+    fn settle_one(&mut self, now: Ticks) {
+        let (vc, flits) = self.returning.pop_due(now);
+        let used = &mut self.used[vc.index() % self.used.len()];
+        if self.is_shared {
+            let to_shared = used.saturating_sub(self.reserved).min(flits);
             self.shared_free += to_shared;
             self.entry_free += to_shared * u32::from(self.entry_vcs.contains(vc));
-            *used =
-                used.checked_sub(flits.into()).expect("a credit came back that was never spent");
         }
+        *used = used.checked_sub(flits).expect("a credit came back that was never spent");
     }
 
     /// When a blocked writer should try again. If no credit is on its way the answer is never,
@@ -132,7 +131,7 @@ impl Credits {
     #[inline(always)]
     pub fn await_credit(&mut self) -> Ticks {
         self.writer_waits = self.returning.is_empty();
-        self.returning.front().map_or(Ticks::NEVER, |credit| credit.time)
+        self.returning.next_time()
     }
 
     /// Fetches the account.
@@ -144,14 +143,14 @@ impl Credits {
 
     /// Whether every credit is back or on its way.
     pub fn is_balanced(&self) -> bool {
-        self.outstanding()
-            == self.returning.iter().map(|credit| u32::from(credit.flits)).sum::<u32>()
+        self.outstanding() == self.returning.flits()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ids::Port;
 
     fn credits() -> Credits {
         let entry_vcs = VcSet::range(0, 1);

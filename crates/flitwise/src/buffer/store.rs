@@ -1,5 +1,6 @@
 //! All the trains in one switch, in one slab, linked into queues.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
 use flitwise_engine::{Ticks, prefetch};
@@ -109,10 +110,10 @@ impl TrainStore {
     /// Appends a train to a queue.
     #[inline(always)]
     pub fn push(&mut self, queue: &mut Queue, slot: Slot) {
-        self[slot].next = match self.trains.get_mut(queue.0 as usize) {
-            Some(last) => std::mem::replace(&mut last.next, slot.0),
-            None => slot.0,
-        };
+        // Linked to itself first, a train needs no other step if the queue is empty.
+        self[slot].next = slot.0;
+        let last = Slot(select_unpredictable(queue.is_empty(), slot.0, queue.0));
+        self[slot].next = std::mem::replace(&mut self[last].next, slot.0);
         queue.0 = slot.0;
     }
 

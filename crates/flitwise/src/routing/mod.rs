@@ -104,13 +104,13 @@ impl Query<'_> {
     }
 
     /// Flits that wait for a port. Those merely in flight on its link do not count.
-    #[inline]
+    #[inline(always)]
     pub fn queue(&mut self, port: Port) -> u32 {
         self.sensor.queue(port)
     }
 
     /// A uniform number in `0..bound`.
-    #[inline]
+    #[inline(always)]
     pub fn random(&mut self, bound: u32) -> u32 {
         if bound == 1 {
             return 0;
@@ -142,14 +142,14 @@ pub struct Candidate {
 
 impl Candidate {
     /// The hop to the destination endpoint.
-    #[inline]
+    #[inline(always)]
     pub fn eject(port: Port) -> Self {
         let none = Hops::NONE;
         Self { port, step: None, state: 0, rest: none, escape: none, weight: 0, needs_room: false }
     }
 
     /// A hop to another switch.
-    #[inline]
+    #[inline(always)]
     pub fn hop(port: Port, step: u8, rest: Hops) -> Self {
         Self { step: Some(step), rest, ..Self::eject(port) }
     }

@@ -43,7 +43,7 @@ pub struct Router {
 impl Router {
     /// The best usable candidate for a packet of `flits`, and whether it is provisional: chosen
     /// among candidates that need room, and so good for this cycle only.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn choose(
         &self,
         query: &mut Query,
@@ -52,8 +52,22 @@ impl Router {
     ) -> Option<(Route, bool)> {
         candidates.clear();
         self.routing.route(query, candidates);
+        if let [only @ Candidate { port, step, state, needs_room: false, .. }] = &candidates[..] {
+            let vcs = self.policy.vcs(only, query.last_step);
+            return Some((Route { vcs, state: *state, port: *port, step: *step }, false));
+        }
+        self.weigh(query, flits, candidates)
+    }
+
+    #[inline(never)]
+    fn weigh(
+        &self,
+        query: &mut Query,
+        flits: u16,
+        candidates: &[Candidate],
+    ) -> Option<(Route, bool)> {
         let (mut best, mut lightest, mut provisional) = (None, u64::MAX, false);
-        for candidate in candidates.iter() {
+        for candidate in candidates {
             let &Candidate { port, step, state, weight, needs_room, .. } = candidate;
             let mut vcs = self.policy.vcs(candidate, query.last_step);
             if needs_room {

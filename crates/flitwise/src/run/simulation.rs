@@ -220,7 +220,7 @@ impl<'a> Simulation<'a> {
         // More can be under way at the end than at the start: by chance, and after a short warm-up.
         let sources = f64::from(job.ranks() * plan.network.nodes.nics());
         let chance = 4.0 * message_flits as f64 * sources.sqrt();
-        let transit = plan.zero_load[1].ticks + units.cycle * message_flits;
+        let transit = (plan.zero_load[1].ticks + units.cycle * message_flits) * 2;
         let filling =
             transit.saturating_sub(window.start).0 as f64 / (window.end - window.start).0 as f64;
         offered - counts.accepted_flits as f64 > offered * (SATURATION_SHORTFALL + filling) + chance

@@ -43,6 +43,17 @@ impl Cycle<'_> {
         self.chassis.wheel.wake(stages, index, time);
     }
 
+    /// Runs those of a row's stages that are due.
+    #[inline(always)]
+    pub fn run_due(&mut self, stages: Stages, mut run: impl FnMut(usize, &mut Self)) {
+        if self.chassis.wheel.has_due(stages) {
+            let mut due = self.chassis.wheel.due(stages);
+            while let Some(index) = due.next(&mut self.chassis.wheel) {
+                run(index, self);
+            }
+        }
+    }
+
     /// Routes the packet at the front of a `lane`, a number that the switch gives each input VC.
     /// Returns the route and whether it holds for this cycle only; or none if the packet must be
     /// routed again in the next.

@@ -170,10 +170,9 @@ fn run_window<S: Switch>(
         if hooked {
             cycle.carry_out_deeds();
         }
-        let mut due = cycle.chassis.wheel.due(cycle.chassis.endpoint_stages);
-        while let Some(index) = due.next(&mut cycle.chassis.wheel) {
-            run_endpoint(switch, index, cycle);
-        }
+        cycle.run_due(cycle.chassis.endpoint_stages, |index, cycle| {
+            run_endpoint(switch, index, cycle)
+        });
         cycle.chassis.wheel.end_cycle();
     }
 }

@@ -29,7 +29,7 @@ pub struct Scratch {
     /// Requests to the allocator of VCs.
     pub vcs: Vec<Request>,
     /// For an allocator's own use.
-    pub table: Vec<u32>,
+    pub table: Vec<[u64; 2]>,
 }
 
 /// What the sites of one thread share.

@@ -85,7 +85,7 @@ pub struct Dragonfly {
 }
 
 /// The number of `other` among all but `own`.
-#[inline]
+#[inline(always)]
 fn skipping(own: u32, other: u32) -> u32 {
     other - u32::from(other > own)
 }
@@ -102,7 +102,7 @@ impl Dragonfly {
     pub const GLOBAL: LinkKind = LinkKind(2);
 
     /// Switches in each group.
-    #[inline]
+    #[inline(always)]
     pub fn members(&self) -> u32 {
         self.switches_per_group.value() as u32
     }
@@ -113,30 +113,30 @@ impl Dragonfly {
     }
 
     /// Where a switch is.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, switch: u32) -> Place {
         let (group, member) = self.switches_per_group.split(switch);
         Place { group, member }
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_local_port(&self) -> u32 {
         self.endpoints_per_switch.value() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_global_port(&self) -> u32 {
         self.first_local_port() + self.members() - 1
     }
 
     /// Whether a port is a global one.
-    #[inline]
+    #[inline(always)]
     pub fn is_global(&self, port: Port) -> bool {
         u32::from(port.0) >= self.first_global_port()
     }
 
     /// The port from one member of a group to another.
-    #[inline]
+    #[inline(always)]
     pub fn local_port(&self, from: u32, to: u32) -> Port {
         Port((self.first_local_port() + skipping(from, to)) as u16)
     }
@@ -167,7 +167,7 @@ impl Dragonfly {
     }
 
     /// The number by which group `from` knows group `to`.
-    #[inline]
+    #[inline(always)]
     pub fn group_index(from: u32, to: u32) -> u32 {
         skipping(from, to)
     }
@@ -252,7 +252,7 @@ impl Topology for Dragonfly {
         pairs.rev().max_by_key(|pair| pair.hops).expect("there are pairs")
     }
 
-    #[inline]
+    #[inline(always)]
     fn attachment(&self, endpoint: u32) -> (u32, Port) {
         let (switch, port) = self.endpoints_per_switch.split(endpoint);
         (switch, Port(port as u16))

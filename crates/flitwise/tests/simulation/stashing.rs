@@ -60,14 +60,17 @@ fn the_papers_saturation_throughputs_emerge() {
 
 #[test]
 fn headroom_prevents_the_collapse_of_plain_sharing() {
-    // A third of the groups, on three parallel links, have the same load on each link.
+    // Twelve groups on five parallel links carry about the same load on each as the paper's.
     let long = with(
         &paper(),
         json!({ "network.topology.groups": 12, "run": { "warmup": "20 us", "measure": "10 us" } }),
     );
     let early = main_job(&with(&long, json!({ "run": paper()["run"] }))).accepted.unwrap();
     assert_near(main_job(&long).accepted, early, 0.05);
-    let plain = main_job(&with(&long, json!({ "network.switch.sharing": "plain" })));
+    let plain = main_job(&with(
+        &long,
+        json!({ "network.switch": { "sharing": "plain", "reserved": "1 flit" } }),
+    ));
     assert!(plain.accepted.unwrap() < early - 0.2, "{:?}", plain.accepted);
 }
 

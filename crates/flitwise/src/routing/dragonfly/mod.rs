@@ -58,14 +58,14 @@ impl Paths {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn trip(&self, query: &Query) -> Trip {
         let (switch, exit) = self.topology.attachment(query.destination);
         Trip { here: self.topology.place(query.switch), goal: self.topology.place(switch), exit }
     }
 
     /// A hop through `port`, as the next step of its link kind.
-    #[inline]
+    #[inline(always)]
     fn hop(&self, query: &Query, port: Port, rest: Hops) -> Candidate {
         let from = query.last_step.map_or(0, |step| usize::from(step) + 1);
         Candidate::hop(port, self.next_step[from][usize::from(self.topology.is_global(port))], rest)
@@ -73,7 +73,7 @@ impl Paths {
 
     /// The first hop of a minimal path to another switch. Of parallel global links it takes one
     /// of its own if it has any, and otherwise any.
-    #[inline]
+    #[inline(always)]
     fn towards(&self, query: &mut Query, here: Place, goal: Place) -> Candidate {
         if here.group == goal.group {
             return self.hop(
@@ -98,7 +98,7 @@ impl Paths {
     }
 
     /// The next hop of a minimal path to the destination.
-    #[inline]
+    #[inline(always)]
     fn minimal(&self, query: &mut Query, trip: Trip) -> Candidate {
         if trip.here == trip.goal {
             return Candidate::eject(trip.exit);
@@ -121,7 +121,7 @@ impl DetourRule {
     }
 
     /// Weighs the minimal hop against a detour, which is drawn only if it could win.
-    #[inline]
+    #[inline(always)]
     fn weigh(
         self,
         query: &mut Query,

@@ -74,7 +74,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             && free.iter().any(|vc| self.allowance(index, vc, cycle) > 0)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn allocate_crossbar(
         &mut self,
         wanted: [Contention; 2],
@@ -82,24 +82,25 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         scratch: &mut Scratch,
     ) {
         if wanted[0].any() | wanted[1].any() {
-            self.resolve_crossbar_conflicts(wanted, scratch);
+            self.resolve_crossbar_conflicts(wanted, cycle, scratch);
         }
         for request in &scratch.crossbar {
-            let index = request.owner as usize;
-            if request.verdict != Verdict::Denied {
-                self.grant_crossbar(request, cycle);
-            } else if !request.speculative {
-                self.inputs[index].ready = cycle.now + self.design.switch_allocation;
-                cycle.wake(self.stages, index, self.inputs[index].ready);
-            }
+            self.grant_crossbar(request, cycle);
         }
         scratch.crossbar.clear();
     }
 
+    /// Leaves the winners in the list, and has the losers try again.
     #[inline(never)]
-    fn resolve_crossbar_conflicts(&self, wanted: [Contention; 2], scratch: &mut Scratch) {
-        let rivals = Contention::gather(wanted, &mut scratch.crossbar);
-        for request in rivals.iter_mut() {
+    fn resolve_crossbar_conflicts(
+        &mut self,
+        wanted: [Contention; 2],
+        cycle: &mut Cycle,
+        scratch: &mut Scratch,
+    ) {
+        let requests = &mut scratch.crossbar;
+        let rivals = Contention::gather(wanted, requests);
+        for request in &mut requests[rivals..] {
             let [from, to] = request.ends.map(|end| end as usize);
             let input = &self.crossbar_inputs[from];
             let vc_rank =
@@ -110,10 +111,23 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             ];
             request.ranks = port_ranks.map(|rank| rank << 8 | vc_rank);
         }
-        self.design.switch_allocator.allocate(rivals, &mut scratch.table);
+        self.design.switch_allocator.allocate(&mut requests[rivals..], &mut scratch.table);
+
+        let (again, mut winners) = (cycle.now + self.design.switch_allocation, rivals);
+        for position in rivals..requests.len() {
+            let Request { ends, owner, speculative, verdict, .. } = requests[position];
+            let lost = verdict == Verdict::Denied;
+            if !speculative {
+                self.inputs[owner as usize].ready = again;
+                cycle.wheel().wake_if(lost, self.stages, owner as usize, again);
+            }
+            requests[winners] = Request { ends, ranks: [0; 2], owner, speculative, verdict };
+            winners += usize::from(!lost);
+        }
+        requests.truncate(winners);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn grant_crossbar(&mut self, request: &Request, cycle: &mut Cycle) {
         let (index, pace) = (request.owner as usize, Self::pace(cycle.network));
         let InputVc { progress, vc, output_vc, .. } = self.inputs[index];
@@ -128,7 +142,9 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
 
         let [from, to] = request.ends.map(|end| end as usize);
         let (input, output) = (&mut self.crossbar_inputs[from], &mut self.crossbar_outputs[to]);
-        (input.free_at, output.free_at) = (free_at, free_at);
+        if !LOCKSTEP {
+            (input.free_at, output.free_at) = (free_at, free_at);
+        }
         let after = |winner| pace.switching.pointer_after(winner, was_tail);
         input.vc_pointer = after(vc.index()) as u8;
         if request.verdict == Verdict::Granted || after(0) == 0 {

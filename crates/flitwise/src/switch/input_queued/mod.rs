@@ -256,8 +256,6 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
         if self.inputs.len() <= 64 {
             prefetch(&*self.inputs);
             self.outputs.iter().for_each(|output| output.credits.prefetch());
-            prefetch(&*self.crossbar_inputs);
-            prefetch(&*self.crossbar_outputs);
         }
         self.store.prefetch();
     }

@@ -149,23 +149,18 @@ impl Switch for Tiled {
 
     #[inline(always)]
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
-        let mut due = cycle.wheel().due(self.stages.links);
-        while let Some(port) = due.next(cycle.wheel()) {
-            self.run_link(port, cycle);
-        }
-        let mut due = cycle.wheel().due(self.stages.multiplexers);
-        while let Some(index) = due.next(cycle.wheel()) {
+        cycle.run_due(self.stages.links, |port, cycle| self.run_link(port, cycle));
+        cycle.run_due(self.stages.multiplexers, |index, cycle| {
             if index < self.side_band_stage() {
-                self.run_multiplexer(index, cycle);
+                self.run_multiplexer(index, cycle)
             } else {
-                self.run_side_band(cycle);
+                self.run_side_band(cycle)
             }
+        });
+        if cycle.wheel().has_due(self.stages.tile_outputs) {
+            self.run_tiles(cycle, scratch);
         }
-        self.run_tiles(cycle, scratch);
-        let mut due = cycle.wheel().due(self.stages.row_buses);
-        while let Some(port) = due.next(cycle.wheel()) {
-            self.run_row_bus(port, cycle);
-        }
+        cycle.run_due(self.stages.row_buses, |port, cycle| self.run_row_bus(port, cycle));
     }
 
     /// An input VC waits for what its row buffers hold, and for what its own first packet needs.

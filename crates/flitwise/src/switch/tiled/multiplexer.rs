@@ -77,13 +77,14 @@ impl Tiled {
         }
         let port = multiplexer.checked_sub(self.shape.radix).unwrap_or(multiplexer);
         let first_buffer = self.column_buffer(port, 0);
-        let mut winner = None;
+        let (mut winner, mut retry) = (None, Ticks::NEVER);
         for requester in requests.iter_from(reader.pointer.into()) {
             let train = &self.store
                 [self.store.front(self.column_buffers.buffers[first_buffer + requester].queue)];
-            if train.first <= cycle.now
-                && let allowance @ 1.. =
-                    Self::multiplexer_allowance(&mut self.outputs, multiplexer, train, cycle)
+            if train.first > cycle.now {
+                retry = retry.min(cycle.network.pace.core.ceil(train.first));
+            } else if let allowance @ 1.. =
+                Self::multiplexer_allowance(&mut self.outputs, multiplexer, train, cycle)
             {
                 winner = Some((requester, allowance));
                 break;
@@ -93,13 +94,9 @@ impl Tiled {
             if let Some(output) = self.outputs.get_mut(multiplexer).filter(|_| !requests.is_empty())
             {
                 output.buffer_credits.settle(cycle.now);
-                cycle.wake(
-                    self.stages.multiplexers,
-                    multiplexer,
-                    output.buffer_credits.await_credit(),
-                );
+                retry = retry.min(output.buffer_credits.await_credit());
             }
-            return;
+            return cycle.wake(self.stages.multiplexers, multiplexer, retry);
         };
 
         let buffer = first_buffer + requester;

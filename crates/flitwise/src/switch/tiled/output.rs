@@ -101,7 +101,8 @@ impl Tiled {
     #[inline(never)]
     pub(super) fn run_link(&mut self, port: usize, cycle: &mut Cycle) {
         let (switching, output) = (cycle.network.pace.switching, &mut self.outputs[port]);
-        let edge = cycle.network.link(output.kind).clock.ceil(cycle.now);
+        let clock = cycle.network.link(output.kind).clock;
+        let (edge, mut retry) = (clock.ceil(cycle.now), Ticks::NEVER);
         if output.occupied.is_empty() || output.link_free_at > edge || edge >= cycle.next() {
             return;
         }
@@ -114,7 +115,10 @@ impl Tiled {
                 edge,
             );
             let allowance = switching.allowance(room, || train.packet_flits);
-            if allowance == 0 || train.first > edge {
+            if train.first > edge {
+                retry = retry.min(clock.ceil(train.first));
+                continue;
+            } else if allowance == 0 {
                 continue;
             }
             let (slot, last) = self.store.take(queue, allowance, edge);
@@ -127,7 +131,7 @@ impl Tiled {
             return;
         }
         output.link_credits.settle(edge);
-        cycle.wake(self.stages.links, port, output.link_credits.await_credit());
+        cycle.wake(self.stages.links, port, retry.min(output.link_credits.await_credit()));
     }
 
     /// Grants the link from `edge` to a train whose last flit is ready at `last`.

@@ -159,7 +159,7 @@ impl Tiled {
         );
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn run_tiles(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
         let mut wanted_inputs = Contention::default();
         let mut due = cycle.wheel().due(self.stages.tile_outputs);
