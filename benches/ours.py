@@ -10,8 +10,8 @@ import booksim
 from measure import BenchmarkError, Sample, measure
 from workloads import Workload
 
-# Start-up must be under a tenth of a run. Aiming higher leaves room for noise.
-_RUN_TO_START_UP = 12
+# Start-up must be under a tenth of a run. Well under, it does not blur the figure.
+_RUN_TO_START_UP = 30
 
 
 def lengthened(workload: Workload, folder: Path) -> Callable[[], Sample]:

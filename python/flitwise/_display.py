@@ -66,6 +66,8 @@ def _describe_deadlock(deadlock: Mapping[str, Any]) -> Section:
     if cycle:
         rows.append(("Cycle", cycle[0]))
         rows.extend(("waits for", buffer) for buffer in [*cycle[1:], cycle[0]])
+    else:
+        rows.append(("Cycle", "none among the input buffers: something else holds the packets"))
     title = f"Deadlock: nothing moved after {_time(deadlock['time_ns'])}"
     return Section(title, rows, alarming=True)
 

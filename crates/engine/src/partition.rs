@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Messages, Post, Ticks};
 
-/// A cluster of up to this many sites stays in cache from one turn to the next.
+/// In a cluster of up to this many sites, fetching the next one early costs more than it saves.
 const SITES_IN_CACHE: usize = 64;
 
 /// A part of the model that affects other parts only through messages.
@@ -60,7 +60,7 @@ impl<S: Site> Partition<S> {
                 let until = (from + turn).min(window.end);
                 post.window_end = until;
                 // The sites that ran last are still in cache, so the next turn starts with them.
-                self.backwards = !self.backwards && cluster.len() > SITES_IN_CACHE;
+                self.backwards = !self.backwards;
                 let step = if self.backwards { -1 } else { 1 };
                 let first = if self.backwards { cluster.end - 1 } else { cluster.start };
                 for index in

@@ -60,6 +60,12 @@ impl Train {
         self.first + Ticks(self.spread.into())
     }
 
+    /// When its flits arrive.
+    #[inline(always)]
+    pub fn passage(&self) -> Passage {
+        Passage { flits: self.flits, first: self.first, last: self.last() }
+    }
+
     /// Sets when its first and last flits arrive.
     #[inline(always)]
     pub fn retime(&mut self, Passage { first, last, .. }: Passage) {

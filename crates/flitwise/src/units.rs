@@ -21,7 +21,7 @@ pub struct Units {
     /// Ticks in a nanosecond.
     pub ticks_per_ns: f64,
     /// The latest time that a config may name.
-    pub(crate) latest: Ticks,
+    pub latest: Ticks,
 }
 
 impl Units {

@@ -8,8 +8,8 @@ use crate::toml;
 
 /// Reads `KEY=VALUE`.
 ///
-/// The value is TOML, or else a string that needs no quotes, such as `6 us` or `par`. An empty
-/// value is null, which removes the key.
+/// The value is TOML, or else a string that needs no quotes, such as `6 us` or `par`. `null`, or
+/// no value, removes the key.
 pub fn parse_override(text: &str) -> Result<(String, Value), ConfigError> {
     let sides = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
     let Some((key, value)) = sides.filter(|(key, _)| !key.is_empty()) else {
@@ -25,7 +25,7 @@ fn parse_value(text: &str) -> Result<Value, ConfigError> {
     let meant_as_toml =
         text.starts_with(['[', '"', '\'']) || (text.starts_with('{') && text.contains(['=', ':']));
     match (toml::parse_value(text), text.parse::<f64>()) {
-        _ if text.is_empty() => Ok(Value::Null),
+        _ if text.is_empty() || text == "null" => Ok(Value::Null),
         (Ok(value), _) => Ok(value),
         (Err(error), _) if meant_as_toml => Err(error),
         (_, Ok(number)) if !number.is_finite() => {

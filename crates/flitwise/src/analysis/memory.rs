@@ -18,7 +18,7 @@ const PORT_BYTES: f64 = 250.0;
 /// The small heap blocks that an endpoint owns.
 const ENDPOINT_HEAP_BYTES: f64 = 900.0;
 /// A train is in an inbox and then in a slab, and both keep the size of their busiest moment.
-const COPIES_OF_A_TRAIN: f64 = 4.0;
+const COPIES_OF_A_TRAIN: f64 = 6.0;
 /// A run that needs less is not worth asking the system about.
 const SURELY_AVAILABLE: u64 = 1 << 27;
 

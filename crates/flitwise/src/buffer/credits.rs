@@ -1,10 +1,11 @@
 //! A writer's account of the room in the buffer that it fills.
 
-use flitwise_engine::{Ticks, prefetch};
+use flitwise_engine::Ticks;
 
+use super::per_vc::PerVc;
 use super::returning::Returning;
 use super::{BufferShape, Credit};
-use crate::ids::{MAX_VCS, Vc, VcSet};
+use crate::ids::{Vc, VcSet};
 
 /// Free room by VC. Credits wait in a queue, waking nobody, until the writer needs them.
 #[derive(Clone, Debug)]
@@ -20,17 +21,14 @@ pub struct Credits {
     /// Whether any room is shared; a buffer that has none is spared the arithmetic.
     is_shared: bool,
     writer_waits: bool,
-    vcs: u8,
-    /// Last, so that the VCs that exist share a cache line with the rest.
-    used: [u32; MAX_VCS as usize],
+    used: PerVc,
 }
 
 impl Credits {
     /// The account of an empty buffer.
     pub fn new(shape: &BufferShape) -> Self {
         Self {
-            used: [0; MAX_VCS as usize],
-            vcs: shape.vcs as u8,
+            used: PerVc::new(shape.vcs),
             returning: Returning::new(),
             entry_vcs: shape.entry_vcs,
             reserved: shape.reserved,
@@ -45,7 +43,7 @@ impl Credits {
     /// Flits that a VC may take, as of the last [`settle`](Self::settle).
     #[inline(always)]
     pub fn room(&self, vc: Vc) -> u32 {
-        let own = self.reserved.saturating_sub(self.used[vc.index() % self.used.len()]);
+        let own = self.reserved.saturating_sub(self.used[vc]);
         if !self.is_shared {
             return own;
         }
@@ -75,18 +73,18 @@ impl Credits {
             return vcs;
         }
         self.settle(now);
-        vcs.filter(|vc| self.used[vc.index() % self.used.len()] == 0)
+        vcs.filter(|vc| self.used[vc] == 0)
     }
 
     /// Flits that have been written and whose credits have not been settled.
     pub fn outstanding(&self) -> u32 {
-        self.used[..self.vcs.into()].iter().sum()
+        self.used.sum()
     }
 
     /// Takes room for `flits`.
     #[inline(always)]
     pub fn spend(&mut self, vc: Vc, flits: u16) {
-        let used = &mut self.used[vc.index() % self.used.len()];
+        let used = &mut self.used[vc];
         let from_shared = u32::from(flits).saturating_sub(self.reserved.saturating_sub(*used));
         assert!(from_shared <= self.shared_free, "credits went negative");
         if self.is_shared {
@@ -117,7 +115,7 @@ impl Credits {
     #[inline(always)]
     fn settle_one(&mut self, now: Ticks) {
         let (vc, flits) = self.returning.pop_due(now);
-        let used = &mut self.used[vc.index() % self.used.len()];
+        let used = &mut self.used[vc];
         if self.is_shared {
             let to_shared = used.saturating_sub(self.reserved).min(flits);
             self.shared_free += to_shared;
@@ -132,13 +130,6 @@ impl Credits {
     pub fn await_credit(&mut self) -> Ticks {
         self.writer_waits = self.returning.is_empty();
         self.returning.next_time()
-    }
-
-    /// Fetches the account.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch(&self.returning);
-        prefetch(&self.used[0]);
     }
 
     /// Whether every credit is back or on its way.

@@ -1,6 +1,7 @@
 //! Buffers: queues of trains, and the counters that say whether more will fit.
 
 mod credits;
+mod per_vc;
 mod returning;
 mod shape;
 mod store;

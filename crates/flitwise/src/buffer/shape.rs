@@ -50,7 +50,7 @@ impl BufferShape {
                 ""
             };
             let problem = format!(
-                "{flits} flits on {name} links are too few for {vcs} VCs of {} each{why}",
+                "the buffer on {name} links is too small: it holds {flits} flits, and needs {vcs} × {} for its VCs{why}",
                 reserved.max(least)
             );
             return Err(ConfigError::new("", problem, format!("give it at least {needed} flits")));

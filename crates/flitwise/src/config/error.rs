@@ -1,6 +1,6 @@
 //! Refused input.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Debug, Display};
 
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>)
 }
 
 /// Refuses a number outside `low..=high`.
-pub fn in_range<T: PartialOrd + Display>(
+pub fn in_range<T: PartialOrd + Debug>(
     key: &str,
     value: T,
     low: T,
@@ -84,6 +84,6 @@ pub fn in_range<T: PartialOrd + Display>(
     if value >= low && value <= high {
         return Ok(value);
     }
-    let fix = format!("use a value from {low} to {high}");
-    Err(ConfigError::new(key, format!("{value} is out of range"), fix))
+    let fix = format!("use a value from {low:?} to {high:?}");
+    Err(ConfigError::new(key, format!("{value:?} is out of range"), fix))
 }

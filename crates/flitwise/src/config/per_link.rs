@@ -36,7 +36,7 @@ impl<T> PerLink<T> {
         {
             let problem =
                 format!("this topology has no `{name}` links, so this key would be ignored");
-            let fix = format!("remove it, or {}", suggest(name, kinds));
+            let fix = format!("remove it (set it to null), or {}", suggest(name, kinds));
             return Err(ConfigError::new(name, problem, fix).within(key));
         }
         let value = |kind: &&str| match setting? {

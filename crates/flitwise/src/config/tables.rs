@@ -186,8 +186,8 @@ impl Default for NodeConfig {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunConfig {
-    /// The time before measuring. By default, or as `"auto"`, ten times the longest zero-load
-    /// latency and at least 2,000 cycles.
+    /// The time before measuring. By default, or as `"auto"`, ten times a message's longest
+    /// zero-load latency, and at least 2,000 cycles.
     #[serde(deserialize_with = "time_or_auto")]
     pub warmup: Option<Time>,
     /// The time measured. By default twice the automatic warm-up, and at least 10,000 cycles.

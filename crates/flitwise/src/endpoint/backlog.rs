@@ -13,7 +13,7 @@ use crate::units::Units;
 
 /// With this many messages waiting, endless sources let their clocks lag instead of adding more.
 /// The later messages keep their times, so only the choice among destinations is narrowed.
-const MOST_WAITING: usize = 256;
+pub(crate) const MOST_WAITING: usize = 256;
 
 struct Feed {
     next: Message,

@@ -6,6 +6,7 @@ mod receiver;
 mod send_queues;
 
 use backlog::Backlog;
+pub(crate) use backlog::MOST_WAITING;
 use flitwise_engine::Ticks;
 use injector::Injector;
 use receiver::Receiver;

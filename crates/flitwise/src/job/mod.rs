@@ -53,6 +53,8 @@ pub enum Extent {
         load: f64,
         /// Flits in a typical message.
         message_flits: u64,
+        /// Messages in a typical burst; at least one.
+        burst: f64,
     },
     /// It ends with the delivery of its last message, and is measured whole.
     Finite {

@@ -56,19 +56,22 @@ impl JobModel for Settings {
                 format!("use a fraction from 0 to 1, or a rate up to {} Gb/s", link_rate * 8.0);
             return Err(ConfigError::new(
                 "load",
-                format!("{load} of the link rate is out of range"),
+                format!("{load:?} of the link rate is out of range"),
                 fix,
             ));
         }
         let bytes = units.message_bytes(&self.message).map_err(|error| error.within("message"))?;
         let message_flits = units.flits_of(bytes);
-        let arrivals = (load > 0.0).then(|| self.arrivals.build(load / message_flits as f64));
+        let arrivals = self
+            .arrivals
+            .build(load / message_flits as f64)
+            .map_err(|error| error.within("arrivals"))?;
         Ok(Box::new(Synthetic {
             machine: Machine { seed: self.seed.map_or(machine.seed, Seed), ..*machine },
-            extent: Extent::Endless { load, message_flits },
+            extent: Extent::Endless { load, message_flits, burst: arrivals.burst() },
             bytes,
             pattern: self.pattern.build(machine).map_err(|error| error.within("pattern"))?,
-            arrivals: arrivals.transpose().map_err(|error| error.within("arrivals"))?,
+            arrivals: (load > 0.0).then_some(arrivals),
         }))
     }
 }

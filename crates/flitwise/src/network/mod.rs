@@ -80,6 +80,14 @@ impl Network {
         let vcs = vcs(config, topology.link_kinds(), &vcs_needed)?;
         links.iter_mut().zip(&vcs).for_each(|(link, &vcs)| link.vcs = vcs);
 
+        if config.credit_return.is_some() && config.switching.longest_train() == 1 {
+            let problem = "this switching moves single flits, so this key would be ignored";
+            return Err(ConfigError::new(
+                "credit_return",
+                problem,
+                "remove it, or use `packet` or `train` switching",
+            ));
+        }
         let mut network = Self {
             units,
             pace: Pace {

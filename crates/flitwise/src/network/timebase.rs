@@ -8,7 +8,10 @@ const FINEST: u32 = 1000;
 /// Times are in core cycles. Whole `periods` matter most, because their errors add up.
 pub(super) fn ticks_per_core_cycle(periods: &[f64], latencies: &[f64]) -> (u32, bool) {
     let fits = |times: &[f64], ticks: u32| {
-        times.iter().map(|time| time * f64::from(ticks)).all(|t| (t - t.round()).abs() < 1e-6)
+        times
+            .iter()
+            .map(|time| time * f64::from(ticks))
+            .all(|t| (t - t.round().max(1.0)).abs() < 1e-6)
     };
     let whole_periods = || (1..=FINEST).filter(|&ticks| fits(periods, ticks));
     match whole_periods().find(|&ticks| fits(latencies, ticks)) {
@@ -32,5 +35,6 @@ mod tests {
     fn periods_stay_whole_when_a_latency_cannot() {
         assert_eq!(ticks_per_core_cycle(&[4.0 / 3.0], &[std::f64::consts::PI]), (999, false));
         assert_eq!(ticks_per_core_cycle(&[std::f64::consts::E], &[1.0]), (1000, false));
+        assert_eq!(ticks_per_core_cycle(&[1.0], &[1e-9]), (1000, false));
     }
 }

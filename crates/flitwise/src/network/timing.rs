@@ -154,7 +154,7 @@ fn latencies_ns(
         (Some(_), Some(_)) => Err(ConfigError::new(
             "links.length",
             format!("{} links have both a latency and a length", kinds[kind]),
-            "remove one of them",
+            "remove one of them (set it to null)",
         )),
         (None, None) => Err(ConfigError::new(
             "links.latency",

@@ -3,6 +3,7 @@
 mod monitor;
 mod plan;
 mod report;
+mod saturation;
 mod simulation;
 mod watchdog;
 

@@ -10,7 +10,7 @@ use super::{Monitor, Simulation};
 use crate::analysis::{ZeroLoad, memory};
 use crate::config::{Chosen, Config, ConfigError, RunConfig, Time, in_range};
 use crate::ids::LinkKind;
-use crate::job::{Job, JobModel, Machine};
+use crate::job::{Extent, Job, JobModel, Machine};
 use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::stats::Summary;
@@ -61,7 +61,12 @@ impl Plan {
         let memory_bytes = memory::estimate(&network, &*design, busy.min(1.0), farthest);
         memory::check(memory_bytes)?;
 
-        let window = window(&config.run, &network, farthest).map_err(|e| e.within("run"))?;
+        let transit = farthest + longest_endless_message(&jobs, &network);
+        let window = window(&config.run, &network, transit).map_err(|e| e.within("run"))?;
+        if !loads.is_empty() && window.start < transit {
+            let ns = network.units.ns(transit);
+            warnings.push(format!("the warm-up is shorter than a message's {ns} ns through the idle network, so accepted loads read low"));
+        }
         if loads.is_empty() && (config.run.warmup.is_some() || config.run.measure.is_some()) {
             warnings.push("run.warmup and run.measure do not apply: every job ends by itself and is measured whole".into());
         }
@@ -94,6 +99,11 @@ impl Plan {
         Ok(simulation.summary())
     }
 
+    /// The time that an endpoint takes to send the longest message of any endless job.
+    pub(super) fn longest_endless_message(&self) -> Ticks {
+        longest_endless_message(&self.jobs, &self.network)
+    }
+
     /// When each job is measured.
     pub(super) fn windows(&self) -> impl Iterator<Item = Range<Ticks>> {
         let window = |endless: bool| {
@@ -121,16 +131,20 @@ fn jobs(config: &Config, network: &Network) -> Result<Vec<Box<dyn Job>>, ConfigE
     config.jobs.iter().map(build).collect()
 }
 
-fn window(
-    run: &RunConfig,
-    network: &Network,
-    farthest: Ticks,
-) -> Result<Range<Ticks>, ConfigError> {
+fn longest_endless_message(jobs: &[Box<dyn Job>], network: &Network) -> Ticks {
+    let flits = jobs.iter().map(|job| match job.extent() {
+        Extent::Endless { message_flits, .. } => message_flits,
+        Extent::Finite { .. } => 0,
+    });
+    network.units.cycle * flits.max().unwrap_or(0)
+}
+
+fn window(run: &RunConfig, network: &Network, transit: Ticks) -> Result<Range<Ticks>, ConfigError> {
     let units = &network.units;
     let ticks = |key, time: &Option<Time>, default| {
         time.as_ref().map_or(Ok(default), |time| units.ticks(time).map_err(|e| e.within(key)))
     };
-    let settled = (farthest * 10).max(units.cycle * 2000);
+    let settled = (transit.min(units.latest) * 10).max(units.cycle * 2000).min(units.latest);
     let warmup = ticks("warmup", &run.warmup, settled)?;
     let measure = ticks("measure", &run.measure, (settled * 2).max(units.cycle * 10_000))?;
     if measure < units.cycle {
@@ -145,13 +159,11 @@ fn window(
 
 fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {
     let warning = |(kind, link): (u8, &LinkSpec)| {
-        let (depth, round_trip) = (
-            design.input_buffer(LinkKind(kind)).depth(),
-            link.round_trip_flits(design.credit_turnaround()),
-        );
+        let (depth, round_trip) =
+            (design.depth(LinkKind(kind)), link.round_trip_flits(design.credit_turnaround()));
         (depth < round_trip.min(network.units.packet_flits)).then(|| {
             format!(
-                "a VC on {} links holds {depth} flits, less than a packet and than its credits' round trip: \
+                "a VC on {} links has a depth of {depth}, less than a packet and than its link's round trip: \
                  even a lone packet stalls, and takes longer than the zero-load latency",
                 link.name
             )

@@ -33,14 +33,17 @@ impl Simulation<'_> {
             tallies.iter().enumerate().map(|(job, tally)| self.job_summary(job, tally, status));
         let jobs: BTreeMap<_, _> = plan.config().jobs.keys().cloned().zip(summaries).collect();
         let mut warnings = plan.warnings.clone();
-        for (name, job) in jobs.iter().filter(|(_, job)| job.packets == 0) {
-            let advice = match (job.status, job.offered) {
-                (Status::Completed, None) => "it has no message to send",
-                (Status::Completed, _) => "raise its load, or run.measure",
+        for (name, job) in jobs.iter().filter(|(_, job)| job.messages == 0) {
+            let reason = match (job.status, job.offered) {
                 (Status::Interrupted, _) => "the run was stopped too early",
-                _ => "no packet that left in its window was delivered",
+                (Status::Completed, None) => "it has no message to send",
+                (Status::Completed | Status::Saturated, Some(_)) => {
+                    "raise run.measure, or change its load"
+                }
+                _ => "it could not go on",
             };
-            warnings.push(format!("job `{name}` measured nothing: {advice}"));
+            let what = if job.packets == 0 { "nothing" } else { "no whole message" };
+            warnings.push(format!("job `{name}` measured {what}: {reason}"));
         }
         Summary {
             format: FORMAT,

@@ -9,6 +9,7 @@ use flitwise_engine::{Engine, Link, Outcome, Schedule, Seed, Ticks, Violation};
 use super::watchdog::Watchdog;
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
+use crate::endpoint::MOST_WAITING;
 use crate::ids::LinkKind;
 use crate::job::Extent;
 use crate::network::Network;
@@ -18,10 +19,8 @@ use crate::topology::Peer;
 
 /// The fewest endpoint cycles between epochs.
 const EPOCH_CYCLES: u64 = 256;
-/// Finite jobs that get nothing delivered for this many times the patience are given up.
-const STARVATION: u64 = 1000;
-/// A job is saturated if this part of its flits is not delivered, beyond what chance explains.
-const SATURATION_SHORTFALL: f64 = 0.02;
+/// How many times slower than its link a congested endpoint may send without being called stuck.
+const SLOWEST_SERVICE: u64 = 100;
 
 /// A run that can be advanced step by step. Where the steps fall changes no result.
 pub struct Simulation<'a> {
@@ -121,7 +120,7 @@ impl<'a> Simulation<'a> {
         self.engine.iter().flat_map(Engine::locals).map(|local| &local.tally)
     }
 
-    fn counts(&self, job: usize) -> JobCounts {
+    pub(super) fn counts(&self, job: usize) -> JobCounts {
         let mut counts = JobCounts::default();
         self.tallies().for_each(|tally| counts.merge(&tally.jobs[job].counts));
         counts
@@ -138,13 +137,7 @@ impl<'a> Simulation<'a> {
     fn decide(&mut self, now: Ticks) -> Result<(), Violation> {
         let total = |count: fn(&Tally) -> u64| self.tallies().map(count).sum::<u64>();
         let (made, ended) = (total(|tally| tally.packets_made), total(|tally| tally.packets_ended));
-        let in_flight = made - ended;
-        let (activity, draining) =
-            (made + ended + total(|tally| tally.flit_hops), self.phase == Phase::Draining);
-        if self.movement.silence(now, activity, in_flight > 0 || draining) >= self.patience {
-            return self.end(in_flight);
-        }
-
+        let (in_flight, activity) = (made - ended, made + ended + total(|tally| tally.flit_hops));
         let (mut listed, mut finite) = (0, JobCounts::default());
         for (index, job) in self.plan.jobs.iter().enumerate() {
             if let Extent::Finite { messages } = job.extent() {
@@ -152,36 +145,43 @@ impl<'a> Simulation<'a> {
                 finite.merge(&self.counts(index));
             }
         }
-        let undelivered = finite.messages_made > finite.messages;
-        let starved =
-            self.deliveries.silence(now, finite.packets, undelivered) >= self.patience * STARVATION;
+        let unserved_since = self.deliveries.silent_since(
+            now,
+            finite.packets,
+            finite.messages_made > finite.messages,
+        );
+        let starved_at = self.starved_at(unserved_since);
 
         let window = self.plan.window.clone().unwrap_or_default();
         if self.plan.window.is_some() && now == window.end {
             self.saturated = (0..self.plan.jobs.len()).map(|job| self.is_saturated(job)).collect();
         }
-        if !draining {
-            self.phase = match now {
+        // Measured packets are not awaited for longer than the run has taken up to then.
+        let awaited_until = window.end * 2 + self.patience;
+        if self.phase != Phase::Draining {
+            let finished =
+                finite.messages >= listed && (now >= awaited_until || self.measured_have_arrived());
+            self.enter(match now {
                 _ if now < window.start => Phase::Warming,
                 _ if now < window.end => Phase::Generating,
-                _ if starved || (finite.messages >= listed && self.measured_have_arrived(now)) => {
-                    Phase::Draining
-                }
+                _ if finished || now >= starved_at => Phase::Draining,
                 _ => Phase::Finishing,
-            };
+            });
+        }
+        let still_since = self.movement.silent_since(
+            now,
+            activity,
+            in_flight > 0 || self.phase == Phase::Draining,
+        );
+        if now >= still_since + self.patience {
+            return self.end(in_flight, still_since);
         }
 
-        let engine = self.engine.as_mut().expect("only a built run has epochs");
-        if self.phase == Phase::Draining && !draining {
-            engine.update_sites(Site::abandon_backlogs);
-            self.movement.since = now;
-        }
-        // While the network is empty no epoch decides anything, but for the end of the window.
-        let idle = in_flight == 0 && !undelivered && self.phase != Phase::Draining;
-        let limit = if now < window.end { window.end - Ticks(1) } else { Ticks::NEVER };
-        let next_event =
-            Some(engine.next_event().min(limit)).filter(|&next| idle && next < Ticks::NEVER);
-        self.next_epoch = self.epoch_after(next_event.unwrap_or(now).max(now));
+        // Until the next event, only these times can change a decision.
+        let deadlines = [window.end, awaited_until, starved_at, still_since + self.patience];
+        let eves = deadlines.into_iter().filter(|&time| time > now).map(|time| time - Ticks(1));
+        let quiet_until = eves.chain(self.engine.as_ref().map(Engine::next_event)).min();
+        self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
 
         let part = |done: u64, all: u64| if all == 0 { 1.0 } else { done as f64 / all as f64 };
         let fraction = part(now.0, window.end.0).min(part(finite.messages, listed)).min(1.0);
@@ -190,46 +190,35 @@ impl<'a> Simulation<'a> {
         Ok(())
     }
 
-    /// Whether endless jobs need no longer keep up the load. A saturated one is not waited for,
-    /// and none for longer than the run has taken so far.
-    fn measured_have_arrived(&self, now: Ticks) -> bool {
-        let Some(window) = &self.plan.window else { return true };
-        let arrived = |job| {
-            let counts = self.counts(job);
-            self.saturated[job] || counts.packets + counts.packets_dropped >= counts.packets_sent
-        };
-        now >= window.end * 2 + self.patience || (0..self.plan.jobs.len()).all(arrived)
+    fn enter(&mut self, phase: Phase) {
+        self.phase = phase;
+        if let (Phase::Draining, Some(engine)) = (phase, &mut self.engine) {
+            engine.update_sites(Site::abandon_backlogs);
+            self.movement = Watchdog::default();
+        }
     }
 
-    /// Compares the flits that a job made in the window with those that it got delivered.
-    fn is_saturated(&self, index: usize) -> bool {
-        let (plan, job) = (self.plan, &self.plan.jobs[index]);
-        let (Extent::Endless { message_flits, .. }, Some(window)) = (job.extent(), &plan.window)
-        else {
-            return false;
-        };
-        let (counts, units) = (self.counts(index), &plan.network.units);
-        let backlogs = self
-            .sites()
-            .flat_map(|site| &site.chassis().endpoints)
-            .map(|endpoint| &endpoint.backlog);
-        let lagging: u64 =
-            backlogs.map(|backlog| backlog.lagging_flits(index as u8, window, units)).sum();
-        let offered = (counts.offered_flits + lagging) as f64;
+    /// When to give up finite jobs that have had no delivery `since`. Their messages may be
+    /// queued behind all that endless jobs have made until then, or behind a full backlog.
+    fn starved_at(&self, since: Ticks) -> Ticks {
+        let longest_message = self.plan.longest_endless_message();
+        let ahead = since.0.saturating_add(longest_message.0.saturating_mul(MOST_WAITING as u64));
+        Ticks(ahead.saturating_add(self.patience.0).saturating_mul(SLOWEST_SERVICE))
+            .min(Ticks::NEVER)
+    }
 
-        // More can be under way at the end than at the start: by chance, and after a short warm-up.
-        let sources = f64::from(job.ranks() * plan.network.nodes.nics());
-        let chance = 4.0 * message_flits as f64 * sources.sqrt();
-        let transit = (plan.zero_load[1].ticks + units.cycle * message_flits) * 2;
-        let filling =
-            transit.saturating_sub(window.start).0 as f64 / (window.end - window.start).0 as f64;
-        offered - counts.accepted_flits as f64 > offered * (SATURATION_SHORTFALL + filling) + chance
+    /// Whether endless jobs need no longer keep up the load. A saturated one is not waited for.
+    fn measured_have_arrived(&self) -> bool {
+        (0..self.plan.jobs.len()).all(|job| {
+            let counts = self.counts(job);
+            self.saturated[job] || counts.packets + counts.packets_dropped >= counts.packets_sent
+        })
     }
 
     /// Ends a run in which nothing moves any more.
-    fn end(&mut self, in_flight: u64) -> Result<(), Violation> {
+    fn end(&mut self, in_flight: u64, since: Ticks) -> Result<(), Violation> {
         let network = &self.plan.network;
-        let time_ns = network.units.ns(self.movement.since);
+        let time_ns = network.units.ns(since);
         if in_flight > 0 {
             let cycle = Deadlock::cycle(network, self.sites().map(Site::waits));
             self.deadlock = Some(Deadlock { time_ns, packets: in_flight, cycle });

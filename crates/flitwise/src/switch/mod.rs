@@ -37,6 +37,10 @@ pub trait SwitchDesign: Send + Sync {
     fn build(self: Arc<Self>, network: &Arc<Network>, chassis: Chassis) -> Site;
     /// The buffer at the receiving end of a link, in a switch or an endpoint.
     fn input_buffer(&self, kind: LinkKind) -> BufferShape;
+    /// The flits that a VC can have under way on a link before it must wait for the far end.
+    fn depth(&self, kind: LinkKind) -> u32 {
+        self.input_buffer(kind).depth()
+    }
     /// Flits of buffer on a port: all of them, and those lent to a pool of the whole switch.
     fn port_memory(&self, kind: LinkKind) -> (u64, u64);
     /// The closed form of an idle switch: turns the times at which a packet's trains arrive into

@@ -31,7 +31,7 @@ pub trait Pattern: Send + Sync {
 
 /// The settings of a kind of arrival process.
 pub trait ArrivalsModel: Send + Sync {
-    /// The process that makes `rate` messages per cycle on average, a rate above 0 and at most 1.
+    /// The process that makes `rate` messages per cycle on average, a rate from 0 to 1.
     fn build(&self, rate: f64) -> Result<Arc<dyn Arrivals>, ConfigError>;
 }
 
@@ -43,6 +43,11 @@ impl Family for dyn ArrivalsModel {
 pub trait Arrivals: Send + Sync {
     /// Cycles without a message before the next one. `state` is one source's, and starts as zero.
     fn idle_cycles(&self, state: &mut u64, random: &mut Stream) -> u64;
+
+    /// Messages in a typical burst; at least one.
+    fn burst(&self) -> f64 {
+        1.0
+    }
 }
 
 /// The number of failures before a success, drawn at once in place of a coin for each cycle.

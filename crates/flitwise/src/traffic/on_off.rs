@@ -22,7 +22,7 @@ struct Settings {
 
 crate::register!(dyn ArrivalsModel, "on_off", Settings);
 
-/// A draw walks through whole bursts, so it gives up after this many without a message.
+/// A draw walks through whole bursts, so settings that leave more than this many empty are refused.
 const MAX_EMPTY_BURSTS: f64 = 1e5;
 
 impl ArrivalsModel for Settings {
@@ -40,16 +40,17 @@ impl ArrivalsModel for Settings {
                 "lower the load or turn_off, or raise turn_on",
             ));
         }
-        if turn_off / rate_on > MAX_EMPTY_BURSTS {
+        if rate > 0.0 && turn_off / rate_on > MAX_EMPTY_BURSTS {
             let problem = "at this load hardly any burst would hold a message";
             return Err(ConfigError::new("", problem, "lower turn_off, or use bernoulli arrivals"));
         }
         let [off, on, gap] = [turn_on, turn_off, rate_on.min(1.0)].map(Geometric::new);
-        Ok(Arc::new(OnOff { share_on, off, on, gap }))
+        Ok(Arc::new(OnOff { burst: (rate_on / turn_off).max(1.0), share_on, off, on, gap }))
     }
 }
 
 struct OnOff {
+    burst: f64,
     share_on: f64,
     off: Geometric,
     on: Geometric,
@@ -57,6 +58,10 @@ struct OnOff {
 }
 
 impl Arrivals for OnOff {
+    fn burst(&self) -> f64 {
+        self.burst
+    }
+
     /// The state is one more than the cycles that are left of the burst.
     fn idle_cycles(&self, state: &mut u64, random: &mut Stream) -> u64 {
         let mut burst = match *state {

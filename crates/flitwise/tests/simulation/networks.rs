@@ -115,13 +115,15 @@ impl Draw {
         let mut config = self.roomy_network();
         let network = config["network"].clone();
         let least = if network["switching"] == "packet" { "packets" } else { "flits" };
+        let single_flits =
+            network["switching"] == "flit" || network["switching"] == "winner_take_all";
         let mut tight = || format!("{} {least}", self.number(6, 40));
         let (input, output) = (tight(), tight());
         let mut overrides = json!({
             "seed": self.number(0, 1000),
             "network.switch.input_buffer": input,
             "network.vcs": self.pick(json!([null, 6])),
-            "network.credit_return": self.pick(json!([null, null, "first_flit", "last_flit"])),
+            "network.credit_return": if single_flits { Value::Null } else { self.pick(json!([null, "first_flit", "last_flit"])) },
             "network.endpoint.send_queues": self.pick(json!(["per_destination", "single"])),
             "jobs.main": {
                 "kind": "synthetic",

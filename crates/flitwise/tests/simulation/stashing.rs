@@ -103,6 +103,14 @@ fn stalled_inputs_share_the_pool_evenly() {
 }
 
 #[test]
+fn a_lone_packet_gets_through_an_output_buffer_shorter_than_itself() {
+    let overrides = json!({ "network.switch": { "output_buffer": "8 flits", "stash": { "use": "none" } }, "jobs.main": { "kind": "listed", "messages": [[0, 0, 1, 240]] } });
+    let summary = run(&with(&one_switch(), overrides));
+    assert_eq!((summary.status, summary.jobs["main"].bytes), (Status::Completed, 240));
+    assert!(summary.warnings.iter().any(|warning| warning.contains("lone packet stalls")));
+}
+
+#[test]
 fn an_output_buffer_is_held_until_the_link_acknowledges() {
     let config = with(
         &one_switch(),

@@ -100,6 +100,47 @@ fn overload_is_saturation_in_any_window() {
 }
 
 #[test]
+fn saturation_is_seen_before_anything_arrives_but_not_in_mere_bursts() {
+    let config = line(json!({ "kind": "synthetic", "load": 0.2 }));
+    let throttled = json!({ "network": { "links": { "latency": "10 us" }, "switch": { "input_buffer": "16 flits" } }, "run": { "warmup": "0 ns", "measure": "10 us" } });
+    let summary = run(&with(&config, throttled));
+    assert_eq!(summary.status, Status::Saturated);
+    assert!(summary.warnings.iter().any(|warning| warning.contains("warm-up is shorter")));
+
+    let bursty = json!({ "network.topology.shape": [4, 4], "jobs.main.arrivals": { "kind": "on_off", "turn_on": 0.0001, "turn_off": 0.0009 } });
+    assert_eq!(run(&with(&config, bursty)).status, Status::Completed);
+}
+
+#[test]
+fn a_message_that_waits_behind_long_ones_is_not_stuck() {
+    let background = json!({ "kind": "synthetic", "load": 1.0, "message": "1 MB" });
+    let overrides = json!({ "network.topology.shape": [2], "jobs.background": background, "run": { "warmup": "0 ns", "measure": "1 us" } });
+    let job = main_job(&with(&listed(json!([[2e6, 0, 1, 64]])), overrides));
+    assert_eq!(job.status, Status::Completed);
+    assert!(job.message_latency_ns.max > Some(100_000.0));
+}
+
+#[test]
+fn a_long_pause_costs_nothing_and_is_no_deadlock() {
+    let slow = json!({ "network.switch": { "credit_delay": "100 s", "input_buffer": "16 flits" } });
+    let job = main_job(&with(&listed(json!([[0, 0, 1, 1024]])), slow));
+    assert_eq!(job.status, Status::Completed);
+    assert!(job.finish_time_ns > Some(1e11));
+}
+
+#[test]
+fn a_window_without_a_whole_message_is_reported() {
+    let job = json!({ "kind": "synthetic", "load": 1.0, "message": "1 MB" });
+    let summary =
+        run(&with(&line(job), json!({ "run": { "warmup": "0 ns", "measure": "20 us" } })));
+    assert!(
+        summary.warnings.iter().any(|warning| warning.contains("no whole message")),
+        "{:?}",
+        summary.warnings
+    );
+}
+
+#[test]
 fn a_stopped_run_keeps_what_it_measured() {
     let config = with(
         &line(json!({ "kind": "synthetic", "load": 0.2 })),

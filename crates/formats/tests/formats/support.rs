@@ -35,7 +35,13 @@ pub fn sent(mut job: Value, name: &str, content: &[u8]) -> Result<Vec<Sent>, Con
     let folder = tempdir().unwrap();
     fs::write(folder.path().join(name), content).unwrap();
     job["path"] = folder.path().join(name).to_str().into();
-    let units = Units { flit_bytes: 16, packet_flits: 4, cycle: Ticks(10), ticks_per_ns: 10.0 };
+    let units = Units {
+        latest: Ticks(1 << 56),
+        flit_bytes: 16,
+        packet_flits: 4,
+        cycle: Ticks(10),
+        ticks_per_ns: 10.0,
+    };
     let machine = Machine { nodes: 8, nics: 1, group_nodes: None, units, seed: Seed(1) };
     let job = serde_json::from_value::<Chosen<dyn JobModel>>(job).unwrap().build(&machine)?;
     let of_rank = |rank| {

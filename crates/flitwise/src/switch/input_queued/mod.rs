@@ -255,7 +255,6 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
         // A large router would fetch much that it does not touch.
         if self.inputs.len() <= 64 {
             prefetch(&*self.inputs);
-            self.outputs.iter().for_each(|output| output.credits.prefetch());
         }
         self.store.prefetch();
     }

@@ -12,7 +12,6 @@ use crate::network::Network;
 
 use crate::routing::Sensor;
 
-#[repr(C, align(64))]
 pub(super) struct Output {
     /// The input VCs that sleep until it frees a VC or gets a credit.
     pub(super) sleepers: Mask,

@@ -126,7 +126,15 @@ impl Settings {
             }
         };
         let vcs = network.links.iter().map(|link| link.vcs).max().unwrap_or(1);
-        in_range(".network.vcs", vcs, 1, MAX_VCS - 2)?;
+        if vcs > MAX_VCS - 2 {
+            let problem =
+                format!("{vcs} VCs leave the tiled switch no room for its two internal ones");
+            return Err(ConfigError::new(
+                ".network.vcs",
+                problem,
+                format!("use at most {}", MAX_VCS - 2),
+            ));
+        }
         Ok(Shape::new(
             radix as usize,
             side("rows", self.rows)?,
@@ -230,12 +238,17 @@ impl SwitchModel for Settings {
 
 impl SwitchDesign for Design {
     fn build(self: Arc<Self>, network: &Arc<Network>, mut chassis: Chassis) -> Site {
-        let switch = Tiled::new(self, &mut chassis);
+        let switch = Tiled::new(self, network, &mut chassis);
         Site::new(network, chassis, switch)
     }
 
     fn input_buffer(&self, kind: LinkKind) -> BufferShape {
         self.ports[kind.index()].input_buffer
+    }
+
+    fn depth(&self, kind: LinkKind) -> u32 {
+        let port = &self.ports[kind.index()];
+        port.input_buffer.depth().min(port.output_buffer.depth())
     }
 
     fn port_memory(&self, kind: LinkKind) -> (u64, u64) {

@@ -18,8 +18,7 @@ pub(super) struct InnerBuffer {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Reader {
     pub(super) free_at: Ticks,
-    /// The train that it read last: when its room counts, its buffer, and its length.
-    left_at: Ticks,
+    /// The buffer and length of the train that it read last.
     leaving_buffer: u32,
     leaving_flits: u16,
     /// The round-robin pointer of its arbiter.
@@ -32,14 +31,24 @@ pub(super) struct InnerBuffers {
     pub(super) buffers: Box<[InnerBuffer]>,
     pub(super) readers: Box<[Reader]>,
     capacity: u32,
+    packet_flits: u32,
+    period: Ticks,
 }
 
 impl InnerBuffers {
-    pub(super) fn new(buffers: usize, readers: usize, capacity: u32) -> Self {
+    pub(super) fn new(
+        buffers: usize,
+        readers: usize,
+        capacity: u32,
+        packet_flits: u32,
+        period: Ticks,
+    ) -> Self {
         Self {
             buffers: vec![InnerBuffer { used: 0, queue: Queue::EMPTY }; buffers].into(),
             readers: vec![Reader::default(); readers].into(),
             capacity,
+            packet_flits,
+            period,
         }
     }
 
@@ -61,10 +70,13 @@ impl InnerBuffers {
     ) -> Ticks {
         let credits = if is_empty { self.capacity } else { self.credits(buffer) };
         let Some(spare) = credits.checked_sub(flits.into()) else { return Ticks::NEVER };
-        let reader = &self.readers[reader];
-        let needs_leaving_room =
-            spare < reader.leaving_flits.into() && reader.leaving_buffer == buffer as u32;
-        if needs_leaving_room { reader.left_at } else { Ticks::ZERO }
+        if spare >= self.packet_flits {
+            return Ticks::ZERO;
+        }
+        // The room of a leaving train counts from when the writer can no longer overtake it.
+        let Reader { free_at, leaving_buffer, leaving_flits, .. } = self.readers[reader];
+        let needs_it = spare < leaving_flits.into() && leaving_buffer == buffer as u32;
+        if needs_it { free_at - self.period * leaving_flits.into() } else { Ticks::ZERO }
     }
 
     /// The same for the row buffer of a port's lane, which has no packet half way into it.
@@ -114,20 +126,11 @@ impl InnerBuffers {
         (slot, last)
     }
 
-    /// Occupies a reader with a train that will have `left` at the given times. Its room counts
-    /// from when a writer, at one flit in each `period`, can no longer overtake it.
+    /// Occupies a reader with a train that will have `left` at the given times.
     #[inline(always)]
-    pub(super) fn read(
-        &mut self,
-        buffer: usize,
-        reader: usize,
-        left: Passage,
-        period: Ticks,
-        pointer: usize,
-    ) {
+    pub(super) fn read(&mut self, buffer: usize, reader: usize, left: Passage, pointer: usize) {
         let reader = &mut self.readers[reader];
         (reader.free_at, reader.pointer) = (left.last, pointer as u16);
-        reader.left_at = left.paced_start(period) - period;
         (reader.leaving_buffer, reader.leaving_flits) = (buffer as u32, left.flits);
     }
 
@@ -142,11 +145,11 @@ mod tests {
 
     #[test]
     fn a_slow_trains_room_counts_late() {
-        let mut inner = InnerBuffers::new(2, 1, 10);
+        let mut inner = InnerBuffers::new(2, 1, 10, 8, Ticks(10));
         let mut train = Train::whole(&crate::packet::Packet { flits: 8, ..Default::default() });
         inner.enter(0, &train.split_off(4), true);
         assert_eq!(inner.credits(0), 6);
-        inner.read(0, 0, Passage::paced(4, Ticks(110), Ticks(40)), Ticks(10), 0);
+        inner.read(0, 0, Passage::paced(4, Ticks(110), Ticks(40)), 0);
         assert_eq!(
             [2, 3, 7].map(|flits| inner.room_at(0, false, 0, flits)),
             [Ticks::ZERO, Ticks(190), Ticks::NEVER]

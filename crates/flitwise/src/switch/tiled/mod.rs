@@ -76,13 +76,22 @@ struct Tiled {
 }
 
 impl Tiled {
-    fn new(design: Arc<Design>, chassis: &mut Chassis) -> Self {
+    fn new(design: Arc<Design>, network: &Network, chassis: &mut Chassis) -> Self {
         let shape = design.shape;
         let Shape { radix, rows, columns, .. } = shape;
         let (lanes, layout) = (shape.lanes(), Layout::shuffled(shape, chassis.seed.named("ports")));
         let kinds: Vec<_> = chassis.link_kinds().collect();
         let stash = design.stash.as_ref().map(|stash| Box::new(Stash::new(stash, &layout, &kinds)));
         let multiplexers = if stash.is_some() { 2 * radix } else { radix };
+        let inner = |buffers, readers, capacity| {
+            InnerBuffers::new(
+                buffers,
+                readers,
+                capacity,
+                network.units.packet_flits,
+                network.pace.core.period(),
+            )
+        };
         let wheel = &mut chassis.wheel;
         Self {
             stages: Pipeline {
@@ -94,21 +103,13 @@ impl Tiled {
             store: TrainStore::default(),
             inputs: kinds.iter().map(|&kind| Input::new(kind)).collect(),
             input_lanes: vec![InputLane::default(); radix * lanes].into(),
-            row_buffers: InnerBuffers::new(
-                radix * lanes * columns,
-                radix * columns,
-                design.row_buffer,
-            ),
+            row_buffers: inner(radix * lanes * columns, radix * columns, design.row_buffer),
             virtual_outputs: vec![Queue::EMPTY; radix * lanes * radix].into(),
             tile_outputs: (0..radix * rows)
                 .map(|index| TileOutput::new(index / rows, index % rows))
                 .collect(),
 
-            column_buffers: InnerBuffers::new(
-                radix * rows * lanes,
-                multiplexers,
-                design.column_buffer,
-            ),
+            column_buffers: inner(radix * rows * lanes, multiplexers, design.column_buffer),
             multiplexer_requests: vec![Mask::default(); multiplexers].into(),
             outputs: kinds
                 .iter()

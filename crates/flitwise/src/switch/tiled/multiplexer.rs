@@ -4,6 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::Tiled;
 use crate::buffer::Slot;
+use crate::link::Passage;
 use crate::site::Cycle;
 use crate::train::Train;
 
@@ -35,7 +36,7 @@ impl Tiled {
     }
 
     /// Takes a train that has crossed a tile.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn enter_column(
         &mut self,
         multiplexer: usize,
@@ -54,14 +55,8 @@ impl Tiled {
                 >= train.flits.into();
         self.column_buffers.enter(buffer, train, passes);
         if passes {
-            return self.cross_multiplexer(
-                multiplexer,
-                port,
-                requester,
-                slot,
-                [train.first, train.last()],
-                cycle,
-            );
+            let crossed = train.passage().delayed(cycle.network.pace.core.period());
+            return self.cross_multiplexer(multiplexer, port, requester, slot, crossed, cycle);
         }
         requests.insert(requester);
         cycle.wake(self.stages.multiplexers, multiplexer, free_at.max(train.first));
@@ -107,7 +102,8 @@ impl Tiled {
         if queue.is_empty() {
             self.multiplexer_requests[multiplexer].remove(requester);
         }
-        self.cross_multiplexer(multiplexer, port, requester, slot, [cycle.now, last], cycle);
+        let crossed = cycle.network.pace.through_stage(cycle.now, self.store[slot].flits, last);
+        self.cross_multiplexer(multiplexer, port, requester, slot, crossed, cycle);
         if !self.multiplexer_requests[multiplexer].is_empty() {
             cycle.wake(
                 self.stages.multiplexers,
@@ -121,7 +117,7 @@ impl Tiled {
         }
     }
 
-    /// Grants a multiplexer from `start` to a train whose last flit arrives at `last`.
+    /// Grants a multiplexer to a train, which will have `crossed` at the given times.
     #[inline(always)]
     fn cross_multiplexer(
         &mut self,
@@ -129,15 +125,15 @@ impl Tiled {
         port: usize,
         requester: usize,
         slot: Slot,
-        [start, last]: [Ticks; 2],
+        crossed: Passage,
         cycle: &mut Cycle,
     ) {
         let (pace, buffer) = (cycle.network.pace, self.column_buffer(port, requester));
         let train = &mut self.store[slot];
-        let crossed = pace.through_stage(start, train.flits, last);
+
         train.retime(crossed);
         let pointer = pace.switching.pointer_after(requester, train.is_tail());
-        self.column_buffers.read(buffer, multiplexer, crossed, pace.core.period(), pointer);
+        self.column_buffers.read(buffer, multiplexer, crossed, pointer);
         if multiplexer == port {
             self.enter_output_buffer(port, slot, cycle);
         } else {

@@ -11,7 +11,7 @@ use crate::packet::Flags;
 use crate::routing::Sensor;
 use crate::site::Cycle;
 
-#[repr(C, align(64))]
+#[repr(C)]
 pub(super) struct Output {
     /// The VCs of the output buffer that a packet is entering, and those that hold unsent flits.
     pub(super) owned: VcSet,
@@ -82,7 +82,7 @@ impl Sensor for Outputs<'_> {
 
 impl Tiled {
     /// Takes a train that has crossed the multiplexer.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn enter_output_buffer(&mut self, port: usize, slot: Slot, cycle: &mut Cycle) {
         let (train, output) = (&self.store[slot], &mut self.outputs[port]);
         let (vc, flits) = (train.vc, train.flits.into());

@@ -5,6 +5,7 @@ use flitwise_engine::{Mask, Ticks};
 use super::Tiled;
 use crate::arbiter::{Allocator, Contention, Request, Separable, Verdict, round_robin_rank};
 use crate::buffer::{Queue, Slot};
+use crate::link::Passage;
 use crate::site::{Cycle, Scratch};
 use crate::train::Train;
 
@@ -136,7 +137,8 @@ impl Tiled {
             && tile_output.free_at.max(self.tile_clear_at(crossing, train)) <= train.first;
         self.row_buffers.enter(self.shape.row_buffer(port, lane, crossing.column), train, passes);
         if passes {
-            return self.cross_tile(crossing, slot, train.first, train.last(), cycle);
+            let crossed = train.passage().delayed(cycle.network.pace.core.period());
+            return self.cross_tile(crossing, slot, crossed, cycle);
         }
         let mut queue = *self.row_queue(crossing);
         if queue.is_empty() {
@@ -230,7 +232,8 @@ impl Tiled {
             *self.row_queue(crossing) = queue;
             let ends_copy =
                 crossing.lane == self.shape.storage_lane() && self.store[slot].is_tail();
-            self.cross_tile(crossing, slot, cycle.now, last, cycle);
+            let crossed = cycle.network.pace.through_stage(cycle.now, self.store[slot].flits, last);
+            self.cross_tile(crossing, slot, crossed, cycle);
 
             self.row_buffers.readers[crossing.tile_input].backlog -= u16::from(queue.is_empty());
             let tile_output = &mut self.tile_outputs[index];
@@ -254,31 +257,18 @@ impl Tiled {
         scratch.crossbar.clear();
     }
 
-    /// Grants a crossing from `start` to a train whose last flit arrives at `last`.
+    /// Grants a crossing to a train, which will have `crossed` at the given times.
     #[inline(always)]
-    fn cross_tile(
-        &mut self,
-        crossing: Crossing,
-        slot: Slot,
-        start: Ticks,
-        last: Ticks,
-        cycle: &mut Cycle,
-    ) {
+    fn cross_tile(&mut self, crossing: Crossing, slot: Slot, crossed: Passage, cycle: &mut Cycle) {
         let pace = cycle.network.pace;
         let (lane, multiplexer) = self.next_lane(crossing, &self.store[slot]);
         let train = &mut self.store[slot];
-        let (crossed, was_tail) = (pace.through_stage(start, train.flits, last), train.is_tail());
+        let was_tail = train.is_tail();
         train.retime(crossed);
 
         let row_buffer = self.shape.row_buffer(crossing.port, crossing.lane, crossing.column);
         let pointer = pace.switching.pointer_after(crossing.output, was_tail);
-        self.row_buffers.read(
-            row_buffer,
-            crossing.tile_input,
-            crossed,
-            pace.core.period(),
-            pointer,
-        );
+        self.row_buffers.read(row_buffer, crossing.tile_input, crossed, pointer);
         let tile_output = &mut self.tile_outputs[crossing.tile_output];
         tile_output.free_at = crossed.last;
         tile_output.pointer = pace.switching.pointer_after(crossing.requester, was_tail) as u16;

@@ -59,6 +59,13 @@ impl StashSettings {
         network: &Network,
     ) -> Result<Option<StashDesign>, ConfigError> {
         let usable = in_range("usable", self.usable, 0.0, 1.0)?;
+        let kinds = network.topology.link_kinds();
+        let shares = PerLink::resolve(self.share.as_ref(), "share", kinds, |&share| {
+            in_range("", share, 0.0, 1.0)
+        })?;
+        if self.uses.0.is_empty() {
+            return Err(ConfigError::new("use", "the list is empty", "name a use, or \"none\""));
+        }
         if !self.uses.0.contains(&Use::Retransmission) {
             return Ok(None);
         }
@@ -77,10 +84,6 @@ impl StashSettings {
                 "set it to true, or the stash's use to \"none\"",
             ));
         }
-        let kinds = network.topology.link_kinds();
-        let shares = PerLink::resolve(self.share.as_ref(), "share", kinds, |&share| {
-            in_range("", share, 0.0, 1.0)
-        })?;
         // A decimal share of a round size is whole, though not in binary.
         let part = |flits: u32, part: f64| (f64::from(flits) * part + 1e-6) as u32;
         let lend = |(sizes, share): (&[u32; 2], Option<f64>)| {
