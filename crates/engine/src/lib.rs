@@ -30,7 +30,7 @@ mod wheel;
 pub use bits::{Bits, Mask, RoundRobin};
 pub use divisor::Divisor;
 pub use engine::{Engine, Outcome};
-pub use partition::Site;
+pub use partition::{Outlook, Site};
 pub use post::{Inbox, Messages, Post};
 pub use prefetch::prefetch;
 pub use random::{Seed, Stream};

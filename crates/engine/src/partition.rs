@@ -8,6 +8,9 @@ use crate::{Messages, Post, Ticks};
 /// In a cluster of up to this many sites, fetching the next one early costs more than it saves.
 const SITES_IN_CACHE: usize = 64;
 
+/// The fewest turns in a window that repay fetching a whole site.
+const TURNS_TO_SETTLE: u64 = 4;
+
 /// A part of the model that affects other parts only through messages.
 pub trait Site: Send {
     /// What sites send each other.
@@ -24,10 +27,20 @@ pub trait Site: Send {
         local: &mut Self::Local,
     ) -> Ticks;
 
-    /// Hints that the site will run after `turns` others: 2, and then 1. It can first fetch
-    /// itself, and then what it points to.
+    /// Hints that the site will run soon.
     #[inline(always)]
-    fn prefetch(&self, _turns: usize) {}
+    fn prefetch(&self, _outlook: Outlook) {}
+}
+
+/// When a site will run, and so what is worth fetching for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    /// After two others: the site itself, so that its pointers can be followed next.
+    AfterNext,
+    /// After one other, and briefly: the state that it uses most.
+    Next,
+    /// At once and for long, after a long rest: all its state, which streams in much faster than it would be missed.
+    Settling,
 }
 
 /// Aligned so that no two threads write to one cache line.
@@ -59,6 +72,9 @@ impl<S: Site> Partition<S> {
                 let from = earliest(&post.due[cluster.clone()]).max(*reached);
                 let until = (from + turn).min(window.end);
                 post.window_end = until;
+                let settling = *reached == window.start
+                    && (window.end - window.start).0 / TURNS_TO_SETTLE >= turn.0
+                    && self.clusters.len() > 1;
                 // The sites that ran last are still in cache, so the next turn starts with them.
                 self.backwards = !self.backwards;
                 let step = if self.backwards { -1 } else { 1 };
@@ -69,6 +85,9 @@ impl<S: Site> Partition<S> {
                     if post.due[index] < until {
                         if cluster.len() > SITES_IN_CACHE {
                             prefetch_after(&self.sites, index, step, post);
+                        }
+                        if settling {
+                            self.sites[index].prefetch(Outlook::Settling);
                         }
                         post.running = index;
                         post.due[index] = Ticks::NEVER;
@@ -85,10 +104,10 @@ impl<S: Site> Partition<S> {
 
 #[inline(always)]
 fn prefetch_after<S: Site>(sites: &[S], index: usize, step: isize, post: &Post<S::Messages>) {
-    for turns in [2, 1] {
+    for (turns, outlook) in [(2, Outlook::AfterNext), (1, Outlook::Next)] {
         let later = index.wrapping_add_signed(step * turns);
         if post.due.get(later).is_some_and(|&due| due < post.window_end) {
-            sites[later].prefetch(turns as usize);
+            sites[later].prefetch(outlook);
         }
     }
     post.prefetch_inbox(index.wrapping_add_signed(step));

@@ -114,6 +114,11 @@ impl Wheel {
         }
     }
 
+    /// Fetches all slots.
+    pub fn prefetch_all(&self) {
+        prefetch(&self.words[..]);
+    }
+
     /// Moves past idle time. No stage may be waiting for a cycle that starts before `time`.
     #[inline]
     pub fn skip_to(&mut self, time: Ticks) {

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
-use flitwise_engine::{Ticks, prefetch};
+use flitwise_engine::{Outlook, Ticks, prefetch};
 
 use crate::packet::Packet;
 use crate::train::Train;
@@ -172,10 +172,15 @@ impl TrainStore {
         front
     }
 
-    /// Fetches the first few trains. Freed slots are reused at once, so those are the busy ones.
+    /// Fetches all, or for a brief turn the first few trains: freed slots are reused at once, so those are the busy ones.
     #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch(&self.trains[..self.trains.len().min(32)]);
+    pub fn prefetch(&self, outlook: Outlook) {
+        if outlook == Outlook::Settling {
+            prefetch(&self.trains[..]);
+            prefetch(&self.headers[..]);
+        } else {
+            prefetch(&self.trains[..self.trains.len().min(32)]);
+        }
     }
 
     /// The trains of a queue, first to last.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use chassis::Chassis;
 pub use cycle::Cycle;
-use flitwise_engine::{Post, Ticks, Violation, prefetch};
+use flitwise_engine::{Outlook, Post, Ticks, Violation, prefetch};
 pub(crate) use shared::Local;
 pub use shared::Scratch;
 use shared::Traffic;
@@ -39,7 +39,7 @@ trait AnySite: Send {
         post: &mut Post<Traffic>,
         local: &mut Local,
     ) -> Ticks;
-    fn prefetch(&self);
+    fn prefetch(&self, outlook: Outlook);
     fn parts(&self) -> (&Chassis, &dyn Switch);
     fn chassis_mut(&mut self) -> &mut Chassis;
 }
@@ -89,8 +89,8 @@ impl flitwise_engine::Site for Site {
     }
 
     #[inline(always)]
-    fn prefetch(&self, turns: usize) {
-        if turns > 1 { prefetch(&*self.0) } else { self.0.prefetch() }
+    fn prefetch(&self, outlook: Outlook) {
+        if outlook == Outlook::AfterNext { prefetch(&*self.0) } else { self.0.prefetch(outlook) }
     }
 }
 
@@ -113,10 +113,15 @@ impl<S: Switch> AnySite for Mounted<S> {
         )
     }
 
-    fn prefetch(&self) {
-        self.chassis.wheel.prefetch();
+    fn prefetch(&self, outlook: Outlook) {
+        if outlook == Outlook::Settling {
+            self.chassis.wheel.prefetch_all();
+            prefetch(&*self.chassis.endpoints);
+        } else {
+            self.chassis.wheel.prefetch();
+        }
         prefetch(&*self.chassis.wires);
-        self.switch.prefetch();
+        self.switch.prefetch(outlook);
     }
 
     fn parts(&self) -> (&Chassis, &dyn Switch) {

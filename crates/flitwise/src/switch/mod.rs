@@ -5,7 +5,7 @@ mod tiled;
 
 use std::sync::Arc;
 
-use flitwise_engine::{Ticks, Wheel};
+use flitwise_engine::{Outlook, Ticks, Wheel};
 
 use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
 use crate::config::{ConfigError, Family};
@@ -84,8 +84,8 @@ pub trait Switch: Send {
     fn credit(&mut self, credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel);
     /// Runs the stages that are due.
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch);
-    /// Fetches the state that its next few cycles are likely to need.
-    fn prefetch(&self) {}
+    /// Fetches the state that it is likely to need.
+    fn prefetch(&self, _outlook: Outlook) {}
     /// What each occupied input VC is waiting for.
     fn waits(&self) -> Vec<Wait>;
     /// Whether it is empty, with every counter back where it began.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use crossbar::{CrossbarInput, CrossbarOutput};
 use design::Design;
-use flitwise_engine::{Stages, Ticks, Wheel, prefetch};
+use flitwise_engine::{Outlook, Stages, Ticks, Wheel, prefetch};
 use output::{Output, Outputs};
 
 use super::{Switch, Wait, discard};
@@ -251,12 +251,12 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
     }
 
     #[inline(always)]
-    fn prefetch(&self) {
+    fn prefetch(&self, outlook: Outlook) {
         // A large router would fetch much that it does not touch.
         if self.inputs.len() <= 64 {
             prefetch(&*self.inputs);
         }
-        self.store.prefetch();
+        self.store.prefetch(outlook);
     }
 
     fn waits(&self) -> Vec<Wait> {

@@ -27,7 +27,7 @@ mod tile;
 use std::sync::Arc;
 
 use design::Design;
-use flitwise_engine::{Mask, Stages, Ticks, Wheel};
+use flitwise_engine::{Mask, Outlook, Stages, Ticks, Wheel, prefetch};
 use inner_buffers::InnerBuffers;
 use layout::{Layout, Shape};
 use output::Output;
@@ -162,6 +162,21 @@ impl Switch for Tiled {
             self.run_tiles(cycle, scratch);
         }
         cycle.run_due(self.stages.row_buses, |port, cycle| self.run_row_bus(port, cycle));
+    }
+
+    fn prefetch(&self, outlook: Outlook) {
+        if outlook != Outlook::Settling {
+            return;
+        }
+        prefetch(&*self.inputs);
+        prefetch(&*self.input_lanes);
+        prefetch(&*self.row_buffers.readers);
+        prefetch(&*self.tile_outputs);
+        prefetch(&*self.column_buffers.buffers);
+        prefetch(&*self.column_buffers.readers);
+        prefetch(&*self.multiplexer_requests);
+        prefetch(&*self.outputs);
+        self.store.prefetch(outlook);
     }
 
     /// An input VC waits for what its row buffers hold, and for what its own first packet needs.
