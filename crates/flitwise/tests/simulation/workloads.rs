@@ -131,8 +131,10 @@ fn a_long_pause_costs_nothing_and_is_no_deadlock() {
 #[test]
 fn a_window_without_a_whole_message_is_reported() {
     let job = json!({ "kind": "synthetic", "load": 1.0, "message": "1 MB" });
-    let summary =
-        run(&with(&line(job), json!({ "run": { "warmup": "0 ns", "measure": "20 us" } })));
+    let summary = run(&with(
+        &line(job),
+        json!({ "network.topology.shape": [8, 8], "run": { "warmup": "0 ns", "measure": "20 us" } }),
+    ));
     assert!(
         summary.warnings.iter().any(|warning| warning.contains("no whole message")),
         "{:?}",

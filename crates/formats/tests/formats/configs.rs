@@ -86,6 +86,7 @@ fn an_override_is_toml_or_a_bare_string() {
         ("6us", json!("6us")),
         ("runs/a=1#2.csv", json!("runs/a=1#2.csv")),
         ("", Value::Null),
+        ("null", Value::Null),
     ] {
         assert_eq!(parse_override(&format!("a.b = {text}")), Ok(("a.b".into(), value)));
     }
