@@ -1,6 +1,6 @@
 //! Refused input.
 
-use std::fmt::{self, Debug, Display};
+use std::fmt::{self, Display, LowerExp};
 
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>)
 }
 
 /// Refuses a number outside `low..=high`.
-pub fn in_range<T: PartialOrd + Debug>(
+pub fn in_range<T: PartialOrd + Display + LowerExp>(
     key: &str,
     value: T,
     low: T,
@@ -84,6 +84,10 @@ pub fn in_range<T: PartialOrd + Debug>(
     if value >= low && value <= high {
         return Ok(value);
     }
-    let fix = format!("use a value from {low:?} to {high:?}");
-    Err(ConfigError::new(key, format!("{value:?} is out of range"), fix))
+    let [value, low, high] = [value, low, high].map(|number| match number.to_string() {
+        plain if plain.len() <= 20 => plain,
+        _ => format!("{number:e}"),
+    });
+    let fix = format!("use a value from {low} to {high}");
+    Err(ConfigError::new(key, format!("{value} is out of range"), fix))
 }
