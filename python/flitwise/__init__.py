@@ -1,8 +1,52 @@
 """Flitwise: a flit-accurate simulator of interconnection networks."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from flitwise._api import check, open, run
 from flitwise._errors import ConfigError
 from flitwise._native import __version__
 from flitwise._result import Result
 
-__all__ = ["ConfigError", "Result", "__version__", "check", "open", "run"]
+__all__ = [
+    "ConfigError",
+    "Result",
+    "Sweep",
+    "__version__",
+    "check",
+    "config",
+    "open",
+    "query",
+    "reproduce",
+    "run",
+    "saturate",
+    "search",
+    "sweep",
+]
+
+if TYPE_CHECKING:
+    from flitwise import config
+    from flitwise._query import query
+    from flitwise._search import saturate, search
+    from flitwise._studies import reproduce
+    from flitwise._sweep import Sweep, sweep
+else:
+    # Imported on first use, so that a small run does not wait for them.
+    _HOMES = {
+        "Sweep": "_sweep",
+        "query": "_query",
+        "reproduce": "_studies",
+        "saturate": "_search",
+        "search": "_search",
+        "sweep": "_sweep",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name == "config":
+            return import_module("flitwise.config")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'flitwise' has no attribute {name!r}")
+        return getattr(import_module(f"flitwise.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

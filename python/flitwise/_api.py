@@ -1,20 +1,22 @@
 """The functions that `flitwise` exports."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from flitwise import _store
-from flitwise._config import Config, load
+from flitwise._config import Config, as_overrides, load
 from flitwise._native import Monitor
 from flitwise._result import Result
+from flitwise._simulate import simulate
 from flitwise._worker import Worker
 
 
 def run(
     config: Config,
     *,
+    variant: str | Sequence[str] | None = None,
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -24,6 +26,7 @@ def run(
 
     Args:
         config: An example's name, the path of a TOML, JSON or BookSim file, or a dict.
+        variant: The names of the config's variants to apply, before `set`.
         set: Values by dotted key, which override the config's.
         threads: Sets `run.threads`. Results do not depend on it.
         out: A folder in which to store the result.
@@ -34,20 +37,19 @@ def run(
         KeyboardInterrupt: After Ctrl-C. If the run had begun, the exception's `result` holds
             what was measured, which is also stored in `out`.
     """
-    plan = load(config, (set or {}).items(), threads)
+    plan = load(config, as_overrides(variant, set), threads)
     destination = None if out is None else _store.Destination(Path(out), overwrite)
 
-    def keep(summary: dict[str, Any]) -> Result:
-        result = Result(summary, plan.to_toml())
+    def keep(result: Result) -> Result:
         if destination is not None:
             destination.store(result)
         return result
 
     monitor = Monitor()
     try:
-        simulation = Worker(lambda: plan.run(monitor))
+        simulation = Worker(lambda: simulate(plan, monitor))
         try:
-            summary = simulation.wait()
+            result = simulation.wait()
         except KeyboardInterrupt as interrupt:
             monitor.stop()
             vars(interrupt)["result"] = keep(simulation.wait())
@@ -55,17 +57,21 @@ def run(
     finally:
         # No exception may leave the run going in the background.
         monitor.stop()
-    return keep(summary)
+    return keep(result)
 
 
 def check(
-    config: Config, *, set: Mapping[str, Any] | None = None, threads: int | None = None
+    config: Config,
+    *,
+    variant: str | Sequence[str] | None = None,
+    set: Mapping[str, Any] | None = None,
+    threads: int | None = None,
 ) -> dict[str, Any]:
     """Validates a config without simulating, and returns what `flitwise check --json` prints.
 
     The arguments are those of `run`. Raises `ConfigError` if the config is refused.
     """
-    return load(config, (set or {}).items(), threads).findings()
+    return load(config, as_overrides(variant, set), threads).findings()
 
 
 def open(folder: str | os.PathLike[str]) -> Result:

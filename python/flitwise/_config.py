@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,25 @@ Config = str | os.PathLike[str] | Mapping[str, Any]
 _DEEPEST = 32
 
 
+def as_overrides(
+    variant: str | Sequence[str] | None, set: Mapping[str, Any] | None
+) -> list[tuple[str, object]]:
+    """The arguments `variant` and `set`, in the order in which they apply."""
+    variants = [variant] if isinstance(variant, str) else variant or []
+    return [*(("variant", name) for name in variants), *(set or {}).items()]
+
+
 def load(config: Config, overrides: Iterable[tuple[str, object]], threads: int | None) -> Plan:
     """Reads a config, applies the overrides in order, and checks the result."""
+    return Worker(lambda: load_here(config, overrides, threads)).wait()
+
+
+def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: int | None) -> Plan:
+    """`load` on the calling thread, which handles no signal meanwhile."""
     pairs = [(str(key), _plain(value, [str(key)])) for key, value in overrides]
     if threads is not None:
         pairs.append(("run.threads", _plain(threads, ["run.threads"])))
-    return Worker(lambda: _read(config, pairs)).wait()
+    return _read(config, pairs)
 
 
 def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:

@@ -1,13 +1,27 @@
 """The outcome of one simulation."""
 
+from __future__ import annotations
+
 import sys
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from flitwise._display import describe_summary, to_html
+from flitwise._errors import ConfigError
+from flitwise._views import Views
+
+if TYPE_CHECKING:
+    import pyarrow
+    import pyarrow.parquet
+
+TABLES = ("latencies", "hops", "series", "endpoints", "links", "switches", "packets", "paths")
+# The tables that are kept only on request, and the key that asks for each.
+_OPT_IN = {"packets": "run.records", "paths": "run.paths"}
 
 
-class Result:
+class Result(Views):
     """What one simulation measured. `run` and `open` make these.
 
     Attributes:
@@ -16,9 +30,13 @@ class Result:
 
     __module__ = "flitwise"
 
-    def __init__(self, summary: dict[str, Any], config_toml: str) -> None:
+    def __init__(
+        self, summary: dict[str, Any], config_toml: str, tables: Mapping[str, bytes | Path]
+    ) -> None:
         self.summary = summary
         self._config_toml = config_toml
+        # Parquet, by the table's name.
+        self._tables = dict(tables)
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -28,6 +46,66 @@ class Result:
         else:
             import tomli as tomllib
         return tomllib.loads(self._config_toml)
+
+    @property
+    def latencies(self) -> pyarrow.Table:
+        """Each job's histograms of latency."""
+        return self._read("latencies")
+
+    @property
+    def hops(self) -> pyarrow.Table:
+        """Each job's packets by the switches that they passed, minimal or not."""
+        return self._read("hops")
+
+    @property
+    def series(self) -> pyarrow.Table:
+        """Each job's loads and latencies over time."""
+        return self._read("series")
+
+    @property
+    def endpoints(self) -> pyarrow.Table:
+        """What each endpoint sent and received, by job."""
+        return self._read("endpoints")
+
+    @property
+    def links(self) -> pyarrow.Table:
+        """Each direction of each link: its load, its buffer and its stalls."""
+        return self._read("links")
+
+    @property
+    def switches(self) -> pyarrow.Table:
+        """Each switch: its place on a map, its queues and its stash."""
+        return self._read("switches")
+
+    @property
+    def packets(self) -> pyarrow.Table:
+        """Every measured packet, with `run.records`. `query` filters them in little memory."""
+        return self._read("packets")
+
+    @property
+    def paths(self) -> pyarrow.Table:
+        """Every hop of every measured packet, with `run.paths`."""
+        return self._read("paths")
+
+    def _read(self, name: str) -> pyarrow.Table:
+        with self._open(name) as file:
+            return file.read()
+
+    def _open(self, name: str) -> pyarrow.parquet.ParquetFile:
+        import pyarrow.parquet
+
+        source = self._tables.get(name)
+        if source is None:
+            key = _OPT_IN.get(name, "")
+            fix = f"run it again with --set {key}=true" if key else "run its config.toml again"
+            raise ConfigError(None, key, f"this result has no table `{name}`", fix)
+        try:
+            return pyarrow.parquet.ParquetFile(
+                pyarrow.BufferReader(source) if isinstance(source, bytes) else source
+            )
+        except (OSError, pyarrow.ArrowInvalid) as error:
+            problem = f"this table cannot be read ({error})"
+            raise ConfigError(str(source), "", problem, "run its config.toml again") from None
 
     def __repr__(self) -> str:
         parts = [f"{self.summary['status']}, {self.summary['network']['endpoints']:,} endpoints"]

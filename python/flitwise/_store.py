@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
-from flitwise._result import Result
+from flitwise._result import TABLES, Result
 
 _FORMAT = 1
 _CONFIG = "config.toml"
@@ -24,7 +24,9 @@ def read(folder: Path) -> Result:
         )
         fix = f"upgrade Flitwise to {summary['version']} or later"
         raise ConfigError(str(folder / _SUMMARY), "format", problem, fix)
-    return Result(summary, _read_text(folder, _CONFIG))
+    files = {name: folder.absolute() / f"{name}.parquet" for name in TABLES}
+    tables = {name: file for name, file in files.items() if file.exists()}
+    return Result(summary, _read_text(folder, _CONFIG), tables)
 
 
 def _read_summary(folder: Path) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The command `flitwise`. Each command is a module that adds its own parser.
 
-It is built on argparse, and rich is imported only to draw, because scripts start it once for
-every small run.
+It is built on argparse, and imports only the command that was asked for, because scripts start it
+once for every small run.
 """
 
 import argparse
@@ -9,17 +9,35 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from flitwise import ConfigError, __version__
-from flitwise.cli import check, examples, list_models, run, signals, terminal
+from flitwise.cli import signals, terminal
 from flitwise.cli.status import ExitStatus
 
 __all__ = ["main"]
 
+# Each command's module, which has `add_options` and `execute`, and its line in the help.
+_COMMANDS = {
+    "run": ("run", "run one simulation"),
+    "check": ("check", "validate a config without simulating"),
+    "sweep": ("sweep", "run many simulations, and resume where it stopped"),
+    "saturate": ("saturate", "find the load at which a network saturates"),
+    "search": ("search", "find the smallest value of a key that meets a target"),
+    "query": ("query", "filter a result's packets"),
+    "plot": ("plot", "draw a figure of a result or a sweep"),
+    "report": ("report", "write one HTML page for a result or a sweep"),
+    "reproduce": ("reproduce", "draw a paper's figures, with its values beside ours"),
+    "examples": ("examples", "list the bundled configs, or print one"),
+    "list": ("list_models", "list the models and their settings"),
+    "schema": ("schema", "print the config's JSON Schema, for editors"),
+}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
-    parser = _parser()
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = _parser(next((word for word in arguments if word in _COMMANDS), None))
     options = parser.parse_args(arguments)
     if options.command is None:
         parser.print_help()
@@ -41,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="flitwise",
         description="A flit-accurate simulator of interconnection networks.",
@@ -50,13 +68,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"flitwise {__version__}")
     parser.set_defaults(command=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, module in {
-        "run": run,
-        "check": check,
-        "examples": examples,
-        "list": list_models,
-    }.items():
-        command = commands.add_parser(name, help=module.HELP, description=module.__doc__)
-        module.add_options(command)
-        command.set_defaults(command=module.execute)
+    for name, (module_name, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if name == chosen:
+            module = import_module(f"{__name__}.{module_name}")
+            command.description = module.__doc__
+            module.add_options(command)
+            command.set_defaults(command=module.execute)
     return parser

@@ -7,8 +7,6 @@ from flitwise.cli import terminal
 from flitwise.cli.options import add_config, add_json, load_plan
 from flitwise.cli.status import ExitStatus
 
-HELP = "validate a config and describe its network"
-
 
 def add_options(parser: ArgumentParser) -> None:
     add_config(parser)

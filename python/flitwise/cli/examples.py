@@ -8,8 +8,6 @@ from flitwise.cli import terminal
 from flitwise.cli.options import add_json
 from flitwise.cli.status import ExitStatus
 
-HELP = "list the bundled configs, or print one"
-
 
 def add_options(parser: ArgumentParser) -> None:
     either = parser.add_mutually_exclusive_group()

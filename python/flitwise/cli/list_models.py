@@ -12,8 +12,6 @@ from flitwise.cli import terminal
 from flitwise.cli.options import add_json
 from flitwise.cli.status import ExitStatus
 
-HELP = "list the models and their settings"
-
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(

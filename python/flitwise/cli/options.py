@@ -11,6 +11,13 @@ def add_config(parser: ArgumentParser) -> None:
         "config", metavar="CONFIG", help="a TOML, JSON or BookSim file, or an example's name"
     )
     parser.add_argument(
+        "--variant",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="apply the config's [variants.NAME], before any --set; may be repeated",
+    )
+    parser.add_argument(
         "--set",
         action="append",
         default=[],
@@ -26,5 +33,9 @@ def add_json(parser: _ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
 
 
+def overrides(options: Namespace) -> list[tuple[str, object]]:
+    return [*(("variant", name) for name in options.variant), *map(parse_override, options.set)]
+
+
 def load_plan(options: Namespace) -> Plan:
-    return load(options.config, map(parse_override, options.set), options.threads)
+    return load(options.config, overrides(options), options.threads)

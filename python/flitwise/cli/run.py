@@ -6,15 +6,13 @@ from pathlib import Path
 from flitwise._display import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._native import Monitor
-from flitwise._result import Result
+from flitwise._simulate import simulate
 from flitwise._store import Destination
 from flitwise._worker import Worker
 from flitwise.cli import signals, terminal
 from flitwise.cli.options import add_config, add_json, load_plan
 from flitwise.cli.progress import progress_bar
 from flitwise.cli.status import ExitStatus
-
-HELP = "run one simulation"
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -33,11 +31,12 @@ def execute(options: Namespace) -> int:
     monitor = Monitor()
     received = signals.stop_on_signal(monitor.stop)
     with progress_bar(monitor) as redraw:
-        summary = Worker(lambda: plan.run(monitor)).wait(redraw)
+        result = Worker(lambda: simulate(plan, monitor)).wait(redraw)
+    summary = result.summary
 
     try:
         if destination is not None:
-            destination.store(Result(summary, plan.to_toml()))
+            destination.store(result)
     finally:
         if options.json:
             terminal.print_json(summary)
