@@ -2,52 +2,130 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
 from flitwise._result import TABLES, Result
 
+# A folder is a result if it has the one, and a sweep if it has the other.
+SUMMARY = "summary.json"
+MANIFEST = "sweep.json"
+
 _FORMAT = 1
 _CONFIG = "config.toml"
-_SUMMARY = "summary.json"
-# The summary comes last, since it marks a folder as a result.
-_FILES = (_CONFIG, _SUMMARY)
+_TABLE_FILES = {name: f"{name}.parquet" for name in TABLES}
+_FILES = (_CONFIG, *_TABLE_FILES.values(), SUMMARY)
+_PARQUET_END = b"PAR1"
 
 
 def read(folder: Path) -> Result:
-    summary = _read_summary(folder)
-    if summary["format"] > _FORMAT:
-        problem = (
-            f"this result has format {summary['format']}, and the newest known here is {_FORMAT}"
-        )
-        fix = f"upgrade Flitwise to {summary['version']} or later"
-        raise ConfigError(str(folder / _SUMMARY), "format", problem, fix)
-    files = {name: folder.absolute() / f"{name}.parquet" for name in TABLES}
+    summary = read_summary(folder)
+    files = {name: folder.absolute() / file for name, file in _TABLE_FILES.items()}
     tables = {name: file for name, file in files.items() if file.exists()}
-    return Result(summary, _read_text(folder, _CONFIG), tables)
+    return Result(summary, _read_text(folder / _CONFIG, "result"), tables)
 
 
-def _read_summary(folder: Path) -> dict[str, Any]:
-    text = _read_text(folder, _SUMMARY)
-    with suppress(json.JSONDecodeError):
-        match summary := json.loads(text):
-            case {"format": int(), "version": str(), "digest": str()}:
-                return dict(summary)
-    raise _no_result(folder, f"{_SUMMARY} is damaged, or another program's")
+def read_summary(folder: Path) -> dict[str, Any]:
+    match summary := read_versioned(folder / SUMMARY, "result", _FORMAT):
+        case {"digest": str(), "status": str(), "network": {}, "jobs": {}, "engine": {}}:
+            return summary
+    raise damaged(folder / SUMMARY, "result")
 
 
-def _read_text(folder: Path, name: str) -> str:
+def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
+    """Reads the JSON that marks a folder as `what`. Every format has `format` and `version`."""
+    text = _read_text(file, what)
     try:
-        return (folder / name).read_text(encoding="utf-8", errors="replace")
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise damaged(file, what) from None
+    match data:
+        case {"format": int(found), "version": str(version)}:
+            if found <= newest:
+                return dict(data)
+            problem = f"this {what} has format {found}, and the newest known here is {newest}"
+            fix = f"upgrade Flitwise to {version} or later"
+            raise ConfigError(str(file), "format", problem, fix)
+    raise damaged(file, what)
+
+
+def damaged(file: Path, what: str) -> ConfigError:
+    return _not_a(what, file.parent, f"{file.name} is damaged, or another program's")
+
+
+def _read_text(file: Path, what: str) -> str:
+    try:
+        return file.read_text(encoding="utf-8", errors="replace")
     except OSError as error:
-        raise _no_result(folder, f"cannot read {name}: {error.strerror}") from None
+        raise _not_a(what, file.parent, f"cannot read {file.name}: {error.strerror}") from None
 
 
-def _no_result(folder: Path, reason: str) -> ConfigError:
-    fix = "give a folder that `flitwise run --out` wrote"
-    return ConfigError(str(folder), "", f"this is not a result ({reason})", fix)
+def _not_a(what: str, folder: Path, reason: str) -> ConfigError:
+    fix = "give a folder that `flitwise run --out` or `flitwise sweep --out` wrote"
+    return ConfigError(str(folder), "", f"this is not a {what} ({reason})", fix)
+
+
+def is_torn(folder: Path) -> bool:
+    """Whether a file of a result is cut short, as a power cut can leave one that was not synced."""
+    try:
+        for table in folder.glob("*.parquet"):
+            with table.open("rb", buffering=0) as file:
+                file.seek(-len(_PARQUET_END), os.SEEK_END)
+                if file.read() != _PARQUET_END:
+                    return True
+        return not (folder / _CONFIG).read_bytes().endswith(b"\n")
+    except OSError:
+        return True
+
+
+def files_of(result: Result) -> dict[str, bytes | Path]:
+    """What a result's folder holds, by file name."""
+    return {
+        _CONFIG: result._config_toml.encode(),
+        **{_TABLE_FILES[name]: table for name, table in result._tables.items()},
+        SUMMARY: (json.dumps(result.summary, indent=2) + "\n").encode(),
+    }
+
+
+def stage(files: Mapping[str, bytes | Path], parent: Path, *, sync: bool = True) -> Path:
+    """Writes all of the files, or none, to a new folder in `parent`, and returns that."""
+    staging = parent / f"unplaced-{os.urandom(6).hex()}"
+    staging.mkdir()
+    try:
+        for name, content in files.items():
+            _write(staging / name, content, sync)
+    except BaseException:
+        for name in files:
+            (staging / name).unlink(missing_ok=True)
+        staging.rmdir()
+        raise
+    return staging
+
+
+def _write(target: Path, content: bytes | Path, sync: bool) -> None:
+    if isinstance(content, bytes):
+        target.write_bytes(content)
+    else:
+        try:
+            target.hardlink_to(content)
+        except OSError:
+            import shutil
+
+            shutil.copyfile(content, target)
+    if sync:
+        with target.open("rb") as file:
+            os.fsync(file.fileno())
+
+
+def refusal(folder: Path, problem: str, fix: str = "choose a new or empty folder") -> ConfigError:
+    return ConfigError(str(folder), "--out", problem, fix)
+
+
+def unwritable(folder: Path, error: OSError) -> ConfigError:
+    fix = "choose a folder that you can write to, on a disk with room"
+    return refusal(folder, f"cannot write here: {error.strerror}", fix)
 
 
 class Destination:
@@ -59,78 +137,71 @@ class Destination:
         self._overwrite = overwrite
         try:
             self._refuse_if_taken()
-            self._make_staging().rmdir()
+            self._stage({}).rmdir()
         except OSError as error:
-            raise self._unwritable(error) from None
+            raise unwritable(self._folder, error) from None
 
-    def store(self, result: Result) -> None:
+    @property
+    def spool(self) -> Path:
+        """A folder on the same file system, from which a file is stored without a copy."""
+        return self._folder if self._folder.is_dir() else self._folder.parent
+
+    def store(self, result: Result) -> Result:
+        """Returns the result as stored, which no longer needs its spooled files."""
         try:
-            staging = self._stage(result)
+            staging = self._stage(files_of(result))
         except OSError as error:
-            raise self._unwritable(error) from None
+            raise unwritable(self._folder, error) from None
         try:
             self._publish(staging)
         except (ConfigError, OSError) as error:
             reason = error.problem if isinstance(error, ConfigError) else error.strerror
             problem = f"the folder changed during the run ({reason})"
-            raise self._refusal(problem, f"take the new result from {staging}") from None
+            raise refusal(self._folder, problem, f"take the new result from {staging}") from None
+        tables = {
+            name: table if isinstance(table, bytes) else self._folder / _TABLE_FILES[name]
+            for name, table in result._tables.items()
+        }
+        return Result(result.summary, result._config_toml, tables)
 
     def _refuse_if_taken(self) -> None:
-        if os.path.lexists(self._folder) and not self._folder.is_dir():
-            raise self._refusal("this is not a folder", "choose a new or empty folder")
-        taken = [name for name in _FILES if os.path.lexists(self._folder / name)]
+        folder = self._folder
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise refusal(folder, "this is not a folder")
+        if os.path.lexists(folder / MANIFEST):
+            raise refusal(folder, "there is a sweep here")
+        taken = [name for name in _FILES if os.path.lexists(folder / name)]
         if not taken:
             return
         try:
-            _read_summary(self._folder)
-        except ConfigError:
+            read_summary(folder)
+        except ConfigError as error:
+            if error.key == "format":
+                raise
             problem = f"its {taken[0]} is not part of a result, and would be lost"
-            raise self._refusal(problem, "choose a new or empty folder") from None
+            raise refusal(folder, problem) from None
         if not self._overwrite:
             fix = "choose another folder, or replace it with --overwrite (Python: overwrite=True)"
-            raise self._refusal("there is a result here already", fix)
+            raise refusal(folder, "there is a result here already", fix)
 
-    def _make_staging(self) -> Path:
-        """A new folder on the same file system, from which renaming is atomic."""
-        parent = self._folder if self._folder.is_dir() else self._folder.parent
-        staging = parent / f"unplaced-{os.urandom(4).hex()}"
-        staging.mkdir(parents=True)
-        return staging
-
-    def _stage(self, result: Result) -> Path:
-        texts = {
-            _CONFIG: result._config_toml,
-            _SUMMARY: json.dumps(result.summary, indent=2) + "\n",
-        }
-        staging = self._make_staging()
-        try:
-            for name, text in texts.items():
-                with (staging / name).open("w", encoding="utf-8") as file:
-                    file.write(text)
-                    file.flush()
-                    os.fsync(file.fileno())
-        except OSError:
-            for name in texts:
-                (staging / name).unlink(missing_ok=True)
-            staging.rmdir()
-            raise
-        return staging
+    def _stage(self, files: Mapping[str, bytes | Path]) -> Path:
+        self.spool.mkdir(parents=True, exist_ok=True)
+        return stage(files, self.spool)
 
     def _publish(self, staging: Path) -> None:
         if not self._folder.exists():
             staging.rename(self._folder)
             return
         self._refuse_if_taken()
-        if not self._overwrite:
-            # Of two runs that get here at once, only one can create the file.
+        # The summary goes first and comes last, so no mix of two results ever passes for one.
+        # Of two runs that get here at once, only one can remove it, or create the config.
+        if (self._folder / SUMMARY).exists() and self._overwrite:
+            (self._folder / SUMMARY).unlink()
+        else:
             (self._folder / _CONFIG).touch(exist_ok=False)
         for name in _FILES:
-            (staging / name).replace(self._folder / name)
+            if (staging / name).exists():
+                (staging / name).replace(self._folder / name)
+            else:
+                (self._folder / name).unlink(missing_ok=True)
         staging.rmdir()
-
-    def _unwritable(self, error: OSError) -> ConfigError:
-        fix = "choose a folder that you can write to, on a disk with room"
-        return self._refusal(f"cannot write here: {error.strerror}", fix)
-
-    def _refusal(self, problem: str, fix: str) -> ConfigError:
-        return ConfigError(str(self._folder), "--out", problem, fix)

@@ -1,0 +1,131 @@
+"""Lists and ranges of values as people type them, with exact decimals and units."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from flitwise._errors import ConfigError
+from flitwise._native import parse_override
+
+MAX_VALUES = 100_000
+
+_QUANTITY = re.compile(r"([-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*((?:[^\W\d_]|/)*)")
+_QUOTED = r""" "(?:\\.|[^"\\])*" | '[^']*' """
+# An apostrophe inside a word opens no quotation.
+_PUNCTUATION = re.compile(rf"(?<!\w)(?:{_QUOTED}) | [][{{}}(),]", re.VERBOSE)
+
+_PREFIXES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+_PREFIXES |= {"ki": 2**10, "mi": 2**20, "gi": 2**30}
+# Units in which letter case tells bits from bytes, and so take a prefix from above.
+_PREFIXED = {"B": ("B", 1), "B/s": ("b/s", 8), "Bps": ("b/s", 8)}
+_PREFIXED |= dict.fromkeys(("b/s", "bps", "bit/s"), ("b/s", 1))
+_CASELESS = {"ps": ("ps", 1), "ns": ("ps", 10**3), "ms": ("ps", 10**9), "s": ("ps", 10**12)}
+_CASELESS |= dict.fromkeys(("us", "\u00b5s", "\u03bcs"), ("ps", 10**6))
+_CASELESS |= {"cm": ("cm", 1), "m": ("cm", 100), "km": ("cm", 10**5)}
+_CASELESS |= {
+    word + plural: (base, 1)
+    for word, base in [("byte", "B"), ("flit", "flit"), ("packet", "packet"), ("cycle", "cycle")]
+    for plural in ("", "s")
+}
+
+
+class Quantity(NamedTuple):
+    """An exact number, and its unit as it was written. A plain number's unit is empty."""
+
+    number: Decimal
+    unit: str
+
+    @staticmethod
+    def of(value: object) -> "Quantity | None":
+        """Reads a value such as 0.4, "0.4" or "10 KB". Anything else gives None."""
+        match = _QUANTITY.fullmatch(str(value).strip())
+        return Quantity(Decimal(match[1].replace("_", "")), match[2]) if match else None
+
+    def to(self, unit: str) -> "Quantity | None":
+        """The same amount in `unit`, or None if that takes a config, as from flits to bytes."""
+        (base, multiple), (new_base, new_multiple) = _base(self.unit), _base(unit)
+        return Quantity(self.number * multiple / new_multiple, unit) if base == new_base else None
+
+    @property
+    def value(self) -> int | float | str:
+        """What a config takes. A number that was written with a point stays a float."""
+        if self.unit:
+            return f"{self.number.normalize():f} {self.unit}"
+        return float(self.number) if "." in f"{self.number:f}" else int(self.number)
+
+
+def _base(unit: str) -> tuple[str, int]:
+    for suffix, (base, multiple) in _PREFIXED.items():
+        if unit.endswith(suffix) and (prefix := unit.removesuffix(suffix).lower()) in _PREFIXES:
+            return base, multiple * _PREFIXES[prefix]
+    return _CASELESS.get(unit.lower(), (unit, 1))
+
+
+def as_text(value: object) -> str:
+    """A value as one would type it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def parse_values(key: str, text: str) -> list[Any]:
+    """Reads values and ranges FROM:TO:STEP between commas. Each value is read as by `--set`."""
+    values: list[Any] = []
+    for item in _split(text):
+        if not item:
+            fix = "write KEY=A,B or KEY=FROM:TO:STEP; the value null removes the key"
+            raise ConfigError(None, key, "a value is missing", fix)
+        parts = item.split(":")
+        if len(parts) > 1 and Quantity.of(parts[0]):
+            values += _range(key, item, MAX_VALUES - len(values))
+        else:
+            values.append(parse_override(f"{key}={item}")[1])
+    return values
+
+
+def _split(text: str) -> Iterator[str]:
+    """Splits at the commas outside brackets and quotes."""
+    depth = start = 0
+    for mark in _PUNCTUATION.finditer(text):
+        depth += (mark[0] in ("[", "{", "(")) - (mark[0] in ("]", "}", ")"))
+        if mark[0] == "," and depth <= 0:
+            yield text[start : mark.start()].strip()
+            start = mark.end()
+    yield text[start:].strip()
+
+
+def parse_amounts(key: str, text: str) -> list[Quantity]:
+    """Reads numbers between colons, into the smallest of their units.
+
+    A unit that is written only once, as in `1:8:1 KB`, holds for all.
+    """
+    written = []
+    for part in text.split(":"):
+        if (quantity := Quantity.of(part)) is None:
+            fix = "write numbers, with or without units; or put the value in quotes"
+            raise ConfigError(None, key, f"`{part.strip()}` in `{text}` is not a number", fix)
+        written.append(quantity)
+    units = [quantity.unit for quantity in written if quantity.unit]
+    unit = min(units, key=lambda unit: _base(unit)[1], default="")
+    if len(set(units)) <= 1:
+        return [Quantity(quantity.number, unit) for quantity in written]
+    amounts = [amount for quantity in written if (amount := quantity.to(unit))]
+    if len(amounts) < len(written):
+        problem = f"the units of `{text}` do not go together"
+        raise ConfigError(None, key, problem, "give every number the same unit")
+    return amounts
+
+
+def _range(key: str, text: str, most: int) -> list[int | float | str]:
+    def refusal(problem: str, fix: str) -> ConfigError:
+        return ConfigError(None, key, f"the range `{text}` {problem}", fix)
+
+    if text.count(":") != 2:
+        raise refusal("does not have three parts", "write FROM:TO:STEP, such as 0.1:0.9:0.1")
+    (start, unit), (end, _), (step, _) = parse_amounts(key, text)
+    if not step or (end - start) / step < 0:
+        raise refusal("never reaches its end", "write FROM:TO:STEP, with a step towards TO")
+    count = int((end - start) / step) + 1
+    if count > most:
+        raise refusal(f"makes more than {MAX_VALUES:,} values", "take a larger step")
+    return [Quantity(start + index * step, unit).value for index in range(count)]
