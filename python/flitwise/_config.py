@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +32,23 @@ def load(config: Config, overrides: Iterable[tuple[str, object]], threads: int |
 
 def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: int | None) -> Plan:
     """`load` on the calling thread, which handles no signal meanwhile."""
-    pairs = [(str(key), _plain(value, [str(key)])) for key, value in overrides]
-    if threads is not None:
-        pairs.append(("run.threads", _plain(threads, ["run.threads"])))
-    return _read(config, pairs)
+    with blaming(config):
+        pairs = [(str(key), _plain(value, [str(key)])) for key, value in overrides]
+        if threads is not None:
+            pairs.append(("run.threads", _plain(threads, ["run.threads"])))
+        return _read(config, pairs)
+
+
+@contextmanager
+def blaming(config: Config) -> Iterator[None]:
+    """Names `config` in a refusal that names no file, such as that of an override's value."""
+    try:
+        yield
+    except ConfigError as error:
+        if error.file is not None:
+            raise
+        file = "config" if isinstance(config, Mapping) else os.fspath(config)
+        raise ConfigError(file, error.key, error.problem, error.fix) from None
 
 
 def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:
@@ -53,7 +67,7 @@ def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:
 def _plain(value: object, key: list[str]) -> object:
     """`value` in JSON's types. Paths and NumPy's numbers and arrays are welcome too."""
     if len(key) > _DEEPEST:
-        raise ConfigError("config", key[0], "this is nested too deeply", "remove the cycle")
+        raise ConfigError(None, key[0], "this is nested too deeply", "remove the cycle")
     if isinstance(value, Mapping):
         return {str(name): _plain(item, [*key, str(name)]) for name, item in value.items()}
     if isinstance(value, list | tuple | range):
@@ -67,4 +81,4 @@ def _plain(value: object, key: list[str]) -> object:
     if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
         return value
     fix = "use a finite number, a string, a bool, a list or a dict"
-    raise ConfigError("config", ".".join(key), f"{value!r} does not fit here", fix)
+    raise ConfigError(None, ".".join(key), f"{value!r} does not fit here", fix)

@@ -1,14 +1,22 @@
 //! From a config in any format to a checked plan.
+//!
+//! Included files, the config itself, variants and overrides are all [`Layer`]s, merged in that
+//! order by one set of rules. References are resolved last, so they follow every change.
 
-use std::path::{self, Path, PathBuf};
+mod document;
+mod include;
+mod layer;
+mod reference;
+mod variant;
 
-use flitwise::{Config, ConfigError, Plan, config};
-use serde_json::Value;
+use std::path::{Path, PathBuf};
 
-use crate::{booksim, json, text, toml};
+use flitwise::{Config, ConfigError, Plan};
+use serde_json::{Value, json};
 
-/// The largest config file.
-const CONFIG_LIMIT_MIB: u64 = 4;
+use self::document::Document;
+use self::layer::Layer;
+use crate::toml;
 
 /// Where a config comes from.
 #[derive(Clone, Debug)]
@@ -26,6 +34,22 @@ pub enum Source {
     Data(Value),
 }
 
+impl Source {
+    /// Says where this installation keeps the examples that a config may include by name, each as
+    /// `NAME.toml`. Only the first call counts.
+    pub fn bundle_examples(folder: PathBuf) {
+        include::EXAMPLES.get_or_init(|| folder);
+    }
+
+    fn label(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Text { label, .. } => label.clone(),
+            Self::Data(_) => "config".into(),
+        }
+    }
+}
+
 /// A config that has passed every check.
 pub struct Loaded {
     /// What to run.
@@ -34,89 +58,46 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// Reads a config, applies the overrides in order, and checks the result.
+/// Reads a config and what it includes, applies the overrides in order, resolves references, and
+/// checks the result. The override `variant` applies the variant that it names.
 ///
 /// A `path` in a file is relative to that file, and any other to the working directory. The plan's
 /// config holds them all as absolute paths.
 pub fn load(source: Source, overrides: &[(String, Value)]) -> Result<Loaded, ConfigError> {
-    let here = Path::new("");
-    match source {
-        Source::File(path) => load_file(&path, overrides).map_err(|e| e.in_file(path.display())),
-        Source::Text { label, toml } => toml::parse(&toml)
-            .and_then(|data| load_data(data, here, overrides))
-            .map_err(|error| error.in_file(label)),
-        Source::Data(data) => load_data(data, here, overrides).map_err(|e| e.in_file("config")),
-    }
+    let label = source.label();
+    compose(source, &label, overrides.to_vec()).map_err(|error| error.in_file(label))
 }
 
-fn load_file(path: &Path, overrides: &[(String, Value)]) -> Result<Loaded, ConfigError> {
-    let text = text::read(path, CONFIG_LIMIT_MIB)?;
-    if text.trim().is_empty() {
-        return Err(ConfigError::new("", "the file is empty", "give a topology and a job"));
-    }
-    let folder = path.parent().unwrap_or(path);
-    match text::extension(path).as_str() {
-        "toml" => load_data(toml::parse(&text)?, folder, overrides),
-        "json" => load_data(json::parse(&text)?, folder, overrides),
-        _ => load_booksim(&text, overrides),
-    }
-}
-
-fn load_booksim(text: &str, overrides: &[(String, Value)]) -> Result<Loaded, ConfigError> {
-    let mut settings = booksim::Settings::parse(text).map_err(|e| misnamed(text).unwrap_or(e))?;
-    let (theirs, ours): (Vec<_>, Vec<_>) =
-        overrides.iter().cloned().partition(|(key, _)| booksim::owns(key));
-    for (key, value) in &theirs {
-        settings.set(key, value)?;
-    }
-    let mut warnings = Vec::new();
-    let data = booksim::convert(&settings, &mut warnings)?;
-    let overridden: Vec<&str> = ours.iter().map(|(key, _)| key.as_str()).collect();
-    let loaded =
-        load_data(data, Path::new(""), &ours).map_err(|e| settings.blame(e, &overridden))?;
-    Ok(Loaded { warnings, ..loaded })
-}
-
-/// The error for a config of ours that was taken for a BookSim file.
-fn misnamed(text: &str) -> Option<ConfigError> {
-    let is_config = |data: Value| data.get("network").or(data.get("jobs")).is_some();
-    let formats = [("toml", toml::parse(text)), ("json", json::parse(text))];
-    let (extension, _) = formats.into_iter().find(|(_, data)| data.clone().is_ok_and(is_config))?;
-    let format = extension.to_uppercase();
-    let problem = format!("this is {format}, but its name makes it a BookSim file");
-    Some(ConfigError::new("", problem, format!("rename it to end in .{extension}")))
-}
-
-fn load_data(
-    mut data: Value,
-    folder: &Path,
-    overrides: &[(String, Value)],
+fn compose(
+    source: Source,
+    label: &str,
+    mut overrides: Vec<(String, Value)>,
 ) -> Result<Loaded, ConfigError> {
-    if !data.is_object() {
-        let fix = "write a table with the keys `network` and `jobs`";
-        return Err(ConfigError::new("", "the config is not a table", fix));
-    }
-    anchor_paths(&mut data, folder);
+    let root = match source {
+        Source::File(path) => Document::read(&path, label, &mut overrides)?,
+        Source::Text { toml, .. } => Document::new(toml::parse(&toml)?, label, None)?,
+        Source::Data(data) => Document::new(data, label, None)?,
+    };
+    let documents = include::expand(root)?;
+
+    let mut layers: Vec<_> = documents.iter().map(|document| document.layer.clone()).collect();
     for (key, value) in overrides {
-        config::set(&mut data, key, value.clone())?;
+        if key.trim() == variant::KEY {
+            layers.extend(variant::choose(&documents, &value)?);
+        } else {
+            layers.push(Layer::new([(key, value)], label, Path::new(""))?);
+        }
     }
-    anchor_paths(&mut data, Path::new(""));
-    Ok(Loaded { plan: Plan::new(Config::from_value(data)?)?, warnings: Vec::new() })
+
+    let plan = plan(&layers).map_err(|error| layer::blame(&layers, error))?;
+    let warnings = documents.into_iter().flat_map(|document| document.warnings).collect();
+    Ok(Loaded { plan, warnings })
 }
 
-/// Makes the value of every `path` key absolute, taking relative ones to start in `folder`.
-fn anchor_paths(data: &mut Value, folder: &Path) {
-    match data {
-        Value::Object(table) => {
-            if let Some(Value::String(path)) = table.get_mut("path")
-                && !path.is_empty()
-                && let Ok(absolute) = path::absolute(folder.join(&*path))
-            {
-                *path = absolute.to_string_lossy().into_owned();
-            }
-            table.values_mut().for_each(|value| anchor_paths(value, folder));
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| anchor_paths(item, folder)),
-        _ => {}
+fn plan(layers: &[Layer]) -> Result<Plan, ConfigError> {
+    let mut data = json!({});
+    for layer in layers {
+        layer.apply(&mut data)?;
     }
+    Plan::new(Config::from_value(reference::resolve(&data)?)?)
 }

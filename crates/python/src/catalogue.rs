@@ -1,10 +1,20 @@
 //! What a config may say.
 
+use std::path::PathBuf;
+
 use flitwise::config::{self, Config, Registration};
+use flitwise_formats::Source;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::convert::to_python;
+
+/// Lets configs include the package's examples by name.
+pub fn bundle_examples(py: Python<'_>) -> PyResult<()> {
+    let package: PathBuf = py.import("flitwise")?.getattr("__file__")?.extract()?;
+    Source::bundle_examples(package.with_file_name("examples"));
+    Ok(())
+}
 
 /// Every registered model: its family, its kind and the JSON Schema of its settings.
 #[pyfunction]

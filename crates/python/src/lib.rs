@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 
 /// Adds everything that the package `flitwise` expects of its extension module.
 pub fn fill_module(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    catalogue::bundle_examples(module.py())?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<monitor::Monitor>()?;
     module.add_class::<plan::Plan>()?;
