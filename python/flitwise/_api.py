@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flitwise import _store
 from flitwise._config import Config, as_overrides, load
@@ -11,6 +11,9 @@ from flitwise._native import Monitor
 from flitwise._result import Result
 from flitwise._simulate import simulate
 from flitwise._worker import Worker
+
+if TYPE_CHECKING:
+    from flitwise._sweep import Sweep
 
 
 def run(
@@ -74,6 +77,13 @@ def check(
     return load(config, as_overrides(variant, set), threads).findings()
 
 
-def open(folder: str | os.PathLike[str]) -> Result:
-    """Reads a stored result. Raises `ConfigError` if there is none that this version can read."""
-    return _store.read(Path(folder))
+def open(folder: str | os.PathLike[str]) -> "Result | Sweep":
+    """Reads a stored result or sweep.
+
+    Raises `ConfigError` if the folder holds neither, in a format that this version can read.
+    """
+    if not os.path.lexists(Path(folder, _store.MANIFEST)):
+        return _store.read(Path(folder))
+    from flitwise._sweep.results import read
+
+    return read(Path(folder))

@@ -1,5 +1,6 @@
 """Exit statuses."""
 
+from collections.abc import Collection
 from enum import IntEnum
 
 
@@ -10,3 +11,11 @@ class ExitStatus(IntEnum):
     BLOCKED = 3
     SIGNALLED = 128
     """Plus the signal's number."""
+
+    @staticmethod
+    def of(statuses: Collection[str]) -> "ExitStatus":
+        """For runs or points that ended with these statuses."""
+        if "failed" in statuses:
+            return ExitStatus.INTERNAL_ERROR
+        blocked = "deadlock" in statuses or "stuck" in statuses
+        return ExitStatus.BLOCKED if blocked else ExitStatus.OK

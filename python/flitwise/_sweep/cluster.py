@@ -1,0 +1,159 @@
+"""Running tasks on Dask's workers. Inputs and results travel through Dask, not a shared disk."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import logging
+import os
+import queue
+import warnings
+from collections import OrderedDict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from flitwise._errors import ConfigError
+from flitwise._sweep import remote
+from flitwise._sweep.folder import Desk
+from flitwise._sweep.process import Ending
+from flitwise._sweep.task import Input, Task, changed, unreadable
+
+_CONNECT_SECONDS = 5
+# Enough for any cluster to see that it should grow, and few enough to submit in a moment.
+_MOST_SUBMITTED = 2000
+
+
+class ClusterPool:
+    """A `Pool` on a Dask client, or on a cluster or scheduler's address to which it connects."""
+
+    def __init__(self, cluster: object) -> None:
+        try:
+            import distributed
+        except ImportError:
+            fix = "pip install 'flitwise[cluster]'"
+            raise ConfigError(None, "--cluster", "Dask is not installed", fix) from None
+        self._owns_client = not isinstance(cluster, distributed.Client)
+        self._client: Any = _connect(cluster) if self._owns_client else cluster
+        # Keeps these tasks apart from those of other sweeps on the same scheduler.
+        self._token = os.urandom(4).hex()
+        self._waiting: OrderedDict[str, Task] = OrderedDict()
+        self._futures: dict[str, Any] = {}
+        self._submitted = 0
+        self._inputs: dict[str, Any] = {}
+        self._done: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._check_connection()
+
+    def submit(self, tasks: Iterable[Task], desk: Desk) -> None:
+        self._desk = desk
+        self._waiting.update((task.key, task) for task in tasks)
+        if self._waiting and not self._client.nthreads():
+            logging.getLogger("flitwise").warning(
+                "The cluster has no workers yet. Waiting for them."
+            )
+
+    def cancel(self, key: str) -> None:
+        self._waiting.pop(key, None)
+        if future := self._futures.pop(key, None):
+            future.release()
+
+    def fractions(self) -> dict[str, float]:
+        return {}
+
+    def wait(self, seconds: float) -> list[Ending]:
+        self._check_connection()
+        while self._waiting and len(self._futures) < _MOST_SUBMITTED:
+            _, task = self._waiting.popitem(last=False)
+            try:
+                self._send(task)
+            except ConfigError as error:
+                return [Ending(task.key, str(error))]
+        try:
+            key = self._done.get(timeout=seconds)
+        except queue.Empty:
+            return []
+        return self._collect(key) if key in self._futures else []
+
+    def close(self) -> None:
+        for key in list(self._futures):
+            self.cancel(key)
+        self._inputs.clear()
+        if self._owns_client:
+            self._client.close()
+
+    def _send(self, task: Task) -> None:
+        inputs = [self._upload(file) for file in task.inputs]
+        self._submitted += 1
+        name = f"flitwise-{self._token}{task.key}"
+        self._futures[task.key] = self._client.submit(
+            remote.run, remote.Parcel(task), *inputs, key=name, priority=-self._submitted
+        )
+        self._watch(task.key)
+
+    def _watch(self, key: str) -> None:
+        self._futures[key].add_done_callback(lambda _future: self._done.put(key))
+
+    def _upload(self, file: Input) -> Any:
+        """Sends a file once, as a task: scattered data would be lost with a worker."""
+        if file.digest not in self._inputs:
+            try:
+                content = Path(file.path).read_bytes()
+            except OSError as error:
+                raise unreadable(file.key, Path(file.path), error) from None
+            if hashlib.sha256(content).hexdigest() != file.digest:
+                raise changed(file)
+            name = f"input-{self._token}{file.digest}"
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._inputs[file.digest] = self._client.submit(bytes, content, key=name)
+        return self._inputs[file.digest]
+
+    def _collect(self, key: str) -> list[Ending]:
+        from distributed import KilledWorker
+
+        try:
+            outcome = self._futures[key].result(timeout=_CONNECT_SECONDS)
+        except asyncio.TimeoutError:
+            # The worker died before it handed the result over, and another is making it again.
+            self._watch(key)
+            return []
+        except KilledWorker:
+            outcome = "every worker that ran it died, as when memory runs out"
+        except ConfigError:
+            raise
+        except Exception as error:
+            self._check_connection()
+            fix = "install the same Flitwise and Dask on the scheduler and on every worker"
+            problem = f"the cluster cannot run a point: {error!r}"
+            raise ConfigError(None, "--cluster", problem, fix) from None
+        self.cancel(key)
+        if isinstance(outcome, str):
+            return [Ending(key, outcome)]
+        self._desk.store(key, outcome.files, sync=outcome.worth_syncing)
+        return [Ending(key)]
+
+    def _check_connection(self) -> None:
+        if self._client.status != "running":
+            fix = "start the cluster, and run the sweep again; finished points are kept in --out"
+            raise ConfigError(None, "--cluster", "the connection to the scheduler has ended", fix)
+
+
+def _connect(cluster: object) -> Any:
+    import distributed
+
+    fix = "give a running scheduler's address, such as tcp://head:8786; or a Dask client"
+    address = (
+        cluster.strip() if isinstance(cluster, str) else getattr(cluster, "scheduler_address", "")
+    )
+    # Without an address, Dask would start a cluster of its own.
+    if not address:
+        raise ConfigError(None, "--cluster", f"{cluster!r} is not a cluster", fix)
+    try:
+        return distributed.Client(
+            address if isinstance(cluster, str) else cluster,
+            timeout=_CONNECT_SECONDS,
+            set_as_default=False,
+        )
+    except (OSError, ValueError, RuntimeError, asyncio.TimeoutError) as error:
+        problem = f"cannot reach a Dask scheduler at {address} ({error})"
+        raise ConfigError(None, "--cluster", problem, fix) from None

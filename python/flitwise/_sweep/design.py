@@ -1,0 +1,136 @@
+"""A sweep whose every point has been checked."""
+
+import re
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from flitwise._config import Config, load, load_here
+from flitwise._errors import ConfigError
+from flitwise._progress import progress_bar
+from flitwise._sweep.folder import Manifest
+from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values, label
+from flitwise._sweep.table import COLUMNS
+from flitwise._sweep.task import Digests, Task, parse
+from flitwise._worker import Worker
+
+Overrides = Sequence[tuple[str, object]]
+Definitions = Mapping[str, Callable[[Any], Mapping[str, Any]]]
+
+
+class Base(NamedTuple):
+    """What all points share."""
+
+    config: Config
+    overrides: Overrides
+    threads: int | None
+    define: Definitions
+
+    def overrides_at(self, values: Values) -> Overrides:
+        pairs = list(self.overrides)
+        for name, value in values.items():
+            overrides = self.define[name](value) if name in self.define else {name: value}
+            if not isinstance(overrides, Mapping):
+                fix = "return a dict of values by dotted key"
+                raise ConfigError(None, name, f"its function returned {overrides!r}", fix)
+            pairs += overrides.items()
+        # Variants come first, or one could undo a variable.
+        return sorted(pairs, key=lambda pair: pair[0] != "variant")
+
+
+class Design:
+    """The points of a sweep, and a task for each. Making one refuses a sweep with any fault."""
+
+    def __init__(
+        self,
+        base: Base,
+        axes: Sequence[Axis],
+        seeds: int | Iterable[int] | None,
+        skip_saturated: bool,
+    ) -> None:
+        _check_names(axes, base.define)
+        if seeds is not None:
+            axes = [*axes, _seed_axis(base, axes, seeds)]
+        if not axes:
+            fix = "add --vary KEY=A,B or --seeds N (Python: vary=, seeds=)"
+            raise ConfigError(None, "", "nothing is varied", fix)
+        grid = Grid(axes)
+        curves = grid.curves() if skip_saturated else []
+        self.tasks = _check_points(base, grid.points)
+        keys = [task.key for task in self.tasks]
+        self.manifest = Manifest(grid.variables, grid.points, keys, curves)
+
+    def share(self, shard: str | None) -> list[Task]:
+        """The distinct tasks of a shard, or of all, in the order in which to run them."""
+        tasks = list({task.key: task for task in self.tasks}.values())
+        # The longest first, so that none is left running alone at the end.
+        tasks.sort(key=lambda task: -task.cost)
+        if shard is not None:
+            index, count = parse_shard(shard)
+            tasks = tasks[(index - 1) % count :: count]
+        keys = self.manifest.keys
+        rank = {keys[i]: rank for curve in self.manifest.curves for rank, i in enumerate(curve)}
+        return sorted(tasks, key=lambda task: rank.get(task.key, 0))
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    """Reads I/N. Some job arrays count from 0 and some from 1, so 0/N is N/N."""
+    match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", str(text))
+    if match is None or int(match[2]) < max(int(match[1]), 1):
+        fix = "write I/N, with I from 1 to N, or from 0 to N-1"
+        raise ConfigError(None, "--shard", f"`{text}` is not a shard", fix)
+    return int(match[1]), int(match[2])
+
+
+def _check_names(axes: Sequence[Axis], define: Definitions) -> None:
+    for name, function in define.items():
+        if not callable(function):
+            fix = "give a function from a value to a dict of overrides"
+            raise ConfigError(None, name, f"{function!r} is not a function", fix)
+        if not any(name in axis.names for axis in axes):
+            raise ConfigError(None, name, "this is defined but not varied", "add it to `vary`")
+        if name in COLUMNS:
+            raise ConfigError(None, name, "a sweep's table has this column", "choose another name")
+
+
+def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> Axis:
+    if isinstance(seeds, Iterable):
+        return Axis.of("seed", seeds)
+    if isinstance(seeds, bool | float) or not 1 <= seeds <= MAX_POINTS:
+        fix = f"use a whole number from 1 to {MAX_POINTS:,}"
+        raise ConfigError(None, "--seeds", f"{seeds} is out of range", fix)
+    # The config may be complete only with its variables.
+    values = {n: v for axis in axes for n, v in zip(axis.names, axis.steps[0], strict=True)}
+    try:
+        first = parse(load(base.config, base.overrides_at(values), base.threads).to_toml())["seed"]
+    except ConfigError as error:
+        raise _at(values, error) from None
+    return Axis.of("seed", range(first, first + seeds))
+
+
+def _check_points(base: Base, points: Sequence[Values]) -> list[Task]:
+    overrides = [base.overrides_at(values) for values in points]
+    tasks: list[Task] = []
+    abandoned = threading.Event()
+
+    def check() -> None:
+        digests = Digests()
+        for values, pairs in zip(points, overrides, strict=True):
+            if abandoned.is_set():
+                return
+            try:
+                tasks.append(Task.of(load_here(base.config, pairs, base.threads), digests))
+            except ConfigError as error:
+                raise _at(values, error) from None
+
+    try:
+        with progress_bar() as show:
+            Worker(check).wait(lambda: show("checking the points", len(tasks) / len(points)))
+    finally:
+        abandoned.set()
+    return tasks
+
+
+def _at(values: Values, error: ConfigError) -> ConfigError:
+    where = f"\n  at: {label(values)}" if values else ""
+    return ConfigError(error.file, error.key, error.problem + where, error.fix)

@@ -1,0 +1,59 @@
+"""A sweep as tables of plain text, for a terminal or a notebook to draw."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from flitwise._display import _ABSENT, Section, _count, _latency
+from flitwise._sweep.grid import Values, label
+from flitwise._sweep.table import Row
+from flitwise._values import as_text
+
+_MOST_FAILURES = 10
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    return f"{_count(sum(counts.values()), 'point')} ({statuses})"
+
+
+def describe_rows(
+    variables: Sequence[str], counts: Mapping[str, int], rows: Sequence[Row], most: int | None
+) -> Section:
+    def has(column: str) -> bool:
+        return any(row.get(column) is not None for row in rows)
+
+    labels = ["job", "status"] if len({row.get("job") for row in rows} - {None}) > 1 else ["status"]
+    figures = [
+        ("accepted", "accepted", "{:#.3g}".format),
+        ("latency, ns", "packet_latency_mean_ns", _latency),
+        ("p99, ns", "packet_latency_p99_ns", _latency),
+        ("finish, ns", "finish_time_ns", _latency),
+    ]
+    figures = [figure for figure in figures if has(figure[1])]
+    cells = [
+        [
+            *(as_text(row[name]) for name in variables),
+            *(row.get(name, _ABSENT) for name in labels),
+            *(_ABSENT if row.get(name) is None else show(row[name]) for _, name, show in figures),
+        ]
+        for row in rows[:most]
+    ]
+    return Section(
+        f"Sweep: {tally(counts)}",
+        cells,
+        header=[*_short(variables), *labels, *(heading for heading, _, _ in figures)],
+        note=f"The first {most} of {len(rows):,} rows" if len(cells) < len(rows) else "",
+        alarming=bool(counts.keys() & {"failed", "deadlock", "stuck"}),
+    )
+
+
+def _short(keys: Sequence[str]) -> list[str]:
+    """The last name of each dotted key, where that is enough to tell it from the others."""
+    names = [key.split(".")[-1] for key in keys]
+    return [name if names.count(name) == 1 else key for name, key in zip(names, keys, strict=True)]
+
+
+def describe_failures(failures: Sequence[tuple[Values, str]]) -> Iterator[Section]:
+    for values, error in failures[:_MOST_FAILURES]:
+        yield Section(f"Failed: {label(values)}", [], note=error, alarming=True)
+    if len(failures) > _MOST_FAILURES:
+        yield Section(f"{len(failures) - _MOST_FAILURES:,} more failed", [], alarming=True)

@@ -1,0 +1,125 @@
+"""From variables and their values to points."""
+
+import itertools
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from flitwise._config import _plain
+from flitwise._errors import ConfigError
+from flitwise._values import MAX_VALUES, Quantity, as_text, parse_values
+
+MAX_POINTS = MAX_VALUES
+
+# A value for every variable.
+Values = dict[str, Any]
+
+
+class Axis(NamedTuple):
+    """One variable, or several that are paired. Each step has a value for each of them."""
+
+    names: Sequence[str]
+    steps: Sequence[Sequence[Any]]
+
+    @staticmethod
+    def of(names: str | Sequence[str], values: object) -> "Axis":
+        """A variable with its values, or paired variables with a tuple for each step."""
+        if isinstance(names, str):
+            name = names.strip()
+            return Axis([name], [[value] for value in _listed(name, values)])
+        label = ", ".join(map(str, names)) if isinstance(names, tuple) else repr(names)
+        if not (isinstance(names, tuple) and names and all(isinstance(n, str) for n in names)):
+            fix = "use a dotted key, a name from `define`, or a tuple of those"
+            raise ConfigError(None, label, "this is not a variable's name", fix)
+        steps = _listed(label, values)
+        for step in steps:
+            if not isinstance(step, list) or len(step) != len(names):
+                problem = f"{as_text(step)} is not one value for each of these variables"
+                raise ConfigError(None, label, problem, f"give tuples of {len(names)} values")
+        return Axis([name.strip() for name in names], steps)
+
+    def paired_with(self, other: "Axis") -> "Axis":
+        if len(other.steps) != len(self.steps):
+            problem = f"it has {len(other.steps)} values, and {self.names[0]} has {len(self.steps)}"
+            fix = "give paired variables equally many values"
+            raise ConfigError(None, other.names[0], problem, fix)
+        steps = [[*ours, *theirs] for ours, theirs in zip(self.steps, other.steps, strict=True)]
+        return Axis([*self.names, *other.names], steps)
+
+
+def _listed(key: str, values: object) -> list[Any]:
+    if isinstance(values, str):
+        return parse_values(key, values)
+    if not isinstance(values, Iterable) or isinstance(values, Mapping | bytes):
+        raise ConfigError(None, key, f"{values!r} is not a list of values", "put it in a list")
+    listed = [_plain(value, [key]) for value in itertools.islice(values, MAX_POINTS + 1)]
+    if not listed:
+        raise ConfigError(None, key, "there are no values", "give at least one")
+    if len(listed) > MAX_POINTS:
+        raise ConfigError(None, key, f"there are over {MAX_POINTS:,} values", "give fewer")
+    return listed
+
+
+class Grid:
+    """Every combination of the axes' steps, with the last axis changing fastest."""
+
+    def __init__(self, axes: Iterable[Axis]) -> None:
+        in_order = sorted(axes, key=lambda axis: "seed" in axis.names)
+        self._axes = [Axis(axis.names, _distinct(axis.steps)) for axis in in_order]
+        names = [name for axis in self._axes for name in axis.names]
+        for name in names:
+            if names.count(name) > 1:
+                raise ConfigError(None, name, "this is varied twice", "give all its values at once")
+        sizes = [len(axis.steps) for axis in self._axes]
+        if math.prod(sizes) > MAX_POINTS:
+            product = " x ".join(f"{size:,}" for size in sizes)
+            problem = f"a sweep may have {MAX_POINTS:,} points, and this one has {product}"
+            raise ConfigError(None, "", problem, "take fewer values, or split the sweep")
+        self.points: list[Values] = [
+            dict(zip(names, itertools.chain(*steps), strict=True))
+            for steps in itertools.product(*(axis.steps for axis in self._axes))
+        ]
+        self.variables = {
+            name: _distinct(step[place] for step in axis.steps)
+            for axis in self._axes
+            for place, name in enumerate(axis.names)
+        }
+
+    def curves(self) -> list[list[int]]:
+        """The points that differ only in the last load, as indices in order of that load."""
+        loads = [name for name in self.variables if name.split(".")[-1] in _LOADS]
+        if not loads:
+            fix = "vary one, such as jobs.main.load"
+            raise ConfigError(None, "--skip-saturated", "no variable is a load", fix)
+        load = loads[-1]
+        amounts = _amounts(load, self.variables[load])
+        others = [name for axis in self._axes if load not in axis.names for name in axis.names]
+        curves: dict[str, list[int]] = {}
+        for index, values in sorted(enumerate(self.points), key=lambda p: amounts[p[1][load]]):
+            curves.setdefault(json.dumps([values[name] for name in others]), []).append(index)
+        return list(curves.values())
+
+
+# Ours and BookSim's.
+_LOADS = ("load", "injection_rate")
+
+
+def _amounts(load: str, values: Sequence[Any]) -> dict[Any, Quantity]:
+    first = Quantity.of(values[0])
+    amounts = {}
+    for value in values:
+        quantity = Quantity.of(value)
+        if not (first and quantity and (amount := quantity.to(first.unit))):
+            fix = "give every load as a fraction, or every load as a rate"
+            raise ConfigError(None, load, "these loads cannot be put in order", fix)
+        amounts[value] = amount
+    return amounts
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
+    return list({json.dumps(value, sort_keys=True): value for value in values}.values())
+
+
+def label(values: Values) -> str:
+    return ", ".join(f"{name}={as_text(value)}" for name, value in values.items())

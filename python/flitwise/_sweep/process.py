@@ -1,0 +1,152 @@
+"""A process that runs tasks, one at a time, so that one which crashes takes no other with it.
+
+`multiprocessing` would either fork a parent that has threads, or run the user's script again.
+"""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, NamedTuple
+
+from flitwise._errors import ConfigError
+from flitwise._native import Monitor
+from flitwise._simulate import simulate
+from flitwise._store import files_of
+from flitwise._sweep.folder import Desk
+from flitwise._sweep.task import Digests, Task, build
+
+_START = (
+    f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as m; m.serve(int(sys.argv[1]))"
+)
+_REPORT_SECONDS = 0.25
+# A shorter run is cheaper to repeat after a power cut than to sync.
+_WORTH_SYNCING_SECONDS = 2.0
+
+
+class Ending(NamedTuple):
+    """A task has been stored, or else has failed with `error`."""
+
+    key: str
+    error: str | None = None
+
+
+class Process:
+    """The parent's end. The process dies with its parent, whose pipe is its standard input."""
+
+    def __init__(self) -> None:
+        self.connection, theirs = Pipe()
+        self.fraction = 0.0
+        self._key = ""
+        # It inherits this mask: Ctrl-C reaches the whole group, but is the parent's to handle.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            with theirs:
+                command = [sys.executable, "-c", _START, str(theirs.fileno()), *map(str, sys.path)]
+                self._process = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, pass_fds=[theirs.fileno()]
+                )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def start(self, task: Task, desk: Desk, threads: int) -> None:
+        self._key, self.fraction = task.key, 0.0
+        # `receive` tells of a process that has died.
+        with suppress(ConnectionError):
+            self.connection.send((task, desk, threads))
+
+    def receive(self) -> Ending | None:
+        """Waits for word of the task. Raises `ConfigError` if no other would fare better."""
+        try:
+            message = self.connection.recv()
+        except (EOFError, OSError):
+            return Ending(self._key, _cause_of_death(self._process.wait()))
+        if isinstance(message, ConfigError):
+            raise message
+        if isinstance(message, Ending):
+            return message
+        self.fraction = message
+        return None
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    @property
+    def was_killed(self) -> bool:
+        return self._process.returncode == -signal.SIGKILL
+
+    def end(self) -> None:
+        with self._process, self.connection:
+            self._process.kill()
+
+
+def _cause_of_death(status: int) -> str:
+    if status >= 0:
+        return f"its process ended with status {status}"
+    hint = ", as when memory runs out" if -status in (signal.SIGKILL, signal.SIGABRT) else ""
+    return f"its process died of signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def serve(descriptor: int) -> None:
+    """The child's end."""
+    _Child(Connection(descriptor)).serve()
+
+
+class _Child:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._sending = threading.Lock()
+        self._monitor: Monitor | None = None
+        self._digests = Digests()
+
+    def serve(self) -> None:
+        threading.Thread(target=self._watch, daemon=True).start()
+        with suppress(EOFError, ConnectionError):
+            while True:
+                order = self._connection.recv()
+                outcome: Ending | ConfigError
+                try:
+                    outcome = self._run(*order)
+                except ConfigError as error:
+                    outcome = error
+                with self._sending:
+                    self._monitor = None
+                    self._connection.send(outcome)
+
+    def _watch(self) -> None:
+        with suppress(ConnectionError):
+            while not select.select([sys.stdin], [], [], _REPORT_SECONDS)[0]:
+                with self._sending:
+                    if self._monitor is not None:
+                        self._connection.send(self._monitor.progress()["fraction"])
+        os._exit(0)
+
+    def _run(self, task: Task, desk: Desk, threads: int) -> Ending:
+        if task.build != build():
+            problem = (
+                f"the engine on {os.uname().nodename} is build {build()[:12]}, "
+                f"and the sweep's is {task.build[:12]}"
+            )
+            fix = "install the same wheel on every machine, and restart Python after installing"
+            raise ConfigError(None, "", problem, fix)
+        self._monitor = monitor = Monitor()
+        try:
+            result = simulate(task.load(threads, self._digests), monitor, desk.scratch)
+        except (ConfigError, RuntimeError, MemoryError, OSError) as error:
+            return Ending(task.key, str(error) or type(error).__name__)
+        # Where and on how many threads it ran is no part of the config.
+        result._config_toml = task.toml
+        warnings = result.summary["warnings"]
+        warnings[:0] = [warning for warning in task.warnings if warning not in warnings]
+        desk.store(task.key, files_of(result), sync=worth_syncing(result.summary))
+        return Ending(task.key)
+
+
+def worth_syncing(summary: Mapping[str, Any]) -> bool:
+    return bool(summary["engine"]["wall_seconds"] >= _WORTH_SYNCING_SECONDS)

@@ -1,0 +1,118 @@
+"""What became of a sweep's points."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from flitwise import _store
+from flitwise._display import Section, to_html
+from flitwise._errors import ConfigError
+from flitwise._result import Result
+from flitwise._sweep import display, table
+from flitwise._sweep.folder import Folder, Manifest, place_of
+from flitwise._sweep.table import Row
+from flitwise._views import Views
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+class Point:
+    """One combination of a sweep's variables.
+
+    Attributes:
+        values: The value of each variable.
+        status: Its run's status; or `failed`, `skipped` (past saturation) or `pending`.
+        error: Why it failed.
+        ran: Whether the call that returned this sweep simulated it.
+    """
+
+    __module__ = "flitwise"
+
+    def __init__(self, values: dict[str, Any], key: str, folder: Folder, ran: bool) -> None:
+        self.values = values
+        self.ran = ran
+        self._key = key
+        self._folder = folder
+        try:
+            summary = folder.summary(key)
+            self.error = None if summary else folder.failure(key)
+        except ConfigError as error:
+            summary, self.error = None, str(error)
+        self.status: str = summary["status"] if summary else "failed" if self.error else "pending"
+        self._jobs = table.job_rows(summary) if summary else []
+
+    @cached_property
+    def result(self) -> Result | None:
+        """What it measured, if it has run."""
+        if not self._jobs:
+            return None
+        result = _store.read(self._folder.point(self._key))
+        # A temporary folder must last as long as anything that reads from it.
+        vars(result)["_sweep_folder"] = self._folder
+        return result
+
+    @property
+    def _place(self) -> str | None:
+        return place_of(self._key) if self._jobs else None
+
+    def __repr__(self) -> str:
+        return f"<Point {self.values}: {self.status}>"
+
+
+class Sweep(Views):
+    """The results of many simulations. `sweep` and `open` make these.
+
+    Attributes:
+        variables: The values of each variable, in order. `seed` comes last.
+        points: Every combination, with the last variable changing fastest.
+    """
+
+    __module__ = "flitwise"
+
+    def __init__(self, folder: Folder, manifest: Manifest, ran: Collection[str] = ()) -> None:
+        self.variables = manifest.variables
+        self.points = [
+            Point(values, key, folder, key in ran)
+            for values, key in zip(manifest.points, manifest.keys, strict=True)
+        ]
+        for curve in manifest.curves:
+            saturated = False
+            for point in (self.points[index] for index in curve):
+                if saturated and point.status in ("pending", "failed"):
+                    point.status, point.error = "skipped", None
+                saturated |= point.status == "saturated"
+
+    @cached_property
+    def table(self) -> pyarrow.Table:
+        """The variables and the headline figures, with a row for each point and job."""
+        return table.to_arrow(self.variables, self._rows)
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return [
+            {**point.values, **job, "folder": point._place, "error": point.error}
+            for point in self.points
+            for job in point._jobs or [{"status": point.status}]
+        ]
+
+    def _counts(self) -> dict[str, int]:
+        return dict(Counter(point.status for point in self.points))
+
+    def _describe(self, most_rows: int | None = 60) -> Iterator[Section]:
+        yield display.describe_rows(list(self.variables), self._counts(), self._rows, most_rows)
+        yield from display.describe_failures([(p.values, p.error) for p in self.points if p.error])
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {', '.join(self.variables)}: {display.tally(self._counts())}>"
+
+    def _repr_html_(self) -> str:
+        return to_html(self._describe())
+
+
+def read(folder: Path) -> Sweep:
+    return Sweep(Folder(folder), Manifest.read(folder))

@@ -1,0 +1,136 @@
+"""Runs a simulation for every combination of the variables' values.
+
+With --out, the same command again runs only the points that are missing, failed or changed.
+"""
+
+import threading
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flitwise._display import Section, _count, _size
+from flitwise._errors import ConfigError
+from flitwise._native import __version__
+from flitwise._sweep.design import Base, Design
+from flitwise._sweep.driver import Driver
+from flitwise._sweep.folder import CSV, FORMAT
+from flitwise._sweep.grid import Axis
+from flitwise._sweep.results import Sweep
+from flitwise._sweep.task import Task
+from flitwise.cli import signals, terminal
+from flitwise.cli.options import add_config, add_json, overrides
+from flitwise.cli.status import ExitStatus
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_config(parser)
+    for option, help in [
+        ("--vary", "a variable: KEY=A,B or KEY=FROM:TO:STEP, such as jobs.main.load=0.1:0.9:0.1"),
+        ("--with", "a variable whose values are paired with those of the --vary before it"),
+    ]:
+        parser.add_argument(
+            option,
+            dest="variables",
+            action="append",
+            default=[],
+            type=partial(_tagged, option),
+            metavar="KEY=VALUES",
+            help=f"{help}; may be repeated",
+        )
+    add = parser.add_argument
+    add("--seeds", type=int, metavar="N", help="run N seeds, counting up from the config's")
+    add("--skip-saturated", action="store_true", help="leave out the loads above a saturated one")
+    add(
+        "--out", type=Path, metavar="DIR", help="store the results in this folder, and resume there"
+    )
+    add("--dry-run", action="store_true", help="check and list the points, and run none")
+    add("--cores", type=int, metavar="N", help="the most cores to use (default: all)")
+    add("--memory", metavar="SIZE", help="the most memory to plan for (default: what is available)")
+    add("--cluster", metavar="ADDRESS", help="run the points on this Dask scheduler's workers")
+    add("--shard", metavar="I/N", help="run only part I of N; the parts fill one folder")
+    add_json(parser)
+
+
+def _tagged(option: str, text: str) -> tuple[str, str]:
+    return option, text
+
+
+def execute(options: Namespace) -> int:
+    driver = Driver(options.out, options.shard, options.cluster, options.cores, options.memory)
+    base = Base(options.config, overrides(options), options.threads, define={})
+    design = Design(base, _axes(options.variables), options.seeds, options.skip_saturated)
+    if options.dry_run:
+        sweep, left = driver.preview(design)
+        _print(options, sweep, _describe_plan(left), to_run=len(left))
+        return ExitStatus.OK
+
+    stop = threading.Event()
+    received = signals.stop_on_signal(stop.set)
+    sweep = driver.run(design, stop)
+    ran = len({point._key for point in sweep.points if point.ran})
+    _print(options, sweep, _describe_run(sweep, ran, options.out), ran=ran)
+    if received:
+        return ExitStatus.SIGNALLED + received[0]
+    own = {task.key for task in driver.own_tasks(design)}
+    return ExitStatus.of({point.status for point in sweep.points if point._key in own})
+
+
+def _axes(variables: Sequence[tuple[str, str]]) -> list[Axis]:
+    axes: list[Axis] = []
+    for option, text in variables:
+        key, equals, values = text.partition("=")
+        if not (key.strip() and equals):
+            fix = "write KEY=A,B or KEY=FROM:TO:STEP, such as jobs.main.load=0.1:0.9:0.1"
+            raise ConfigError(None, option, f"`{text}` is not a key with values", fix)
+        axis = Axis.of(key, values)
+        if option == "--vary":
+            axes.append(axis)
+        elif axes:
+            axes[-1] = axes[-1].paired_with(axis)
+        else:
+            raise ConfigError(
+                None, option, "there is nothing to pair with", "put it after a --vary"
+            )
+    return axes
+
+
+def _describe_plan(left: Sequence[Task]) -> Section:
+    rows = [("To run", _count(len(left), "point"))]
+    if left:
+        rows.append(("Largest", f"about {_size(max(task.memory_bytes for task in left))}"))
+    rows += (("Warning", text) for text in dict.fromkeys(w for t in left for w in t.warnings))
+    return Section("Dry run: every point is valid", rows)
+
+
+def _describe_run(sweep: Sweep, ran: int, out: Path | None) -> Section:
+    cached = sum(1 for point in sweep.points if point._place and not point.ran)
+    rows = [("Ran", f"{_count(ran, 'point')}, with {cached:,} cached")]
+    if out is not None:
+        rows.append(("Table", str(out / CSV)))
+    return Section("", rows)
+
+
+def _print(options: Namespace, sweep: Sweep, footer: Section, **counts: int) -> None:
+    if options.json:
+        head = {"format": FORMAT, "version": __version__, "variables": sweep.variables}
+        body = {"statuses": sweep._counts(), **counts, "points": list(_points(sweep))}
+        terminal.print_json(head | body)
+    else:
+        # Without a folder, what is not printed is lost.
+        whole = options.out is None and not options.dry_run
+        terminal.print_sections([*(sweep._describe(None) if whole else sweep._describe()), footer])
+
+
+def _points(sweep: Sweep) -> Iterator[dict[str, Any]]:
+    for point in sweep.points:
+        yield {
+            "values": point.values,
+            "status": point.status,
+            "error": point.error,
+            "ran": point.ran,
+            "folder": point._place,
+            "digest": point._jobs[0]["digest"] if point._jobs else None,
+            "jobs": {row["job"]: row for row in point._jobs},
+        }
