@@ -1,5 +1,57 @@
 """What results and sweeps can both be turned into."""
 
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from flitwise._result import Result
+    from flitwise._sweep import Sweep
+
 
 class Views:
     """Figures and the report."""
+
+    def plot(
+        self,
+        kind: str,
+        *,
+        x: str | None = None,
+        y: str | Sequence[str] | None = None,
+        by: str | Sequence[str] | None = None,
+        job: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        out: str | os.PathLike[str] | None = None,
+        overwrite: bool = False,
+    ) -> Figure:
+        """Draws a figure. Seeds are averaged; other variables, and jobs, become curves.
+
+        Args:
+            kind: `load-latency`, `throughput`, `compare`, `pdf`, `cdf`, `percentile`, `timeline`,
+                `scatter`, `hops`, `split` or `map`.
+            x: The variable along the x axis. `load-latency` also takes `accepted`.
+            y: What to show: for `compare`, any numbers of the summary; for `load-latency`,
+                statistics such as `mean` or `packet.p99`; elsewhere a latency, such as `message`.
+            by: The variables that get a colour for each value. `seed` draws the seeds apart.
+            job: The only job to show.
+            where: By variable, the value or values to keep.
+            out: A PNG, SVG or PDF file to save, or a folder for `KIND.png`.
+            overwrite: Whether to replace a file that Flitwise did not draw.
+
+        Raises:
+            ConfigError: The figure cannot be drawn from these runs, or `out` is refused.
+        """
+        from flitwise._plot import describe, kind_named
+        from flitwise._plot.draw import FORMATS, draw
+        from flitwise._plot.output import Output
+
+        output = None if out is None else Output(out, kind_named(kind), FORMATS, overwrite)
+        source = cast("Result | Sweep", self)
+        figure = draw(describe(source, kind, x=x, y=y, by=by, job=job, where=where))
+        if output is not None:
+            output.write(figure.encode(output.format))
+        return figure

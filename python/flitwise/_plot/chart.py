@@ -1,0 +1,131 @@
+"""Figures as plain data. `draw.py` and the report's `charts.js` draw these, and decide nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Numbers = Sequence[float | None]
+"""`None` breaks a line."""
+
+# Okabe and Ito's colours, which stay apart under colour blindness, with grey for their yellow.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
+_MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "x", "cross", "star")
+DASHES = ("solid", "dash", "dot", "dashdot")
+HUES = len(_COLOURS)
+# An axis whose values differ by more than this factor is logarithmic.
+_WIDE_RATIO = 40
+
+
+@dataclass(frozen=True)
+class Style:
+    """Bars are hatched, and markers hollow, unless `dash` is solid."""
+
+    colour: str
+    marker: str | None
+    dash: str
+
+    @staticmethod
+    def nth(hue: int, dash: int = 0) -> "Style":
+        lap, place = divmod(hue, HUES)
+        marker = _MARKERS[(place + lap) % HUES]
+        return Style(_COLOURS[place], marker, DASHES[(dash + lap) % len(DASHES)])
+
+
+GUIDE = Style("#aaaaaa", None, "dot")
+
+
+@dataclass(frozen=True)
+class Series:
+    """Values that are drawn alike. A `curve` marks each one, a `line` and `steps` only a few."""
+
+    mark: Literal["curve", "line", "steps", "dots", "columns", "rows"]
+    label: str
+    style: Style
+    x: Numbers
+    y: Numbers
+    interval: Numbers | None = None
+    """Half-widths of 95% intervals around `y`."""
+    base: Numbers | None = None
+    """Where bars begin."""
+    thickness: float | None = None
+    """Of bars, in the units of their axis."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    scale: Literal["linear", "from_zero", "log"] = "from_zero"
+    ticks: Sequence[tuple[float, str]] | None = None
+    limits: tuple[float, float] | None = None
+
+    @staticmethod
+    def fitting(
+        label: str, values: Iterable[Numbers], narrow: Literal["linear", "from_zero"] = "from_zero"
+    ) -> "Axis":
+        """Logarithmic if a linear axis would flatten the small values."""
+        known = [value for row in values for value in row if value is not None]
+        wide = known and 0 < min(known) * _WIDE_RATIO < max(known)
+        return Axis(label, "log" if wide else narrow)
+
+    @staticmethod
+    def of_categories(label: str, names: Sequence[str]) -> "Axis":
+        return Axis(label, "linear", list(enumerate(names)), (-0.6, len(names) - 0.4))
+
+
+@dataclass(frozen=True)
+class Panel:
+    y: Axis
+    series: Sequence[Series]
+
+
+@dataclass(frozen=True)
+class Band:
+    """A shaded stretch of the x axis."""
+
+    label: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Panels, one above the other, that share an x axis and a legend."""
+
+    x: Axis
+    panels: Sequence[Panel]
+    notes: Sequence[str] = ()
+    """What was left out, for the reader."""
+    band: Band | None = None
+
+
+@dataclass(frozen=True)
+class Map:
+    """Switches and links, each at a level: an index into `colours`, which run from 0 to `top`."""
+
+    label: str
+    colours: Sequence[str]
+    top: float
+    switch_x: Sequence[float]
+    switch_y: Sequence[float]
+    switch_levels: Sequence[int]
+    switch_size: float
+    """A diameter, as a share of the map's width."""
+    link_paths: Sequence[Sequence[float]]
+    """Each is x, y, x, y and so on."""
+    link_levels: Sequence[int]
+    link_width: float
+    """In points."""
+    notes: Sequence[str] = ()
+
+
+def side_by_side(index: int, count: int) -> tuple[float, float]:
+    """The offset and thickness of one of `count` bars that share a tick."""
+    thickness = 0.8 / count
+    return (index - (count - 1) / 2) * thickness, thickness
+
+
+def time_unit(longest_ns: float) -> tuple[str, float]:
+    """A unit that keeps an axis's numbers short, and its nanoseconds."""
+    if longest_ns < 1e4:
+        return "ns", 1
+    return ("µs", 1e3) if longest_ns < 1e7 else ("ms", 1e6)

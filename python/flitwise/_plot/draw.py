@@ -1,0 +1,252 @@
+"""Charts and maps as matplotlib figures, one column of a paper wide."""
+
+import textwrap
+from collections.abc import Sequence
+from io import BytesIO
+from itertools import pairwise
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from flitwise._plot.chart import Axis, Chart, Map, Numbers, Panel, Series
+from flitwise._plot.output import SIGNATURE
+
+FORMATS = ("png", "svg", "pdf")
+
+_WIDTH = 3.5
+_MARKERS = {
+    "circle": "o",
+    "square": "s",
+    "triangle-up": "^",
+    "diamond": "D",
+    "triangle-down": "v",
+    "x": "X",
+    "cross": "P",
+    "star": "*",
+    None: "",
+}
+_DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
+_HATCHES = {"solid": None, "dash": "//////", "dot": "......", "dashdot": "xxxxxx"}
+_SAVING: dict[Any, Any] = {
+    # TrueType, since publishers refuse the default Type 3 fonts.
+    "pdf.fonttype": 42,
+    "savefig.dpi": 300,
+    "svg.hashsalt": "flitwise",
+    "hatch.linewidth": 0.5,
+}
+_LOOK: dict[Any, Any] = {
+    **_SAVING,
+    "font.size": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
+    "legend.borderaxespad": 0.2,
+    "axes.axisbelow": True,
+    "axes.linewidth": 0.6,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "grid.color": "#e4e4e4",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "lines.markeredgewidth": 0.7,
+}
+# Without dates, the same data give the same file.
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": SIGNATURE},
+    "svg": {"Creator": SIGNATURE, "Date": None},
+    "pdf": {"Creator": SIGNATURE, "CreationDate": None},
+}
+
+
+class PaperFigure(Figure):
+    """A figure that shows in a notebook without pyplot, and embeds its fonts when saved."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_SAVING):
+            super().savefig(*arguments, **options)
+
+    def encode(self, format: str, dpi: int = 300) -> bytes:
+        content = BytesIO()
+        self.savefig(content, format=format, dpi=dpi, metadata=_METADATA[format])
+        return content.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.encode("png", dpi=160)
+
+
+def draw(described: Chart | Map) -> PaperFigure:
+    with matplotlib.style.context(["default", _LOOK]):
+        figure = PaperFigure(figsize=(_WIDTH, _WIDTH), dpi=160, layout="constrained")
+        FigureCanvasAgg(figure)
+        if isinstance(described, Map):
+            _draw_map(figure, described)
+        else:
+            _draw_chart(figure, described)
+        if described.notes:
+            text = _literal(" ".join(described.notes), 72)
+            _make_room(figure, figure.supxlabel(text, fontsize=6, color="#555555"))
+        # Ticks are made on demand, and must be made while the look applies.
+        figure.draw_without_rendering()
+    return figure
+
+
+def _draw_chart(figure: Figure, chart: Chart) -> None:
+    figure.set_figheight(0.45 + sum(_height(panel, len(chart.panels)) for panel in chart.panels))
+    column = figure.subplots(len(chart.panels), sharex=True, squeeze=False)[:, 0]
+    keys: dict[str, Any] = {}
+    for axes, panel in zip(column, chart.panels, strict=True):
+        for series in panel.series:
+            keys.setdefault(series.label, _draw_series(axes, series))
+        if band := chart.band:
+            keys[band.label] = axes.axvspan(band.start, band.end, color="#eef1f5", lw=0, zorder=0)
+        _fit(axes, "y", panel.y, 38 if len(column) == 1 else 24)
+        marks = {series.mark for series in panel.series}
+        axes.grid(axis="x" if "rows" in marks else "y" if "columns" in marks else "both")
+    _fit(column[-1], "x", chart.x, 56)
+    figure.align_ylabels()
+    _slant_crowded_ticks(figure, column[-1])
+    keys.pop("", None)
+    if keys:
+        _add_legend(figure, list(keys.values()), [_literal(label, 52) for label in keys])
+
+
+def _height(panel: Panel, panels: int) -> float:
+    if panel.y.ticks:
+        return 0.2 + sum(0.1 + 0.12 * len(textwrap.wrap(name, 22)) for _, name in panel.y.ticks)
+    return 1.9 if panels == 1 else 1.4
+
+
+def _draw_series(axes: Axes, series: Series) -> Any:
+    """Returns what stands for the series in a legend."""
+    x, y, style = _array(series.x), _array(series.y), series.style
+    face = style.colour if style.dash == "solid" else "white"
+    if series.interval:
+        colour = "#222222" if series.mark == "columns" else style.colour
+        spread = _array(series.interval)
+        axes.errorbar(x, y, spread, fmt="none", ecolor=colour, elinewidth=0.6, capsize=1.5)
+    if series.mark in ("columns", "rows"):
+        bar = axes.bar if series.mark == "columns" else axes.barh
+        place, size = (x, y) if series.mark == "columns" else (y, x)
+        look: dict[str, Any] = {"fc": face, "ec": style.colour, "hatch": _HATCHES[style.dash]}
+        drawn = size > 0
+        base = _array(series.base)[drawn] if series.base else 0
+        bars = bar(place[drawn], size[drawn], series.thickness or 0.8, base, lw=0.5, **look)
+        for patch in bars:
+            # A stacked bar's base would otherwise stop the axis from leaving a margin.
+            patch.sticky_edges.x[:] = patch.sticky_edges.y[:] = []
+        return Patch(lw=0.5, **look)
+    look = {"color": style.colour, "marker": _MARKERS[style.marker]}
+    if series.mark == "dots":
+        size, alpha = (1.3, 0.5) if len(x) > 1000 else (2.5, 0.8)
+        axes.plot(x, y, ls="", ms=size, mew=0, alpha=alpha, rasterized=True, **look)
+        return Line2D([], [], ls="", **look)
+    look |= {"mfc": face, "ls": _DASHES[style.dash]}
+    if series.mark != "curve":
+        # Staggered, so that lines which coincide still show each one's marker.
+        stride = max(len(x) // 7, 1)
+        look["markevery"] = (len(axes.lines) * stride // 3 % stride, stride)
+    return axes.plot(x, y, drawstyle="steps-post" if series.mark == "steps" else None, **look)[0]
+
+
+def _fit(axes: Axes, name: str, described: Axis, label_width: int) -> None:
+    axis = axes.xaxis if name == "x" else axes.yaxis
+    label = _literal(described.label, 1000)
+    if len(label) > label_width:
+        label = "\n".join(_literal(part, label_width + 6) for part in _at_unit(described.label))
+    axis.set_label_text(label)
+    if described.scale == "log":
+        axes.set(**{f"{name}scale": "log"})
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        axis.set_minor_locator(ticker.NullLocator())
+    else:
+        axis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=4))
+    axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
+    if described.ticks:
+        places = [place for place, _ in described.ticks]
+        axis.set_ticks(places, [_literal(text, 22) for _, text in described.ticks])
+    if described.limits:
+        axes.set(**{f"{name}lim": described.limits})
+    elif described.scale == "from_zero":
+        low, high = axis.get_data_interval()
+        axes.set(**{f"{name}lim": (0, 1.05 * high or 1) if low >= 0 or high > 0 else None})
+
+
+def _at_unit(label: str) -> list[str]:
+    name, bracket, unit = label.rpartition(" (")
+    return [name, f"({unit}"] if bracket else [label]
+
+
+def _slant_crowded_ticks(figure: Figure, axes: Axes) -> None:
+    figure.draw_without_rendering()
+    labels = axes.get_xticklabels()
+    boxes = [label.get_window_extent().padded(2) for label in labels]
+    if any(left.overlaps(right) for left, right in pairwise(boxes)):
+        for label in labels:
+            label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
+        _make_room(figure, max(labels, key=lambda label: label.get_window_extent().height))
+
+
+def _add_legend(figure: Figure, keys: Sequence[Any], labels: Sequence[str]) -> None:
+    """Above the axes, where it covers nothing, in as few rows as fit."""
+    for rows in range(1, len(keys) + 1):
+        columns = -(-len(keys) // rows)
+        legend = figure.legend(keys, labels, loc="outside upper center", ncols=columns)
+        if columns == 1 or legend.get_window_extent().width <= 0.98 * figure.bbox.width:
+            break
+        legend.remove()
+    _make_room(figure, legend)
+
+
+def _make_room(figure: Figure, artist: Artist) -> None:
+    figure.set_figheight(figure.get_figheight() + artist.get_window_extent().height / figure.dpi)
+
+
+def _draw_map(figure: Figure, network: Map) -> None:
+    figure.set_figheight(0.65 + (_WIDTH - 0.2) * max(*network.switch_y, 0.15))
+    axes = figure.subplots()
+    axes.set_axis_off()
+    axes.set_aspect("equal", adjustable="datalim")
+    # The busiest are drawn last, on top.
+    order = np.argsort(network.link_levels, kind="stable")
+    paths = [np.reshape(network.link_paths[link], (-1, 2)) for link in order]
+    colours = [network.colours[network.link_levels[link]] for link in order]
+    axes.add_collection(LineCollection(paths, colors=colours, lw=network.link_width, zorder=1))
+    diameter = network.switch_size * _WIDTH * 72
+    axes.scatter(
+        network.switch_x,
+        network.switch_y,
+        s=diameter**2,
+        c=[network.colours[level] for level in network.switch_levels],
+        edgecolors="#333333",
+        linewidths=diameter / 16,
+        zorder=2,
+    )
+    scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))
+    bar = figure.colorbar(scale, ax=axes, location="bottom", shrink=0.85, aspect=35, pad=0.02)
+    bar.set_label(network.label, fontsize=7)
+
+
+def _array(numbers: Numbers) -> Any:
+    return np.array(numbers, dtype=float)
+
+
+def _literal(text: str, width: int) -> str:
+    """Wrapped, and safe from being read as mathematics or from breaking an SVG file."""
+    printable = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return textwrap.fill(printable, width, max_lines=6, placeholder="…").replace("$", r"\$")

@@ -1,0 +1,169 @@
+"""Latency and throughput as the offered load rises."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flitwise._errors import ConfigError
+from flitwise._plot.chart import GUIDE, Axis, Chart, Panel, Series, Style
+from flitwise._plot.kinds.compare import curve_through
+from flitwise._plot.metrics import (
+    LOAD_UNIT,
+    PERCENTILES,
+    TAIL_SAMPLES,
+    Metric,
+    latency_label,
+    latency_named,
+)
+from flitwise._plot.request import Request
+from flitwise._plot.selection import Curve, Selection, group, nothing_measured, results_of
+from flitwise._result import Result
+
+_OFFERED = Metric(("offered",))
+_ACCEPTED = Metric(("accepted",))
+
+
+class _Step(NamedTuple):
+    """The seeds at one load."""
+
+    load: float
+    results: Sequence[Result]
+
+
+def load_latency(selection: Selection, request: Request) -> Chart:
+    against_accepted = (request.x or "").strip().lower() == "accepted"
+    x, ladders = _ladders(selection, None if against_accepted else request.x)
+    ladders = [(curve, _until_saturation(steps, curve.job)) for curve, steps in ladders]
+    overloaded = [curve.label for curve, steps in ladders if not steps]
+    if len(overloaded) == len(ladders):
+        fix = "add lower loads to the sweep, or plot `throughput`"
+        raise ConfigError(None, "", "even the lowest load saturates or blocks the network", fix)
+
+    def line(
+        curve: Curve, steps: Sequence[_Step], metric: Metric, name: str, look: Style
+    ) -> Series:
+        steps = [step for step in steps if request.y or _carries(step, curve.job, metric)]
+        xs = [
+            _ACCEPTED.estimate(step.results, curve.job).mean if against_accepted else step.load
+            for step in steps
+        ]
+        return curve_through(name, look, xs, [metric.estimate(s.results, curve.job) for s in steps])
+
+    metrics = _latencies(selection, request, alone=len(ladders) == 1)
+    names = {metric.path[-2] for metric in metrics}
+    if len(ladders) == len(names) == 1 and len(metrics) > 1:
+        lines = [line(*ladders[0], m, m.statistic, Style.nth(n)) for n, m in enumerate(metrics)]
+        rows = [(latency_label(latency_named(list(names))), lines)]
+    else:
+        rows = [
+            (metric.label, [line(c, steps, metric, c.label, c.style) for c, steps in ladders])
+            for metric in metrics
+        ]
+    panels = [
+        Panel(Axis.fitting(label, (series.y for series in drawn)), drawn)
+        for label, lines in rows
+        if (drawn := [series for series in lines if series.x])
+    ]
+    if not panels:
+        raise nothing_measured("latency")
+    notes = [f"Saturated or blocked at every load: {'; '.join(overloaded)}."] if overloaded else []
+    return Chart(Axis(_ACCEPTED.label) if against_accepted else x, panels, notes)
+
+
+def throughput(selection: Selection, request: Request) -> Chart:
+    x, ladders = _ladders(selection, request.x)
+    lines = [
+        curve_through(
+            curve.label,
+            curve.style,
+            [step.load for step in steps],
+            [_ACCEPTED.estimate(step.results, curve.job) for step in steps],
+        )
+        for curve, steps in ladders
+    ]
+    lines = [line for line in lines if line.x]
+    if not lines:
+        raise nothing_measured("accepted load")
+    if x.label == _OFFERED.label:
+        most = max(y for line in lines for y in line.y if y is not None)
+        end = min(1.1 * most, max(step.load for _, steps in ladders for step in steps))
+        lines.insert(0, Series("line", "", GUIDE, [0, end], [0, end]))
+    return Chart(x, [Panel(Axis(_ACCEPTED.label), lines)])
+
+
+def load_variable(selection: Selection) -> str | None:
+    """The variable that sets the offered load. Its name may be anything, as a function's is."""
+    names = [name for name in selection.varying if _driven_jobs(selection, name)]
+    return min(
+        names,
+        key=lambda name: (
+            name != f"jobs.{selection.job}.load",
+            not name.endswith("load"),
+            -len(selection.values(name)),
+        ),
+        default=None,
+    )
+
+
+def _driven_jobs(selection: Selection, name: str) -> list[str]:
+    """The jobs whose offered load changes when only this variable does."""
+    driven: dict[str, None] = {}
+    for runs in group(selection.runs, selection.independent_of([name])).values():
+        first: dict[str, float] = {}
+        for result in results_of(runs):
+            for job, figures in result.summary["jobs"].items():
+                load = figures["offered"]
+                if load is not None and first.setdefault(job, load) != load:
+                    driven[job] = None
+    return list(driven)
+
+
+def _ladders(selection: Selection, x: str | None) -> tuple[Axis, list[tuple[Curve, list[_Step]]]]:
+    """The x axis, and each curve's steps in order of load."""
+    jobs = selection.jobs
+    named = x is not None and x.strip().lower() != "offered"
+    name = selection.variable(x, "--x") if x and named else load_variable(selection)
+    driven = _driven_jobs(selection, name) if name else []
+    if name is None or not driven:
+        problem = "this plot needs runs at several offered loads"
+        fix = (
+            "sweep the load (--vary jobs.NAME.load=0.1:0.9:0.1), or plot "
+            f"`{'compare' if selection.varying else 'percentile'}`"
+        )
+        raise ConfigError(None, "--x" if named else "", problem, fix)
+    # A job at a steady load is drawn against the load of the job that disturbs it.
+    driver = None if set(jobs) <= set(driven) else driven[0]
+
+    def steps(curve: Curve) -> list[_Step]:
+        seeds = (results_of(runs, curve.job) for runs in group(curve.runs, [name]).values())
+        loads = ((_OFFERED.estimate(each, driver or curve.job).mean, each) for each in seeds)
+        found = (_Step(load, results) for load, results in loads if load is not None)
+        return sorted(found, key=lambda step: step.load)
+
+    label = _OFFERED.label if driver is None else f"Load offered by {driver} ({LOAD_UNIT})"
+    return Axis(label), [(curve, steps(curve)) for curve in selection.curves(name)]
+
+
+def _until_saturation(steps: Sequence[_Step], job: str) -> list[_Step]:
+    """Past it, latency says only how long the run was. One saturated seed ends the curve."""
+    for index, step in enumerate(steps):
+        statuses = {result.summary["jobs"][job]["status"] for result in step.results}
+        if statuses & {"saturated", "deadlock", "stuck"}:
+            return list(steps[:index])
+    return list(steps)
+
+
+def _carries(step: _Step, job: str, metric: Metric) -> bool:
+    """Whether every seed has the samples for this statistic."""
+    needed = TAIL_SAMPLES * PERCENTILES.get(metric.path[-1], 0)
+    return all(result.summary["jobs"][job]["packets"] >= needed for result in step.results)
+
+
+def _latencies(selection: Selection, request: Request, alone: bool) -> list[Metric]:
+    if not request.y:
+        statistics = ("mean", *PERCENTILES) if alone else ("mean", "p99")
+        return [Metric.latency("network", statistic) for statistic in statistics]
+    metrics = [Metric.named(name, results_of(selection.runs)) for name in request.y]
+    if not all(metric.is_latency and metric.per_job for metric in metrics):
+        fix = "give latencies, such as mean,p99 or packet.p99, with --job; or plot `compare`"
+        raise ConfigError(None, "--y", f"this plot cannot show `{','.join(request.y)}`", fix)
+    return metrics

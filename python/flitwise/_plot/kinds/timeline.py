@@ -1,0 +1,85 @@
+"""Latency and load over time, warm-up and drain included."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from flitwise._plot.chart import GUIDE, Axis, Band, Chart, Panel, Series, Style, time_unit
+from flitwise._plot.metrics import LOAD_UNIT, Metric, latency_named
+from flitwise._plot.request import Request
+from flitwise._plot.selection import Curve, Selection, nothing_measured, results_of
+from flitwise._plot.tables import Array, read, with_gaps
+from flitwise._result import Result
+
+
+def timeline(selection: Selection, request: Request) -> Chart:
+    of = latency_named(request.y, ("network", "packet"))
+    curves = selection.curves()
+    results = results_of(selection.runs)
+    unit, size = time_unit(max(result.summary["engine"]["simulated_ns"] for result in results))
+    latencies, loads = [], []
+    for curve in curves:
+        bins = _bins(curve, f"{of}_latency_ns", request.detail.samples)
+        if bins is None:
+            continue
+        times = (bins["time"] / size).tolist()
+        line = Series("line", curve.label, curve.style, times, with_gaps(bins["latency"]))
+        latencies.append(line)
+        if len(curves) > 1:
+            loads.append(replace(line, y=with_gaps(bins["accepted"])))
+        else:
+            for name, style in (
+                ("injected", replace(GUIDE, dash="solid")),
+                ("accepted", Style.nth(1)),
+            ):
+                loads.append(Series("line", name, style, times, with_gaps(bins[name])))
+    if not latencies:
+        raise nothing_measured("packet")
+    load = "Accepted load" if len(curves) > 1 else "Load"
+    y = Axis.fitting(Metric.latency(of, "mean").label, (line.y for line in latencies))
+    panels = [Panel(y, latencies), Panel(Axis(f"{load} ({LOAD_UNIT})"), loads)]
+    return Chart(Axis(f"Time of arrival ({unit})"), panels, band=_window(results, size))
+
+
+def _bins(curve: Curve, latency: str, most: int) -> dict[str, Array] | None:
+    """The seeds' mean in common bins, since each run has bins of its own."""
+    columns = ["start_ns", "end_ns", "injected", "accepted", "packets", latency]
+    seeds = [read([result], "series", columns, job=curve.job) for result in curve.results]
+    seeds = [rows for rows in seeds if rows["packets"].any()]
+    if not seeds:
+        return None
+    longest = max(seeds, key=lambda rows: rows["end_ns"][-1])
+    stride = -(-len(longest["start_ns"]) // most)
+    edges = np.append(longest["start_ns"][::stride], longest["end_ns"][-1])
+
+    def total(amounts: Sequence[Array]) -> Array:
+        sums = np.zeros(len(edges))
+        for rows, amount in zip(seeds, amounts, strict=True):
+            own_edges = np.append(rows["start_ns"][0], rows["end_ns"])
+            sums += np.interp(edges, own_edges, np.append(0, np.nan_to_num(amount).cumsum()))
+        return np.diff(sums)
+
+    def mean(column: str, weights: Sequence[Array]) -> Array:
+        weight = total(weights)
+        weighted = total([rows[column] * each for rows, each in zip(seeds, weights, strict=True)])
+        return np.asarray(weighted / np.where(weight > 0, weight, np.nan))
+
+    widths = [rows["end_ns"] - rows["start_ns"] for rows in seeds]
+    return {
+        "time": (edges[:-1] + edges[1:]) / 2,
+        "latency": mean(latency, [rows["packets"] for rows in seeds]),
+        "injected": mean("injected", widths),
+        "accepted": mean("accepted", widths),
+    }
+
+
+def _window(results: Sequence[Result], size: float) -> Band | None:
+    windows = [result.summary.get("window") or {} for result in results]
+    spans = {(window.get("start_ns"), window.get("end_ns")) for window in windows}
+    starts = [start for start, _ in spans if start is not None]
+    ends = [end for _, end in spans if end is not None]
+    if not starts or not ends or max(starts) >= min(ends):
+        return None
+    label = "measured" if len(spans) == 1 else "measured in every run"
+    return Band(label, max(starts) / size, min(ends) / size)

@@ -1,0 +1,108 @@
+"""The network, coloured by the load on its links."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from flitwise._errors import ConfigError
+from flitwise._plot.chart import Map
+from flitwise._plot.request import Request
+from flitwise._plot.selection import Selection, results_of
+from flitwise._plot.tables import Array, read
+from flitwise._result import Result
+
+# Ever darker, so that busy links stand out in any vision and in grey print.
+_COLOURS = (
+    *("#e6e4df", "#f6dfa4", "#fbc26b", "#f99d4e", "#ef7548"),
+    *("#d9504f", "#b5365f", "#8a2668", "#591c66", "#1f0f40"),
+)
+_TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
+_ENDS = ("from_switch", "to_switch")
+
+
+def topology_map(selection: Selection, request: Request) -> Map:
+    if len(selection.curves(per_job=False)) > 1:
+        name = selection.varying[0]
+        fix = f"choose one, as with --where {name}={selection.values(name)[0]}"
+        raise ConfigError(None, "", f"a map shows one point, and `{name}` has several values", fix)
+    results = results_of(selection.runs)
+    source, target, load = _links(results)
+    switches = read(results[:1], "switches", ["x", "y"])
+    places = _normalised(np.column_stack([switches["x"], switches["y"]]))
+
+    at_endpoint = np.isnan(source) | np.isnan(target)
+    switch_load = np.zeros(len(places))
+    np.maximum.at(switch_load, np.fmax(source, target)[at_endpoint].astype(int), load[at_endpoint])
+
+    # Both directions, and parallel links, would be drawn on one line: the busiest speaks for all.
+    low, high = np.sort([source[~at_endpoint], target[~at_endpoint]], axis=0).astype(int)
+    pairs, pair_of_link = np.unique(low * len(places) + high, return_inverse=True)
+    pair_load = np.zeros(len(pairs))
+    np.maximum.at(pair_load, pair_of_link, load[~at_endpoint])
+
+    links, dots = (
+        _busiest(pair_load, request.detail.links),
+        _busiest(switch_load, request.detail.dots),
+    )
+    notes = [
+        f"The busiest {len(kept):,} of {len(loads):,} {name}."
+        for name, kept, loads in (("links", links, pair_load), ("switches", dots, switch_load))
+        if len(kept) < len(loads)
+    ]
+    starts, ends = (places[end] for end in np.divmod(pairs, len(places)))
+    lengths = np.hypot(*(ends - starts).T)
+    spacing = float(lengths[lengths > 0].min(initial=1))
+    top = next((top for top in _TOPS if load.max(initial=0) <= top), 1.0)
+
+    def levels(loads: Array) -> list[int]:
+        scaled = (loads / top * len(_COLOURS)).astype(int)
+        return list(np.minimum(scaled, len(_COLOURS) - 1).tolist())
+
+    return Map(
+        label="Utilisation of links (lines) and endpoint links (dots)",
+        colours=_COLOURS,
+        top=top,
+        switch_x=places[dots, 0].tolist(),
+        switch_y=places[dots, 1].tolist(),
+        switch_levels=levels(switch_load[dots]),
+        switch_size=float(np.clip(0.45 * spacing, 0.006, 0.04)),
+        link_paths=_paths(starts[links], ends[links], spacing),
+        link_levels=levels(pair_load[links]),
+        link_width=float(np.clip(24 / np.sqrt(len(links) + 1), 0.25, 2.5)),
+        notes=notes,
+    )
+
+
+def _links(results: Sequence[Result]) -> tuple[Array, Array, Array]:
+    """Each link's two switches, NaN at an endpoint, and its utilisation averaged over seeds."""
+    seeds = [read([result], "links", [*_ENDS, "utilisation"]) for result in results]
+    source, target = (seeds[0][end].astype(float) for end in _ENDS)
+    if not all(np.array_equal(s[e], seeds[0][e], equal_nan=True) for s in seeds for e in _ENDS):
+        problem = "the seeds give different networks, which cannot be averaged"
+        raise ConfigError(None, "", problem, "choose one with --where seed=N")
+    return source, target, np.nan_to_num(np.mean([rows["utilisation"] for rows in seeds], axis=0))
+
+
+def _normalised(places: Array) -> Array:
+    """Moved and scaled to fit the unit square."""
+    moved = places - places.min(axis=0)
+    return np.asarray(np.round(moved / (moved.max() or 1), 4))
+
+
+def _busiest(loads: Array, most: int) -> Array:
+    """Their indices, in the original order."""
+    return np.sort(np.argsort(-loads, kind="stable")[:most])
+
+
+def _paths(starts: Array, ends: Array, spacing: float) -> list[list[float]]:
+    """Straight, but for long links along a row or column, which would hide the short ones."""
+    along = ends - starts
+    lengths = np.hypot(*along.T)
+    bowed = (np.abs(along).min(axis=1) < 1e-9) & (lengths > 1.5 * spacing)
+    paths: list[list[float]] = np.hstack([starts, ends]).tolist()
+    shares = np.linspace(0, 1, 9)[:, None]
+    for index in np.flatnonzero(bowed):
+        aside = along[index, ::-1] / lengths[index] * spacing * min(0.2 + lengths[index] / 4, 0.4)
+        arc = starts[index] + shares * along[index] + np.sqrt(4 * shares * (1 - shares)) * aside
+        paths[index] = arc.round(4).ravel().tolist()
+    return paths

@@ -1,0 +1,224 @@
+"""Which runs a figure shows, and which of them belong on one curve."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from flitwise._errors import ConfigError
+from flitwise._native import suggest
+from flitwise._plot.chart import DASHES, HUES, Style
+from flitwise._plot.values import alike, as_text
+from flitwise._result import Result
+
+if TYPE_CHECKING:
+    from flitwise._sweep import Point, Sweep
+
+SEED = "seed"
+JOB = "job"
+_MOST_CURVES = 3 * HUES
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A point of a sweep, or a lone result."""
+
+    values: Mapping[str, str]
+    status: str
+    error: str | None
+    read: Callable[[], Result | None]
+
+    @cached_property
+    def result(self) -> Result | None:
+        return self.read()
+
+    @staticmethod
+    def of_point(point: Point) -> Run:
+        values = {name: as_text(value) for name, value in point.values.items()}
+        return Run(values, point.status, point.error, lambda: point.result)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One job in runs that differ only by seed and along the x axis."""
+
+    label: str
+    style: Style
+    job: str
+    runs: Sequence[Run]
+
+    @property
+    def results(self) -> list[Result]:
+        return results_of(self.runs, self.job)
+
+
+@dataclass(frozen=True)
+class Selection:
+    runs: Sequence[Run]
+    variables: Sequence[str]
+    job: str | None = None
+    by: Sequence[str] = ()
+
+    @staticmethod
+    def of(source: Result | Sweep) -> Selection:
+        if isinstance(source, Result):
+            return Selection([Run({}, source.summary["status"], None, lambda: source)], [])
+        return Selection([Run.of_point(point) for point in source.points], list(source.variables))
+
+    def narrowed(self, where: Mapping[str, Any], job: str | None) -> Selection:
+        runs = self.runs
+        for key, wanted in where.items():
+            name = self.variable(key, "--where")
+            chosen = _matching(wanted, name, self.values(name))
+            runs = [run for run in runs if run.values[name] in chosen]
+        if not runs:
+            problem = "no point has all these values together"
+            raise ConfigError(None, "--where", problem, "give one of each set of paired variables")
+        narrowed = replace(self, runs=runs)
+        if job is not None and job not in (jobs := narrowed.jobs):
+            raise ConfigError(None, "--job", f"there is no job `{job}`", suggest(job, jobs))
+        return replace(narrowed, job=job)
+
+    def split_by(self, names: Sequence[str]) -> Selection:
+        return replace(self, by=[self.variable(name, "--by", JOB) for name in names])
+
+    def variable(self, name: str, option: str, *others: str) -> str:
+        """The variable, or one of `others`, that `name` or the end of a dotted key stands for."""
+        known = [*self.variables, *others]
+        if name in known:
+            return name
+        ending = f".{name.strip().casefold()}"
+        found = [key for key in known if f".{key.casefold()}".endswith(ending)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            fix = f"write one of {', '.join(found)}"
+            raise ConfigError(None, option, f"`{name}` could be several variables", fix)
+        fix = suggest(name, known) if self.variables else "leave it out: a single run has none"
+        raise ConfigError(None, option, f"there is no variable `{name}`", fix)
+
+    def values(self, name: str) -> list[str]:
+        return list(dict.fromkeys(run.values[name] for run in self.runs))
+
+    def short(self, name: str) -> str:
+        """The shortest end of a dotted key that tells it from the other variables."""
+        parts = name.split(".")
+        others = [f".{other}" for other in self.variables if other != name]
+        for start in reversed(range(len(parts))):
+            end = ".".join(parts[start:])
+            if end != "kind" and not any(other.endswith(f".{end}") for other in others):
+                return end.removesuffix(".kind")
+        return name
+
+    @cached_property
+    def varying(self) -> list[str]:
+        """The variables, but for the seed, that have several values here."""
+        return [name for name in self.variables if name != SEED and len(self.values(name)) > 1]
+
+    @cached_property
+    def jobs(self) -> list[str]:
+        if self.job is not None:
+            return [self.job]
+        results = results_of(self.runs)
+        if not results:
+            fix = "finish the sweep, or choose other points; `flitwise report` shows their errors"
+            raise ConfigError(None, "", f"nothing was measured: {self._absent()}", fix)
+        return list(dict.fromkeys(job for result in results for job in result.summary["jobs"]))
+
+    def independent_of(self, names: Sequence[str]) -> list[str]:
+        """The varying variables whose values do not follow from `names`, as paired ones do."""
+        count = len(group(self.runs, names))
+        return [name for name in self.varying if len(group(self.runs, [*names, name])) > count]
+
+    def curves(self, along: str | None = None, *, per_job: bool = True) -> list[Curve]:
+        """A curve for each job and each setting of the variables other than `along`."""
+        if along in self.by:
+            fix = "give --by another variable, or leave it out"
+            raise ConfigError(None, "--by", f"`{along}` is already on the x axis", fix)
+        names = [name for name in self.by if name != JOB]
+        fixed = [along] if along in self.variables else []
+        while free := self.independent_of([*fixed, *names]):
+            names.append(free[0])
+        jobs = self.jobs if per_job else self.jobs[:1]
+        members = [
+            ({JOB: job, **dict(zip(names, values, strict=True))}, job, runs)
+            for values, runs in group(self.runs, names).items()
+            for job in jobs
+            if results_of(runs, job if per_job else None)
+        ]
+        if len(jobs) > 1 or JOB in self.by:
+            names.append(JOB)
+        if len(members) > _MOST_CURVES:
+            problem = f"{len(members):,} curves, by {', '.join(names)}, are too many to tell apart"
+            fix = f"choose at most {_MOST_CURVES} with --where KEY=VALUE or --job NAME"
+            raise ConfigError(None, "", problem, fix)
+        styles = self._styles([key for key, _, _ in members], names)
+        return [
+            Curve(", ".join(self._label(name, key[name]) for name in names), style, job, runs)
+            for (key, job, runs), style in zip(members, styles, strict=True)
+        ]
+
+    def _label(self, name: str, value: str) -> str:
+        speaks_for_itself = value[:1].isalpha() and value not in ("true", "false", "none", "null")
+        return value if speaks_for_itself else f"{self.short(name)} = {value}"
+
+    def _styles(self, keys: Sequence[Mapping[str, str]], names: Sequence[str]) -> list[Style]:
+        """Colours for the values of `by`, and dashes for the rest, if there are enough of each."""
+        leading = self.by or names[:1]
+        hues = _ranks(tuple(key[name] for name in leading) for key in keys)
+        dashes = _ranks(tuple(key[name] for name in names if name not in leading) for key in keys)
+        if max(hues, default=0) < HUES and max(dashes, default=0) < len(DASHES):
+            return list(map(Style.nth, hues, dashes))
+        return list(map(Style.nth, range(len(keys))))
+
+    def notes(self) -> list[str]:
+        """Owns up to points that should have had a result."""
+        absent = self._absent(but="skipped")
+        return [f"Not shown: {absent}."] if absent else []
+
+    def _absent(self, but: str = "") -> str:
+        counts = Counter(run.status for run in self.runs if run.result is None)
+        parts = (f"{count:,} {status}" for status, count in counts.items() if status != but)
+        listed = ", ".join(parts)
+        return listed and f"{listed} of {len(self.runs):,} points"
+
+
+def group(runs: Iterable[Run], names: Sequence[str]) -> dict[tuple[str, ...], list[Run]]:
+    groups: dict[tuple[str, ...], list[Run]] = {}
+    for run in runs:
+        groups.setdefault(tuple(run.values[name] for name in names), []).append(run)
+    return groups
+
+
+def results_of(runs: Iterable[Run], job: str | None = None) -> list[Result]:
+    results = (run.result for run in runs if run.result is not None)
+    return [result for result in results if job is None or job in result.summary["jobs"]]
+
+
+def nothing_measured(what: str) -> ConfigError:
+    fix = "run for longer (run.measure) or at a higher load, and see the summary's warnings"
+    return ConfigError(None, "", f"there is nothing to draw: no {what} was measured", fix)
+
+
+def _ranks(keys: Iterable[tuple[str, ...]]) -> list[int]:
+    seen: dict[tuple[str, ...], int] = {}
+    return [seen.setdefault(key, len(seen)) for key in keys]
+
+
+def _matching(wanted: Any, name: str, values: Sequence[str]) -> set[str]:
+    """The values that `wanted` names: one, or a list of them, or several between commas."""
+    if hasattr(wanted, "tolist"):
+        wanted = wanted.tolist()
+    if isinstance(wanted, range | set):
+        wanted = list(wanted)
+    text = as_text(wanted)
+    if found := {text} & set(values) or {value for value in values if alike(value, text)}:
+        return found
+    parts = wanted.split(",") if isinstance(wanted, str) and "," in wanted else wanted
+    if parts and isinstance(parts, list | tuple):
+        return set().union(*(_matching(part, name, values) for part in parts))
+    listed = ", ".join(values[:20]) + (", ..." if len(values) > 20 else "")
+    raise ConfigError(None, "--where", f"`{name}` is never {text}", f"choose from {listed}")
