@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
@@ -55,3 +56,22 @@ class Views:
         if output is not None:
             output.write(figure.encode(output.format))
         return figure
+
+    def report(
+        self,
+        out: str | os.PathLike[str] = ".",
+        *,
+        job: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        overwrite: bool = False,
+    ) -> Path:
+        """Writes one interactive HTML page that needs no network, and returns its path.
+
+        `out` is an `.html` file, or a folder for `report.html`. The rest is as for `plot`.
+        """
+        from flitwise._plot.output import Output
+        from flitwise._report import page
+
+        output = Output(out, "report", ["html"], overwrite)
+        output.write(page(cast("Result | Sweep", self), where or {}, job).encode())
+        return output.path

@@ -105,6 +105,7 @@ class Map:
     label: str
     colours: Sequence[str]
     top: float
+    switch_numbers: Sequence[int]
     switch_x: Sequence[float]
     switch_y: Sequence[float]
     switch_levels: Sequence[int]

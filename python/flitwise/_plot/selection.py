@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise._plot.chart import DASHES, HUES, Style
-from flitwise._plot.values import alike, as_text
 from flitwise._result import Result
+from flitwise._values import Quantity, as_text
 
 if TYPE_CHECKING:
     from flitwise._sweep import Point, Sweep
@@ -139,7 +139,7 @@ class Selection:
             fix = "give --by another variable, or leave it out"
             raise ConfigError(None, "--by", f"`{along}` is already on the x axis", fix)
         names = [name for name in self.by if name != JOB]
-        fixed = [along] if along in self.variables else []
+        fixed = [name for name in self.variables if name == along]
         while free := self.independent_of([*fixed, *names]):
             names.append(free[0])
         jobs = self.jobs if per_job else self.jobs[:1]
@@ -209,16 +209,23 @@ def _ranks(keys: Iterable[tuple[str, ...]]) -> list[int]:
 
 
 def _matching(wanted: Any, name: str, values: Sequence[str]) -> set[str]:
-    """The values that `wanted` names: one, or a list of them, or several between commas."""
+    """The values that `wanted` names, be it one value or a list of them."""
     if hasattr(wanted, "tolist"):
         wanted = wanted.tolist()
     if isinstance(wanted, range | set):
         wanted = list(wanted)
     text = as_text(wanted)
-    if found := {text} & set(values) or {value for value in values if alike(value, text)}:
+    if found := {text} & set(values) or {value for value in values if _alike(value, text)}:
         return found
-    parts = wanted.split(",") if isinstance(wanted, str) and "," in wanted else wanted
-    if parts and isinstance(parts, list | tuple):
-        return set().union(*(_matching(part, name, values) for part in parts))
+    if wanted and isinstance(wanted, list | tuple):
+        return set().union(*(_matching(part, name, values) for part in wanted))
     listed = ", ".join(values[:20]) + (", ..." if len(values) > 20 else "")
     raise ConfigError(None, "--where", f"`{name}` is never {text}", f"choose from {listed}")
+
+
+def _alike(one: str, other: str) -> bool:
+    """Whether two values differ only in spelling, as `1000B` and `1 KB` do."""
+    first, second = Quantity.of(one), Quantity.of(other)
+    if first and second:
+        return first.to(second.unit) == second
+    return one.casefold().replace(" ", "") == other.casefold().replace(" ", "")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import flitwise
-from flitwise._native import parse_override
+from flitwise._values import parse_values
 from flitwise.cli import terminal
 from flitwise.cli.options import add_json
 from flitwise.cli.status import ExitStatus
@@ -53,15 +53,12 @@ def add_source_and_output(parser: ArgumentParser, out_help: str) -> None:
     add_json(parser)
 
 
-def where(options: Namespace) -> dict[str, Any]:
-    values: dict[str, list[object]] = {}
+def where(options: Namespace) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
     for condition in options.where:
-        key, equals, text = condition.partition("=")
-        if not equals:
-            fix = "write KEY=VALUE, such as load=0.4"
-            raise flitwise.ConfigError(None, "--where", f"`{condition}` has no value", fix)
-        values.setdefault(key.strip(), []).append(parse_override(f"value={text}")[1])
-    return {key: each[0] if len(each) == 1 else each for key, each in values.items()}
+        key, _, text = condition.partition("=")
+        values.setdefault(key.strip(), []).extend(parse_values("--where", text))
+    return values
 
 
 def announce(path: Path, options: Namespace) -> int:

@@ -17,7 +17,7 @@ from flitwise._plot.selection import (
     nothing_measured,
     results_of,
 )
-from flitwise._plot.values import as_numbers
+from flitwise._values import Quantity
 
 _MOST_TICKS = 9
 
@@ -28,7 +28,7 @@ def compare(selection: Selection, request: Request) -> Chart:
     metrics = [Metric.named(y, results) for y in request.y] or _usual_metrics(selection)
     across_jobs = name not in selection.variables
     values = selection.jobs if across_jobs else selection.values(name)
-    numbers = None if across_jobs or name == SEED else as_numbers(values)
+    numbers = None if across_jobs or name == SEED else _as_numbers(values)
     title = selection.short(name)
     x = _numeric_axis(title, *numbers) if numbers else Axis.of_categories(title, values)
     curves = selection.curves(name, per_job=not across_jobs and any(m.per_job for m in metrics))
@@ -92,6 +92,18 @@ def _usual_metrics(selection: Selection) -> list[Metric]:
     finish = Metric(("finish_time_ns",))
     finite = any(finish.estimate(results, job).mean is not None for job in selection.jobs)
     return [finish if finite else Metric(("accepted",)), Metric.latency("network", "mean")]
+
+
+def _as_numbers(values: Sequence[str]) -> tuple[list[float], str] | None:
+    """The values in the smallest one's unit, and that unit, if they are amounts of one kind."""
+    written = [quantity for value in values if (quantity := Quantity.of(value))]
+    amounts = [amount for quantity in written if (amount := quantity.to(written[-1].unit))]
+    if len(amounts) < len(values):
+        return None
+    unit = written[amounts.index(min(amounts))].unit
+    if f"{unit}s" in (quantity.unit for quantity in written):
+        unit += "s"
+    return [float(amount.number) for each in written if (amount := each.to(unit))], unit
 
 
 def _numeric_axis(title: str, numbers: Sequence[float], unit: str) -> Axis:

@@ -22,12 +22,12 @@ class _Histogram(NamedTuple):
     cumulative: Array
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         return int(self.cumulative[-1])
 
-    def index(self, quantiles: Array | float) -> Array:
+    def place_of(self, quantiles: Array | float) -> Array:
         # The slack keeps 0.9 of 10 samples from rounding up to the tenth.
-        ranks = np.asarray(quantiles) * self.count - 1e-6
+        ranks = np.asarray(quantiles) * self.total - 1e-6
         return np.asarray(np.searchsorted(self.cumulative, ranks))
 
 
@@ -50,10 +50,10 @@ def percentile(selection: Selection, request: Request) -> Chart:
     lines, furthest = [], 10.0
     for histogram in histograms:
         # x is N where one sample in N is slower, so that each further nine takes the same room.
-        reach = min(max(histogram.count / TAIL_SAMPLES, 2), PERCENTILES["p99999"])
+        reach = min(max(histogram.total / TAIL_SAMPLES, 2), PERCENTILES["p99999"])
         furthest = max(furthest, reach)
         x = np.geomspace(1, reach, request.detail.samples)
-        y = histogram.latencies[histogram.index(1 - 1 / x)]
+        y = histogram.latencies[histogram.place_of(1 - 1 / x)]
         curve = histogram.curve
         lines.append(Series("line", curve.label, curve.style, x.tolist(), y.tolist()))
     ticks = [(n, f"{100 - 100 / n:.5g}") for n in (1, *PERCENTILES.values()) if n <= furthest]
@@ -77,14 +77,14 @@ def _histograms(selection: Selection, request: Request) -> tuple[str, Sequence[_
 
 
 def _density(histogram: _Histogram, bins: int) -> Series:
-    body = histogram.latencies[: histogram.index(_BODY) + 1]
+    body = histogram.latencies[: histogram.place_of(_BODY) + 1]
     # Latencies fall on clock edges. Bins that hold unequal numbers of edges would show as a comb.
     step = float(np.median(np.diff(body))) if len(body) > 1 else 1.0
     span = body[-1] - body[0] + step
     width = np.ceil(span / bins / step) * step
     edges = body[0] - step / 2 + width * np.arange(np.ceil(span / width) + 1)
     below = np.append(0, histogram.cumulative)[np.searchsorted(histogram.latencies, edges)]
-    density = np.diff(below) / histogram.count / width
+    density = np.diff(below) / histogram.total / width
     x, y = [edges[0].item(), *edges.tolist()], [0, *density.tolist(), 0]
     return Series("steps", histogram.curve.label, histogram.curve.style, x, y)
 
@@ -96,7 +96,7 @@ def _cumulative(histogram: _Histogram, samples: int) -> Series:
     if not exact:
         # Evenly along both axes, so that neither the rise nor the tail turns into a chord.
         across = np.searchsorted(latencies, np.linspace(latencies[0], latencies[-1], samples // 2))
-        kept = np.union1d(across, histogram.index(np.linspace(0, 1, samples // 2)))
+        kept = np.union1d(across, histogram.place_of(np.linspace(0, 1, samples // 2)))
     x = [latencies[0].item(), *latencies[kept].tolist()]
-    y = [0, *(histogram.cumulative[kept] / histogram.count).tolist()]
+    y = [0, *(histogram.cumulative[kept] / histogram.total).tolist()]
     return Series("steps" if exact else "line", curve.label, curve.style, x, y)

@@ -34,7 +34,7 @@ def hops(selection: Selection, request: Request) -> Chart:
                 x, y = (counts + offset).tolist(), heights.tolist()
                 look = replace(style, dash=dash)
                 bars.append(Series("columns", label, look, x, y, None, base.tolist(), thickness))
-            base = heights
+            base = base + heights
     least = min(int(rows["hops"].min()) for _, rows in tables)
     most = max(int(rows["hops"].max()) for _, rows in tables)
     ticks = [(n, str(n)) for n in range(least, most + 1, (most - least) // _MOST_TICKS + 1)]

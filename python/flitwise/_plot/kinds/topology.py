@@ -62,6 +62,7 @@ def topology_map(selection: Selection, request: Request) -> Map:
         label="Utilisation of links (lines) and endpoint links (dots)",
         colours=_COLOURS,
         top=top,
+        switch_numbers=dots.tolist(),
         switch_x=places[dots, 0].tolist(),
         switch_y=places[dots, 1].tolist(),
         switch_levels=levels(switch_load[dots]),
