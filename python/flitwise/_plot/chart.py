@@ -1,7 +1,7 @@
 """Figures as plain data. `draw.py` and the report's `charts.js` draw these, and decide nothing."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Numbers = Sequence[float | None]
@@ -76,6 +76,16 @@ class Axis:
 class Panel:
     y: Axis
     series: Sequence[Series]
+
+    @staticmethod
+    def fitting(label: str, series: Sequence[Series]) -> "Panel":
+        """A very wide interval runs off the top, rather than flatten the values."""
+        axis = Axis.fitting(label, (each.y for each in series if each.mark != "columns"))
+        top = 1.5 * max(y or 0 for each in series for y in each.y)
+        ends = (zip(each.y, each.interval or (), strict=False) for each in series)
+        if axis.scale != "log" and any((y or 0) + (up or 0) > top for e in ends for y, up in e):
+            axis = replace(axis, limits=(0, top))
+        return Panel(axis, series)
 
 
 @dataclass(frozen=True)

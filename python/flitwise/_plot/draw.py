@@ -114,7 +114,7 @@ def _draw_chart(figure: Figure, chart: Chart) -> None:
             keys.setdefault(series.label, _draw_series(axes, series))
         if band := chart.band:
             keys[band.label] = axes.axvspan(band.start, band.end, color="#eef1f5", lw=0, zorder=0)
-        _fit(axes, "y", panel.y, 38 if len(column) == 1 else 24)
+        _fit(axes, "y", panel.y, 32 if len(column) == 1 else 24)
         marks = {series.mark for series in panel.series}
         axes.grid(axis="x" if "rows" in marks else "y" if "columns" in marks else "both")
     _fit(column[-1], "x", chart.x, 56)

@@ -128,19 +128,31 @@ class Selection:
             raise ConfigError(None, "", f"nothing was measured: {self._absent()}", fix)
         return list(dict.fromkeys(job for result in results for job in result.summary["jobs"]))
 
-    def independent_of(self, names: Sequence[str]) -> list[str]:
-        """The varying variables whose values do not follow from `names`, as paired ones do."""
-        count = len(group(self.runs, names))
-        return [name for name in self.varying if len(group(self.runs, [*names, name])) > count]
+    def paired_with(self, name: str) -> list[str]:
+        """The other variables whose values go one to one with this one's."""
+        if name not in self.varying:
+            return []
+        count = len(self.values(name))
+        alike = (key for key in self.varying if key != name and len(self.values(key)) == count)
+        return [key for key in alike if len(group(self.runs, [name, key])) == count]
 
-    def curves(self, along: str | None = None, *, per_job: bool = True) -> list[Curve]:
+    def independent_of(self, names: Sequence[str]) -> list[str]:
+        """The varying variables but `names` and those paired with them."""
+        tied = {*names, *(key for name in names for key in self.paired_with(name))}
+        return [name for name in self.varying if name not in tied]
+
+    def pairing_notes(self, name: str) -> list[str]:
+        """Owns up to what else changes along an axis."""
+        paired = ", ".join(map(self.short, self.paired_with(name)))
+        return [f"Also changes with {self.short(name)}: {paired}."] if paired else []
+
+    def curves(self, along: str = "", *, per_job: bool = True) -> list[Curve]:
         """A curve for each job and each setting of the variables other than `along`."""
-        if along in self.by:
+        if {along, *self.paired_with(along)} & set(self.by):
             fix = "give --by another variable, or leave it out"
-            raise ConfigError(None, "--by", f"`{along}` is already on the x axis", fix)
+            raise ConfigError(None, "--by", "this variable is already on the x axis", fix)
         names = [name for name in self.by if name != JOB]
-        fixed = [name for name in self.variables if name == along]
-        while free := self.independent_of([*fixed, *names]):
+        while free := self.independent_of([along, *names]):
             names.append(free[0])
         jobs = self.jobs if per_job else self.jobs[:1]
         members = [

@@ -51,15 +51,15 @@ def compare(selection: Selection, request: Request) -> Chart:
     for metric in metrics:
         drawn = [each for n, curve in enumerate(curves) if (each := series(n, curve, metric)).x]
         if drawn:
-            heights = (each.y for each in drawn if numbers)
-            panels.append(Panel(Axis.fitting(metric.label, heights), drawn))
+            panels.append(Panel.fitting(metric.label, drawn))
     if not panels:
         raise nothing_measured(f"`{','.join(request.y) or 'accepted'}`")
     jobs = (result.summary["jobs"].get(job) for result in results for job in selection.jobs)
     saturated = any(job and job["status"] == "saturated" for job in jobs)
+    notes = selection.pairing_notes(name)
     if saturated and any(metric.is_latency for metric in metrics):
-        return Chart(x, panels, ["Includes saturated runs, whose latency never settles."])
-    return Chart(x, panels)
+        notes.append("Includes saturated runs, whose latency never settles.")
+    return Chart(x, panels, notes)
 
 
 def curve_through(label: str, style: Style, xs: Numbers, estimates: Sequence[Estimate]) -> Series:

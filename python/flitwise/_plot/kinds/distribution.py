@@ -58,7 +58,7 @@ def percentile(selection: Selection, request: Request) -> Chart:
         lines.append(Series("line", curve.label, curve.style, x.tolist(), y.tolist()))
     ticks = [(n, f"{100 - 100 / n:.5g}") for n in (1, *PERCENTILES.values()) if n <= furthest]
     axis = Axis("Percentile (%)", "log", ticks, (1, furthest * 1.15))
-    return Chart(axis, [Panel(Axis.fitting(label, (line.y for line in lines)), lines)])
+    return Chart(axis, [Panel.fitting(label, lines)])
 
 
 def _histograms(selection: Selection, request: Request) -> tuple[str, Sequence[_Histogram]]:

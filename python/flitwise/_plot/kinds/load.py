@@ -29,9 +29,16 @@ class _Step(NamedTuple):
     results: Sequence[Result]
 
 
+class _Ladders(NamedTuple):
+    x: Axis
+    curves: list[tuple[Curve, list[_Step]]]
+    """Each with its steps in order of load."""
+    notes: list[str]
+
+
 def load_latency(selection: Selection, request: Request) -> Chart:
     against_accepted = (request.x or "").strip().lower() == "accepted"
-    x, ladders = _ladders(selection, None if against_accepted else request.x)
+    x, ladders, notes = _ladders(selection, None if against_accepted else request.x)
     ladders = [(curve, _until_saturation(steps, curve.job)) for curve, steps in ladders]
     overloaded = [curve.label for curve, steps in ladders if not steps]
     if len(overloaded) == len(ladders):
@@ -59,18 +66,19 @@ def load_latency(selection: Selection, request: Request) -> Chart:
             for metric in metrics
         ]
     panels = [
-        Panel(Axis.fitting(label, (series.y for series in drawn)), drawn)
+        Panel.fitting(label, drawn)
         for label, lines in rows
         if (drawn := [series for series in lines if series.x])
     ]
     if not panels:
         raise nothing_measured("latency")
-    notes = [f"Saturated or blocked at every load: {'; '.join(overloaded)}."] if overloaded else []
+    if overloaded:
+        notes.append(f"Saturated or blocked at every load: {'; '.join(overloaded)}.")
     return Chart(Axis(_ACCEPTED.label) if against_accepted else x, panels, notes)
 
 
 def throughput(selection: Selection, request: Request) -> Chart:
-    x, ladders = _ladders(selection, request.x)
+    x, ladders, notes = _ladders(selection, request.x)
     lines = [
         curve_through(
             curve.label,
@@ -87,7 +95,7 @@ def throughput(selection: Selection, request: Request) -> Chart:
         most = max(y for line in lines for y in line.y if y is not None)
         end = min(1.1 * most, max(step.load for _, steps in ladders for step in steps))
         lines.insert(0, Series("line", "", GUIDE, [0, end], [0, end]))
-    return Chart(x, [Panel(Axis(_ACCEPTED.label), lines)])
+    return Chart(x, [Panel(Axis(_ACCEPTED.label), lines)], notes)
 
 
 def load_variable(selection: Selection) -> str | None:
@@ -117,8 +125,7 @@ def _driven_jobs(selection: Selection, name: str) -> list[str]:
     return list(driven)
 
 
-def _ladders(selection: Selection, x: str | None) -> tuple[Axis, list[tuple[Curve, list[_Step]]]]:
-    """The x axis, and each curve's steps in order of load."""
+def _ladders(selection: Selection, x: str | None) -> _Ladders:
     jobs = selection.jobs
     named = x is not None and x.strip().lower() != "offered"
     name = selection.variable(x, "--x") if x and named else load_variable(selection)
@@ -140,7 +147,8 @@ def _ladders(selection: Selection, x: str | None) -> tuple[Axis, list[tuple[Curv
         return sorted(found, key=lambda step: step.load)
 
     label = _OFFERED.label if driver is None else f"Load offered by {driver} ({LOAD_UNIT})"
-    return Axis(label), [(curve, steps(curve)) for curve in selection.curves(name)]
+    curves = [(curve, steps(curve)) for curve in selection.curves(name)]
+    return _Ladders(Axis(label), curves, selection.pairing_notes(name))
 
 
 def _until_saturation(steps: Sequence[_Step], job: str) -> list[_Step]:

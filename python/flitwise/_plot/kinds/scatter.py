@@ -28,8 +28,8 @@ def scatter(selection: Selection, request: Request) -> Chart:
     ]
     shown, count = sum(len(each.x) for each in dots), sum(count for _, _, count in samples)
     notes = [f"A random {shown:,} of {count:,} packets."] if shown < count else []
-    y = Axis.fitting(latency_label(of), (each.y for each in dots))
-    return Chart(Axis(f"Time {_STARTS[of]} ({unit})", "linear"), [Panel(y, dots)], notes)
+    x = Axis(f"Time {_STARTS[of]} ({unit})", "linear")
+    return Chart(x, [Panel.fitting(latency_label(of), dots)], notes)
 
 
 def _sample(curve: Curve, start: str, most: int) -> tuple[Array, int]:

@@ -37,8 +37,10 @@ def timeline(selection: Selection, request: Request) -> Chart:
     if not latencies:
         raise nothing_measured("packet")
     load = "Accepted load" if len(curves) > 1 else "Load"
-    y = Axis.fitting(Metric.latency(of, "mean").label, (line.y for line in latencies))
-    panels = [Panel(y, latencies), Panel(Axis(f"{load} ({LOAD_UNIT})"), loads)]
+    panels = [
+        Panel.fitting(Metric.latency(of, "mean").label, latencies),
+        Panel(Axis(f"{load} ({LOAD_UNIT})"), loads),
+    ]
     return Chart(Axis(f"Time of arrival ({unit})"), panels, band=_window(results, size))
 
 
