@@ -168,6 +168,15 @@ impl<S: Site> Engine<S> {
         places.map(|place| &self.partitions[place.partition as usize].sites[place.index as usize])
     }
 
+    /// The sites, in index order, for changes that do not affect when they must run.
+    pub fn sites_mut(&mut self) -> impl Iterator<Item = &mut S> {
+        let mut shares: Vec<Vec<_>> =
+            self.partitions.iter_mut().map(|it| it.sites.iter_mut().map(Some).collect()).collect();
+        let places = self.schedule.places.iter();
+        places
+            .filter_map(move |place| shares[place.partition as usize][place.index as usize].take())
+    }
+
     /// Changes every site between two advances; each is then asked for its next event again.
     pub fn update_sites(&mut self, mut update: impl FnMut(&mut S)) {
         for partition in &mut self.partitions {
@@ -179,6 +188,11 @@ impl<S: Site> Engine<S> {
     /// Each thread's shared state.
     pub fn locals(&self) -> impl Iterator<Item = &S::Local> {
         self.partitions.iter().map(|partition| &partition.local)
+    }
+
+    /// Each thread's shared state, to be changed between two advances.
+    pub fn locals_mut(&mut self) -> impl Iterator<Item = &mut S::Local> {
+        self.partitions.iter_mut().map(|partition| &mut partition.local)
     }
 }
 

@@ -22,6 +22,7 @@ mod analysis;
 pub mod arbiter;
 pub mod buffer;
 pub mod config;
+mod diagnosis;
 mod endpoint;
 pub mod ids;
 pub mod job;
@@ -37,15 +38,22 @@ mod stats;
 pub mod switch;
 pub mod topology;
 pub mod traffic;
+mod trail;
 pub mod train;
 pub mod units;
 pub mod vc;
 
 pub use analysis::{Deadlock, Findings, ZeroLoad};
 pub use config::{Config, ConfigError};
+pub use diagnosis::{
+    CongestionTree, Diagnosis, LatencySplit, Limit, Resource, Stalls, Utilisation,
+};
 pub use endpoint::QueueOrder;
 pub use flitwise_engine as engine;
 #[doc(hidden)]
 pub use inventory;
 pub use run::{Monitor, Phase, Plan, Progress, Simulation};
-pub use stats::{EngineSummary, JobSummary, Latency, NetworkSummary, Status, Summary};
+pub use stats::{
+    Column, EngineSummary, Fairness, Intervals, JobSummary, Latency, NetworkSummary, Spread,
+    Status, Summary, Table, Window,
+};

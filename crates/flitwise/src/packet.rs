@@ -2,6 +2,8 @@
 
 use flitwise_engine::Ticks;
 
+use crate::trail::Trail;
+
 /// One-bit facts about a packet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Flags(u8);
@@ -17,9 +19,9 @@ impl Flags {
     pub const MARKED: Self = Self(1 << 3);
     /// The source's switch holds a copy under the packet's tag. An answer carries this back.
     pub(crate) const STASHED: Self = Self(1 << 4);
-    /// The last packet of its message.
+    /// The last packet of its message. An answer carries this back.
     pub(crate) const LAST: Self = Self(1 << 5);
-    /// It left its source while the run was measuring.
+    /// It left its source while the run was measuring. An answer carries this back.
     pub(crate) const MEASURED: Self = Self(1 << 6);
 
     /// Whether all of `flags` are set.
@@ -42,6 +44,7 @@ pub struct Packet {
     pub created: Ticks,
     /// When its head left the source.
     pub injected: Ticks,
+    pub(crate) trail: Trail,
     /// The sending endpoint.
     pub source: u32,
     /// The receiving endpoint.
@@ -69,16 +72,25 @@ pub struct Packet {
 impl Packet {
     /// A one-flit control packet from this packet's destination back to its source.
     pub fn answer(&self, flags: Flags) -> Self {
-        let echoed = self.flags.0 & (Flags::MARKED.0 | Flags::STASHED.0);
+        let echoed = self.flags.0 & !(Flags::ACK.0 | Flags::NEGATIVE.0);
         Self {
             source: self.destination,
             destination: self.source,
             flits: 1,
+            trail: Trail::default(),
             route_state: 0,
             switches_passed: 0,
             step: None,
             flags: Flags(flags.0 | echoed | Flags::CONTROL.0),
             ..*self
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_header_is_no_larger_than_a_cache_line() {
+        assert_eq!(size_of::<super::Packet>(), 64);
     }
 }

@@ -60,6 +60,14 @@ impl Train {
         self.first + Ticks(self.spread.into())
     }
 
+    /// How many of its flits have arrived by a `time` that is not before the first.
+    pub fn flits_by(&self, time: Ticks) -> u32 {
+        if time >= self.last() {
+            return self.flits.into();
+        }
+        1 + ((time - self.first).0 * u64::from(self.flits - 1) / u64::from(self.spread)) as u32
+    }
+
     /// When its flits arrive.
     #[inline(always)]
     pub fn passage(&self) -> Passage {

@@ -48,6 +48,11 @@ impl Units {
         self.ns_of_ticks(time.0 as f64)
     }
 
+    /// A time in nanoseconds, quickly, for the cells of large tables.
+    pub fn unrounded_ns(&self, time: Ticks) -> f64 {
+        time.0 as f64 / self.ticks_per_ns
+    }
+
     /// Any number of ticks in nanoseconds, without the noise of the tick's binary fraction.
     pub fn ns_of_ticks(&self, ticks: f64) -> f64 {
         format!("{:.13e}", ticks / self.ticks_per_ns).parse().expect("a printed number reads back")

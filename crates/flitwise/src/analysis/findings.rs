@@ -34,9 +34,9 @@ pub struct Findings {
     pub stash_bytes_per_switch: u64,
     /// The flit time of an endpoint link.
     pub cycle_ns: f64,
-    /// The warm-up, if a job is endless.
+    /// The least warm-up, if a job is endless.
     pub warmup_ns: Option<f64>,
-    /// The time measured, if a job is endless.
+    /// The least time measured, if a job is endless.
     pub measure_ns: Option<f64>,
     /// Roughly the memory that the run needs below saturation.
     pub memory_bytes: u64,
@@ -54,13 +54,7 @@ impl Plan {
         let by_kind = |counts: Vec<u32>| {
             network.links.iter().zip(counts).map(|(link, n)| (link.name.into(), n.into())).collect()
         };
-        let ports = || {
-            topology
-                .peers(0)
-                .filter_map(|peer| peer.kind())
-                .map(|kind| self.design.port_memory(kind))
-        };
-        let window = self.window.as_ref();
+        let (all, lent) = self.switch_memory(0);
         Findings {
             endpoints: topology.endpoints(),
             switches: topology.switches(),
@@ -71,13 +65,11 @@ impl Plan {
             vcs: by_kind(network.links.iter().map(|link| link.vcs).collect()),
             vcs_needed: by_kind(network.vcs_needed.clone()),
             zero_load_latency: self.zero_load.to_vec(),
-            buffer_bytes_per_switch: ports().map(|(all, _)| all).sum::<u64>()
-                * u64::from(units.flit_bytes),
-            stash_bytes_per_switch: ports().map(|(_, lent)| lent).sum::<u64>()
-                * u64::from(units.flit_bytes),
+            buffer_bytes_per_switch: all * u64::from(units.flit_bytes),
+            stash_bytes_per_switch: lent * u64::from(units.flit_bytes),
             cycle_ns: units.ns(units.cycle),
-            warmup_ns: window.map(|window| units.ns(window.start)),
-            measure_ns: window.map(|window| units.ns(window.end - window.start)),
+            warmup_ns: self.timetable.map(|times| units.ns(times.warmup)),
+            measure_ns: self.timetable.map(|times| units.ns(times.measure)),
             memory_bytes: self.memory_bytes,
             threads: self.threads,
             warnings: self.warnings.clone(),

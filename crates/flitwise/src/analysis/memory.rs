@@ -13,8 +13,8 @@ use crate::train::Train;
 
 /// A site's wheel, inboxes and bookkeeping.
 const SITE_BYTES: f64 = 2000.0;
-/// A port's wire and queue of returning credits.
-const PORT_BYTES: f64 = 250.0;
+/// A port's wire, queue of returning credits and measurements.
+const PORT_BYTES: f64 = 350.0;
 /// The small heap blocks that an endpoint owns.
 const ENDPOINT_HEAP_BYTES: f64 = 900.0;
 /// A train is in an inbox and then in a slab, and both keep the size of their busiest moment.

@@ -81,6 +81,11 @@ impl Credits {
         self.used.sum()
     }
 
+    /// The same for one VC.
+    pub fn outstanding_on(&self, vc: Vc) -> u32 {
+        self.used[vc]
+    }
+
     /// Takes room for `flits`.
     #[inline(always)]
     pub fn spend(&mut self, vc: Vc, flits: u16) {

@@ -190,6 +190,12 @@ impl TrainStore {
         std::iter::successors(first, behind).map(|slot| &self[slot])
     }
 
+    /// The flits of a queue that had arrived at least `ago` before `now`.
+    pub fn flits_arrived(&self, queue: Queue, now: Ticks, ago: Ticks) -> u32 {
+        let begun = self.iter(queue).take_while(|train| train.first + ago <= now);
+        begun.map(|train| train.flits_by(now - ago)).sum()
+    }
+
     /// Whether it keeps no train and no header.
     pub fn is_empty(&self) -> bool {
         fn length(first: u32, next: impl Fn(usize) -> u32) -> usize {

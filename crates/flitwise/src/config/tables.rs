@@ -186,16 +186,33 @@ impl Default for NodeConfig {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunConfig {
-    /// The time before measuring. By default, or as `"auto"`, ten times a message's longest
-    /// zero-load latency, and at least 2,000 cycles.
+    /// The time before measuring. By default, or as `"auto"`, until latency has settled: at least
+    /// ten times a message's longest zero-load latency, and at least 2,000 cycles.
     #[serde(deserialize_with = "time_or_auto")]
     pub warmup: Option<Time>,
-    /// The time measured. By default twice the automatic warm-up, and at least 10,000 cycles.
+    /// The time measured. By default twice the least automatic warm-up, and at least 10,000 cycles.
     pub measure: Option<Time>,
+    /// Measures on until the 95% intervals of accepted load and mean packet latency are within this
+    /// fraction of their values, such as 0.01.
+    pub precision: Option<f64>,
+    /// The time beyond which the run is not prolonged for a warm-up, a precision or the verdict on
+    /// saturation. By default each has a generous limit of its own.
+    pub limit: Option<Time>,
+    /// Whether to keep a record of every measured packet.
+    pub records: bool,
+    /// Whether to keep those records, and one for every switch that such a packet passes.
+    pub paths: bool,
     /// Threads to use; results do not depend on it. By default, as many as are likely to help.
     pub threads: Option<u32>,
     /// Runs every stage in every cycle, on one thread: slow, and a check on the fast path.
     pub reference: bool,
+}
+
+impl RunConfig {
+    /// Whether there is a record of every measured packet.
+    pub fn keeps_records(&self) -> bool {
+        self.records || self.paths
+    }
 }
 
 fn time_or_auto<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Time>, D::Error> {

@@ -1,7 +1,5 @@
 //! From the jobs' messages to packets.
 
-use std::ops::Range;
-
 use flitwise_engine::Ticks;
 
 use super::send_queues::{Pending, SendQueues};
@@ -89,7 +87,7 @@ impl Backlog {
                 Some(next) => feed.next = next,
                 None => drop(self.feeds.remove(index)),
             }
-            tally.jobs[usize::from(job)].count_message(created, units.flits_of(bytes));
+            tally.jobs[usize::from(job)].count_message(units.flits_of(bytes));
             let destination = network.nodes.endpoint(destination, self.nic);
             self.messages_made = self.messages_made.wrapping_add(1);
             let number = self.messages_made;
@@ -129,14 +127,12 @@ impl Backlog {
         Some(packet)
     }
 
-    /// Flits of a job's messages that fall in `window` and have not been queued yet.
-    pub(crate) fn lagging_flits(&self, job: u8, window: &Range<Ticks>, units: &Units) -> u64 {
-        let feeds = self.feeds.iter().filter(|feed| feed.job == job && feed.next.time < window.end);
+    /// Flits of a job's messages that were made before `now` and have not been queued yet.
+    pub(crate) fn lagging_flits(&self, job: u8, now: Ticks, units: &Units) -> u64 {
+        let feeds = self.feeds.iter().filter(|feed| feed.job == job && feed.next.time < now);
         let messages = feeds.flat_map(|feed| std::iter::once(feed.next).chain(feed.source.fork()));
-        let due = messages.take_while(|message| message.time < window.end);
-        due.filter(|message| message.time >= window.start)
-            .map(|message| units.flits_of(message.bytes))
-            .sum()
+        let due = messages.take_while(|message| message.time < now);
+        due.map(|message| units.flits_of(message.bytes)).sum()
     }
 
     /// Gives up all messages, so that the network can drain.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use flitwise_engine::Ticks;
 
 use crate::buffer::{BufferShape, Credits};
-use crate::ids::{LinkKind, Port, VcSet};
+use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
@@ -15,6 +15,7 @@ use crate::train::Train;
 #[repr(C)]
 pub(super) struct Injector {
     pub(super) free_at: Ticks,
+    pub(super) flits_sent: u64,
     pub(super) control_queue: VecDeque<Packet>,
     /// The unsent flits of the control packet and of the data packet; none if there is no packet.
     unsent: [Train; 2],
@@ -31,6 +32,7 @@ impl Injector {
         Self {
             credits: Credits::new(buffer),
             free_at: Ticks::ZERO,
+            flits_sent: 0,
             control_queue: VecDeque::new(),
             unsent: [Train::default(); 2],
             headers: [Packet::default(); 2],
@@ -51,6 +53,12 @@ impl Injector {
     #[inline]
     pub(super) fn is_sending(&self) -> bool {
         self.unsent.iter().any(|rest| rest.flits > 0) || !self.control_queue.is_empty()
+    }
+
+    /// A VC on which the data packet could go on, if there is such a packet.
+    pub(super) fn data_vc(&self, network: &Network) -> Option<Vc> {
+        let rest = Some(&self.unsent[DATA]).filter(|rest| rest.flits > 0)?;
+        if rest.is_head() { network.data_vcs.iter().next() } else { Some(rest.vc) }
     }
 
     /// Starts a train on the free link, if one has credits, and returns it with its packet's
@@ -96,7 +104,7 @@ impl Injector {
                 rest.offset += flits;
                 self.next_vc[lane] = vc.0 + 1;
                 self.credits.spend(vc, flits);
-
+                self.flits_sent += u64::from(flits);
                 self.free_at = now + link.clock.period() * flits.into();
                 return Some((train, &self.headers[lane]));
             }

@@ -16,9 +16,10 @@ use crate::buffer::{BufferShape, Credit};
 use crate::ids::{LinkKind, Port};
 use crate::job::Job;
 use crate::network::{Network, Pace};
-use crate::packet::{Flags, Packet};
+use crate::packet::Packet;
 use crate::protocol::{EndpointContext, EndpointHooks, Fate};
-use crate::stats::Tally;
+use crate::stats::{EndpointCounts, Tally};
+use crate::switch::{Outlet, Survey};
 use crate::train::Train;
 
 /// One NIC. It acts on the edges of its link's clock, and never stalls what it receives.
@@ -30,6 +31,18 @@ pub(crate) struct Endpoint {
     receiver: Receiver,
     pub(crate) backlog: Backlog,
     injector: Injector,
+    /// By job.
+    pub(crate) counts: Box<[EndpointCounts]>,
+}
+
+/// How an endpoint fares that has something to send.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Activity {
+    Sending,
+    /// More waits than its link or its protocols let through.
+    Backlogged,
+    /// It lacks credits.
+    Blocked(Outlet),
 }
 
 impl Endpoint {
@@ -49,6 +62,7 @@ impl Endpoint {
             injector: Injector::new(buffer),
             backlog: Backlog::new(id, network, jobs),
             receiver: Receiver::new(id),
+            counts: vec![EndpointCounts::default(); jobs.len()].into(),
             hooks,
         }
     }
@@ -132,8 +146,8 @@ impl Endpoint {
             tally.packets_ended += 1;
             if dropped {
                 tally.count_drop(&arrival.packet);
-            } else if !arrival.packet.flags.has(Flags::CONTROL) {
-                self.receiver.deliver(&arrival, tally);
+            } else {
+                self.receiver.deliver(&arrival, tally, &mut self.counts);
             }
         }
         self.next_timer = earliest_timer(&self.hooks);
@@ -159,7 +173,7 @@ impl Endpoint {
 
     #[inline(always)]
     fn depart(&mut self, packet: &mut Packet, now: Ticks, tally: &mut Tally) {
-        tally.count_injection(packet, now);
+        tally.count_injection(packet, now, &mut self.counts);
         let mut context = context(&mut self.injector, now, tally);
         self.hooks.iter_mut().for_each(|hook| hook.departure(packet, &mut context));
         self.next_timer = earliest_timer(&self.hooks);
@@ -168,6 +182,31 @@ impl Endpoint {
     /// Queues a control packet that the switch has made.
     pub(crate) fn send_control(&mut self, packet: Packet, now: Ticks, tally: &mut Tally) {
         context(&mut self.injector, now, tally).send(packet);
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.receiver.endpoint
+    }
+
+    pub(crate) fn flits_sent(&self) -> u64 {
+        self.injector.flits_sent
+    }
+
+    pub(crate) fn survey(&mut self, survey: &Survey) -> Option<(Port, Activity)> {
+        let is_busy = self.injector.free_at >= survey.now;
+        let activity = match self.injector.data_vc(survey.network) {
+            Some(vc) if !is_busy => {
+                Activity::Blocked(survey.outlet(self.port, vc, &mut self.injector.credits, false))
+            }
+            _ if self.backlog.has_waiting()
+                || self.backlog.next_message() < self.injector.free_at.min(survey.now) =>
+            {
+                Activity::Backlogged
+            }
+            _ if is_busy => Activity::Sending,
+            _ => return None,
+        };
+        Some((self.port, activity))
     }
 
     /// Whether nothing is half sent or half received, and all credits are accounted for.

@@ -6,7 +6,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
 use crate::packet::{Flags, Packet};
-use crate::stats::Tally;
+use crate::stats::{EndpointCounts, Tally};
 use crate::train::Train;
 
 /// A packet, and when its tail arrives.
@@ -25,12 +25,12 @@ struct Partial {
 }
 
 pub(super) struct Receiver {
-    endpoint: u32,
+    pub(super) endpoint: u32,
     arrivals: VecDeque<Arrival>,
     /// For each VC that is in the middle of a packet, the flits so far as one train, and its header.
     unfinished: Vec<(Train, Packet)>,
-    /// By source and message number.
-    partial: FxHashMap<(u32, u32), Partial>,
+    /// By source, message number, and whether the packets are acknowledgements.
+    partial: FxHashMap<(u32, u32, bool), Partial>,
 }
 
 impl Receiver {
@@ -86,29 +86,49 @@ impl Receiver {
         if self.next_arrival() <= now { self.arrivals.pop_front() } else { None }
     }
 
-    /// Counts a data packet, and its message if that is now whole.
+    /// Counts a packet, and its message or transaction if that is now whole.
     #[inline]
-    pub(super) fn deliver(&mut self, &Arrival { time, ref packet }: &Arrival, tally: &mut Tally) {
-        let job = &mut tally.jobs[usize::from(packet.job)];
-        job.count_packet(packet, time);
+    pub(super) fn deliver(
+        &mut self,
+        &Arrival { time, ref packet }: &Arrival,
+        tally: &mut Tally,
+        counts: &mut [EndpointCounts],
+    ) {
+        let (flags, index) = (packet.flags, usize::from(packet.job));
+        if let (Some(records), true) = (&mut tally.records.packets, flags.has(Flags::MEASURED)) {
+            records.push((time, *packet));
+        }
+        let job = &mut tally.jobs[index];
+        if !flags.has(Flags::CONTROL) {
+            job.count_packet(packet, time, &mut counts[index]);
+            if let Some((bytes, measured)) = self.assemble(packet) {
+                job.count_delivery(packet, time, bytes, measured);
+            }
+        } else if flags.has(Flags::ACK) && !flags.has(Flags::NEGATIVE) {
+            job.counts.packets_acknowledged += u64::from(flags.has(Flags::MEASURED));
+            if let Some((_, true)) = self.assemble(packet) {
+                job.round_trip.record(time - packet.created);
+            }
+        }
+    }
+
+    /// If a packet completes its message: the message's bytes, and whether it is measured.
+    #[inline]
+    fn assemble(&mut self, packet: &Packet) -> Option<(u64, bool)> {
         let (is_last, measured) =
             (packet.flags.has(Flags::LAST), packet.flags.has(Flags::MEASURED));
         if is_last && packet.index == 0 {
-            return job.count_delivery(packet.created..time, packet.bytes.into(), measured);
+            return Some((packet.bytes.into(), measured));
         }
-        let key = (packet.source, packet.message);
+        let key = (packet.source, packet.message, packet.flags.has(Flags::ACK));
         let message = self.partial.entry(key).or_default();
         message.packets = message.packets.wrapping_add(1);
         message.bytes += u64::from(packet.bytes);
         if is_last {
             message.whole = Some((packet.index.wrapping_add(1), measured));
         }
-        if let Some((packets, measured)) = message.whole
-            && packets == message.packets
-        {
-            job.count_delivery(packet.created..time, message.bytes, measured);
-            self.partial.remove(&key);
-        }
+        let (_, measured) = message.whole.filter(|&(packets, _)| packets == message.packets)?;
+        self.partial.remove(&key).map(|message| (message.bytes, measured))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -18,6 +18,7 @@ use crate::node::Nodes;
 use crate::protocol::{Acks, Protocol};
 use crate::routing::{Candidate, Hops, Router, Step, Terrain};
 use crate::topology::Topology;
+use crate::trail::TrailLayout;
 use crate::units::Units;
 
 /// Everything about the hardware but the inside of its switches.
@@ -34,6 +35,7 @@ pub struct Network {
     pub nodes: Nodes,
     pub(crate) router: Router,
     pub(crate) reference_path: Vec<Step>,
+    pub(crate) trail_layout: TrailLayout,
     pub(crate) vcs_needed: Vec<u32>,
     pub(crate) protocols: Vec<Box<dyn Protocol>>,
     pub(crate) acks: bool,
@@ -99,6 +101,7 @@ impl Network {
                 }),
                 one_clock: links.iter().all(|link| link.clock == core),
             },
+            trail_layout: TrailLayout::new(links.len()),
             links,
             topology,
             nodes,
@@ -144,6 +147,12 @@ impl Network {
     /// The least time from a core cycle at one end of a link to its effect at the other.
     pub(crate) fn lookahead(&self, kind: LinkKind) -> Ticks {
         self.pace.core.period() + self.pace.core.floor(self.link(kind).latency)
+    }
+
+    /// The longest that a part of the network can run ahead of the rest.
+    pub(crate) fn longest_lookahead(&self) -> Ticks {
+        let kinds = (0..self.links.len()).map(|kind| LinkKind(kind as u8));
+        kinds.map(|kind| self.lookahead(kind)).fold(Ticks::ZERO, Ticks::max)
     }
 
     /// Whether the routing reads queues.

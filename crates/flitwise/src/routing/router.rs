@@ -1,6 +1,6 @@
 //! From a routing's candidates to one port and a set of VCs.
 
-use super::{Candidate, Query, Routing};
+use super::{Candidate, Hops, Query, Routing};
 use crate::ids::{Port, VcSet};
 use crate::packet::Packet;
 use crate::vc::VcPolicy;
@@ -21,15 +21,31 @@ pub struct Route {
     state: u32,
     /// The output.
     pub port: Port,
-    pub(crate) step: Option<u8>,
+    /// Not an `Option`, which would make a route half as large again.
+    step: u8,
+    detours: bool,
 }
 
+const NO_STEP: u8 = u8::MAX;
+
 impl Route {
+    #[inline(always)]
+    fn new(&Candidate { port, step, state, escape, .. }: &Candidate, vcs: VcSet) -> Self {
+        Self { vcs, state, port, step: step.unwrap_or(NO_STEP), detours: escape != Hops::NONE }
+    }
+
+    /// The step of the reference path; none for the hop to the destination.
+    #[inline(always)]
+    pub(crate) fn step(&self) -> Option<u8> {
+        (self.step != NO_STEP).then_some(self.step)
+    }
+
     /// Records the hop in the header of the packet that takes it.
     #[inline]
     pub fn stamp(&self, packet: &mut Packet) {
         packet.route_state = self.state;
-        packet.step = self.step;
+        packet.step = self.step();
+        packet.trail.mark_detour(self.detours);
         packet.switches_passed = packet.switches_passed.saturating_add(1);
     }
 }
@@ -52,9 +68,9 @@ impl Router {
     ) -> Option<(Route, bool)> {
         candidates.clear();
         self.routing.route(query, candidates);
-        if let [only @ Candidate { port, step, state, needs_room: false, .. }] = &candidates[..] {
+        if let [only @ Candidate { needs_room: false, .. }] = &candidates[..] {
             let vcs = self.policy.vcs(only, query.last_step);
-            return Some((Route { vcs, state: *state, port: *port, step: *step }, false));
+            return Some((Route::new(only, vcs), false));
         }
         self.weigh(query, flits, candidates)
     }
@@ -68,14 +84,14 @@ impl Router {
     ) -> Option<(Route, bool)> {
         let (mut best, mut lightest, mut provisional) = (None, u64::MAX, false);
         for candidate in candidates {
-            let &Candidate { port, step, state, weight, needs_room, .. } = candidate;
+            let &Candidate { port, weight, needs_room, .. } = candidate;
             let mut vcs = self.policy.vcs(candidate, query.last_step);
             if needs_room {
                 provisional = true;
                 vcs = query.sensor.with_room(port, vcs, flits);
             }
             if u64::from(weight) < lightest && !(needs_room && vcs.is_empty()) {
-                (best, lightest) = (Some(Route { vcs, state, port, step }), weight.into());
+                (best, lightest) = (Some(Route::new(candidate, vcs)), weight.into());
             }
         }
         Some((best?, provisional))

@@ -1,11 +1,17 @@
 //! From a config to a result: planning, phases and the report.
 
 mod monitor;
+mod observer;
 mod plan;
+mod recorder;
 mod report;
 mod saturation;
 mod simulation;
+mod tables;
+mod timetable;
+mod warmup;
 mod watchdog;
+mod window;
 
 pub use monitor::{Monitor, Phase, Progress};
 pub use plan::Plan;

@@ -6,15 +6,17 @@ use std::sync::Arc;
 
 use flitwise_engine::{Seed, Ticks, Violation};
 
+use super::timetable::Timetable;
 use super::{Monitor, Simulation};
 use crate::analysis::{ZeroLoad, memory};
-use crate::config::{Chosen, Config, ConfigError, RunConfig, Time, in_range};
+use crate::config::{Chosen, Config, ConfigError, RunConfig, in_range};
 use crate::ids::LinkKind;
 use crate::job::{Extent, Job, JobModel, Machine};
 use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::stats::Summary;
 use crate::switch::SwitchDesign;
+use crate::topology::Peer;
 
 const MAX_JOBS: usize = 256;
 const MAX_THREADS: u32 = 1024;
@@ -31,7 +33,9 @@ pub struct Plan {
     /// In the order of their names.
     pub(super) jobs: Vec<Box<dyn Job>>,
     /// When endless jobs are measured, if there is any.
-    pub(crate) window: Option<Range<Ticks>>,
+    pub(crate) timetable: Option<Timetable>,
+    /// The time that an endpoint takes to send the longest message of any endless job.
+    pub(super) longest_endless_message: Ticks,
     pub(crate) zero_load: [ZeroLoad; 2],
     pub(crate) memory_bytes: u64,
     pub(crate) threads: usize,
@@ -61,14 +65,19 @@ impl Plan {
         let memory_bytes = memory::estimate(&network, &*design, busy.min(1.0), farthest);
         memory::check(memory_bytes)?;
 
-        let transit = farthest + longest_endless_message(&jobs, &network);
-        let window = window(&config.run, &network, transit).map_err(|e| e.within("run"))?;
-        if !loads.is_empty() && window.start < transit {
+        let longest_endless_message = longest_endless_message(&jobs, &network);
+        let transit = farthest + longest_endless_message;
+        let timetable = Timetable::new(&config.run, &network.units, farthest, transit)
+            .map_err(|e| e.within("run"))?;
+        if !loads.is_empty() && timetable.warmup < transit {
             let ns = network.units.ns(transit);
             warnings.push(format!("the warm-up is shorter than a message's {ns} ns through the idle network, so accepted loads read low"));
         }
-        if loads.is_empty() && (config.run.warmup.is_some() || config.run.measure.is_some()) {
-            warnings.push("run.warmup and run.measure do not apply: every job ends by itself and is measured whole".into());
+        let RunConfig { warmup, measure, precision, limit, .. } = &config.run;
+        if loads.is_empty()
+            && (warmup.is_some() || measure.is_some() || precision.is_some() || limit.is_some())
+        {
+            warnings.push("run.warmup, measure, precision and limit do not apply: every job ends by itself and is measured whole".into());
         }
         let threads = match config.run.threads {
             Some(threads) => in_range("run.threads", threads, 1, MAX_THREADS)? as usize,
@@ -80,7 +89,8 @@ impl Plan {
             network: Arc::new(network),
             design,
             jobs,
-            window: (!loads.is_empty()).then_some(window),
+            timetable: (!loads.is_empty()).then_some(timetable),
+            longest_endless_message,
             zero_load,
             memory_bytes,
             warnings,
@@ -99,17 +109,24 @@ impl Plan {
         Ok(simulation.summary())
     }
 
-    /// The time that an endpoint takes to send the longest message of any endless job.
-    pub(super) fn longest_endless_message(&self) -> Ticks {
-        longest_endless_message(&self.jobs, &self.network)
+    pub(super) fn job_names(&self) -> impl Iterator<Item = &str> {
+        self.config.jobs.keys().map(String::as_str)
     }
 
-    /// When each job is measured.
-    pub(super) fn windows(&self) -> impl Iterator<Item = Range<Ticks>> {
-        let window = |endless: bool| {
-            self.window.clone().filter(|_| endless).unwrap_or(Ticks::ZERO..Ticks::NEVER)
-        };
-        self.jobs.iter().map(move |job| window(job.extent().load().is_some()))
+    /// When each job is measured, given the window of the endless ones.
+    pub(super) fn windows(
+        &self,
+        endless: Option<&Range<Ticks>>,
+    ) -> impl Iterator<Item = Range<Ticks>> {
+        let window = move |job: &dyn Job| job.extent().load().and(endless).cloned();
+        self.jobs.iter().map(move |job| window(&**job).unwrap_or(Ticks::ZERO..Ticks::NEVER))
+    }
+
+    /// Flits of a switch's port buffers: all of them, and those that its stash may use.
+    pub(crate) fn switch_memory(&self, switch: u32) -> (u64, u64) {
+        let kinds = self.network.topology.peers(switch).filter_map(Peer::kind);
+        let ports = kinds.map(|kind| self.design.port_memory(kind));
+        ports.fold((0, 0), |sum, (all, lent)| (sum.0 + all, sum.1 + lent))
     }
 }
 
@@ -137,24 +154,6 @@ fn longest_endless_message(jobs: &[Box<dyn Job>], network: &Network) -> Ticks {
         Extent::Finite { .. } => 0,
     });
     network.units.cycle * flits.max().unwrap_or(0)
-}
-
-fn window(run: &RunConfig, network: &Network, transit: Ticks) -> Result<Range<Ticks>, ConfigError> {
-    let units = &network.units;
-    let ticks = |key, time: &Option<Time>, default| {
-        time.as_ref().map_or(Ok(default), |time| units.ticks(time).map_err(|e| e.within(key)))
-    };
-    let settled = (transit.min(units.latest) * 10).max(units.cycle * 2000).min(units.latest);
-    let warmup = ticks("warmup", &run.warmup, settled)?;
-    let measure = ticks("measure", &run.measure, (settled * 2).max(units.cycle * 10_000))?;
-    if measure < units.cycle {
-        return Err(ConfigError::new(
-            "measure",
-            "this would measure nothing",
-            "use at least 1 cycle",
-        ));
-    }
-    Ok(warmup..warmup + measure)
 }
 
 fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {

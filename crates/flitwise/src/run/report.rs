@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
+use std::ops::Range;
 
 use flitwise_engine::{Engine, Ticks};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
+use crate::diagnosis::{IdleTimes, Symptoms};
 use crate::job::Extent;
-use crate::stats::{EngineSummary, JobSummary, JobTally, NetworkSummary, Status, Summary, Tally};
+use crate::stats::{
+    Batches, Bin, EngineSummary, Estimate, Fairness, Intervals, JobSummary, JobTally,
+    NetworkSummary, Spread, Status, Summary, Tally, Window, finite,
+};
 
 /// The version of the summary's layout.
 const FORMAT: u32 = 1;
@@ -18,33 +23,24 @@ impl Simulation<'_> {
     pub fn summary(&self) -> Summary {
         let (plan, network) = (self.plan, &self.plan.network);
         let status = self.ending.unwrap_or(Status::Interrupted);
-        let mut tallies = Tally::new(plan.windows()).jobs;
-        for tally in self.tallies() {
-            tallies.iter_mut().zip(&tally.jobs).for_each(|(sum, part)| sum.merge(part));
-        }
+        let (tallies, flits, span) =
+            (self.job_tallies(), self.flits_observed(), self.measured_span());
+        let idle = IdleTimes::new(network, &*plan.design);
+        let summary = |(job, tally)| self.job_summary(job, tally, status, &idle);
+        let names = plan.job_names().map(String::from);
+        let jobs: BTreeMap<_, _> = names.zip(tallies.iter().enumerate().map(summary)).collect();
 
         let mut digest = Xxh3::new();
-        (status, &self.saturated, &tallies, network.units.ticks_per_ns.to_bits()).hash(&mut digest);
-        self.sites()
-            .flat_map(|site| site.chassis().flits_sent())
-            .for_each(|flits| flits.hash(&mut digest));
-
-        let summaries =
-            tallies.iter().enumerate().map(|(job, tally)| self.job_summary(job, tally, status));
-        let jobs: BTreeMap<_, _> = plan.config().jobs.keys().cloned().zip(summaries).collect();
-        let mut warnings = plan.warnings.clone();
-        for (name, job) in jobs.iter().filter(|(_, job)| job.messages == 0) {
-            let reason = match (job.status, job.offered) {
-                (Status::Interrupted, _) => "the run was stopped too early",
-                (Status::Completed, None) => "it has no message to send",
-                (Status::Completed | Status::Saturated, Some(_)) => {
-                    "raise run.measure, or change its load"
-                }
-                _ => "it could not go on",
-            };
-            let what = if job.packets == 0 { "nothing" } else { "no whole message" };
-            warnings.push(format!("job `{name}` measured {what}: {reason}"));
+        (status, &tallies, &flits, &self.observer.census).hash(&mut digest);
+        network.units.ticks_per_ns.to_bits().hash(&mut digest);
+        jobs.values().for_each(|job| job.status.hash(&mut digest));
+        for chassis in self.sites().map(|site| site.chassis()) {
+            chassis.endpoints.iter().for_each(|endpoint| endpoint.counts.hash(&mut digest));
         }
+
+        let mut warnings = plan.warnings.clone();
+        warnings.extend(self.window.iter().flat_map(|window| window.warnings.clone()));
+        warnings.extend(jobs.iter().filter_map(|(name, job)| unmeasured(name, job)));
         Summary {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
@@ -56,6 +52,11 @@ impl Simulation<'_> {
                 switches: network.topology.switches(),
                 switching: network.pace.switching,
             },
+            window: Window {
+                start_ns: network.units.ns(span.start),
+                end_ns: network.units.ns(span.end),
+            },
+            diagnosis: self.evidence(&flits).diagnose(symptoms(jobs.values())),
             jobs,
             deadlock: self.deadlock.clone(),
             warnings,
@@ -73,40 +74,153 @@ impl Simulation<'_> {
         self.engine.as_ref().map_or(Ticks::ZERO, Engine::now)
     }
 
-    fn job_summary(&self, index: usize, tally: &JobTally, run_status: Status) -> JobSummary {
+    /// Each job's counters, summed over the threads.
+    pub(super) fn job_tallies(&self) -> Vec<JobTally> {
+        let span = self.window.as_ref().map(|window| &window.span);
+        let mut sums = Tally::new(self.plan.windows(span)).jobs;
+        for tally in self.tallies() {
+            sums.iter_mut().zip(&tally.jobs).for_each(|(sum, part)| sum.merge(part));
+        }
+        sums
+    }
+
+    /// When a finite job's last message arrived, if it has.
+    fn finish_time(&self, job: usize) -> Option<Ticks> {
+        let (extent, counts) = (self.plan.jobs[job].extent(), self.counts(job));
+        matches!(extent, Extent::Finite { messages } if counts.messages >= messages)
+            .then_some(counts.last_delivery)
+    }
+
+    /// The time over which links and queues are measured: the window, or until all jobs have ended.
+    pub(super) fn measured_span(&self) -> Range<Ticks> {
+        let now = self.now();
+        if let Some(window) = &self.window {
+            return window.span.start.min(now)..window.span.end.min(now);
+        }
+        let ends = (0..self.plan.jobs.len()).map(|job| self.finish_time(job).unwrap_or(now));
+        Ticks::ZERO..ends.max().unwrap_or(now)
+    }
+
+    fn duration(&self, job: usize, tally: &JobTally) -> Ticks {
+        let end = self.finish_time(job).unwrap_or(self.now().min(tally.window.end));
+        end.saturating_sub(tally.window.start)
+    }
+
+    fn endpoints_of(&self, job: usize) -> u32 {
+        self.plan.jobs[job].ranks() * self.plan.network.nodes.nics()
+    }
+
+    /// Flits in a time, as a fraction of what the links of a job's endpoints can carry.
+    pub(super) fn load(&self, job: usize, flits: u64, time: Ticks) -> f64 {
+        let endpoint_ticks = f64::from(self.endpoints_of(job)) * time.0 as f64;
+        flits as f64 * self.plan.network.units.cycle.0 as f64 / endpoint_ticks
+    }
+
+    /// The load that each of a job's endpoints injected and accepted.
+    pub(super) fn endpoint_loads(&self, job: usize, tally: &JobTally) -> Vec<[f64; 2]> {
+        let cycles = self.duration(job, tally).0 as f64 / self.plan.network.units.cycle.0 as f64;
+        let mut loads = vec![[f64::NAN; 2]; self.endpoints_of(job) as usize];
+        for endpoint in self.sites().flat_map(|site| &site.chassis().endpoints) {
+            if let Some(loads) = loads.get_mut(endpoint.id() as usize) {
+                let counts = endpoint.counts[job];
+                *loads = [counts.injected_flits, counts.accepted_flits].map(|n| n as f64 / cycles);
+            }
+        }
+        loads
+    }
+
+    fn job_summary(
+        &self,
+        index: usize,
+        tally: &JobTally,
+        run_status: Status,
+        idle: &IdleTimes,
+    ) -> JobSummary {
         let (network, job, counts) = (&self.plan.network, &self.plan.jobs[index], &tally.counts);
-        let units = &network.units;
-        let finished =
-            matches!(job.extent(), Extent::Finite { messages } if counts.messages >= messages);
-        let end = if finished { counts.last_delivery } else { self.now().min(tally.window.end) };
-        let duration = end.saturating_sub(tally.window.start);
-        let endpoint_ticks = f64::from(job.ranks() * network.nodes.nics()) * duration.0 as f64;
-        let per_endpoint = |count: u64, ticks: f64| {
-            (endpoint_ticks > 0.0).then(|| count as f64 * ticks / endpoint_ticks)
+        let (units, finish, duration) =
+            (&network.units, self.finish_time(index), self.duration(index, tally));
+        let load = |flits| finite(self.load(index, flits, duration));
+        let status = match run_status {
+            _ if finish.is_some() => Status::Completed,
+            Status::Deadlock | Status::Interrupted => run_status,
+            _ if self.is_saturated(index) => Status::Saturated,
+            _ if job.extent().load().is_none() => Status::Stuck,
+            _ => Status::Completed,
         };
+        let (paths, loads) = (tally.paths(), self.endpoint_loads(index, tally));
+        let per_packet = |sum: u64| finite(sum as f64 / counts.packets as f64);
+        let hops = paths.iter().map(|(_, path)| path.packets * u64::from(path.switches_passed));
+        let minimal = paths.iter().filter(|(trail, _)| trail.is_minimal());
+        let [network_latency_ns, packet_latency_ns, message_latency_ns, transaction_latency_ns] =
+            tally.latencies(network.acks).map(|latency| latency.summarise(units));
         JobSummary {
-            status: match run_status {
-                _ if finished => Status::Completed,
-                Status::Deadlock | Status::Interrupted => run_status,
-                _ if self.saturated[index] => Status::Saturated,
-                _ if job.extent().load().is_none() => Status::Stuck,
-                _ => Status::Completed,
-            },
+            status,
             duration_ns: units.ns(duration),
             offered: job.extent().load(),
-            injected: per_endpoint(counts.injected_flits, units.cycle.0 as f64),
-            accepted: per_endpoint(counts.accepted_flits, units.cycle.0 as f64),
-            goodput_gbps: per_endpoint(counts.accepted_bytes, 8.0 * units.ticks_per_ns),
+            injected: load(counts.injected_flits),
+            accepted: load(counts.accepted_flits),
+            goodput_gbps: load(counts.accepted_bytes * 8).map(|bits| bits / units.ns(units.cycle)),
             messages: counts.messages,
             bytes: counts.bytes,
             packets: counts.packets,
             drops: counts.packets_dropped,
-            switches_passed: (counts.packets > 0)
-                .then(|| counts.switches_passed as f64 / counts.packets as f64),
-            finish_time_ns: finished.then(|| units.ns(end)),
-            network_latency_ns: tally.network_latency.summarise(units),
-            packet_latency_ns: tally.packet_latency.summarise(units),
-            message_latency_ns: tally.message_latency.summarise(units),
+            switches_passed: per_packet(hops.sum()),
+            minimal_share: per_packet(minimal.map(|(_, path)| path.packets).sum()),
+            finish_time_ns: finish.map(|time| units.ns(time)),
+            network_latency_ns,
+            packet_latency_ns,
+            message_latency_ns,
+            transaction_latency_ns,
+            latency_split_ns: idle.split(tally),
+            ci95: match job.extent() {
+                Extent::Endless { .. } => self.intervals(index, tally, status),
+                Extent::Finite { .. } => Intervals::default(),
+            },
+            fairness: Fairness {
+                injected: Spread::of(loads.iter().map(|&[injected, _]| injected)),
+                accepted: Spread::of(loads.iter().map(|&[_, accepted]| accepted)),
+            },
         }
     }
+
+    fn intervals(&self, job: usize, tally: &JobTally, status: Status) -> Intervals {
+        let batches = Batches::new(&tally.batches, self.duration(job, tally));
+        let ns = |of: fn(&Bin) -> (u64, u128)| {
+            batches.latency(of).map(|it| self.plan.network.units.ns_of_ticks(it.half_width))
+        };
+        // In overload, a latency that includes the wait at the source has no mean to estimate.
+        let steady = |of| ns(of).filter(|_| status != Status::Saturated);
+        let as_load = |flits: Estimate| flits.half_width * self.load(job, 1, Ticks(1));
+        Intervals {
+            accepted: batches.throughput().map(as_load),
+            network_latency_ns: ns(|bin| (bin.packets, bin.network_latency)),
+            packet_latency_ns: steady(|bin| (bin.packets, bin.packet_latency)),
+            message_latency_ns: steady(|bin| (bin.messages, bin.message_latency)),
+        }
+    }
+}
+
+fn symptoms<'a>(jobs: impl Iterator<Item = &'a JobSummary>) -> Symptoms {
+    let mut all = Symptoms::default();
+    for job in jobs {
+        all.is_saturated |= matches!(job.status, Status::Saturated | Status::Deadlock);
+        all.is_pressing |= all.is_saturated || job.offered.is_none();
+        if let (Some(split), Some(mean)) = (job.latency_split_ns, job.packet_latency_ns.mean) {
+            all.latency += mean * job.packets as f64;
+            all.source_wait += split.source_wait * job.packets as f64;
+            all.queueing += split.queueing * job.packets as f64;
+        }
+    }
+    all
+}
+
+fn unmeasured(name: &str, job: &JobSummary) -> Option<String> {
+    let reason = match (job.status, job.offered) {
+        (Status::Interrupted, _) => "the run was stopped too early",
+        (Status::Completed, None) => "it has no message to send",
+        (Status::Completed | Status::Saturated, Some(_)) => "raise run.measure, or change its load",
+        _ => "it could not go on",
+    };
+    let what = if job.packets == 0 { "nothing" } else { "no whole message" };
+    (job.messages == 0).then(|| format!("job `{name}` measured {what}: {reason}"))
 }

@@ -6,11 +6,14 @@ use std::time::Instant;
 use cpu_time::ProcessTime;
 use flitwise_engine::{Engine, Link, Outcome, Schedule, Seed, Ticks, Violation};
 
+use super::observer::Observer;
+use super::recorder::Recorder;
 use super::watchdog::Watchdog;
+use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::endpoint::MOST_WAITING;
-use crate::ids::LinkKind;
+
 use crate::job::Extent;
 use crate::network::Network;
 use crate::site::{Chassis, Local, Site};
@@ -30,11 +33,13 @@ pub struct Simulation<'a> {
     pub(super) engine: Option<Engine<Site>>,
     phase: Phase,
     pub(super) ending: Option<Status>,
-    /// For each job, whether it was found saturated.
-    pub(super) saturated: Vec<bool>,
+    /// None if every job ends by itself.
+    pub(super) window: Option<Window>,
+    pub(super) observer: Observer,
+    pub(super) recorder: Option<Recorder<'a>>,
     pub(super) deadlock: Option<Deadlock>,
-    epoch: Ticks,
-    next_epoch: Ticks,
+    pub(super) epoch: Ticks,
+    pub(super) next_epoch: Ticks,
     /// Longer than any silence of a network that is still alive.
     patience: Ticks,
     movement: Watchdog,
@@ -61,14 +66,13 @@ impl<'a> Simulation<'a> {
             };
             (!monitor.is_stopped()).then(|| plan.design.clone().build(network, chassis()))
         };
-        let local = || Local::new(Tally::new(plan.windows()));
+        let window = plan.timetable.map(|timetable| Window::new(plan, timetable));
+        let local = || Local::new(Tally::new(plan.windows(window.as_ref().map(|it| &it.span))));
         let engine = Violation::catch(|| {
             Engine::new(schedule(network, plan.threads, reference, monitor)?, site, local)
         })?;
 
-        let kinds = (0..network.links.len()).map(|kind| LinkKind(kind as u8));
-        let longest =
-            kinds.map(|kind| network.lookahead(kind)).max().unwrap_or(network.pace.core.period());
+        let longest = network.longest_lookahead();
         let epoch = longest * (network.units.cycle * EPOCH_CYCLES).0.div_ceil(longest.0);
         let slowest =
             network.links.iter().map(|link| link.clock.period()).max().unwrap_or_default();
@@ -79,8 +83,10 @@ impl<'a> Simulation<'a> {
             monitor,
             ending: engine.is_none().then_some(Status::Interrupted),
             engine,
-            phase: if plan.window.is_some() { Phase::Warming } else { Phase::Finishing },
-            saturated: vec![false; plan.jobs.len()],
+            phase: if window.is_some() { Phase::Warming } else { Phase::Finishing },
+            window,
+            observer: Observer::new(plan),
+            recorder: None,
             deadlock: None,
             epoch,
             next_epoch: Ticks::ZERO,
@@ -89,6 +95,10 @@ impl<'a> Simulation<'a> {
             deliveries: Watchdog::default(),
             started,
         };
+        if simulation.window.is_none() {
+            simulation.begin_observing(Ticks::ZERO);
+        }
+        simulation.consult_window(Ticks::ZERO);
         simulation.next_epoch = simulation.epoch_after(Ticks::ZERO);
         Ok(simulation)
     }
@@ -100,14 +110,24 @@ impl<'a> Simulation<'a> {
         while let (None, Some(engine)) = (self.ending, &mut self.engine)
             && engine.now() < until
         {
-            let target = until.min(self.next_epoch);
+            let survey = self.observer.next_survey();
+            let target = until.min(self.next_epoch).min(survey);
             if engine.advance(target, &self.monitor.stop)? == Outcome::Interrupted
                 || self.monitor.is_stopped()
             {
                 self.ending = Some(Status::Interrupted);
-            } else if target == self.next_epoch {
+                break;
+            }
+            if target == survey {
+                self.survey(target);
+            }
+            if target == self.next_epoch {
+                self.hand_on_records();
                 self.decide(target)?;
             }
+        }
+        if self.ending.is_some() {
+            self.hand_on_records();
         }
         Ok(self.ending)
     }
@@ -126,18 +146,31 @@ impl<'a> Simulation<'a> {
         counts
     }
 
-    /// The first epoch after `time`. The end of the window is one too.
+    pub(super) fn packets_in_flight(&self) -> u64 {
+        let total = |count: fn(&Tally) -> u64| self.tallies().map(count).sum::<u64>();
+        total(|tally| tally.packets_made) - total(|tally| tally.packets_ended)
+    }
+
+    pub(super) fn is_saturated(&self, job: usize) -> bool {
+        self.window.as_ref().is_some_and(|window| window.is_saturated(job))
+    }
+
+    fn next_window_decision(&self) -> Ticks {
+        let window = self.window.as_ref().filter(|_| self.phase != Phase::Draining);
+        window.map_or(Ticks::NEVER, Window::next_decision)
+    }
+
+    /// The first epoch after `time`. Each decision about the window makes one too.
     fn epoch_after(&self, time: Ticks) -> Ticks {
-        let regular = self.epoch * (time.0 / self.epoch.0 + 1);
-        let window_end =
-            self.plan.window.as_ref().map(|window| window.end).filter(|&end| end > time);
-        regular.min(window_end.unwrap_or(regular))
+        (self.epoch * (time.0 / self.epoch.0 + 1)).min(self.next_window_decision())
     }
 
     fn decide(&mut self, now: Ticks) -> Result<(), Violation> {
-        let total = |count: fn(&Tally) -> u64| self.tallies().map(count).sum::<u64>();
-        let (made, ended) = (total(|tally| tally.packets_made), total(|tally| tally.packets_ended));
-        let (in_flight, activity) = (made - ended, made + ended + total(|tally| tally.flit_hops));
+        if now == self.next_window_decision() {
+            self.consult_window(now);
+        }
+        let events = |tally: &Tally| tally.packets_made + tally.packets_ended + tally.flit_hops;
+        let (in_flight, activity) = (self.packets_in_flight(), self.tallies().map(events).sum());
         let (mut listed, mut finite) = (0, JobCounts::default());
         for (index, job) in self.plan.jobs.iter().enumerate() {
             if let Extent::Finite { messages } = job.extent() {
@@ -152,18 +185,17 @@ impl<'a> Simulation<'a> {
         );
         let starved_at = self.starved_at(unserved_since);
 
-        let window = self.plan.window.clone().unwrap_or_default();
-        if self.plan.window.is_some() && now == window.end {
-            self.saturated = (0..self.plan.jobs.len()).map(|job| self.is_saturated(job)).collect();
-        }
+        let (stage, window_end) =
+            self.window.as_ref().map_or((Stage::Closed, Ticks::ZERO), |it| (it.stage, it.span.end));
         // Measured packets are not awaited for longer than the run has taken up to then.
-        let awaited_until = window.end * 2 + self.patience;
+        let awaited_until = window_end * 2 + self.patience;
         if self.phase != Phase::Draining {
             let finished =
                 finite.messages >= listed && (now >= awaited_until || self.measured_have_arrived());
-            self.enter(match now {
-                _ if now < window.start => Phase::Warming,
-                _ if now < window.end => Phase::Generating,
+            self.enter(match stage {
+                Stage::Warming => Phase::Warming,
+                Stage::Open => Phase::Generating,
+                _ if self.window.as_ref().is_some_and(Window::awaits_verdict) => Phase::Finishing,
                 _ if finished || now >= starved_at => Phase::Draining,
                 _ => Phase::Finishing,
             });
@@ -178,13 +210,13 @@ impl<'a> Simulation<'a> {
         }
 
         // Until the next event, only these times can change a decision.
-        let deadlines = [window.end, awaited_until, starved_at, still_since + self.patience];
+        let deadlines = [awaited_until, starved_at, still_since + self.patience];
         let eves = deadlines.into_iter().filter(|&time| time > now).map(|time| time - Ticks(1));
         let quiet_until = eves.chain(self.engine.as_ref().map(Engine::next_event)).min();
         self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
 
         let part = |done: u64, all: u64| if all == 0 { 1.0 } else { done as f64 / all as f64 };
-        let fraction = part(now.0, window.end.0).min(part(finite.messages, listed)).min(1.0);
+        let fraction = part(now.0, window_end.0).min(part(finite.messages, listed)).min(1.0);
         let time_ns = self.plan.network.units.ns(now);
         *self.monitor.shared_progress() = Progress { phase: self.phase, time_ns, fraction };
         Ok(())
@@ -201,7 +233,7 @@ impl<'a> Simulation<'a> {
     /// When to give up finite jobs that have had no delivery `since`. Their messages may be
     /// queued behind all that endless jobs have made until then, or behind a full backlog.
     fn starved_at(&self, since: Ticks) -> Ticks {
-        let longest_message = self.plan.longest_endless_message();
+        let longest_message = self.plan.longest_endless_message;
         let ahead = since.0.saturating_add(longest_message.0.saturating_mul(MOST_WAITING as u64));
         Ticks(ahead.saturating_add(self.patience.0).saturating_mul(SLOWEST_SERVICE))
             .min(Ticks::NEVER)
@@ -211,7 +243,11 @@ impl<'a> Simulation<'a> {
     fn measured_have_arrived(&self) -> bool {
         (0..self.plan.jobs.len()).all(|job| {
             let counts = self.counts(job);
-            self.saturated[job] || counts.packets + counts.packets_dropped >= counts.packets_sent
+            let answered =
+                if self.plan.network.acks { counts.packets_acknowledged } else { counts.packets };
+            self.is_saturated(job)
+                || self.plan.jobs[job].extent().load().is_none()
+                || answered + counts.packets_dropped >= counts.packets_sent
         })
     }
 
@@ -234,7 +270,9 @@ impl<'a> Simulation<'a> {
         let unfinished = |index: usize| matches!(self.plan.jobs[index].extent(), Extent::Finite { messages } if self.counts(index).messages < messages);
         self.ending = Some(match (0..self.plan.jobs.len()).any(unfinished) {
             true => Status::Stuck,
-            false if self.saturated.contains(&true) => Status::Saturated,
+            false if (0..self.plan.jobs.len()).any(|job| self.is_saturated(job)) => {
+                Status::Saturated
+            }
             false => Status::Completed,
         });
         Ok(())

@@ -108,8 +108,8 @@ impl Chassis {
     }
 
     /// Flits that each port has sent.
-    pub(crate) fn flits_sent(&self) -> impl Iterator<Item = u64> {
-        self.wires.iter().map(|wire| wire.flits_sent)
+    pub(crate) fn flits_sent(&self) -> impl Iterator<Item = (Port, u64)> {
+        (0..).map(Port).zip(self.wires.iter().map(|wire| wire.flits_sent))
     }
 
     pub(super) fn is_drained(&self) -> bool {

@@ -7,10 +7,9 @@ use crate::buffer::{Credit, Slot, TrainStore};
 use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::Passage;
 use crate::network::{Network, Pace};
-use crate::packet::Packet;
-
+use crate::packet::{Flags, Packet};
 use crate::routing::{Candidate, Query, Route, Sensor};
-use crate::stats::Tally;
+use crate::stats::{Hop, Tally};
 
 /// One core cycle of one site, as its switch sees it.
 pub struct Cycle<'a> {
@@ -75,7 +74,7 @@ impl Cycle<'_> {
             draw: Query::first_draw(self.now, lane),
         };
         let chosen = self.network.router.choose(&mut query, packet.flits, self.candidates)?;
-        let Route { port, vcs, step, .. } = chosen.0;
+        let (Route { port, vcs, .. }, step) = (chosen.0, chosen.0.step());
         let declared = step
             .map_or(LinkKind::ENDPOINT, |step| self.network.reference_path[usize::from(step)].kind);
         let wire =
@@ -102,7 +101,13 @@ impl Cycle<'_> {
         if is_head && self.chassis.has_hooks() {
             self.departure_hooks(store.header(slot), port);
         }
+        if is_head && self.tally.records.hops.is_some() {
+            self.record_hop(store.header(slot), (port, vc), arrival.first);
+        }
         let wire = &mut self.chassis.wires[port.index()];
+        if is_head {
+            store.header(slot).trail.add_link(wire.kind, self.network.trail_layout);
+        }
         wire.flits_sent += u64::from(arrival.flits);
         self.tally.flit_hops += u64::from(arrival.flits);
         let train = store[slot].bound_for(wire.peer_port, vc, arrival);
@@ -133,6 +138,17 @@ impl Cycle<'_> {
         }
         store.remove(slot);
         credit
+    }
+
+    #[cold]
+    fn record_hop(&mut self, packet: &Packet, output: (Port, Vc), reached: Ticks) {
+        let link = self.network.link(self.chassis.wires[output.0.index()].kind);
+        let (switch, left) = (self.chassis.id, reached - link.latency);
+        if let (Some(hops), true) =
+            (&mut self.tally.records.hops, packet.flags.has(Flags::MEASURED))
+        {
+            hops.push(Hop { packet: *packet, switch, output, left, reached });
+        }
     }
 
     /// Tells the sender on `port` that flits will have `left` the input buffer at the given times.

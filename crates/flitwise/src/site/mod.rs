@@ -19,9 +19,10 @@ pub(crate) use shared::Local;
 pub use shared::Scratch;
 use shared::Traffic;
 
-use crate::ids::LinkKind;
+use crate::endpoint::Activity;
+use crate::ids::{LinkKind, Port};
 use crate::network::Network;
-use crate::switch::{Switch, Wait};
+use crate::switch::{Survey, Switch, Wait};
 
 /// A switch in its chassis. Calls are dynamic once per window here, and static inside.
 pub struct Site(Box<dyn AnySite>);
@@ -41,7 +42,7 @@ trait AnySite: Send {
     ) -> Ticks;
     fn prefetch(&self, outlook: Outlook);
     fn parts(&self) -> (&Chassis, &dyn Switch);
-    fn chassis_mut(&mut self) -> &mut Chassis;
+    fn parts_mut(&mut self) -> (&mut Chassis, &mut dyn Switch);
 }
 
 impl Site {
@@ -60,7 +61,19 @@ impl Site {
     }
 
     pub(crate) fn abandon_backlogs(&mut self) {
-        self.0.chassis_mut().endpoints.iter_mut().for_each(|endpoint| endpoint.backlog.abandon());
+        self.0.parts_mut().0.endpoints.iter_mut().for_each(|endpoint| endpoint.backlog.abandon());
+    }
+
+    pub(crate) fn survey(&mut self, survey: &mut Survey) {
+        self.0.parts_mut().1.survey(survey);
+    }
+
+    /// The ports of the endpoints that have something to send, and how each fares.
+    pub(crate) fn survey_sources(
+        &mut self,
+        survey: &Survey,
+    ) -> impl Iterator<Item = (Port, Activity)> {
+        self.0.parts_mut().0.endpoints.iter_mut().filter_map(|endpoint| endpoint.survey(survey))
     }
 
     pub(crate) fn waits(&self) -> Vec<Wait> {
@@ -128,8 +141,8 @@ impl<S: Switch> AnySite for Mounted<S> {
         (&self.chassis, &self.switch)
     }
 
-    fn chassis_mut(&mut self) -> &mut Chassis {
-        &mut self.chassis
+    fn parts_mut(&mut self) -> (&mut Chassis, &mut dyn Switch) {
+        (&mut self.chassis, &mut self.switch)
     }
 }
 

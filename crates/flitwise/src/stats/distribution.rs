@@ -32,6 +32,10 @@ pub struct Latency {
     pub p99: Option<f64>,
     /// The 99.9th percentile.
     pub p999: Option<f64>,
+    /// The 99.99th percentile.
+    pub p9999: Option<f64>,
+    /// The 99.999th percentile.
+    pub p99999: Option<f64>,
     /// The greatest, exactly.
     pub max: Option<f64>,
 }
@@ -59,6 +63,16 @@ impl Distribution {
         self.sum += other.sum;
     }
 
+    pub(crate) fn sum(&self) -> u128 {
+        self.sum
+    }
+
+    /// The bins that have samples, in order: the greatest latency in each, and its count.
+    pub(crate) fn bins(&self) -> impl Iterator<Item = (Ticks, u64)> {
+        let bins = self.histogram.iter_recorded();
+        bins.map(|bin| (Ticks(bin.value_iterated_to()).min(self.max), bin.count_at_value()))
+    }
+
     pub(crate) fn summarise(&self, units: &Units) -> Latency {
         if self.histogram.is_empty() {
             return Latency::default();
@@ -73,6 +87,8 @@ impl Distribution {
             p90: quantile(0.9),
             p99: quantile(0.99),
             p999: quantile(0.999),
+            p9999: quantile(0.9999),
+            p99999: quantile(0.99999),
             max: ns(self.max),
         }
     }
@@ -81,8 +97,6 @@ impl Distribution {
 impl Hash for Distribution {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.min, self.max, self.sum).hash(state);
-        for bin in self.histogram.iter_recorded() {
-            (bin.value_iterated_to(), bin.count_at_value()).hash(state);
-        }
+        self.bins().for_each(|bin| bin.hash(state));
     }
 }

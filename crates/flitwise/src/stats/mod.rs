@@ -1,9 +1,20 @@
-//! Statistics: integers that each thread keeps, merged into a summary at the end.
+//! Statistics: integers that each thread keeps, merged into a summary and tables at the end.
 
+mod batches;
 mod distribution;
+mod records;
+mod series;
 mod summary;
+mod table;
 mod tally;
 
+pub(crate) use batches::{Batches, Estimate};
 pub use distribution::Latency;
-pub use summary::{EngineSummary, JobSummary, NetworkSummary, Status, Summary};
-pub(crate) use tally::{JobCounts, JobTally, Tally};
+pub(crate) use records::{Hop, Records};
+pub(crate) use series::{Bin, Series};
+pub use summary::{
+    EngineSummary, Fairness, Intervals, JobSummary, NetworkSummary, Spread, Status, Summary, Window,
+};
+pub use table::{Column, Table};
+pub(crate) use table::{Rows, finite};
+pub(crate) use tally::{EndpointCounts, JobCounts, JobTally, PathCounts, Tally};

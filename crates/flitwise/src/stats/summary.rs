@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Latency;
+use super::{Latency, finite};
 use crate::analysis::Deadlock;
+use crate::diagnosis::{Diagnosis, LatencySplit};
 use crate::link::Switching;
 
 /// How a run or a job ended.
@@ -14,7 +15,7 @@ use crate::link::Switching;
 pub enum Status {
     /// All went through.
     Completed,
-    /// The network accepted less than was offered.
+    /// The network accepts less than is offered, so the backlog grows without end.
     Saturated,
     /// Packets wait for each other, and will never move.
     Deadlock,
@@ -39,8 +40,12 @@ pub struct Summary {
     pub digest: String,
     /// What was simulated.
     pub network: NetworkSummary,
+    /// When links and queues were measured.
+    pub window: Window,
     /// What was measured, by job.
     pub jobs: BTreeMap<String, JobSummary>,
+    /// Why the network is no faster.
+    pub diagnosis: Diagnosis,
     /// What is blocked, after a deadlock.
     pub deadlock: Option<Deadlock>,
     /// What a reader of the figures should know.
@@ -85,6 +90,8 @@ pub struct JobSummary {
     pub drops: u64,
     /// The mean number of switches on a packet's path.
     pub switches_passed: Option<f64>,
+    /// The part of the packets whose routing chose no detour.
+    pub minimal_share: Option<f64>,
     /// When the last message of a finite job arrived.
     pub finish_time_ns: Option<f64>,
     /// From the head leaving the source to the tail's arrival.
@@ -93,6 +100,68 @@ pub struct JobSummary {
     pub packet_latency_ns: Latency,
     /// From the creation of a message to the arrival of all of it.
     pub message_latency_ns: Latency,
+    /// From the creation of a message until its last acknowledgement is back, or without
+    /// acknowledgements until it has arrived.
+    pub transaction_latency_ns: Latency,
+    /// The parts of the mean packet latency.
+    pub latency_split_ns: Option<LatencySplit>,
+    /// How far the means of an endless job may be off.
+    pub ci95: Intervals,
+    /// How evenly its endpoints were served.
+    pub fairness: Fairness,
+}
+
+/// The window of endless jobs; without such, from zero until all jobs have ended.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Window {
+    /// The end of the warm-up.
+    pub start_ns: f64,
+    /// The end of the window.
+    pub end_ns: f64,
+}
+
+/// Half-widths of 95% confidence intervals, by batch means. Too few samples give none.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Intervals {
+    /// Of the accepted load.
+    pub accepted: Option<f64>,
+    /// Of the mean network latency.
+    pub network_latency_ns: Option<f64>,
+    /// Of the mean packet latency, unless the job is saturated.
+    pub packet_latency_ns: Option<f64>,
+    /// Of the mean message latency, unless the job is saturated.
+    pub message_latency_ns: Option<f64>,
+}
+
+/// The loads of a job's single endpoints.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Fairness {
+    /// As sources.
+    pub injected: Spread,
+    /// As destinations.
+    pub accepted: Spread,
+}
+
+/// How much some loads differ.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Spread {
+    /// The least.
+    pub min: Option<f64>,
+    /// The greatest.
+    pub max: Option<f64>,
+    /// Jain's index: 1 if all are equal, and 1/n if one of n has everything.
+    pub jain: Option<f64>,
+}
+
+impl Spread {
+    pub(crate) fn of(loads: impl ExactSizeIterator<Item = f64> + Clone) -> Self {
+        let (sum, squares): (f64, f64) = (loads.clone().sum(), loads.clone().map(|x| x * x).sum());
+        Self {
+            jain: finite(sum * sum / (loads.len() as f64 * squares)),
+            min: loads.clone().reduce(f64::min).and_then(finite),
+            max: loads.reduce(f64::max).and_then(finite),
+        }
+    }
 }
 
 /// What a run cost.

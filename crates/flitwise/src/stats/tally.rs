@@ -1,11 +1,15 @@
 //! What one thread counts.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use flitwise_engine::Ticks;
+use rustc_hash::FxHashMap;
 
 use super::distribution::Distribution;
+use super::{Records, Series};
 use crate::packet::{Flags, Packet};
+use crate::trail::Trail;
 
 /// Counters for the whole network, and for each job.
 #[derive(Clone, Debug)]
@@ -15,14 +19,14 @@ pub(crate) struct Tally {
     pub(crate) packets_ended: u64,
     pub(crate) flit_hops: u64,
     pub(crate) jobs: Vec<JobTally>,
+    pub(crate) records: Records,
 }
 
 /// A job's counters. A packet is *measured* if its head leaves in the window, and a message if
 /// its last packet is.
 #[derive(Clone, Copy, Debug, Default, Hash)]
 pub(crate) struct JobCounts {
-    /// Flits that were made, that left, and that arrived in the window.
-    pub(crate) offered_flits: u64,
+    /// Flits that left, and that arrived, in the window.
     pub(crate) injected_flits: u64,
     pub(crate) accepted_flits: u64,
     pub(crate) accepted_bytes: u64,
@@ -30,98 +34,186 @@ pub(crate) struct JobCounts {
     pub(crate) packets_sent: u64,
     pub(crate) packets_dropped: u64,
     pub(crate) packets: u64,
-    pub(crate) switches_passed: u64,
+    pub(crate) packets_acknowledged: u64,
     /// Of measured messages that were delivered.
     pub(crate) messages: u64,
     pub(crate) bytes: u64,
     /// Measured or not.
     pub(crate) messages_made: u64,
+    pub(crate) flits_made: u64,
+    pub(crate) flits_delivered: u64,
     pub(crate) last_delivery: Ticks,
 }
 
 impl JobCounts {
     pub(crate) fn merge(&mut self, other: &Self) {
-        self.offered_flits += other.offered_flits;
         self.injected_flits += other.injected_flits;
         self.accepted_flits += other.accepted_flits;
         self.accepted_bytes += other.accepted_bytes;
         self.packets_sent += other.packets_sent;
         self.packets_dropped += other.packets_dropped;
         self.packets += other.packets;
-        self.switches_passed += other.switches_passed;
+        self.packets_acknowledged += other.packets_acknowledged;
         self.messages += other.messages;
         self.bytes += other.bytes;
         self.messages_made += other.messages_made;
+        self.flits_made += other.flits_made;
+        self.flits_delivered += other.flits_delivered;
         self.last_delivery = self.last_delivery.max(other.last_delivery);
     }
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+/// One job's flits that left one endpoint, and that reached it, in the window.
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub(crate) struct EndpointCounts {
+    pub(crate) injected_flits: u64,
+    pub(crate) accepted_flits: u64,
+}
+
+/// The measured packets that left one trail.
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub(crate) struct PathCounts {
+    pub(crate) packets: u64,
+    pub(crate) flits: u64,
+    pub(crate) switches_passed: u16,
+    pub(crate) network_latency: u128,
+}
+
+impl PathCounts {
+    #[inline(always)]
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.packets += other.packets;
+        self.flits += other.flits;
+        self.switches_passed = other.switches_passed;
+        self.network_latency += other.network_latency;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct JobTally {
     pub(crate) window: Range<Ticks>,
     pub(crate) counts: JobCounts,
     pub(crate) network_latency: Distribution,
     pub(crate) packet_latency: Distribution,
     pub(crate) message_latency: Distribution,
+    /// Until the last acknowledgement is back; empty without acknowledgements.
+    pub(crate) round_trip: Distribution,
+    /// The whole run, with packets where they arrive.
+    pub(crate) series: Series,
+    /// From the window's start, with measured packets where they left.
+    pub(crate) batches: Series,
+    paths: FxHashMap<Trail, PathCounts>,
 }
 
 impl Tally {
     /// Empty counters for jobs that are measured in the given windows.
     pub(crate) fn new(windows: impl Iterator<Item = Range<Ticks>>) -> Self {
         let jobs = windows.map(|window| JobTally { window, ..JobTally::default() }).collect();
-        Self { packets_made: 0, packets_ended: 0, flit_hops: 0, jobs }
+        Self { packets_made: 0, packets_ended: 0, flit_hops: 0, jobs, records: Records::default() }
     }
 
     /// Stamps and counts a packet whose head leaves its source.
     #[inline]
-    pub(crate) fn count_injection(&mut self, packet: &mut Packet, now: Ticks) {
+    pub(crate) fn count_injection(
+        &mut self,
+        packet: &mut Packet,
+        now: Ticks,
+        source: &mut [EndpointCounts],
+    ) {
         packet.injected = now;
-        let job = &mut self.jobs[usize::from(packet.job)];
-        if job.window.contains(&now) && !packet.flags.has(Flags::CONTROL) {
+        if packet.flags.has(Flags::CONTROL) {
+            return;
+        }
+        let (job, flits) = (&mut self.jobs[usize::from(packet.job)], u64::from(packet.flits));
+        job.series.at(now).injected_flits += flits;
+        if job.window.contains(&now) {
             packet.flags.insert(Flags::MEASURED);
             job.counts.packets_sent += 1;
-            job.counts.injected_flits += u64::from(packet.flits);
+            job.counts.injected_flits += flits;
+            source[usize::from(packet.job)].injected_flits += flits;
         }
     }
 
     pub(crate) fn count_drop(&mut self, packet: &Packet) {
         self.jobs[usize::from(packet.job)].counts.packets_dropped +=
-            u64::from(packet.flags.has(Flags::MEASURED));
+            u64::from(packet.flags.has(Flags::MEASURED) && !packet.flags.has(Flags::CONTROL));
     }
 }
 
 impl JobTally {
     #[inline]
-    pub(crate) fn count_message(&mut self, created: Ticks, flits: u64) {
+    pub(crate) fn count_message(&mut self, flits: u64) {
         self.counts.messages_made += 1;
-        if self.window.contains(&created) {
-            self.counts.offered_flits += flits;
-        }
+        self.counts.flits_made += flits;
     }
 
     #[inline]
-    pub(crate) fn count_packet(&mut self, packet: &Packet, arrival: Ticks) {
+    pub(crate) fn count_packet(
+        &mut self,
+        packet: &Packet,
+        arrival: Ticks,
+        destination: &mut EndpointCounts,
+    ) {
+        let flits = u64::from(packet.flits);
+        let (in_network, in_all) = (arrival - packet.injected, arrival - packet.created);
+        self.counts.flits_delivered += flits;
+        let bin = self.series.at(arrival);
+        bin.accepted_flits += flits;
+        bin.add_packet(in_network, in_all);
         if self.window.contains(&arrival) {
-            self.counts.accepted_flits += u64::from(packet.flits);
+            self.counts.accepted_flits += flits;
             self.counts.accepted_bytes += u64::from(packet.bytes);
+            self.batches.at(arrival - self.window.start).accepted_flits += flits;
+            destination.accepted_flits += flits;
         }
         if packet.flags.has(Flags::MEASURED) {
             self.counts.packets += 1;
-            self.counts.switches_passed += u64::from(packet.switches_passed);
-            self.network_latency.record(arrival - packet.injected);
-            self.packet_latency.record(arrival - packet.created);
+            self.network_latency.record(in_network);
+            self.packet_latency.record(in_all);
+            self.batches.at(packet.injected - self.window.start).add_packet(in_network, in_all);
+            self.paths.entry(packet.trail).or_default().merge(&PathCounts {
+                packets: 1,
+                flits,
+                switches_passed: packet.switches_passed,
+                network_latency: in_network.0.into(),
+            });
         }
     }
 
-    /// Counts a whole message, which lived from its creation to its last packet's arrival.
+    /// Counts a whole message at the arrival of the packet that `completes` it.
     #[inline]
-    pub(crate) fn count_delivery(&mut self, life: Range<Ticks>, bytes: u64, measured: bool) {
-        self.counts.last_delivery = self.counts.last_delivery.max(life.end);
+    pub(crate) fn count_delivery(
+        &mut self,
+        completes: &Packet,
+        arrival: Ticks,
+        bytes: u64,
+        measured: bool,
+    ) {
+        self.counts.last_delivery = self.counts.last_delivery.max(arrival);
         if measured {
+            let latency = arrival - completes.created;
             self.counts.messages += 1;
             self.counts.bytes += bytes;
-            self.message_latency.record(life.end - life.start);
+            self.message_latency.record(latency);
+            // A packet that was overtaken may have left before the window.
+            let batch = self.batches.at(completes.injected.saturating_sub(self.window.start));
+            batch.messages += 1;
+            batch.message_latency += u128::from(latency.0);
         }
+    }
+
+    /// Those of the network, packets, messages and transactions. A transaction is a message and
+    /// all that answers it.
+    pub(crate) fn latencies(&self, acks: bool) -> [&Distribution; 4] {
+        let transaction = if acks { &self.round_trip } else { &self.message_latency };
+        [&self.network_latency, &self.packet_latency, &self.message_latency, transaction]
+    }
+
+    /// In the order of their trails.
+    pub(crate) fn paths(&self) -> Vec<(Trail, PathCounts)> {
+        let mut paths: Vec<_> = self.paths.iter().map(|(&trail, &path)| (trail, path)).collect();
+        paths.sort_unstable_by_key(|&(trail, _)| trail);
+        paths
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
@@ -129,5 +221,18 @@ impl JobTally {
         self.network_latency.merge(&other.network_latency);
         self.packet_latency.merge(&other.packet_latency);
         self.message_latency.merge(&other.message_latency);
+        self.round_trip.merge(&other.round_trip);
+        self.series.merge(&other.series);
+        self.batches.merge(&other.batches);
+        for (&trail, path) in &other.paths {
+            self.paths.entry(trail).or_default().merge(path);
+        }
+    }
+}
+
+impl Hash for JobTally {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.window, self.counts, &self.series, &self.batches, self.paths()).hash(state);
+        self.latencies(true).hash(state);
     }
 }

@@ -1,11 +1,13 @@
 //! Switches. A switch knows its ports, buffers and arbiters, and neither topology nor jobs.
 
 mod input_queued;
+mod survey;
 mod tiled;
 
 use std::sync::Arc;
 
 use flitwise_engine::{Outlook, Ticks, Wheel};
+pub use survey::{Cause, Holdup, Outlet, Survey};
 
 use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
 use crate::config::{ConfigError, Family};
@@ -86,6 +88,8 @@ pub trait Switch: Send {
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch);
     /// Fetches the state that it is likely to need.
     fn prefetch(&self, _outlook: Outlook) {}
+    /// Reports what waits in it. This may settle credits, and must change nothing else.
+    fn survey(&mut self, survey: &mut Survey);
     /// What each occupied input VC is waiting for.
     fn waits(&self) -> Vec<Wait>;
     /// Whether it is empty, with every counter back where it began.

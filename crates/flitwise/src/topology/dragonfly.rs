@@ -6,7 +6,7 @@ use flitwise_engine::Divisor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FarthestPair, Peer, Topology, TopologyModel, check_size};
+use super::{FarthestPair, Peer, Topology, TopologyModel, check_size, on_circle};
 use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 
@@ -260,6 +260,15 @@ impl Topology for Dragonfly {
 
     fn default_routing(&self) -> &'static str {
         "minimal"
+    }
+
+    /// Each group is a small circle on a large one.
+    fn position(&self, switch: u32) -> [f64; 2] {
+        let Place { group, member } = self.place(switch);
+        let [x, y] = on_circle(group, self.groups(), 1.0);
+        let radius = 0.7 * (std::f64::consts::PI / f64::from(self.groups().max(3))).sin();
+        let [across, up] = on_circle(member, self.members(), radius);
+        [x + across, y + up]
     }
 
     fn group_endpoints(&self) -> Option<u32> {

@@ -121,6 +121,17 @@ impl Topology for Grid {
         Peer::Switch { switch, port: Self::port(dimension, !upwards), kind: Self::LOCAL }
     }
 
+    /// Dimensions alternate between across and up, so further ones repeat the plane as a block.
+    fn position(&self, switch: u32) -> [f64; 2] {
+        let (mut rest, mut position, mut step) = (switch, [0.0; 2], [1.0; 2]);
+        for (dimension, side) in self.sides.iter().map(|side| side.value() as u32).enumerate() {
+            position[dimension % 2] += f64::from(rest % side) * step[dimension % 2];
+            step[dimension % 2] *= f64::from(side) + 0.5;
+            rest /= side;
+        }
+        position
+    }
+
     fn farthest_pair(&self) -> FarthestPair {
         let mut pair = FarthestPair { source: 0, destination: 0, hops: 0 };
         for side in self.sides.iter().rev().map(|side| side.value() as u32) {

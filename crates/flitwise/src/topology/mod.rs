@@ -73,7 +73,7 @@ pub trait Topology: Any + Send + Sync {
     fn endpoints(&self) -> u32;
     /// Ports on each switch, wired or not.
     fn radix(&self) -> u32;
-    /// The names of its link kinds, at most 16, starting with `endpoint`.
+    /// The names of its link kinds, at most 7, starting with `endpoint`.
     fn link_kinds(&self) -> &'static [&'static str];
     /// What a port leads to.
     fn peer(&self, switch: u32, port: Port) -> Peer;
@@ -87,6 +87,16 @@ pub trait Topology: Any + Send + Sync {
     fn group_endpoints(&self) -> Option<u32> {
         None
     }
+    /// Where to draw a switch. By default all lie on a circle.
+    fn position(&self, switch: u32) -> [f64; 2] {
+        on_circle(switch, self.switches(), 1.0)
+    }
+}
+
+/// The `nth` of `count` evenly spaced points, clockwise from the top.
+fn on_circle(nth: u32, count: u32, radius: f64) -> [f64; 2] {
+    let (sine, cosine) = (std::f64::consts::TAU * f64::from(nth) / f64::from(count)).sin_cos();
+    [radius * sine, radius * cosine]
 }
 
 impl dyn Topology {

@@ -130,7 +130,7 @@ impl Draw {
                 "load": self.pick(json!([0.05, 0.3, 1.0])),
                 "message": self.pick(json!(["1 packet", "1 packet", "1 B", "175 B"])),
             },
-            "run": { "warmup": "60 cycles", "measure": "240 cycles" },
+            "run": { "warmup": "60 cycles", "measure": "240 cycles", "limit": "600 cycles" },
         });
         if network["switch"]["kind"] == "tiled" {
             let inner = json!(["1 packet", "1.5 packets", "4 packets"]);

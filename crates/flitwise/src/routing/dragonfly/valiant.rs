@@ -51,6 +51,9 @@ impl Valiant {
         }
         let waypoint = self.paths.topology.place(state - 1);
         let hop = self.paths.towards(query, trip.here, waypoint);
+        if waypoint == trip.goal {
+            return hop;
+        }
         let onwards = if waypoint.group == trip.goal.group { WITHIN_GROUP } else { BETWEEN_GROUPS };
         let escape = if trip.here.group == trip.goal.group { WITHIN_GROUP } else { BETWEEN_GROUPS };
         Candidate { state, rest: hop.rest.then(onwards), escape, ..hop }

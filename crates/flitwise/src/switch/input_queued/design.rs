@@ -161,6 +161,13 @@ impl SwitchModel for Settings {
     }
 }
 
+impl Design {
+    /// From a head's arrival until it can ask for the crossbar.
+    pub(super) fn before_crossbar(&self) -> Ticks {
+        self.routing + if self.speculative { Ticks::ZERO } else { self.vc_allocation }
+    }
+}
+
 impl SwitchDesign for Design {
     fn build(self: Arc<Self>, network: &Arc<Network>, mut chassis: Chassis) -> Site {
         // Reference mode takes the general form, and so checks the special one.
@@ -183,10 +190,9 @@ impl SwitchDesign for Design {
 
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
         let core = network.pace.core;
-        let before_crossbar =
-            self.routing + if self.speculative { Ticks::ZERO } else { self.vc_allocation };
+
         let (mut vc_free_at, mut link_free_at) =
-            (core.ceil(trains[0].first) + before_crossbar, Ticks::ZERO);
+            (core.ceil(trains[0].first) + self.before_crossbar(), Ticks::ZERO);
         for train in trains {
             let granted = Passage::through_stage(
                 core,

@@ -7,6 +7,7 @@
 mod crossbar;
 mod design;
 mod output;
+mod survey;
 mod vc_allocation;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use design::Design;
 use flitwise_engine::{Outlook, Stages, Ticks, Wheel, prefetch};
 use output::{Output, Outputs};
 
-use super::{Switch, Wait, discard};
+use super::{Survey, Switch, Wait, discard};
 use crate::arbiter::{Contention, Request};
 use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc};
@@ -257,6 +258,11 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
             prefetch(&*self.inputs);
         }
         self.store.prefetch(outlook);
+    }
+
+    fn survey(&mut self, survey: &mut Survey) {
+        self.survey_inputs(survey);
+        self.survey_outputs(survey);
     }
 
     fn waits(&self) -> Vec<Wait> {

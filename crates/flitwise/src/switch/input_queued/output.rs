@@ -17,7 +17,7 @@ pub(super) struct Output {
     pub(super) sleepers: Mask,
     /// The VCs that a packet holds, from its allocation to its tail's grant.
     pub(super) owned: VcSet,
-    link_free_at: Ticks,
+    pub(super) link_free_at: Ticks,
     /// Flits of routed packets that have not crossed yet.
     pub(super) flits_routed: u32,
     pub(super) kind: LinkKind,

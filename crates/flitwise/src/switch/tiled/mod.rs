@@ -22,6 +22,7 @@ mod multiplexer;
 mod output;
 mod row_bus;
 mod stash;
+mod survey;
 mod tile;
 
 use std::sync::Arc;
@@ -35,7 +36,7 @@ use row_bus::{Input, InputLane};
 use stash::Stash;
 use tile::TileOutput;
 
-use super::{Switch, Wait};
+use super::{Survey, Switch, Wait};
 use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc};
 use crate::network::Network;
@@ -177,6 +178,12 @@ impl Switch for Tiled {
         prefetch(&*self.multiplexer_requests);
         prefetch(&*self.outputs);
         self.store.prefetch(outlook);
+    }
+
+    fn survey(&mut self, survey: &mut Survey) {
+        self.survey_inputs(survey);
+        self.survey_inside(survey);
+        survey.stashed = self.stash.as_ref().map_or(0, |stash| stash.flits());
     }
 
     /// An input VC waits for what its row buffers hold, and for what its own first packet needs.

@@ -11,7 +11,7 @@ use crate::train::Train;
 impl Tiled {
     /// The column buffer of a multiplexer's `requester`, which stands for a row and a lane.
     #[inline(always)]
-    fn column_buffer(&self, port: usize, requester: usize) -> usize {
+    pub(super) fn column_buffer(&self, port: usize, requester: usize) -> usize {
         self.shape.lane(self.shape.tile_output(port, 0), 0) + requester
     }
 

@@ -15,10 +15,10 @@ use crate::site::Cycle;
 pub(super) struct Output {
     /// The VCs of the output buffer that a packet is entering, and those that hold unsent flits.
     pub(super) owned: VcSet,
-    occupied: VcSet,
-    link_free_at: Ticks,
+    pub(super) occupied: VcSet,
+    pub(super) link_free_at: Ticks,
     /// Flits in this switch that are routed to this port.
-    flits_bound: u32,
+    pub(super) flits_bound: u32,
     link_pointer: u8,
     next_vc: u8,
     kind: LinkKind,

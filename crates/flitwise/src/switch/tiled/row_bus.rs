@@ -14,12 +14,12 @@ use crate::switch::discard;
 
 pub(super) struct Input {
     /// The lanes that hold a train, arrived or not.
-    occupied: u64,
+    pub(super) occupied: u64,
     free_at: Ticks,
     pointer: u8,
     /// Whether to wake the bus when one of its row buffers is read.
     pub(super) awaits_room: bool,
-    is_end_port: bool,
+    pub(super) is_end_port: bool,
 }
 
 impl Input {
@@ -50,7 +50,7 @@ pub(super) struct InputLane {
     /// When the train at the front can first be seen.
     ready: Ticks,
     route: Route,
-    queue: Queue,
+    pub(super) queue: Queue,
     output_vc: Vc,
     progress: Progress,
 }

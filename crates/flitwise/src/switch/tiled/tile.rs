@@ -81,13 +81,28 @@ impl Tiled {
     #[inline(always)]
     pub(super) fn row_queue(
         &mut self,
-        Crossing { port, lane, output, column, .. }: Crossing,
+        crossing @ Crossing { port, lane, column, .. }: Crossing,
     ) -> &mut Queue {
         if lane == self.shape.storage_lane() {
             &mut self.row_buffers.buffers[self.shape.row_buffer(port, lane, column)].queue
         } else {
-            &mut self.virtual_outputs[self.shape.lane(port, lane) * self.shape.radix + output]
+            &mut self.virtual_outputs[self.virtual_output(crossing)]
         }
+    }
+
+    /// The queues of packets, not of copies, that wait in the tile of a `row` for an output.
+    pub(super) fn queues_in_tile(&self, output: usize, row: usize) -> impl Iterator<Item = Queue> {
+        let index = self.shape.tile_output(output, row);
+        let requesters = self.tile_outputs[index].requests.iter_from(0);
+        requesters
+            .map(move |requester| self.requested_crossing(index, requester))
+            .filter(|crossing| crossing.lane != self.shape.storage_lane())
+            .map(|crossing| self.virtual_outputs[self.virtual_output(crossing)])
+    }
+
+    #[inline(always)]
+    fn virtual_output(&self, Crossing { port, lane, output, .. }: Crossing) -> usize {
+        self.shape.lane(port, lane) * self.shape.radix + output
     }
 
     /// The lane of the column buffer that a train goes to, and the multiplexer that reads it.
@@ -190,7 +205,7 @@ impl Tiled {
             let queue = if lane == self.shape.storage_lane() {
                 self.row_buffers.buffers[self.shape.row_buffer(port, lane, column)].queue
             } else {
-                self.virtual_outputs[self.shape.lane(port, lane) * self.shape.radix + output]
+                self.virtual_outputs[self.virtual_output(crossing)]
             };
             retry = retry.min(self.tile_clear_at(crossing, &self.store[self.store.front(queue)]));
             if retry <= cycle.now {

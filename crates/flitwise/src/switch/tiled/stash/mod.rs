@@ -57,6 +57,14 @@ impl Stash {
         self.retransmission.covers(packet)
     }
 
+    pub(super) fn has_stalled_inputs(&self) -> bool {
+        !self.stalled.is_empty()
+    }
+
+    pub(super) fn flits(&self) -> u32 {
+        self.pool.used()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.pool.is_empty() && self.retransmission.is_empty() && self.stalled.is_empty()
     }

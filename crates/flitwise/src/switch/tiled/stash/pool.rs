@@ -91,6 +91,11 @@ impl Pool {
         self.free[usize::from(port)] += u32::from(packet.flits);
     }
 
+    /// Flits that are stored or reserved.
+    pub(super) fn used(&self) -> u32 {
+        self.sizes.iter().zip(&self.free).map(|(size, free)| size - free).sum()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.free == self.sizes && self.copies.is_empty()
     }

@@ -1,0 +1,20 @@
+//! Why a network is slow: where its latency goes, and what holds it back.
+//!
+//! A [`Census`] surveys every queue at sampled times. Each queue that waits is followed downstream
+//! to the resource that it finally waits for, which takes the blame.
+
+mod blame;
+mod census;
+mod findings;
+mod limit;
+mod links;
+mod schedule;
+mod split;
+
+pub(crate) use census::Census;
+pub use findings::{CongestionTree, Diagnosis, Limit, Resource, Stalls, Utilisation};
+pub(crate) use limit::{Evidence, Symptoms};
+pub(crate) use links::{LinkId, Links};
+pub(crate) use schedule::SurveyTimes;
+pub(crate) use split::IdleTimes;
+pub use split::LatencySplit;

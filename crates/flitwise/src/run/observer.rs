@@ -1,0 +1,101 @@
+//! Watching links and queues while the run measures.
+
+use flitwise_engine::Ticks;
+
+use super::{Plan, Simulation};
+use crate::diagnosis::{Census, Evidence, Links, SurveyTimes};
+
+/// Without a window, the first surveys are at least this many cycles apart.
+const FIRST_SPACING_CYCLES: u64 = 16;
+
+pub(super) struct Observer {
+    pub(super) census: Census,
+    /// From when it watches.
+    times: Option<SurveyTimes>,
+    is_watching: bool,
+    /// By link, the flits sent before it began, and once it has ended those sent meanwhile.
+    flits: Vec<u64>,
+}
+
+impl Observer {
+    pub(super) fn new(plan: &Plan) -> Self {
+        let census = Census::new(Links::new(&plan.network));
+        Self { census, times: None, is_watching: false, flits: Vec::new() }
+    }
+
+    pub(super) fn next_survey(&self) -> Ticks {
+        self.times.as_ref().filter(|_| self.is_watching).map_or(Ticks::NEVER, SurveyTimes::next)
+    }
+}
+
+impl<'a> Simulation<'a> {
+    pub(super) fn begin_observing(&mut self, start: Ticks) {
+        let network = &self.plan.network;
+        let stride = network.longest_lookahead();
+        let spacing = match self.plan.timetable {
+            Some(timetable) => SurveyTimes::spacing_for(timetable.measure, self.epoch),
+            None => (network.units.cycle * FIRST_SPACING_CYCLES).max(Ticks(stride.0 / 4)),
+        };
+        self.observer.times = Some(SurveyTimes::new(start, spacing, stride, network.pace.core));
+        self.observer.flits = self.flits_since_start();
+        self.observer.is_watching = true;
+    }
+
+    pub(super) fn end_observing(&mut self) {
+        self.observer.flits = self.flits_observed();
+        self.observer.is_watching = false;
+    }
+
+    /// Takes the survey that is due now.
+    pub(super) fn survey(&mut self, now: Ticks) {
+        let is_empty = self.packets_in_flight() == 0;
+        let end = self.window.as_ref().map_or(self.next_epoch, |window| window.span.end);
+        let Observer { census, times, .. } = &mut self.observer;
+        let (Some(times), Some(engine)) = (times, &mut self.engine) else { return };
+        if is_empty {
+            times.skip_to(engine.next_event().min(end).max(now));
+        } else {
+            census.take(engine.sites_mut(), Links::new(&self.plan.network), now, times.take());
+        }
+    }
+
+    fn flits_since_start(&self) -> Vec<u64> {
+        let links = Links::new(&self.plan.network);
+        let mut flits = vec![0; links.slots()];
+        for chassis in self.sites().map(|site| site.chassis()) {
+            for (port, sent) in chassis.flits_sent() {
+                flits[links.out_of(chassis.id, port).0] = sent;
+            }
+            for endpoint in &chassis.endpoints {
+                flits[links.out_of_endpoint(endpoint.id()).0] = endpoint.flits_sent();
+            }
+        }
+        flits
+    }
+
+    /// By link. A train counts when it is granted its link.
+    pub(super) fn flits_observed(&self) -> Vec<u64> {
+        match &self.observer {
+            Observer { times: None, census, .. } => vec![0; census.links.len()],
+            Observer { is_watching: false, flits, .. } => flits.clone(),
+            Observer { flits: before, .. } => {
+                self.flits_since_start().iter().zip(before).map(|(now, then)| now - then).collect()
+            }
+        }
+    }
+
+    pub(super) fn evidence(&self, flits: &[u64]) -> Evidence<'_> {
+        let (links, span) = (Links::new(&self.plan.network), self.measured_span());
+        let length = span.end - span.start;
+        let mut utilisation = vec![f64::NAN; flits.len()];
+        for (link, ends) in links.wired().filter(|_| length > Ticks::ZERO) {
+            let busy = links.network.link(ends.kind).clock.period() * flits[link.0];
+            utilisation[link.0] = busy.min(length).0 as f64 / length.0 as f64;
+        }
+        let surveyed = match (&self.window, &self.observer.times) {
+            (Some(_), Some(times)) => times.covered,
+            _ => length,
+        };
+        Evidence { links, census: &self.observer.census, surveyed: surveyed.0 as f64, utilisation }
+    }
+}

@@ -1,0 +1,120 @@
+//! A look at a switch between two cycles: what waits in it, and for what.
+
+use flitwise_engine::Ticks;
+
+use crate::buffer::Credits;
+use crate::ids::{Port, Vc};
+use crate::network::Network;
+
+/// What keeps the first flit of a queue from moving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Its link is busy.
+    Link,
+    /// The buffer beyond its link has no room, as far as the sender knows.
+    Credits,
+    /// Other packets hold every VC that it may use, though its link is idle.
+    Vc,
+    /// Its link is idle, and it cannot get there.
+    Switch,
+    /// There is no room for its copy in the stash.
+    Stash,
+}
+
+impl Cause {
+    pub(crate) const COUNT: usize = 5;
+}
+
+/// The state of a VC of a link, as its sender sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlet {
+    pub(crate) port: Port,
+    pub(crate) vc: Vc,
+    pub(crate) is_busy: bool,
+    /// Whether credits allow it to send nothing, and whether they allow less than a packet.
+    pub(crate) is_starved: bool,
+    pub(crate) is_tight: bool,
+    /// Flits whose credits are not back, of this VC and of all.
+    pub(crate) owed: [u32; 2],
+}
+
+impl Outlet {
+    /// The cause of a wait for this outlet.
+    pub fn cause(self) -> Cause {
+        match self {
+            Self { is_starved: true, .. } => Cause::Credits,
+            Self { is_busy: true, .. } => Cause::Link,
+            _ => Cause::Switch,
+        }
+    }
+
+    /// The same outlet, starved by a buffer on the sender's own side that the link's round trip
+    /// keeps full.
+    pub fn starved(self) -> Self {
+        Self { is_starved: true, ..self }
+    }
+}
+
+/// Flits that would have moved on by now in an idle switch.
+#[derive(Clone, Copy, Debug)]
+pub struct Holdup {
+    /// How many.
+    pub flits: u32,
+    /// What they wait for.
+    pub cause: Cause,
+    /// The link on which that depends, if any.
+    pub outlet: Option<Outlet>,
+}
+
+impl Holdup {
+    /// Flits that wait for an outlet.
+    pub fn at(outlet: Outlet, flits: u32) -> Self {
+        Self { flits, cause: outlet.cause(), outlet: Some(outlet) }
+    }
+}
+
+/// What a switch reports of itself. Trains and credits are handed over early, so only those due
+/// before `now` may count.
+pub struct Survey<'a> {
+    /// The start of a core cycle that has not run yet.
+    pub now: Ticks,
+    /// The network.
+    pub network: &'a Network,
+    /// By port, the flits that have reached its input buffer and not been granted the way on.
+    pub occupancy: Vec<u32>,
+    /// What waits in each input VC, in the order of ports.
+    pub at_inputs: Vec<(Port, Vc, Holdup)>,
+    /// What waits further in.
+    pub inside: Vec<Holdup>,
+    /// Flits in the stash, with the places that are reserved.
+    pub stashed: u32,
+}
+
+impl<'a> Survey<'a> {
+    pub(crate) fn new(now: Ticks, network: &'a Network) -> Self {
+        let occupancy = vec![0; network.topology.radix() as usize];
+        Self { now, network, occupancy, at_inputs: Vec::new(), inside: Vec::new(), stashed: 0 }
+    }
+
+    /// Makes it ready for the next switch.
+    pub(crate) fn clear(&mut self) {
+        self.occupancy.fill(0);
+        self.at_inputs.clear();
+        self.inside.clear();
+        self.stashed = 0;
+    }
+
+    /// Whether an account, which is settled for the purpose, lets nothing be written to a VC.
+    pub fn is_exhausted(&self, credits: &mut Credits, vc: Vc) -> bool {
+        credits.settle(self.now - Ticks(1));
+        credits.room(vc) < self.network.pace.switching.least_room(self.network.units.packet_flits)
+    }
+
+    /// Describes a VC of a link, from the account of the buffer at its far end.
+    pub fn outlet(&self, port: Port, vc: Vc, credits: &mut Credits, is_busy: bool) -> Outlet {
+        let is_starved = self.is_exhausted(credits, vc);
+        let is_tight = credits.room(vc) < self.network.units.packet_flits.max(2);
+        let owed = [credits.outstanding_on(vc), credits.outstanding()];
+        Outlet { port, vc, is_busy, is_starved, is_tight, owed }
+    }
+}
