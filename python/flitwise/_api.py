@@ -44,13 +44,11 @@ def run(
     destination = None if out is None else _store.Destination(Path(out), overwrite)
 
     def keep(result: Result) -> Result:
-        if destination is not None:
-            destination.store(result)
-        return result
+        return result if destination is None else destination.store(result)
 
     monitor = Monitor()
     try:
-        simulation = Worker(lambda: simulate(plan, monitor))
+        simulation = Worker(lambda: simulate(plan, monitor, destination and destination.spool))
         try:
             result = simulation.wait()
         except KeyboardInterrupt as interrupt:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _ABSENT = "-"
-_STATISTICS = ("min", "mean", "p50", "p90", "p99", "p999", "max")
+_TREES_SHOWN = 3
+# The tail's percentiles, and the fewest samples that tell each from the maximum.
+_TAIL = {"p999": 1000, "p9999": 10_000, "p99999": 100_000}
 
 
 class Section(NamedTuple):
@@ -18,7 +20,7 @@ class Section(NamedTuple):
 
 
 def describe_summary(summary: Mapping[str, Any]) -> Iterator[Section]:
-    engine = summary["engine"]
+    engine, window = summary["engine"], summary["window"]
     cost = f"{engine['wall_seconds']:.2f} s on {_count(engine['threads'], 'thread')}"
     if engine["flit_hops"]:
         each = engine["cpu_seconds"] * 1e9 / engine["flit_hops"]
@@ -26,12 +28,14 @@ def describe_summary(summary: Mapping[str, Any]) -> Iterator[Section]:
     rows = [
         ("Network", _network(summary["network"])),
         ("Simulated", f"{_time(engine['simulated_ns'])}, {engine['flit_hops']:,} flit-hops"),
+        ("Measured", f"from {_time(window['start_ns'])} to {_time(window['end_ns'])}"),
         ("Cost", cost),
         ("Digest", f"{summary['digest']} (seed {summary['seed']})"),
     ]
     yield Section(f"Run: {summary['status']}", rows, alarming=summary["status"] != "completed")
     for name, job in summary["jobs"].items():
         yield from _describe_job(name, job)
+    yield _describe_diagnosis(summary["diagnosis"])
     if deadlock := summary["deadlock"]:
         yield _describe_deadlock(deadlock)
     yield from _describe_warnings(summary["warnings"])
@@ -41,23 +45,52 @@ def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
     loads = [key for key in ("offered", "injected", "accepted") if job[key] is not None]
     rows = []
     if loads:
-        rows.append(("Load", ", ".join(f"{key} {job[key]:#.3g}" for key in loads)))
+        text = ", ".join(f"{key} {job[key]:#.3g}" for key in loads)
+        rows.append(("Load", text + _within(job["ci95"]["accepted"])))
     if job["goodput_gbps"] is not None:
         rows.append(("Goodput", f"{job['goodput_gbps']:.4g} Gb/s per endpoint"))
+    if (sources := job["fairness"]["injected"])["jain"] is not None:
+        spread = f"sources inject {sources['min']:.3g} to {sources['max']:.3g}"
+        rows.append(("Fairness", f"{spread} (Jain's index {sources['jain']:.3f})"))
     delivered = f"{_count(job['messages'], 'message')}, {_count(job['bytes'], 'byte')}"
     rows.append(("Delivered", f"{delivered}, in {_time(job['duration_ns'])}"))
     if job["drops"]:
         rows.append(("Dropped", _count(job["drops"], "packet")))
-    if job["switches_passed"] is not None:
-        rows.append(("Path", f"{job['switches_passed']:.2f} switches on average"))
+    if job["packets"]:
+        path = f"{job['switches_passed']:.2f} switches on average"
+        rows.append(("Path", f"{path}, {job['minimal_share']:.1%} minimal"))
+        mean = _latency(job["packet_latency_ns"]["mean"])
+        parts = job["latency_split_ns"].items()
+        terms = " + ".join(f"{part.replace('_', ' ')} {_latency(ns)}" for part, ns in parts)
+        rows.append(("Latency", f"{mean}{_within(job['ci95']['packet_latency_ns'])} ns = {terms}"))
     yield Section(f"Job {name}: {job['status']}", rows, alarming=job["status"] != "completed")
     if job["packets"]:
-        latencies = [
-            [of, *(_latency(job[f"{of}_latency_ns"][statistic]) for statistic in _STATISTICS)]
-            for of in ("network", "packet", "message")
-        ]
-        header = ("Latency, ns", *(name.replace("p999", "p99.9") for name in _STATISTICS))
-        yield Section("", latencies, header)
+        yield _describe_latencies(job)
+
+
+def _describe_latencies(job: Mapping[str, Any]) -> Section:
+    carried = [key for key, fewest in _TAIL.items() if job["packets"] >= fewest]
+    shown = ["min", "mean", "p50", "p90", "p99", *carried[:1], *carried[1:][-1:], "max"]
+    kinds = ["network", "packet", "message"]
+    if job["transaction_latency_ns"] != job["message_latency_ns"]:
+        kinds.append("transaction")
+    rows = [[of, *(_latency(job[f"{of}_latency_ns"][key]) for key in shown)] for of in kinds]
+    return Section("", rows, ("Latency, ns", *(key.replace("p999", "p99.9") for key in shown)))
+
+
+def _describe_diagnosis(diagnosis: Mapping[str, Any]) -> Section:
+    limit = diagnosis["limit"]
+    rows = [("Limit", f"{limit['resource'].replace('_', ' ')}. {limit['explanation']}")]
+    if kinds := diagnosis["utilisation"].items():
+        loads = (f"{kind} {use['mean']:.0%} (busiest {use['max']:.0%})" for kind, use in kinds)
+        rows.append(("Links", ", ".join(loads)))
+    if stalls := diagnosis["stalls"]:
+        shares = (f"{cause} {share:.0%}" for cause, share in stalls.items() if share >= 0.005)
+        rows.append(("Stalls", ", ".join(shares)))
+    for tree in diagnosis["congestion_trees"][:_TREES_SHOWN]:
+        size = f"{tree['links']:.0f} links, up to {tree['depth']} deep"
+        rows.append(("Backed up", f"{size}, behind {tree['root']}"))
+    return Section("Diagnosis", rows)
 
 
 def _describe_deadlock(deadlock: Mapping[str, Any]) -> Section:
@@ -133,6 +166,12 @@ def _network(network: Mapping[str, Any]) -> str:
 
 def _count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _within(half_width: float | None) -> str:
+    if half_width is None:
+        return ""
+    return f" ± {half_width:.2g}" if half_width < 10 else f" ± {half_width:,.0f}"
 
 
 def _latency(ns: float | None) -> str:

@@ -147,10 +147,17 @@ class Run(Table):
     """Durations and how to execute the run.
 
     Attributes:
-        warmup: The time before measuring. By default, or as `"auto"`, ten times a message's longest
-            zero-load latency, and at least 2,000 cycles.
-        measure: The time measured. By default twice the automatic warm-up, and at least 10,000
-            cycles.
+        warmup: The time before measuring. By default, or as `"auto"`, until latency has settled: at
+            least ten times a message's longest zero-load latency, and at least 2,000 cycles.
+        measure: The time measured. By default twice the least automatic warm-up, and at least
+            10,000 cycles.
+        precision: Measures on until the 95% intervals of accepted load and mean packet latency are
+            within this fraction of their values, such as 0.01.
+        limit: The time beyond which the run is not prolonged for a warm-up, a precision or the
+            verdict on saturation. By default each has a generous limit of its own.
+        records: Whether to keep a record of every measured packet. Default: False.
+        paths: Whether to keep those records, and one for every switch that such a packet passes.
+            Default: False.
         threads: Threads to use; results do not depend on it. By default, as many as are likely to
             help.
         reference: Runs every stage in every cycle, on one thread: slow, and a check on the fast
@@ -159,6 +166,10 @@ class Run(Table):
 
     warmup: Time | None = None
     measure: Time | None = None
+    precision: float | None = None
+    limit: Time | None = None
+    records: bool | None = None
+    paths: bool | None = None
     threads: int | None = None
     reference: bool | None = None
 

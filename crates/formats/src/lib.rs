@@ -1,4 +1,4 @@
-//! Readers of the files that users bring.
+//! Readers of the files that users bring, and the writer of tables.
 //!
 //! [`load`] turns a config, whatever its format, into a checked [`flitwise::Plan`]. Linking
 //! this crate also registers the jobs that are read from files, `matrix` and `trace`.
@@ -21,6 +21,7 @@ mod job;
 mod json;
 mod load;
 mod overrides;
+mod parquet;
 mod table;
 mod text;
 mod toml;
@@ -28,4 +29,5 @@ mod toml;
 pub use load::{Loaded, Source, load};
 pub use overrides::parse_override;
 
+pub use self::parquet::{ParquetFiles, to_parquet};
 pub use self::toml::to_toml;

@@ -7,6 +7,7 @@ mod catalogue;
 mod convert;
 mod monitor;
 mod plan;
+mod run;
 
 use pyo3::prelude::*;
 

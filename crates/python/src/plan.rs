@@ -1,5 +1,6 @@
 //! Loading, checking and running a config.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use flitwise::engine::Violation;
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 use crate::convert::{from_python, internal, refused, to_python};
 use crate::monitor::Monitor;
+use crate::run::run;
 
 /// A config that has passed every check. Overrides are pairs of a dotted key and a value.
 #[pyclass(frozen, module = "flitwise._native")]
@@ -55,12 +57,22 @@ impl Plan {
         to_python(py, &findings)
     }
 
-    /// Simulates without the interpreter lock, and returns the summary.
-    fn run<'py>(&self, py: Python<'py>, monitor: &Monitor) -> PyResult<Bound<'py, PyAny>> {
-        let run = || Violation::catch(|| self.0.plan.run(&monitor.0))?;
-        let mut summary = py.detach(run).map_err(internal)?;
+    /// Whether a run needs a folder for records.
+    fn keeps_records(&self) -> bool {
+        self.0.plan.config().run.keeps_records()
+    }
+
+    /// Simulates without the interpreter lock. Returns the summary, and Parquet by table.
+    fn run<'py>(
+        &self,
+        py: Python<'py>,
+        monitor: &Monitor,
+        records: Option<PathBuf>,
+    ) -> PyResult<(Bound<'py, PyAny>, BTreeMap<&'static str, Vec<u8>>)> {
+        let work = || Violation::catch(|| run(&self.0.plan, &monitor.0, records))?;
+        let (mut summary, tables) = py.detach(work).map_err(internal)??;
         summary.warnings.splice(..0, self.0.warnings.clone());
-        to_python(py, &summary)
+        Ok((to_python(py, &summary)?, tables))
     }
 }
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 
-from flitwise._config import load
+from flitwise._config import blaming, load
 from flitwise._native import Plan, parse_override
 
 
@@ -34,7 +34,9 @@ def add_json(parser: _ActionsContainer) -> None:
 
 
 def overrides(options: Namespace) -> list[tuple[str, object]]:
-    return [*(("variant", name) for name in options.variant), *map(parse_override, options.set)]
+    with blaming(options.config):
+        values = [parse_override(text) for text in options.set]
+    return [*(("variant", name) for name in options.variant), *values]
 
 
 def load_plan(options: Namespace) -> Plan:

@@ -31,7 +31,9 @@ def execute(options: Namespace) -> int:
     monitor = Monitor()
     received = signals.stop_on_signal(monitor.stop)
     with progress_bar(monitor) as redraw:
-        result = Worker(lambda: simulate(plan, monitor)).wait(redraw)
+        result = Worker(lambda: simulate(plan, monitor, destination and destination.spool)).wait(
+            redraw
+        )
     summary = result.summary
 
     try:

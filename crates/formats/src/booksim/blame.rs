@@ -25,13 +25,12 @@ const ORIGINS: &[(&str, &[&str])] = &[
 ];
 
 impl Settings {
-    /// Puts the BookSim keys before the key of an error, unless that was `overridden` directly.
-    pub fn blame(&self, error: ConfigError, overridden: &[&str]) -> ConfigError {
+    /// Puts the BookSim keys before the key of an error.
+    pub fn blame(&self, error: ConfigError) -> ConfigError {
         let key = error.key.trim_start_matches('.');
-        let is_direct = |other: &&str| key.starts_with(other) || other.starts_with(key);
         let origins = ORIGINS.iter().find(|(ours, _)| key.starts_with(ours));
         match origins {
-            Some((_, names)) if error.file.is_none() && !overridden.iter().any(is_direct) => {
+            Some((_, names)) if error.file.is_none() => {
                 let places: Vec<_> = names.iter().map(|name| self.place(name)).collect();
                 ConfigError { key: format!("{} (as {key})", places.join(", ")), ..error }
             }

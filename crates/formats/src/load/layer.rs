@@ -75,7 +75,7 @@ pub fn blame(layers: &[Layer], error: ConfigError) -> ConfigError {
     match &layer.spelling {
         Spelling::Plain => error,
         Spelling::Within(table) => error.within(table),
-        Spelling::BookSim(settings) => settings.blame(error, &[]),
+        Spelling::BookSim(settings) => settings.blame(error),
     }
     .in_file(&layer.label)
 }
