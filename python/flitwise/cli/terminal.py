@@ -1,16 +1,22 @@
 """Writing to the terminal. No text is ever read as markup, since some of it is the user's."""
 
 import json
+import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from flitwise._display import Section
 
 _INDENT = 2
+_GAP = "  "
 
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
+
+
+def print_line(text: str) -> None:
+    _print(_printable(text))
 
 
 def complain(message: str) -> None:
@@ -42,9 +48,53 @@ def print_sections(sections: Iterable[Section]) -> None:
             for row in section.rows:
                 table.add_row(*map(_printable, row))
             console.print(Padding.indent(table, _INDENT))
-    text = "\n".join(line.rstrip() for line in capture.get().splitlines())
+    _print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+def print_columns(columns: Mapping[str, Sequence[object]], labels: Sequence[str]) -> None:
+    """Prints a table with a line for each row.
+
+    On a terminal that is too narrow it comes in blocks, each beginning with the columns `labels`.
+    """
+    from rich.cells import cell_len
+
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    cells = {name: _aligned(name, values) for name, values in columns.items()}
+    blocks = [list(labels)]
+    for name in (name for name in columns if name not in labels):
+        width = cell_len(_GAP.join(cells[each][0] for each in [*blocks[-1], name]))
+        if width > room and len(blocks[-1]) > len(labels):
+            blocks.append(list(labels))
+        blocks[-1].append(name)
+    tables = (zip(*(cells[name] for name in block), strict=True) for block in blocks)
+    _print("\n\n".join("\n".join(_GAP.join(row).rstrip() for row in rows) for rows in tables))
+
+
+def _aligned(heading: str, values: Sequence[object]) -> list[str]:
+    """Cells of one width: text to the left, and numbers to the right with their points in line."""
+    from rich.cells import cell_len
+
+    sizes = [abs(value) for value in values if isinstance(value, float)]
+    # Four digits of the largest, and a decimal at least.
+    exponent = int(f"{max(sizes):e}".partition("e")[2] or 0) if sizes else 0
+    decimals = max(1, 3 - exponent)
+
+    def text(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.{decimals}f}"
+        return "-" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+    texts = [_printable(text(value)).replace("\n", r"\n") for value in [heading, *values]]
+    width = max(map(cell_len, texts))
+    padded = [(each, " " * (width - cell_len(each))) for each in texts]
+    left = any(isinstance(value, str) for value in values)
+    return [each + pad if left else pad + each for each, pad in padded]
+
+
+def _print(text: str) -> None:
     # A narrow encoding must not cost the user a result.
-    print(text.encode(console.encoding, "replace").decode(console.encoding))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
 
 
 def _printable(text: str) -> str:

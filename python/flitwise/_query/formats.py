@@ -1,0 +1,39 @@
+"""Batches of rows as CSV or JSON, written as they come."""
+
+import json
+from collections.abc import Iterable
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from flitwise._csv import inert
+
+# Python's objects take many times the room of Arrow's columns.
+_JSON_ROWS = 4096
+
+
+def write_csv(file: BinaryIO, batches: Iterable[pa.Table]) -> None:
+    for index, rows in enumerate(batches):
+        names = [inert(name) for name in rows.column_names]
+        table = pa.table([_inert_column(column) for column in rows.columns], names)
+        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=not index))
+
+
+def write_json(file: BinaryIO, batches: Iterable[pa.Table]) -> None:
+    """One array, with an object on each line. There must be a row."""
+    before = "[\n"
+    for rows in batches:
+        for part in rows.to_batches(_JSON_ROWS):
+            if lines := ",\n".join(map(json.dumps, part.to_pylist())):
+                file.write(f"{before}{lines}".encode())
+                before = ",\n"
+    file.write(b"\n]\n")
+
+
+def _inert_column(column: pa.ChunkedArray) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return column
+    encoded = pc.dictionary_encode(column.combine_chunks())
+    return pa.array(map(inert, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)

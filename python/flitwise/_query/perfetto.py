@@ -1,0 +1,119 @@
+"""Packets as a trace in the JSON trace event format, which ui.perfetto.dev opens.
+
+A job is a process and a packet is a thread, whose slices are the stages of its journey.
+"""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from flitwise._errors import ConfigError
+from flitwise._query.answer import Answer
+from flitwise._query.points import Subject
+from flitwise._query.question import Question
+from flitwise._query.records import Stored
+from flitwise._result import Result
+
+DEFAULT_PACKETS = 1000
+_MAX_PACKETS = 100_000
+_KEY = ["class", "source", "destination", "message", "index"]
+_key = itemgetter(*_KEY)
+
+Row = Mapping[str, Any]
+
+
+def export(subject: Subject, question: Question, file: Path, overwrite: bool) -> pa.Table:
+    """Writes the trace, and returns the packets in it."""
+    if question.table != "packets" or question.of == "message" or question.columns or question.by:
+        fix = "leave out --table, --of, --columns and --by"
+        raise ConfigError(None, "--perfetto", "a trace shows single packets", fix)
+    limit = question.limit or DEFAULT_PACKETS
+    if limit > _MAX_PACKETS:
+        problem = f"a trace holds at most {_MAX_PACKETS:,} packets"
+        raise ConfigError(None, "--limit", problem, "lower the limit")
+    if os.path.lexists(file) and not overwrite:
+        fix = "choose another name, or replace it with --overwrite (Python: overwrite=True)"
+        raise ConfigError(str(file), "--perfetto", "this exists already", fix)
+    answer = Answer(subject, replace(question, rows=True, limit=limit))
+    if len(answer.points.chosen) > 1:
+        problem = f"a trace shows one run, and {len(answer.points.chosen)} points are chosen"
+        fix = f"choose one, with --include on {', '.join(answer.points.variables)}"
+        raise ConfigError(None, "--perfetto", problem, fix)
+    packets = pa.concat_tables(answer)
+    events = _events(packets.to_pylist(), _paths(answer.points.chosen[0][1], packets))
+    _write(file, json.dumps({"displayTimeUnit": "ns", "traceEvents": list(events)}))
+    return packets
+
+
+def _paths(result: Result, packets: pa.Table) -> dict[Any, list[Row]]:
+    paths: dict[Any, list[Row]] = defaultdict(list)
+    if "paths" in result._tables:
+        stored, keys = Stored(result, "paths"), packets.select(_KEY)
+        for hops in stored.batches(stored.schema.names):
+            for hop in hops.join(keys, _KEY, join_type="left semi").to_pylist():
+                paths[_key(hop)].append(hop)
+    return paths
+
+
+def _events(packets: Sequence[Row], paths: Mapping[Any, list[Row]]) -> Iterator[Row]:
+    jobs = dict.fromkeys(packet["job"] for packet in packets)
+    pids = {job: pid for pid, job in enumerate(jobs, 1)}
+    for job, pid in pids.items():
+        yield {"ph": "M", "name": "process_name", "pid": pid, "args": {"name": f"job {job}"}}
+    # A thread with a process's number would be taken for its main thread.
+    for tid, packet in enumerate(packets, len(pids) + 1):
+        track = {"pid": pids[packet["job"]], "tid": tid}
+        name = "{class} {source} to {destination}, message {message}.{index}".format_map(packet)
+        yield {"ph": "M", "name": "thread_name", **track, "args": {"name": name}}
+        yield _slice(name, packet["created_ns"], packet["arrived_ns"], packet) | track
+        stages = _stages(packet, sorted(paths.get(_key(packet), []), key=itemgetter("hop")))
+        for (start, stage, details), (end, _, _) in pairwise(stages):
+            if end > start:
+                yield _slice(stage, start, end, details) | track
+
+
+def _stages(packet: Row, hops: Sequence[Row]) -> Iterator[tuple[float, str, Row]]:
+    """When each stage begins, which is when the one before it ends."""
+    yield packet["created_ns"], "wait at the source", {}
+    if not hops:
+        yield packet["injected_ns"], "network", {}
+    # When the head reached the first switch is not recorded.
+    since, before = packet["injected_ns"], "first link and "
+    for hop in hops:
+        details = {name: hop[name] for name in ("hop", "switch", "port", "vc")}
+        yield since, f"{before}switch {hop['switch']}", details
+        yield hop["left_ns"], f"link from switch {hop['switch']}, port {hop['port']}", details
+        since, before = hop["reached_ns"], ""
+    if hops:
+        yield since, "rest of the packet arrives", {}
+    yield packet["arrived_ns"], "", {}
+
+
+def _slice(name: str, start_ns: float, end_ns: float, details: Row) -> dict[str, Any]:
+    # Perfetto keeps whole nanoseconds, and drops slices that overlap. So ends are rounded, not
+    # durations. The format's unit is the microsecond.
+    start, end = round(start_ns), round(end_ns)
+    return {"ph": "X", "name": name, "ts": start / 1e3, "dur": (end - start) / 1e3, "args": details}
+
+
+def _write(file: Path, text: str) -> None:
+    """Whole or not at all."""
+    partial = file.parent / f".{os.urandom(4).hex()}.partial"
+    try:
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_text(text, encoding="utf-8")
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        fix = "choose a file that you can write, on a disk with room"
+        raise ConfigError(str(file), "--perfetto", f"cannot write: {error.strerror}", fix) from None
