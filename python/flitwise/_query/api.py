@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from flitwise._errors import ConfigError
 from flitwise._query import perfetto as trace
 from flitwise._query.answer import Answer
 from flitwise._query.points import Subject
-from flitwise._query.question import Question, names
+from flitwise._query.question import Question, Terms, names
 
 
 def query(
@@ -51,8 +52,8 @@ def query(
         ConfigError: The question is refused, or nothing matches.
     """
     question = Question(
-        include=list((include or {}).items()),
-        exclude=list((exclude or {}).items()),
+        include=_terms(include, "include"),
+        exclude=_terms(exclude, "exclude"),
         by=names(by),
         of=of,
         rows=rows,
@@ -65,3 +66,10 @@ def query(
     if perfetto is not None:
         return trace.export(result, question, Path(perfetto), overwrite)
     return pa.concat_tables(Answer(result, question))
+
+
+def _terms(given: Mapping[str, object] | None, argument: str) -> Terms:
+    if not isinstance(given, Mapping | None):
+        fix = 'give values by field, such as {"job": "main", "hops": [2, 3]}'
+        raise ConfigError(None, argument, "this is not a dict", fix)
+    return list((given or {}).items())

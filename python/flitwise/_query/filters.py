@@ -1,6 +1,5 @@
 """Which rows a query keeps."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from flitwise._errors import ConfigError
 from flitwise._query.amounts import Span, read_span
 from flitwise._query.question import Terms, choose, find
+from flitwise._values import as_text
 
 # The columns that a field may stand for. A table has at most one of each.
 _ALIASES = {"time": ("created_ns", "start_ns", "left_ns"), "size": ("bytes",)}
@@ -101,7 +101,7 @@ def _conditions(terms: Terms, fields: Fields) -> list[_Condition]:
 
 def _texts(given: object, field: str, known: Sequence[str]) -> Iterator[str]:
     for item in _items(given):
-        text = as_text(item)
+        text = as_text(item) if isinstance(item, list | dict | bool | None) else str(item)
         # A name may itself hold a comma.
         for part in [text] if find(text, known) is not None else text.split(","):
             yield choose(part, known, field)
@@ -119,10 +119,6 @@ def _numbers(given: object) -> Iterator[str]:
 
 
 def _items(given: object) -> Iterable[object]:
-    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-    return given if several else [given]  # type: ignore[return-value]
-
-
-def as_text(value: object) -> str:
-    """A value as it stands in a column of text."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        return given
+    return [given]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
 import flitwise
 from flitwise._errors import ConfigError
-from flitwise._query.filters import Fields, Filter, as_text
+from flitwise._query.filters import Fields, Filter
 from flitwise._query.question import Terms, find
 from flitwise._result import Result
+from flitwise._values import as_text
 
 if TYPE_CHECKING:
     from flitwise._sweep import Sweep
@@ -75,9 +76,9 @@ class Points:
         return [term for term, own in marked if own], [term for term, own in marked if not own]
 
 
-def _column(values: Sequence[object]) -> pa.Array:
+def _column(values: Sequence[Any]) -> pa.Array:
     kinds = set(map(type, values))
-    if kinds == {bool} or (kinds <= {int, float} and max(map(abs, values)) <= 2**53):  # type: ignore[arg-type]
+    if kinds == {bool} or (kinds <= {int, float} and max(map(abs, values)) <= 2**53):
         return pa.array(values)
     return pa.array(map(as_text, values))
 

@@ -34,7 +34,6 @@ def summarise(batches: Iterable[pa.Table], by: Sequence[str], of: str) -> pa.Tab
     counts, size, hops, minimal = sums
     pooled = np.concatenate(latencies)
     latencies.clear()
-    pa.default_memory_pool().release_unused()
     pooled = pooled[np.concatenate(members).argsort(kind="stable")]
     figures = _distributions(pooled, counts.astype(np.int64))
     table = _table(groups.keys(), of, [counts, size, hops / counts, minimal / counts], figures)
