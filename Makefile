@@ -6,7 +6,7 @@ VENV := $(CURDIR)/.venv
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test lint bench bench-overheads
 
 # Always runs: cargo knows best what has changed.
 install: .venv/build.installed
@@ -30,6 +30,10 @@ lint: .venv/checks.installed
 # For example: make bench ARGS="--booksim PATH"
 bench: install
 	$(BIN)/python benches/compare.py $(ARGS)
+
+# Start-up, sweeps, statistics and queries, each beside its target.
+bench-overheads: install
+	$(BIN)/python benches/overheads.py $(ARGS)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

@@ -5,10 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+
+T = TypeVar("T")
 
 
 class BenchmarkError(Exception):
@@ -50,9 +53,9 @@ def measure(command: Sequence[str], success: Collection[int] = (0,)) -> tuple[Co
     return Cost(cpu_seconds, wall_seconds, usage.ru_maxrss * _MAXRSS_BYTES), text
 
 
-def in_turns(runs: dict[str, Callable[[], Sample]], repeat: int) -> dict[str, list[Sample]]:
+def in_turns(runs: Mapping[str, Callable[[], T]], repeat: int) -> dict[str, list[T]]:
     """Repeats the runs in turns, so that a slow spell of the machine falls on all alike."""
-    samples: dict[str, list[Sample]] = {name: [] for name in runs}
+    samples: dict[str, list[T]] = {name: [] for name in runs}
     for _ in range(repeat):
         for name, run in runs.items():
             samples[name].append(run())
