@@ -1,0 +1,5 @@
+"""Papers' figures and claims, reproduced. Each module in `papers` is a study."""
+
+from flitwise._studies.api import reproduce
+
+__all__ = ["reproduce"]

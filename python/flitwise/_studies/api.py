@@ -1,0 +1,68 @@
+"""The function `reproduce`."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flitwise._errors import ConfigError
+from flitwise._studies import catalogue
+
+if TYPE_CHECKING:
+    from flitwise._studies.outcome import Reproduction
+
+PAGE = "index.html"
+
+
+def reproduce(
+    study: str | os.PathLike[str],
+    *,
+    quick: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+    cluster: object = None,
+) -> Reproduction:
+    """Draws a paper's figures, and sets its values beside ours.
+
+    Args:
+        study: A bundled study's name, or the path of a `.py` file.
+        quick: Whether to scale it down. Claims about the full size then get no verdict.
+        out: A folder for everything; by default `STUDY-full` or `STUDY-quick`. Points that it
+            already holds are not run again.
+        threads: As for `sweep`, and so is `cluster`.
+
+    Raises:
+        ConfigError: The study or `out` is refused.
+        RuntimeError: A point failed.
+    """
+    # These bring in matplotlib, for which a list of the studies should not wait.
+    from flitwise._plot.output import Output
+    from flitwise._studies.outcome import Reproduction
+    from flitwise._studies.study import Study
+
+    file = catalogue.find(study)
+    module = catalogue.load(file)
+    default = f"{file.stem}-{'quick' if quick else 'full'}"
+    folder = Path(default if out is None else out)
+
+    def output(name: str, overwrite: bool = False) -> Output:
+        return Output(folder / name, name, [name.rpartition(".")[2]], overwrite)
+
+    try:
+        page, data = output(PAGE), output("claims.json")
+        # CSV has no place for a signature, so it is ours if the JSON beside it is.
+        table = output("claims.csv", overwrite=data.path.exists())
+    except ConfigError as error:
+        raise ConfigError(error.file, error.key, error.problem, "choose another folder") from None
+
+    running = Study(folder, quick, threads, cluster)
+    with catalogue.blaming(file):
+        module["run"](running)
+        title = catalogue.title(module["__doc__"])
+        outcome = Reproduction(file.stem, title, module.get("QUICK", ""), running)
+    data.write(f"{json.dumps(outcome.summary, indent=2)}\n".encode())
+    table.write(outcome._csv().encode())
+    page.write(outcome._page().encode())
+    return outcome

@@ -1,0 +1,105 @@
+"""What a paper says, beside what was measured."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from flitwise._errors import ConfigError
+from flitwise._plot.metrics import Metric
+from flitwise._plot.selection import Selection, results_of
+from flitwise._result import Result
+from flitwise._sweep import Sweep
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How far from a paper's value ours may be, as a share of that value, and why."""
+
+    share: float
+    reason: str
+
+
+# Fixed before any comparison. A claim that falls outside it differs.
+DEFAULT_TOLERANCE = Tolerance(
+    0.05,
+    "papers round to one or two digits, and leave open details of arbitration and buffering "
+    "that each move a result by a few percent",
+)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and the half-width of its 95% interval. Either is `None` if it is not known."""
+
+    value: float | None
+    ci95: float | None = None
+
+    @staticmethod
+    def of(
+        runs: Result | Sweep,
+        figure: str,
+        where: Mapping[str, Any] | None = None,
+        job: str | None = None,
+    ) -> Estimate:
+        """A number of the summary, named as for `plot`: `accepted`, `mean`, `packet.p99`.
+
+        `where` picks one value of each variable. Seeds are averaged.
+        """
+        chosen = Selection.of(runs).narrowed(where or {}, job)
+        if loose := [name for name in chosen.varying if name != "seed"]:
+            problem = f"`{loose[0]}` has several values here"
+            raise ConfigError(None, figure, problem, "pick one, with `where`")
+        if len(chosen.jobs) > 1:
+            raise ConfigError(None, figure, "there are several jobs", "pick one, with `job`")
+        results = results_of(chosen.runs)
+        return Estimate(*Metric.named(figure, results).estimate(results, chosen.jobs[0]))
+
+    def __truediv__(self, other: Estimate | float) -> Estimate:
+        """A ratio, with the interval that it has if the two errors are small and independent."""
+        divisor = other if isinstance(other, Estimate) else Estimate(other, 0)
+        if self.value is None or not divisor.value:
+            return Estimate(None)
+        ratio = self.value / divisor.value
+        if self.ci95 is None or divisor.ci95 is None:
+            return Estimate(ratio)
+        return Estimate(ratio, math.hypot(self.ci95, ratio * divisor.ci95) / abs(divisor.value))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One number of a paper, and ours.
+
+    Attributes:
+        where: The figure or section that gives it.
+        what: What the number is, with its unit.
+        any_size: Whether a quick run can judge it too.
+    """
+
+    where: str
+    what: str
+    paper: float
+    ours: Estimate
+    tolerance: Tolerance = DEFAULT_TOLERANCE
+    any_size: bool = False
+
+    def judged(self, quick: bool) -> dict[str, Any]:
+        """The claim as plain data. A wide interval does not help it to match."""
+        ours, ci95 = _finite(self.ours.value), _finite(self.ours.ci95)
+        room = self.tolerance.share * abs(self.paper)
+        verdict = "matches" if ours is not None and abs(ours - self.paper) <= room else "differs"
+        return {
+            "where": self.where,
+            "what": self.what,
+            "paper": float(self.paper),
+            "ours": ours,
+            "ci95": ci95,
+            "tolerance": self.tolerance.share,
+            "verdict": None if quick and not self.any_size else verdict,
+        }
+
+
+def _finite(number: float | None) -> float | None:
+    return float(number) if number is not None and math.isfinite(number) else None

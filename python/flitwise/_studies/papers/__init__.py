@@ -1,0 +1,1 @@
+"""The bundled studies. A module here needs no registering."""

@@ -1,0 +1,83 @@
+"""What a study's module works with."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from matplotlib.figure import Figure
+
+from flitwise._config import Config
+from flitwise._errors import ConfigError
+from flitwise._plot.draw import FORMATS, PaperFigure
+from flitwise._plot.output import Output
+from flitwise._studies.claims import Claim
+from flitwise._sweep import Sweep, sweep
+
+QUICK_LABEL = "Quick run: scaled down from the paper"
+
+
+class Drawn(NamedTuple):
+    name: str
+    caption: str
+    png: bytes
+
+
+class Study:
+    """Runs a study's sweeps, and keeps its figures and claims, all in one folder.
+
+    Attributes:
+        quick: Whether the study should scale itself down.
+    """
+
+    __module__ = "flitwise.study"
+
+    def __init__(self, folder: Path, quick: bool, threads: int | None, cluster: object) -> None:
+        self.quick = quick
+        self._folder = folder
+        self._threads = threads
+        self._cluster = cluster
+        self._names: set[tuple[str, str]] = set()
+        self._sweeps: dict[str, Sweep] = {}
+        self._figures: list[Drawn] = []
+        self._claims: list[Claim] = []
+
+    def sweep(
+        self,
+        name: str,
+        config: Config,
+        vary: Mapping[Any, Iterable[Any]] | None = None,
+        **options: Any,
+    ) -> Sweep:
+        """As `flitwise.sweep`, into the folder `name`, with a report. Without `vary`, one run."""
+        out = self._place(name, "sweep")
+        runs = sweep(config, vary, out=out, threads=self._threads, cluster=self._cluster, **options)
+        if failed := [point for point in runs.points if point.status == "failed"]:
+            raise RuntimeError(f"{out}: the point {failed[0].values} failed: {failed[0].error}")
+        runs.report(out / "report.html")
+        self._sweeps[name] = runs
+        return runs
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        """Saves any matplotlib figure as `name`, in PNG, SVG and PDF."""
+        stem = self._place(name, "figure")
+        if self.quick:
+            axes = figure.axes[0]
+            axes.set_title(f"{QUICK_LABEL}\n{axes.get_title()}".strip(), size=7, color="#b3261e")
+        contents = {
+            format: PaperFigure.encode(cast(PaperFigure, figure), format) for format in FORMATS
+        }
+        for format, content in contents.items():
+            Output(f"{stem}.{format}", name, FORMATS, overwrite=False).write(content)
+        self._figures.append(Drawn(name, caption, contents["png"]))
+
+    def claim(self, claim: Claim) -> None:
+        """Adds a row to the table of claims."""
+        self._claims.append(claim)
+
+    def _place(self, name: str, what: str) -> Path:
+        if not re.fullmatch(r"\w[\w.-]*", name) or (what, name.casefold()) in self._names:
+            fix = "give each its own name, of letters, digits and dashes"
+            raise ConfigError(None, "", f"a {what} cannot be called `{name}`", fix)
+        self._names.add((what, name.casefold()))
+        return self._folder / name
