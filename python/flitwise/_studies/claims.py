@@ -49,8 +49,8 @@ class Estimate:
         `where` picks one value of each variable. Seeds are averaged.
         """
         chosen = Selection.of(runs).narrowed(where or {}, job)
-        if loose := [name for name in chosen.varying if name != "seed"]:
-            problem = f"`{loose[0]}` has several values here"
+        if chosen.varying:
+            problem = f"`{chosen.varying[0]}` has several values here"
             raise ConfigError(None, figure, problem, "pick one, with `where`")
         if len(chosen.jobs) > 1:
             raise ConfigError(None, figure, "there are several jobs", "pick one, with `job`")

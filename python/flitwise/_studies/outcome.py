@@ -56,7 +56,7 @@ class Reproduction:
         for where in dict.fromkeys(claim["where"] for claim in summary["claims"]):
             rows = [_row(claim, several) for claim in summary["claims"] if claim["where"] == where]
             yield Section("", rows, (where, "paper", "ours", "verdict"))
-        if rows := [(_percent(each["share"]), each["reason"]) for each in summary["tolerances"]]:
+        if rows := [[_percent(each["share"]), each["reason"]] for each in summary["tolerances"]]:
             yield Section("A claim matches if ours is this close to the paper's value", rows)
 
     def _csv(self) -> str:
