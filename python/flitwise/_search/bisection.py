@@ -1,0 +1,173 @@
+"""What `saturate` and `search` share."""
+
+import json
+import os
+import sys
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from flitwise import _store
+from flitwise._config import load
+from flitwise._errors import ConfigError
+from flitwise._native import Monitor, Plan, __version__
+from flitwise._result import Result
+from flitwise._search.answer import Answer
+from flitwise._simulate import simulate
+from flitwise._sweep import Point, Sweep
+from flitwise._sweep.design import Base, Design
+from flitwise._sweep.driver import Driver, _temporary_folder
+from flitwise._sweep.folder import Folder, Manifest
+from flitwise._sweep.grid import Axis
+from flitwise._values import as_text
+from flitwise._worker import Worker
+
+BLOCKED = ("deadlock", "stuck")
+
+_ANSWER = "answer.json"
+_FORMAT = 1
+
+
+class _StoppedError(Exception):
+    pass
+
+
+def blank_run(plan: Plan) -> Result:
+    """A run that is stopped before it starts: it has the offered loads and the figures' names."""
+    monitor = Monitor()
+    monitor.stop()
+    return Worker(lambda: simulate(plan, monitor)).wait()
+
+
+def plan_at(base: Base, key: str, value: Any) -> Plan:
+    return load(base.config, base.overrides_at({key: value}), base.threads)
+
+
+class Bisection(ABC):
+    """Finds the first of a key's values for which something holds, as it does for all after it.
+
+    Values go by their index. It is known not to hold at `low`, and to hold at `high`; both start
+    just outside the values.
+    """
+
+    assumption: str
+
+    def __init__(self, base: Base, key: str, values: Sequence[Any]) -> None:
+        self.key, self.values = key, values
+        self.low, self.high = -1, len(values)
+        # In the order in which they were tried.
+        self.results: dict[int, Result] = {}
+        self._base = base
+        self._points: dict[int, Point] = {}
+        self._refusals: dict[int, ConfigError | None] = {}
+        self._manifest: Manifest | None = None
+
+    @abstractmethod
+    def holds(self, index: int) -> bool:
+        """Judges a value that has been run, or that the config refuses."""
+
+    @abstractmethod
+    def describe_run(self, index: int) -> dict[str, Any]:
+        """Its `figures`, by name, and whatever else the summary says of it."""
+
+    @abstractmethod
+    def conclude(self) -> tuple[Any, dict[str, Any], list[tuple[str, str]]]:
+        """The value, the summary's own keys, and notes to print, as far as they are known."""
+
+    def choose(self) -> int:
+        """The value to try next."""
+        return (self.low + self.high) // 2
+
+    @property
+    def is_finished(self) -> bool:
+        return self.high - self.low == 1
+
+    @property
+    def deciding_result(self) -> Result | None:
+        return self.results.get(self.high) or self.results.get(self.low)
+
+    def text(self, index: int) -> str:
+        return as_text(self.values[index])
+
+    def refusal(self, index: int) -> ConfigError | None:
+        if index not in self._refusals:
+            try:
+                plan_at(self._base, self.key, self.values[index])
+                self._refusals[index] = None
+            except ConfigError as error:
+                self._refusals[index] = error
+        return self._refusals[index]
+
+    def run(self, out: Path | None, stop: threading.Event) -> Answer:
+        """Searches until the bracket is closed, or `stop` is set.
+
+        A `KeyboardInterrupt` gains the attribute `result`: the answer as far as it has come.
+        """
+        folder = _temporary_folder() if out is None else Folder(out)
+        driver = Driver(folder.path, shard=None, cluster=None, cores=None, memory=None)
+        _refuse_if_taken(folder.path)
+        try:
+            with suppress(_StoppedError):
+                while not self.is_finished:
+                    index = self.choose()
+                    if self.refusal(index) is None:
+                        self._simulate(index, driver, folder, stop)
+                    self.low, self.high = (
+                        (self.low, index) if self.holds(index) else (index, self.high)
+                    )
+        except KeyboardInterrupt as interrupt:
+            vars(interrupt)["result"] = self._answer(folder)
+            raise
+        return self._answer(folder)
+
+    def _simulate(self, index: int, driver: Driver, folder: Folder, stop: threading.Event) -> None:
+        indices = sorted([*self.results, index])
+        axis = Axis.of(self.key, [self.values[each] for each in indices])
+        design = Design(self._base, [axis], seeds=None, skip_saturated=False)
+        driver.run(design, stop)
+        self._manifest = design.manifest
+        point = Sweep(folder, design.manifest).points[indices.index(index)]
+        if point.error is not None:
+            raise RuntimeError(f"the run with {self.key}={self.text(index)} failed: {point.error}")
+        if point.result is None:
+            raise _StoppedError
+        self._points[index], self.results[index] = point, point.result
+        if sys.stderr and sys.stderr.isatty():
+            print(f"run {len(indices)}, at {self.text(index)}: {point.status}", file=sys.stderr)
+
+    def _answer(self, folder: Folder) -> Answer:
+        value, found, notes = self.conclude()
+        result = self.deciding_result
+        runs = [
+            {"value": self.values[index], "status": point.status}
+            | self.describe_run(index)
+            | {"digest": self.results[index].summary["digest"], "folder": point._place}
+            for index, point in self._points.items()
+        ]
+        summary = {"format": _FORMAT, "version": __version__, "key": self.key, **found}
+        warnings = result.summary["warnings"] if result else []
+        summary |= {"assumes": self.assumption, "warnings": warnings, "runs": runs}
+        if self._manifest is None:
+            return Answer(value, summary, None, None, notes)
+        _keep(summary, folder.path)
+        return Answer(value, summary, result, Sweep(folder, self._manifest), notes)
+
+
+def _refuse_if_taken(folder: Path) -> None:
+    if os.path.lexists(folder / _ANSWER):
+        try:
+            _store.read_versioned(folder / _ANSWER, "search", _FORMAT)
+        except ConfigError as error:
+            raise _store.refusal(folder, error.problem) from None
+
+
+def _keep(summary: dict[str, Any], folder: Path) -> None:
+    try:
+        staging = _store.stage({_ANSWER: (json.dumps(summary, indent=2) + "\n").encode()}, folder)
+        (staging / _ANSWER).replace(folder / _ANSWER)
+        staging.rmdir()
+    except OSError as error:
+        raise _store.unwritable(folder, error) from None
