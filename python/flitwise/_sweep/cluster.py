@@ -7,9 +7,11 @@ import hashlib
 import logging
 import os
 import queue
+import time
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from flitwise._sweep import remote
 from flitwise._sweep.folder import Desk
 from flitwise._sweep.process import Ending
 from flitwise._sweep.task import Input, Task, changed, unreadable
+from flitwise._worker import Worker
 
 _CONNECT_SECONDS = 5
 # Enough for any cluster to see that it should grow, and few enough to submit in a moment.
@@ -86,7 +89,7 @@ class ClusterPool:
         self._submitted += 1
         name = f"flitwise-{self._token}{task.key}"
         self._futures[task.key] = self._client.submit(
-            remote.run, remote.Parcel(task), *inputs, key=name, priority=-self._submitted
+            remote.run, remote.Parcel(task), *inputs, key=name, priority=-self._submitted, retries=2
         )
         self._watch(task.key)
 
@@ -117,6 +120,8 @@ class ClusterPool:
             # The worker died before it handed the result over, and another is making it again.
             self._watch(key)
             return []
+        except remote.ProcessDiedError as error:
+            outcome = str(error)
         except KilledWorker:
             outcome = "every worker that ran it died, as when memory runs out"
         except ConfigError:
@@ -142,18 +147,22 @@ def _connect(cluster: object) -> Any:
     import distributed
 
     fix = "give a running scheduler's address, such as tcp://head:8786; or a Dask client"
-    address = (
-        cluster.strip() if isinstance(cluster, str) else getattr(cluster, "scheduler_address", "")
-    )
+    target = cluster.strip() if isinstance(cluster, str) else cluster
+    address = target if isinstance(target, str) else getattr(target, "scheduler_address", "")
     # Without an address, Dask would start a cluster of its own.
     if not address:
         raise ConfigError(None, "--cluster", f"{cluster!r} is not a cluster", fix)
+    deadline = time.monotonic() + _CONNECT_SECONDS + 1
+
+    def give_up_in_time() -> None:
+        # Dask would wait for ever on a port that accepts a connection and says nothing.
+        if time.monotonic() > deadline:
+            raise OSError("it does not answer")
+
+    connect = partial(distributed.Client, target, timeout=_CONNECT_SECONDS, set_as_default=False)
     try:
-        return distributed.Client(
-            address if isinstance(cluster, str) else cluster,
-            timeout=_CONNECT_SECONDS,
-            set_as_default=False,
-        )
-    except (OSError, ValueError, RuntimeError, asyncio.TimeoutError) as error:
+        return Worker(connect).wait(give_up_in_time)
+    except Exception as error:
+        # What goes wrong depends on what listens there, and Dask has no one type for it.
         problem = f"cannot reach a Dask scheduler at {address} ({error})"
         raise ConfigError(None, "--cluster", problem, fix) from None

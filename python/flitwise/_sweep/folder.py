@@ -7,7 +7,7 @@ step with that. docs/sweeps.md describes the layout.
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ PARQUET = "table.parquet"
 CSV = "table.csv"
 _POINTS = "points"
 _FAILURES = "failures"
-_WORK = ".work"
+_WORK = ".flitwise"
 
 
 class Manifest(NamedTuple):
@@ -95,22 +95,19 @@ class Folder:
         """Only a sweep's own files may be replaced."""
         if os.path.lexists(self.path) and not os.path.isdir(self.path):  # noqa: PTH112
             raise _store.refusal(self.path, "this is not a folder")
-        # The manifest is written first, so it must be looked for last.
-        names = (_store.SUMMARY, _POINTS, _FAILURES, PARQUET, CSV)
+        # The work folder is made first, so it must be looked for last.
+        names = (MANIFEST, _store.SUMMARY, _POINTS, _FAILURES, PARQUET, CSV)
         taken = [name for name in names if os.path.lexists(self.path / name)]
-        if os.path.lexists(self.path / MANIFEST):
-            try:
-                Manifest.read(self.path)
-            except ConfigError as error:
-                if error.key == "format":
-                    raise
-                fix = f"choose another folder; or if this is a sweep's, empty its {MANIFEST}"
-                if (self.path / MANIFEST).stat().st_size:
-                    raise _store.refusal(self.path, error.problem, fix) from None
-        elif _store.SUMMARY in taken:
-            raise _store.refusal(self.path, "there is a single run's result here")
-        elif taken:
-            raise _store.refusal(self.path, f"its `{taken[0]}` is not part of a sweep")
+        try:
+            Manifest.read(self.path)
+        except ConfigError as error:
+            if error.key == "format":
+                raise
+            if _store.SUMMARY in taken:
+                raise _store.refusal(self.path, "there is a single run's result here") from None
+            if taken and not os.path.lexists(self.path / _WORK):
+                problem = f"its `{taken[0]}` is not part of a sweep, and would be lost"
+                raise _store.refusal(self.path, problem) from None
 
 
 class Desk(Folder):
@@ -131,9 +128,10 @@ class Desk(Folder):
         in_use = FileLock(desk.scratch.with_suffix(".lock"))
         try:
             with desk.exclusively():
-                desk._clear_abandoned_scratch()
+                locks = list(desk.scratch.parent.glob("*.lock"))
                 in_use.acquire()
                 desk.scratch.mkdir()
+                desk._clear_abandoned(locks)
                 desk.describe(manifest, {})
                 (desk.path / _POINTS).mkdir(exist_ok=True)
             yield desk
@@ -174,7 +172,7 @@ class Desk(Folder):
 
     def record_failure(self, key: str, error: str) -> None:
         with self._writing():
-            file = self.scratch / key
+            file = self.scratch / self._failure(key).name
             file.write_text(error + "\n", encoding="utf-8", errors="replace")
             self._failure(key).parent.mkdir(exist_ok=True)
             file.replace(self._failure(key))
@@ -185,10 +183,10 @@ class Desk(Folder):
                 if os.path.lexists(self.point(key)) and self.whole_status(key) is None:
                     self._discard(self.point(key))
 
-    def _clear_abandoned_scratch(self) -> None:
+    def _clear_abandoned(self, locks: Iterable[Path]) -> None:
         from filelock import FileLock, Timeout
 
-        for lock in self.scratch.parent.glob("*.lock"):
+        for lock in locks:
             # One that cannot be locked or removed is in use, or another user's.
             with suppress(Timeout, OSError):
                 with FileLock(lock, timeout=0), suppress(FileNotFoundError):
@@ -197,8 +195,7 @@ class Desk(Folder):
 
     def _discard(self, folder: Path) -> None:
         # Renamed first, so that nobody can read or publish half of it.
-        doomed = folder.rename(self.scratch.parent / f"discarded-{os.urandom(6).hex()}")
-        shutil.rmtree(doomed, ignore_errors=True)
+        shutil.rmtree(folder.rename(self.scratch / folder.name), ignore_errors=True)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -73,7 +73,7 @@ class LocalPool:
         processes = [running.process for running in self._running.values()]
         ready = wait([process.connection for process in processes], seconds)
         endings = [process.receive() for process in processes if process.connection in ready]
-        return [ending for ending in endings if ending and self._settle(ending.key)]
+        return [ending for ending in endings if ending and self._settle(ending)]
 
     def close(self) -> None:
         for key in list(self._running):
@@ -91,15 +91,15 @@ class LocalPool:
             self._running[task.key] = _Running(self._waiting.pop(task.key), granted, process)
             process.start(task, self._desk, granted.threads)
 
-    def _settle(self, key: str) -> bool:
+    def _settle(self, ending: Ending) -> bool:
         """Frees what a task held. Returns False if it gets another try."""
-        task, _, process = self._running.pop(key)
+        task, _, process = self._running.pop(ending.key)
         if process.is_alive:
             self._idle.append(process)
             return True
         process.end()
         # Others may have taken the memory that it lacked, so it gets all of it, once.
-        if process.was_killed and task.memory_bytes < self._limits.memory_bytes:
-            self._waiting[key] = task._replace(memory_bytes=self._limits.memory_bytes)
+        if ending.error and process.was_killed and task.memory_bytes < self._limits.memory_bytes:
+            self._waiting[task.key] = task._replace(memory_bytes=self._limits.memory_bytes)
             return False
         return True

@@ -51,6 +51,9 @@ class Process:
                 self._process = subprocess.Popen(
                     command, stdin=subprocess.PIPE, pass_fds=[theirs.fileno()]
                 )
+        except OSError as error:
+            problem = f"cannot start another process: {error.strerror}"
+            raise ConfigError(None, "--cores", problem, "use fewer cores") from None
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -138,8 +141,10 @@ class _Child:
         self._monitor = monitor = Monitor()
         try:
             result = simulate(task.load(threads, self._digests), monitor, desk.scratch)
-        except (ConfigError, RuntimeError, MemoryError, OSError) as error:
-            return Ending(task.key, str(error) or type(error).__name__)
+        except ConfigError as error:
+            return Ending(task.key, str(error))
+        except Exception as error:
+            return Ending(task.key, f"{type(error).__name__}: {error}")
         # Where and on how many threads it ran is no part of the config.
         result._config_toml = task.toml
         warnings = result.summary["warnings"]

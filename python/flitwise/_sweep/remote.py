@@ -29,6 +29,10 @@ class Stored:
     worth_syncing: bool
 
 
+class ProcessDiedError(Exception):
+    """Dask tries again: a batch system that ends a job signals all of its processes."""
+
+
 def run(parcel: Parcel, *contents: bytes) -> Stored | str:
     """Runs a task whose input files have these contents. Returns its result, or its error."""
     from distributed import get_worker
@@ -68,6 +72,8 @@ def _simulate(task: Task, desk: Desk) -> str | None:
             # Dask cannot stop a task that has begun; it only marks it.
             if state.state == "cancelled":
                 raise Reschedule
+        if ending.error and not process.is_alive:
+            raise ProcessDiedError(ending.error)
         return ending.error
     finally:
         if ending and process.is_alive:

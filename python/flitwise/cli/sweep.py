@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from flitwise._config import blaming
 from flitwise._display import Section, _count, _size
 from flitwise._errors import ConfigError
 from flitwise._native import __version__
@@ -60,7 +61,9 @@ def _tagged(option: str, text: str) -> tuple[str, str]:
 def execute(options: Namespace) -> int:
     driver = Driver(options.out, options.shard, options.cluster, options.cores, options.memory)
     base = Base(options.config, overrides(options), options.threads, define={})
-    design = Design(base, _axes(options.variables), options.seeds, options.skip_saturated)
+    with blaming(options.config):
+        axes = _axes(options.variables)
+    design = Design(base, axes, options.seeds, options.skip_saturated)
     if options.dry_run:
         sweep, left = driver.preview(design)
         _print(options, sweep, _describe_plan(left), to_run=len(left))

@@ -1,0 +1,156 @@
+"""Sweeps on a real Dask scheduler and workers, all on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import distributed
+import psutil
+import pytest
+
+import flitwise as fw
+from flitwise._sweep.cluster import ClusterPool
+from support import ENDLESS, TIMEOUT_SECONDS, sets, tiny
+from sweep_support import (
+    LOAD,
+    SMALL,
+    TRACE,
+    busy_child,
+    digests,
+    finished,
+    is_alive,
+    other_build,
+    started,
+    statuses,
+    sweeping,
+    until,
+    write_messages,
+)
+
+HOST = "127.0.0.1"
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Cluster:
+    def __init__(self, stack):
+        self._stack = stack
+        self.scheduler = self._start("scheduler", "--port=0", "--scheduler-file=scheduler.json")
+        self.client = stack.enter_context(
+            distributed.Client(
+                scheduler_file="scheduler.json", timeout=TIMEOUT_SECONDS, set_as_default=False
+            )
+        )
+        self.address = json.loads(Path("scheduler.json").read_text())["address"]
+
+    def add_worker(self, **environment):
+        options = ["--nthreads=1", "--no-nanny", "--local-directory=workers"]
+        return self._start("worker", self.address, *options, env=os.environ | environment)
+
+    def _start(self, role, *arguments, **options):
+        local = [f"--host={HOST}", "--no-dashboard", f"--dashboard-address={HOST}:0"]
+        command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *arguments, *local]
+        return self._stack.enter_context(started(*command, **QUIET, **options))
+
+
+@pytest.fixture
+def cluster():
+    with ExitStack() as stack:
+        yield Cluster(stack)
+
+
+def test_a_killed_worker_loses_nothing(cluster):
+    victim, _ = cluster.add_worker(), cluster.add_worker()
+    cluster.client.wait_for_workers(2, timeout=TIMEOUT_SECONDS)
+    options = ["mesh", *sets(SMALL), f"--vary={LOAD}=0.1:0.4:0.1", "--seeds=25", "--out=out"]
+    with sweeping(*options, "--cluster", cluster.address) as sweep:
+        until(lambda: len(finished("out")) >= 10 and psutil.Process(victim.pid).children())
+        victim.kill()
+        assert len(finished("out")) < 100
+        complaints = sweep.communicate(timeout=TIMEOUT_SECONDS)[1]
+    assert sweep.returncode == 0, complaints
+    assert len(cluster.client.nthreads()) == 1
+    local = fw.sweep("mesh", {LOAD: "0.1:0.4:0.1"}, seeds=25, set=SMALL)
+    assert digests(fw.open("out")) == digests(local)
+
+
+def test_inputs_and_tables_travel_to_workers_that_come_later(cluster, monkeypatch, caplog):
+    write_messages(100)
+    local = fw.sweep(TRACE, seeds=3)
+    wait = ClusterPool.wait
+
+    def then_remove_the_input(pool, seconds):
+        endings = wait(pool, seconds)
+        if Path("messages.csv").exists():
+            Path("messages.csv").unlink()
+            cluster.add_worker()
+        return endings
+
+    monkeypatch.setattr(ClusterPool, "wait", then_remove_the_input)
+    sweep = fw.sweep(TRACE, seeds=3, cluster=cluster.client)
+    assert "no workers yet" in caplog.text
+    assert digests(sweep) == digests(local)
+    ours, theirs = local.points[0].result, sweep.points[0].result
+    assert theirs.config == ours.config
+    assert {n: f.read_bytes() for n, f in theirs._tables.items()} == {
+        n: f.read_bytes() for n, f in ours._tables.items()
+    }
+    assert cluster.client.submit(abs, -1).result(TIMEOUT_SECONDS) == 1
+
+
+def test_a_point_outlasts_a_signal_but_not_the_scheduler(cluster):
+    worker = cluster.add_worker()
+    with sweeping("mesh", *sets(ENDLESS), "--seeds=1", "--cluster", cluster.address) as sweep:
+        # As a batch system does to every process of a job whose time is up.
+        first = busy_child(worker)
+        first.terminate()
+        second = busy_child(worker, other_than=first)
+        sweep.terminate()
+        assert "1 pending" in sweep.communicate(timeout=TIMEOUT_SECONDS)[0]
+    until(lambda: not is_alive(second))
+    with sweeping("mesh", *sets(ENDLESS), "--seeds=1", "--cluster", cluster.address) as sweep:
+        busy_child(worker)
+        cluster.client.close()
+        cluster.scheduler.kill()
+        complaints = sweep.communicate(timeout=TIMEOUT_SECONDS)[1]
+    assert sweep.returncode == 2
+    assert "connection to the scheduler has ended" in complaints
+    assert "Traceback" not in complaints
+
+
+def test_a_worker_with_another_build_is_noticed(cluster):
+    cluster.add_worker(PYTHONPATH=other_build())
+    with pytest.raises(fw.ConfigError, match="install the same wheel"):
+        fw.sweep(tiny(), seeds=2, cluster=cluster.address, out="out")
+    assert statuses(fw.open("out")) == ["pending"] * 2
+
+
+def test_an_unreachable_cluster():
+    with socket.socket() as closed, socket.create_server((HOST, 0)) as mute, ExitStack() as stack:
+        # Bound but not listening, so that it refuses and nobody else can take the port.
+        closed.bind((HOST, 0))
+        addresses = [f"{HOST}:{port.getsockname()[1]}" for port in (closed, mute)]
+        options = ["mesh", "--seeds=1", "--out=out", "--cluster"]
+        sweeps = [stack.enter_context(sweeping(*options, address)) for address in addresses]
+        for address, sweep in zip(addresses, sweeps, strict=True):
+            complaints = sweep.communicate(timeout=TIMEOUT_SECONDS)[1]
+            assert sweep.returncode == 2
+            assert complaints.startswith(
+                f"error: --cluster: cannot reach a Dask scheduler at {address}"
+            )
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("address", ["", 8786, f"nonsense://{HOST}"])
+def test_what_is_no_address(address):
+    with pytest.raises(fw.ConfigError, match="scheduler's address"):
+        fw.sweep(tiny(), seeds=1, cluster=address)
+
+
+def test_without_dask(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(fw.ConfigError, match=r"flitwise\[cluster\]"):
+        fw.sweep(tiny(), seeds=1, cluster=object())
