@@ -3,6 +3,7 @@
 With --out, the same command again runs only the points that are missing, failed or changed.
 """
 
+import logging
 import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -46,6 +47,7 @@ def add_options(parser: ArgumentParser) -> None:
     add(
         "--out", type=Path, metavar="DIR", help="store the results in this folder, and resume there"
     )
+    add("--report", action="store_true", help="write DIR/report.html when the sweep has ended")
     add("--dry-run", action="store_true", help="check and list the points, and run none")
     add("--cores", type=int, metavar="N", help="the most cores to use (default: all)")
     add("--memory", metavar="SIZE", help="the most memory to plan for (default: what is available)")
@@ -59,6 +61,10 @@ def _tagged(option: str, text: str) -> tuple[str, str]:
 
 
 def execute(options: Namespace) -> int:
+    if options.report and options.out is None:
+        raise ConfigError(None, "--report", "nothing is stored without --out", "add --out DIR")
+    # It would print a traceback for a lost connection, of which there is a message already.
+    logging.getLogger("distributed.client").disabled = True
     driver = Driver(options.out, options.shard, options.cluster, options.cores, options.memory)
     base = Base(options.config, overrides(options), options.threads, define={})
     with blaming(options.config):
@@ -76,6 +82,11 @@ def execute(options: Namespace) -> int:
     _print(options, sweep, _describe_run(sweep, ran, options.out), ran=ran)
     if received:
         return ExitStatus.SIGNALLED + received[0]
+    if options.report and any(point.result for point in sweep.points):
+        signals.exit_on_signal()
+        page = sweep.report(options.out)
+        if not options.json:
+            terminal.print_sections([Section("", [("Report", str(page))])])
     own = {task.key for task in driver.own_tasks(design)}
     return ExitStatus.of({point.status for point in sweep.points if point._key in own})
 
