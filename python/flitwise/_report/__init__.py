@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 from flitwise._native import __version__
 from flitwise._plot.output import SIGNATURE
 from flitwise._plot.selection import Selection
-from flitwise._report.contents import contents
+from flitwise._report.data import page_data
 
 if TYPE_CHECKING:
     from flitwise._result import Result
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def page(source: Result | Sweep, where: Mapping[str, Any], job: str | None) -> str:
-    data = contents(Selection.of(source).narrowed(where, job))
+    data = page_data(Selection.of(source).narrowed(where, job))
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__name__, "page"), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.get_template("page.html")

@@ -18,7 +18,7 @@ _POINT_KINDS = ("split", "percentile", "pdf", "cdf", "timeline", "hops", "map", 
 _MOST_CHARACTERS = 20_000_000
 
 
-def contents(selection: Selection) -> dict[str, Any]:
+def page_data(selection: Selection) -> dict[str, Any]:
     runs, pool = selection.runs, Pool()
     values = {name: selection.values(name) for name in selection.variables}
     points: dict[Run, dict[str, Any]] = {run: _facts(run, pool) | {"across": []} for run in runs}
