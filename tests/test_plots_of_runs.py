@@ -69,10 +69,10 @@ def test_percentiles_stop_where_ten_samples_are_left(result, job):
 @pytest.mark.parametrize("samples", [256, 24])
 def test_the_timeline_marks_the_window_in_which_it_has_the_summarys_load(result, job, samples):
     chart = thinned(result, "timeline", samples=samples)
-    assert (chart.x.label, chart.band.start, chart.band.end) == ("Time of arrival (ns)", 2e3, 6e3)
+    assert (chart.x.label, chart.band.start, chart.band.end) == ("Time (µs)", 2, 6)
     accepted = chart.panels[1].series[-1]
     assert len(accepted.x) <= samples
-    inside = [y for x, y in zip(accepted.x, accepted.y, strict=True) if 2e3 < x < 6e3]
+    inside = [y for x, y in zip(accepted.x, accepted.y, strict=True) if 2 < x < 6]
     assert np.mean(inside) == pytest.approx(job["accepted"], rel=0.02)
 
 
@@ -120,7 +120,7 @@ def test_seeds_are_pooled():
 @pytest.mark.parametrize("kind", ["pdf", "cdf", "percentile", "scatter", "hops", "split"])
 def test_a_run_that_measured_nothing_is_refused(kind):
     idle = fw.run(tiny(), set={"jobs.main.load": 1e-9, "run.records": True})
-    with pytest.raises(fw.ConfigError, match="nothing to draw"):
+    with pytest.raises(fw.ConfigError, match=r"no .* was measured"):
         idle.plot(kind)
 
 

@@ -143,7 +143,7 @@ def test_missing_points_are_owned_up_to():
         ("throughput", {"y": "p99"}, "no use for this"),
         ("load-latency", {"y": "accepted"}, "plot `compare`"),
         ("compare", {"y": "acepted"}, "did you mean `accepted`"),
-        ("compare", {"y": "finish_time_ns"}, "nothing to draw"),
+        ("compare", {"y": "finish_time_ns"}, "no `finish_time_ns` was measured"),
         ("cdf", {"by": "seed"}, "72 curves"),
         ("cdf", {"y": "hops"}, "network, packet, message"),
         ("map", {}, "--where network.topology.kind=mesh"),

@@ -14,6 +14,8 @@ from support import tiny
 
 LOAD = "jobs.main.load"
 HOSTILE = ["</script><script>document.title='run'</script>", "<b>x</b> &amp; %{y}", "$x$ #1"]
+DRAWN = "main[aria-busy=false]"
+PATIENCE_MS = 60_000
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -28,6 +30,7 @@ def browser():
     chromium = shutil.which("chromium")
     if chromium is None:
         pytest.skip("needs `chromium` on the PATH")
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
@@ -36,6 +39,7 @@ def browser():
 def visit(browser):
     """Opens a report, which must log no error and request nothing but itself."""
     page = browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
+    page.set_default_timeout(PATIENCE_MS)
     faults = []
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error))
@@ -43,7 +47,7 @@ def visit(browser):
 
     def visit(path, fragment=""):
         page.goto(Path(path).absolute().as_uri() + fragment)
-        page.wait_for_selector("main[aria-busy=false]")
+        page.wait_for_selector(DRAWN)
         return page
 
     yield visit
@@ -68,6 +72,7 @@ def expect_point(page, point):
 
 
 def traces(page, kind):
+    page.wait_for_selector(DRAWN)
     return page.locator(f"[data-kind={kind}] .js-plotly-plot").evaluate("plot => plot.data")
 
 
@@ -106,16 +111,17 @@ def test_names_stay_text(visit):
     config = tiny() | {"jobs": {name: {"kind": "synthetic", "load": 0.05} for name in HOSTILE}}
     name = HOSTILE[1]
     sweep = fw.sweep(config, {name: HOSTILE}, define={name: lambda value: {"seed": len(value)}})
-    page = visit(sweep.report())
+    page = visit(sweep.report(title=name))
     page.select_option("select", HOSTILE[2])
     page.reload()
+    page.wait_for_selector(DRAWN)
     expect(page.locator("#chosen")).to_have_text(f"{name} = {HOSTILE[2]}")
     legend = page.locator("[data-kind=cdf] .legendtext")
     expect(legend).to_have_text([f"job = {job}" for job in sorted(HOSTILE)])
-    expect(page.locator("[data-kind=compare] .xtick")).to_have_text(HOSTILE)
+    expect(page.locator("[data-kind=compare] .xtick text")).to_have_text(HOSTILE)
     expect(page.locator("[data-kind=compare] .xtitle")).to_have_text(name)
     expect(page.locator("#summary")).to_contain_text(f"Job {HOSTILE[0]}")
-    assert (page.title(), page.locator("b").count()) == ("Flitwise report", 0)
+    assert (page.title(), page.locator("b").count()) == (name, 0)
 
 
 def test_paired_variables_move_together(visit):

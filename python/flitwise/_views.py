@@ -47,31 +47,33 @@ class Views:
             ConfigError: The figure cannot be drawn from these runs, or `out` is refused.
         """
         from flitwise._plot import describe, kind_named
-        from flitwise._plot.draw import FORMATS, draw
+        from flitwise._plot.draw import FORMATS, draw, encode
         from flitwise._plot.output import Output
 
         output = None if out is None else Output(out, kind_named(kind), FORMATS, overwrite)
         source = cast("Result | Sweep", self)
         figure = draw(describe(source, kind, x=x, y=y, by=by, job=job, where=where))
         if output is not None:
-            output.write(figure.encode(output.format))
+            output.write(encode(figure, output.format))
         return figure
 
     def report(
         self,
         out: str | os.PathLike[str] = ".",
         *,
+        title: str = "Flitwise report",
         job: str | None = None,
         where: Mapping[str, Any] | None = None,
         overwrite: bool = False,
     ) -> Path:
         """Writes one interactive HTML page that needs no network, and returns its path.
 
-        `out` is an `.html` file, or a folder for `report.html`. The rest is as for `plot`.
+        `out` is an `.html` file, or a folder for `report.html`. `title` heads the page. The rest
+        is as for `plot`.
         """
         from flitwise._plot.output import Output
         from flitwise._report import page
 
         output = Output(out, "report", ["html"], overwrite)
-        output.write(page(cast("Result | Sweep", self), where or {}, job).encode())
+        output.write(page(cast("Result | Sweep", self), title, where or {}, job).encode())
         return output.path

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import Literal
 
 Numbers = Sequence[float | None]
@@ -12,8 +13,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "x", "cross", "star")
 DASHES = ("solid", "dash", "dot", "dashdot")
 HUES = len(_COLOURS)
-# An axis whose values differ by more than this factor is logarithmic.
-_WIDE_RATIO = 40
+_WIDE_RATIO = 20
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,10 @@ class Axis:
     def fitting(
         label: str, values: Iterable[Numbers], narrow: Literal["linear", "from_zero"] = "from_zero"
     ) -> "Axis":
-        """Logarithmic if a linear axis would flatten the small values."""
-        known = [value for row in values for value in row if value is not None]
-        wide = known and 0 < min(known) * _WIDE_RATIO < max(known)
+        """Logarithmic if a linear axis would flatten most of some row of values."""
+        rows = [known for row in values if (known := [each for each in row if each is not None])]
+        positive = rows and min(map(min, rows)) > 0
+        wide = positive and max(map(max, rows)) > _WIDE_RATIO * min(map(median_low, rows))
         return Axis(label, "log" if wide else narrow)
 
     @staticmethod

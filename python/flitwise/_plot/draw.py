@@ -80,13 +80,16 @@ class PaperFigure(Figure):
         with matplotlib.rc_context(_SAVING):
             super().savefig(*arguments, **options)
 
-    def encode(self, format: str, dpi: int = 300) -> bytes:
-        content = BytesIO()
-        self.savefig(content, format=format, dpi=dpi, metadata=_METADATA[format])
-        return content.getvalue()
-
     def _repr_png_(self) -> bytes:
-        return self.encode("png", dpi=160)
+        return encode(self, "png", dpi=160)
+
+
+def encode(figure: Figure, format: str, dpi: int = 300) -> bytes:
+    """Any figure as the content of a file that we may later replace."""
+    content = BytesIO()
+    with matplotlib.rc_context(_SAVING):
+        figure.savefig(content, format=format, dpi=dpi, metadata=_METADATA[format])
+    return content.getvalue()
 
 
 def draw(described: Chart | Map) -> PaperFigure:

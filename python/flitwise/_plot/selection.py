@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
-from flitwise._plot.chart import DASHES, HUES, Style
+from flitwise._plot.chart import DASHES, HUES, Numbers, Series, Style
 from flitwise._result import Result
 from flitwise._values import Quantity, as_text
 
@@ -53,6 +53,11 @@ class Curve:
     @property
     def results(self) -> list[Result]:
         return results_of(self.runs, self.job)
+
+    def line(self, x: Numbers, y: Numbers, mark: Literal["line", "steps"] = "line") -> Series:
+        """Through many values. Its markers only tell curves apart, so a lone curve has none."""
+        style = self.style if self.label else replace(self.style, marker=None)
+        return Series(mark, self.label, style, x, y)
 
 
 @dataclass(frozen=True)
@@ -212,7 +217,7 @@ def results_of(runs: Iterable[Run], job: str | None = None) -> list[Result]:
 
 def nothing_measured(what: str) -> ConfigError:
     fix = "run for longer (run.measure) or at a higher load, and see the summary's warnings"
-    return ConfigError(None, "", f"there is nothing to draw: no {what} was measured", fix)
+    return ConfigError(None, "", f"no {what} was measured", fix)
 
 
 def _ranks(keys: Iterable[tuple[str, ...]]) -> list[int]:

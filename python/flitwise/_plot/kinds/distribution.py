@@ -54,8 +54,7 @@ def percentile(selection: Selection, request: Request) -> Chart:
         furthest = max(furthest, reach)
         x = np.geomspace(1, reach, request.detail.samples)
         y = histogram.latencies[histogram.place_of(1 - 1 / x)]
-        curve = histogram.curve
-        lines.append(Series("line", curve.label, curve.style, x.tolist(), y.tolist()))
+        lines.append(histogram.curve.line(x.tolist(), y.tolist()))
     ticks = [(n, f"{100 - 100 / n:.5g}") for n in (1, *PERCENTILES.values()) if n <= furthest]
     axis = Axis("Percentile (%)", "log", ticks, (1, furthest * 1.15))
     return Chart(axis, [Panel.fitting(label, lines)])
@@ -86,11 +85,11 @@ def _density(histogram: _Histogram, bins: int) -> Series:
     below = np.append(0, histogram.cumulative)[np.searchsorted(histogram.latencies, edges)]
     density = np.diff(below) / histogram.total / width
     x, y = [edges[0].item(), *edges.tolist()], [0, *density.tolist(), 0]
-    return Series("steps", histogram.curve.label, histogram.curve.style, x, y)
+    return histogram.curve.line(x, y, "steps")
 
 
 def _cumulative(histogram: _Histogram, samples: int) -> Series:
-    latencies, curve = histogram.latencies, histogram.curve
+    latencies = histogram.latencies
     exact = len(latencies) <= samples
     kept = np.arange(len(latencies))
     if not exact:
@@ -99,4 +98,4 @@ def _cumulative(histogram: _Histogram, samples: int) -> Series:
         kept = np.union1d(across, histogram.place_of(np.linspace(0, 1, samples // 2)))
     x = [latencies[0].item(), *latencies[kept].tolist()]
     y = [0, *(histogram.cumulative[kept] / histogram.total).tolist()]
-    return Series("steps" if exact else "line", curve.label, curve.style, x, y)
+    return histogram.curve.line(x, y, "steps" if exact else "line")

@@ -12,6 +12,8 @@ from flitwise._plot.selection import Curve, Selection, nothing_measured, results
 from flitwise._plot.tables import Array, read, with_gaps
 from flitwise._result import Result
 
+_LOADS = {"injected": replace(GUIDE, dash="solid"), "accepted": replace(Style.nth(1), marker=None)}
+
 
 def timeline(selection: Selection, request: Request) -> Chart:
     of = latency_named(request.y, ("network", "packet"))
@@ -24,16 +26,11 @@ def timeline(selection: Selection, request: Request) -> Chart:
         if bins is None:
             continue
         times = (bins["time"] / size).tolist()
-        line = Series("line", curve.label, curve.style, times, with_gaps(bins["latency"]))
-        latencies.append(line)
+        latencies.append(curve.line(times, with_gaps(bins["latency"])))
         if len(curves) > 1:
-            loads.append(replace(line, y=with_gaps(bins["accepted"])))
+            loads.append(curve.line(times, with_gaps(bins["accepted"])))
         else:
-            for name, style in (
-                ("injected", replace(GUIDE, dash="solid")),
-                ("accepted", Style.nth(1)),
-            ):
-                loads.append(Series("line", name, style, times, with_gaps(bins[name])))
+            loads = [Series("line", n, s, times, with_gaps(bins[n])) for n, s in _LOADS.items()]
     if not latencies:
         raise nothing_measured("packet")
     load = "Accepted load" if len(curves) > 1 else "Load"
@@ -41,7 +38,7 @@ def timeline(selection: Selection, request: Request) -> Chart:
         Panel.fitting(Metric.latency(of, "mean").label, latencies),
         Panel(Axis(f"{load} ({LOAD_UNIT})"), loads),
     ]
-    return Chart(Axis(f"Time of arrival ({unit})"), panels, band=_window(results, size))
+    return Chart(Axis(f"Time ({unit})"), panels, band=_window(results, size))
 
 
 def _bins(curve: Curve, latency: str, most: int) -> dict[str, Array] | None:

@@ -96,10 +96,12 @@ def _busiest(loads: Array, most: int) -> Array:
 
 
 def _paths(starts: Array, ends: Array, spacing: float) -> list[list[float]]:
-    """Straight, but for long links along a row or column, which would hide the short ones."""
+    """Straight, but for long links along a grid's lines, which would hide the short ones."""
     along = ends - starts
     lengths = np.hypot(*along.T)
-    bowed = (np.abs(along).min(axis=1) < 1e-9) & (lengths > 1.5 * spacing)
+    aligned = np.abs(along).min(axis=1) < 1e-9
+    is_grid = 2 * aligned.sum() > len(aligned)
+    bowed = is_grid & aligned & (lengths > 1.5 * spacing)
     paths: list[list[float]] = np.hstack([starts, ends]).tolist()
     shares = np.linspace(0, 1, 9)[:, None]
     for index in np.flatnonzero(bowed):

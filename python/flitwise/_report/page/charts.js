@@ -10,7 +10,8 @@ const PLOTLY_CONFIG = {
 const HATCHES = { solid: "", dash: "/", dot: ".", dashdot: "x" };
 const PANEL_GAP = 0.07;
 
-function draw(element, drawing) {
+// Gives `element` its height, and returns a function that draws in it.
+function prepare(element, drawing) {
   const { traces, layout } = drawing.panels ? chart(drawing) : map(drawing);
   layout.font = { family: "system-ui, sans-serif", size: 12, color: "#1d2430" };
   layout.margin = { l: 10, r: 10, t: 24, b: 10 };
@@ -18,7 +19,7 @@ function draw(element, drawing) {
   layout.hoverlabel = { namelength: -1 };
   element.style.height = `${layout.height}px`;
   delete layout.height;
-  return Plotly.newPlot(element, traces, layout, PLOTLY_CONFIG);
+  return () => Plotly.newPlot(element, traces, layout, PLOTLY_CONFIG);
 }
 
 // Plotly reads labels as HTML.

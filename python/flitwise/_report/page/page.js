@@ -12,6 +12,8 @@ const ABSENCES = {
   pending: "This point has not run yet. Repeat the sweep's command to finish it.",
 };
 
+const undrawn = [];
+
 const $ = (selector) => document.querySelector(selector);
 
 function element(tag, properties, ...children) {
@@ -105,36 +107,43 @@ function showSummary(sections) {
   $("#summary").replaceChildren(...cards);
 }
 
-function showFigures(container, figures) {
-  const old = [...container.querySelectorAll(".js-plotly-plot")];
-  const drawings = [];
-  const cards = figures.map(({ kind, title, drawing, problem, fix }) => {
+// Replaces the figures in `container`, and queues their drawing.
+function showFigures(container, packed) {
+  // Figures that stay the same keep their zoom.
+  if (container.dataset.shown === JSON.stringify(packed)) return;
+  container.dataset.shown = JSON.stringify(packed);
+  container.querySelectorAll(".js-plotly-plot").forEach((canvas) => Plotly.purge(canvas));
+  const cards = expand(packed).map(({ kind, title, drawing, problem, fix }) => {
     const card = element("figure", {}, element("figcaption", {}, title));
     card.dataset.kind = kind;
-    if (drawing) {
-      const canvas = card.appendChild(element("div"));
-      drawings.push(() => draw(canvas, drawing));
-    }
+    if (drawing) undrawn.push({ card, draw: prepare(card.appendChild(element("div")), drawing) });
     const notes = drawing ? drawing.notes : [`Not drawn: ${problem}.`, `Fix: ${fix}.`];
     card.append(...notes.map((note) => element("p", { className: "note" }, note)));
     return card;
   });
   container.replaceChildren(...cards);
-  old.forEach((canvas) => Plotly.purge(canvas));
-  return drawings;
+}
+
+// One at a time, so that the page answers meanwhile, and a new choice need not wait for the last.
+async function drawQueued() {
+  if ($("main").ariaBusy === "true") return;
+  $("main").ariaBusy = "true";
+  while (undrawn.length) {
+    await new Promise((resume) => setTimeout(resume));
+    const { card, draw } = undrawn.shift();
+    if (card.isConnected) draw();
+  }
+  $("main").ariaBusy = "false";
 }
 
 function explanation(point) {
-  if (!point.sections) return [ABSENCES[point.status], point.error].filter(Boolean).join("\n");
+  if (!point.sections) return [ABSENCES[point.status], expand(point.error)].join("\n");
   if (point.figures) return "";
   return "This page has no room for this point's figures. Narrow it with --where KEY=VALUE.";
 }
 
-async function show() {
-  const { point: packed, compared } = readUrl();
-  const point = expand({ ...packed, across: packed.across[compared] });
-  const { scrollX, scrollY } = window;
-  $("main").ariaBusy = "true";
+function show() {
+  const { point, compared } = readUrl();
   document.querySelectorAll("#selectors select").forEach((select, index) => {
     select.value = point.values[index] ?? data.compared[compared];
   });
@@ -142,18 +151,12 @@ async function show() {
   Object.assign($("#status"), { textContent: point.status, className: `status ${point.status}` });
   Object.assign($("#error"), { textContent: explanation(point), hidden: !explanation(point) });
   $("#config").hidden = !point.config;
-  $("#config pre").textContent = point.config?.join("\n\n");
-  $("#sweep").hidden = !point.across;
-  showSummary(point.sections ?? []);
-  const drawings = [
-    ...showFigures($("#curves"), point.across ?? []),
-    ...showFigures($("#figures"), point.figures ?? []),
-  ];
-  const drawn = drawings.map((start) => start());
-  // The page was shorter while it had no figures.
-  scrollTo(scrollX, scrollY);
-  await Promise.all(drawn);
-  $("main").ariaBusy = "false";
+  $("#config pre").textContent = expand(point.config)?.join("\n\n");
+  $("#sweep").hidden = !point.across.length;
+  showSummary(expand(point.sections ?? []));
+  showFigures($("#curves"), point.across[compared] ?? []);
+  showFigures($("#figures"), point.figures ?? []);
+  drawQueued();
 }
 
 addSelectors();
