@@ -120,8 +120,8 @@ def main() -> None:
     for case in options.only:
         with TemporaryDirectory() as folder:
             for name, value, target, unit in CASES[case](options, Path(folder)):
-                figures = f"{value:7.3f} {unit:<2}  target {target:6.3g} {unit:<2}"
-                print(f"{name:<62}{figures}  {'met' if value < target else 'MISSED'}", flush=True)
+                figures = f"{value:7.3f} {unit:<2}  target {target:6.3f} {unit:<2}"
+                print(f"{name:<61} {figures}  {'met' if value < target else 'MISSED'}", flush=True)
 
 
 if __name__ == "__main__":

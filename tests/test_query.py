@@ -10,6 +10,7 @@ import pytest
 
 import flitwise as fw
 from flitwise._query import records, statistics
+from flitwise.cli import terminal
 from support import tiny
 
 FORMULA = '=1+1,"x"'
@@ -198,6 +199,22 @@ def test_the_table_has_a_line_for_each_row_and_says_when_it_is_cut(cli, folder):
     assert "--limit" in done.stderr
 
 
+def test_a_narrow_terminal_gets_blocks_that_repeat_the_labels(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "20")
+    columns = {"job": ["\x1b[b]", "a\nb"], "mean": [0.5, 12.25], "maximum": [7, None]}
+    terminal.print_columns(columns, ["job"])
+    assert capsys.readouterr().out.splitlines() == [
+        "job       mean",
+        r"\x1b[b]   0.50",
+        r"a\nb     12.25",
+        "",
+        "job      maximum",
+        r"\x1b[b]        7",
+        r"a\nb           -",
+    ]
+
+
 def test_without_records_the_summary_stands_in(cli, folder):
     plain = fw.run(CONFIG, set={"run.records": False}, out="plain")
     (row,) = fw.query(plain, exclude={"job": FORMULA}).to_pylist()
@@ -222,6 +239,8 @@ def test_a_sweeps_variables_are_columns_and_filters():
     assert rows == [{"jobs.main.load": 0.2, "network.topology.shape": "[2, 2]", "source": 3}]
     with pytest.raises(fw.ConfigError, match=r"0\.1, 0\.2"):
         fw.query(sweep, include={"jobs.main.load": 0.3})
+    with pytest.raises(fw.ConfigError, match=r"no field `load`(?s:.*)jobs\.main\.load"):
+        fw.query(sweep, include={"load": 0.1})
     with pytest.raises(fw.ConfigError, match="4 points"):
         fw.query(sweep, perfetto="trace.json")
 

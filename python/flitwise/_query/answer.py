@@ -51,7 +51,7 @@ class Answer:
         for values, result in self.points.chosen:
             for rows in filter(len, self._of_result(result)):
                 found = True
-                keys = rows.column_names.index("count") if not self._question.rows else 0
+                keys = 1 if self._question.rows else rows.column_names.index("count")
                 self.labels = [*values, *rows.column_names[:keys]]
                 for name, value in reversed(values.items()):
                     # A variable of the user's may be called anything.
@@ -92,6 +92,8 @@ class Answer:
                 "run it again with --set run.records=true; or filter by job alone, "
                 "or read a --table such as hops, series, endpoints or links"
             )
+            if self.points.variables:
+                fix += f". The sweep's variables are {', '.join(self.points.variables)}"
             raise ConfigError(None, "run.records", problem, fix)
         self.from_summary = True
         table = statistics.from_summary(result.summary["jobs"], by, self._question.of)
@@ -120,7 +122,7 @@ class Answer:
                 return self._jobs if column == "job" else _CLASSES
             return self._texts(column)
 
-        return Fields(schema, texts, cache(lambda: _cycle_ns(result)))
+        return Fields(schema, texts, cache(lambda: _cycle_ns(result)), self.points.variables)
 
     def _texts(self, column: str) -> list[str]:
         """The values in a small table's column, at any point."""

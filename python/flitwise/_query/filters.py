@@ -26,6 +26,8 @@ class Fields:
     texts: Callable[[str], Sequence[str]]
     """The values that a column of text can hold."""
     cycle_ns: Callable[[], float]
+    variables: Sequence[str] = ()
+    """Filtered elsewhere, and named here only to be suggested."""
 
     def columns(self) -> dict[str, str]:
         """Each field's column."""
@@ -82,7 +84,9 @@ def _conditions(terms: Terms, fields: Fields) -> list[_Condition]:
     columns = fields.columns()
     conditions: dict[str, _Condition] = defaultdict(_Condition)
     for name, given in terms:
-        field = choose(name, list(columns), "field")
+        field = choose(
+            name, [*columns, *(v for v in fields.variables if v not in columns)], "field"
+        )
         column, condition = columns[field], conditions[field]
         kind = fields.schema.field(column).type
         if pa.types.is_string(kind):

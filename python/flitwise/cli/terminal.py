@@ -1,6 +1,7 @@
 """Writing to the terminal. No text is ever read as markup, since some of it is the user's."""
 
 import json
+import math
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -76,8 +77,7 @@ def _aligned(heading: str, values: Sequence[object]) -> list[str]:
 
     sizes = [abs(value) for value in values if isinstance(value, float)]
     # Four digits of the largest, and a decimal at least.
-    exponent = int(f"{max(sizes):e}".partition("e")[2] or 0) if sizes else 0
-    decimals = max(1, 3 - exponent)
+    decimals = max(1, 3 - math.floor(math.log10(max(sizes)))) if any(sizes) else 1
 
     def text(value: object) -> str:
         if isinstance(value, float):
