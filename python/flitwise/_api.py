@@ -46,9 +46,9 @@ def run(
     def keep(result: Result) -> Result:
         return result if destination is None else destination.store(result)
 
-    monitor = Monitor()
+    monitor, spool = Monitor(), destination.spool if destination else None
     try:
-        simulation = Worker(lambda: simulate(plan, monitor, destination and destination.spool))
+        simulation = Worker(lambda: simulate(plan, monitor, spool))
         try:
             result = simulation.wait()
         except KeyboardInterrupt as interrupt:

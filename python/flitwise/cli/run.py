@@ -28,12 +28,10 @@ def execute(options: Namespace) -> int:
     plan = load_plan(options)
     destination = None if options.out is None else Destination(options.out, options.overwrite)
 
-    monitor = Monitor()
+    monitor, spool = Monitor(), destination.spool if destination else None
     received = signals.stop_on_signal(monitor.stop)
     with progress_bar(monitor) as redraw:
-        result = Worker(lambda: simulate(plan, monitor, destination and destination.spool)).wait(
-            redraw
-        )
+        result = Worker(lambda: simulate(plan, monitor, spool)).wait(redraw)
     summary = result.summary
 
     try:

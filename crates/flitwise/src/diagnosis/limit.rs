@@ -15,7 +15,7 @@ const NOTABLE_WAITING: f64 = 0.25;
 /// Sources are held back if they are blocked for this part of the time in which they could send.
 const HELD_BACK: f64 = 0.05;
 /// Links that are never busier than this do not themselves hold sources back.
-const FULL_LINK: f64 = 0.75;
+const FULL_LINK: f64 = 0.7;
 /// One resource stands for its kind if it has this part of the kind's blame.
 const SINGLE: f64 = 0.6;
 /// A congestion tree is this many links deep at times, and has this many on average.

@@ -32,6 +32,8 @@ pub(crate) struct IdleTimes<'a> {
     network: &'a Network,
     /// Through a switch and onto each kind of link.
     crossings: Vec<Ticks>,
+    /// Between the flits of a packet, where a switch is slower than any link.
+    switch_period: Ticks,
 }
 
 impl<'a> IdleTimes<'a> {
@@ -46,7 +48,13 @@ impl<'a> IdleTimes<'a> {
             });
             times.fold(Ticks::NEVER, Ticks::min)
         };
-        Self { network, crossings: network.links.iter().map(crossing).collect() }
+        let core = network.pace.core;
+        let mut flits = [Passage::paced(1, Ticks::ZERO, Ticks::ZERO); 2];
+        if network.pace.switching.longest_train() == 1 {
+            design.cross_idle(network, &mut flits, &LinkSpec { clock: core, ..network.links[0] });
+        }
+        let switch_period = flits[1].first - flits[0].first;
+        Self { network, crossings: network.links.iter().map(crossing).collect(), switch_period }
     }
 
     /// None if no packet was measured.
@@ -58,7 +66,8 @@ impl<'a> IdleTimes<'a> {
         for (trail, path) in job.paths() {
             wire += times(first.latency, path.packets);
             pipeline += times(first.clock.period(), path.packets);
-            let (mut fastest, mut slowest) = (first.clock.period(), first.clock.period());
+            let (mut fastest, mut slowest) =
+                (first.clock.period(), first.clock.period().max(self.switch_period));
             for (kind, (link, &crossing)) in (0..).zip(network.links.iter().zip(&self.crossings)) {
                 if let links @ 1.. = trail.links(LinkKind(kind), network.trail_layout) {
                     wire += times(link.latency, links * path.packets);

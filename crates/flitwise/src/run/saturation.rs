@@ -8,7 +8,7 @@ use flitwise_engine::Ticks;
 
 /// A job is saturated if its backlog grows by more than this part of what it makes.
 const SHORTFALL: f64 = 0.01;
-/// What it takes to overturn an earlier verdict, as when a network collapses late.
+/// What it takes to overturn the verdict that a job keeps up, as when a network collapses late.
 const GROSS_SHORTFALL: f64 = 0.05;
 /// Growth that has fallen below this part of what it was at half the time may be a transient.
 const PERSISTENCE: f64 = 0.8;
@@ -44,14 +44,16 @@ pub(super) struct Judge {
     burst_flits: f64,
     /// The longest that a message needs in an idle network.
     transit: Ticks,
+    /// Before this time a growing backlog may be queues that fill once, after the empty start.
+    filled: Ticks,
     looks: Vec<Look>,
     /// Whether the job is saturated, once that is known.
     pub(super) verdict: Option<bool>,
 }
 
 impl Judge {
-    pub(super) fn new(burst_flits: f64, transit: Ticks) -> Self {
-        Self { burst_flits, transit, looks: Vec::new(), verdict: None }
+    pub(super) fn new(burst_flits: f64, transit: Ticks, filled: Ticks) -> Self {
+        Self { burst_flits, transit, filled, looks: Vec::new(), verdict: None }
     }
 
     /// Takes the next look. At the `last`, any doubt is settled by the growth that it shows.
@@ -67,7 +69,8 @@ impl Judge {
             && now.backlog() <= in_transit + chance + SHORTFALL * now.made as f64 / 2.0
             && now.backlog() - half.backlog() <= chance + SHORTFALL * (now.made - half.made) as f64;
         let shortfall = if self.verdict == Some(false) { GROSS_SHORTFALL } else { SHORTFALL };
-        let keeps_growing = growth - CHANCE * noise > shortfall
+        let keeps_growing = now.time >= self.filled
+            && growth - CHANCE * noise > shortfall
             && growth >= PERSISTENCE * self.growth(quarter, half).0
             && now.backlog() > 2.0 * in_transit;
         self.verdict = match self.verdict {
@@ -100,7 +103,7 @@ mod tests {
 
     /// The verdict after each look at a job that makes 1,000 flits in a tick.
     fn verdicts(backlog: impl Fn(f64) -> f64) -> Vec<Option<bool>> {
-        let mut judge = Judge::new(1.0, Ticks(100));
+        let mut judge = Judge::new(1.0, Ticks(100), Ticks(2000));
         let mut look = |look| {
             let time = time_of_look(Ticks(100), look);
             let made = time.0 * 1000;

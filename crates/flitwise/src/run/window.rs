@@ -12,6 +12,8 @@ use crate::stats::{Batches, Bin, JobTally, Series};
 
 /// The first look at the backlogs comes no earlier than this, so that looks fall in distinct cycles.
 const FIRST_LOOK_CYCLES: u64 = 64;
+/// A network just below saturation takes thousands of cycles to fill its queues.
+const FILLING_CYCLES: u64 = 8000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -37,9 +39,10 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn new(plan: &Plan, timetable: Timetable) -> Self {
+        let filled = plan.network.units.cycle * FILLING_CYCLES;
         let judge = |extent| match extent {
             Extent::Endless { load, message_flits, burst } if load > 0.0 => {
-                Some(Judge::new(burst * message_flits as f64, timetable.transit))
+                Some(Judge::new(burst * message_flits as f64, timetable.transit, filled))
             }
             _ => None,
         };
@@ -121,7 +124,9 @@ impl Simulation<'_> {
         window.looks += 1;
         let last = window.look_time(window.looks) > window.timetable.verdict_due;
         for (job, judge) in window.judges.iter_mut().enumerate() {
-            judge.iter_mut().for_each(|judge| judge.consider(self.look(job, now), last));
+            if let Some(judge) = judge.as_mut().filter(|judge| judge.verdict != Some(true)) {
+                judge.consider(self.look(job, now), last);
+            }
         }
     }
 

@@ -2,9 +2,12 @@
 
 mod deadlock;
 mod determinism;
+mod diagnosis;
+mod measurements;
 mod networks;
 mod protocols;
 mod routing;
+mod soundness;
 mod stashing;
 mod workloads;
 mod zero_load;
