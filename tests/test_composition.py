@@ -126,6 +126,11 @@ def test_a_fault_names_the_file_that_holds_it(base, top, options, place):
     assert str(refusal("top.toml", **options)).startswith(place)
 
 
+def test_an_override_that_cannot_be_read_names_the_config(cli):
+    refused = cli("run", "mesh", "--set", "jobs.main.load=nan", status=2).stderr
+    assert refused.startswith("error: mesh: jobs.main.load: `nan` is out of range")
+
+
 def test_unknown_names_get_a_suggestion():
     assert "did you mean `stashing`" in refusal({"include": "stashng"}).fix
     assert "did you mean `baseline`" in refusal("stashing", variant="basline").fix

@@ -192,6 +192,7 @@ def test_targets_take_any_figure_with_its_units():
         ("network.vcs=1:4", "accepted>1 us", "plain number"),
         ("network.vcs=1:4", "accepted>nan", "not a number"),
         ("network.vc=1:4", "accepted>0", "did you mean `vcs`"),
+        ("jobs.main.load=0.1,nan", "accepted>0", "mesh: jobs.main.load: `nan`"),
         ("network.vcs=4:1", "accepted>0", "does not rise"),
         ("network.vcs=1:4:0", "accepted>0", "does not rise"),
         ("network.vcs=1:1e30", "accepted>0", "larger step"),
@@ -203,6 +204,15 @@ def test_targets_take_any_figure_with_its_units():
 def test_a_bad_search_is_refused_before_any_run(cli, vary, target, words):
     done = cli("search", "mesh", *sets(ENDLESS), "--vary", vary, "--target", target, status=2)
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("vary", "target"),
+    [({"seed": [1]}, 0.5), ({"seed": [1]}, []), ({("a", "b"): [1]}, "accepted>0"), ({}, "p99<1us")],
+)
+def test_arguments_of_the_wrong_shape_are_refused(vary, target):
+    with pytest.raises(fw.ConfigError):
+        fw.search("mesh", vary, target)
 
 
 def test_a_bad_saturation_is_refused_before_any_run():

@@ -66,5 +66,6 @@ def search(
         raise ConfigError(None, "vary", "a search varies one key", fix)
     [(key, values)] = vary.items()
     base = Base(config, as_overrides(variant, set), threads, {})
-    smallest = Smallest(base, key.strip(), values, [target] if isinstance(target, str) else target)
+    targets = target if isinstance(target, Iterable) and not isinstance(target, str) else [target]
+    smallest = Smallest(base, str(key).strip(), values, [str(each) for each in targets])
     return smallest.run(None if out is None else Path(out), threading.Event())

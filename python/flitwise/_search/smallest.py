@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from flitwise._config import blaming
 from flitwise._errors import ConfigError
 from flitwise._search import values as value_lists
 from flitwise._search.answer import show
@@ -26,7 +27,8 @@ class Smallest(Bisection):
             except ConfigError:
                 return False
 
-        super().__init__(base, key, value_lists.read(key, values, accepts))
+        with blaming(base.config):
+            super().__init__(base, key, value_lists.read(key, values, accepts))
         if not targets:
             raise ConfigError(None, "--target", "there is none", "give one, such as accepted>=0.85")
         self._top = len(self.values) - 1
