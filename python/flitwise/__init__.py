@@ -9,6 +9,7 @@ from flitwise._native import __version__
 from flitwise._result import Result
 
 __all__ = [
+    "Answer",
     "ConfigError",
     "Result",
     "Sweep",
@@ -27,12 +28,13 @@ __all__ = [
 if TYPE_CHECKING:
     from flitwise import config
     from flitwise._query import query
-    from flitwise._search import saturate, search
+    from flitwise._search import Answer, saturate, search
     from flitwise._studies import reproduce
     from flitwise._sweep import Sweep, sweep
 else:
     # Imported on first use, so that a small run does not wait for them.
     _HOMES = {
+        "Answer": "_search",
         "Sweep": "_sweep",
         "query": "_query",
         "reproduce": "_studies",

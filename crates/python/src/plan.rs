@@ -1,6 +1,5 @@
 //! Loading, checking and running a config.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use flitwise::engine::Violation;
@@ -11,7 +10,7 @@ use serde_json::Value;
 
 use crate::convert::{from_python, internal, refused, to_python};
 use crate::monitor::Monitor;
-use crate::run::run;
+use crate::run::{Tables, run};
 
 /// A config that has passed every check. Overrides are pairs of a dotted key and a value.
 #[pyclass(frozen, module = "flitwise._native")]
@@ -68,7 +67,7 @@ impl Plan {
         py: Python<'py>,
         monitor: &Monitor,
         records: Option<PathBuf>,
-    ) -> PyResult<(Bound<'py, PyAny>, BTreeMap<&'static str, Vec<u8>>)> {
+    ) -> PyResult<(Bound<'py, PyAny>, Tables)> {
         let work = || Violation::catch(|| run(&self.0.plan, &monitor.0, records))?;
         let (mut summary, tables) = py.detach(work).map_err(internal)??;
         summary.warnings.splice(..0, self.0.warnings.clone());

@@ -8,15 +8,15 @@ use flitwise::engine::Violation;
 use flitwise::{Monitor, Plan, Simulation, Summary};
 use flitwise_formats::{ParquetFiles, to_parquet};
 
-/// A summary, and Parquet by the table's name.
-pub type Outcome = (Summary, BTreeMap<&'static str, Vec<u8>>);
+/// Parquet, by the table's name.
+pub type Tables = BTreeMap<&'static str, Vec<u8>>;
 
 /// Records go to files in `folder`. The run stops as soon as they cannot be written.
 pub fn run(
     plan: &Plan,
     monitor: &Monitor,
     folder: Option<PathBuf>,
-) -> Result<io::Result<Outcome>, Violation> {
+) -> Result<io::Result<(Summary, Tables)>, Violation> {
     let (mut files, mut written) = (folder.map(ParquetFiles::new), Ok(()));
     let mut simulation = Simulation::new(plan, monitor)?;
     if let Some(files) = &mut files {
@@ -27,7 +27,7 @@ pub fn run(
         });
     }
     simulation.advance(f64::INFINITY)?;
-    let mut tables = BTreeMap::new();
+    let mut tables = Tables::new();
     simulation.tables(|table| drop(tables.insert(table.name, to_parquet(table))));
     let summary = simulation.summary();
     drop(simulation);
