@@ -65,7 +65,7 @@ def sweep(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
 
 
 def statistics(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
-    """The same simulated time, all of it measured, and nearly none."""
+    """The same simulated time, all of it measured, and nearly none. No verdict prolongs either."""
     for config, cycles, settings in [("mesh", 300_000, ONE_FLIT), ("stashing", 15_000, [])]:
         time = f"{math.ceil(cycles * options.scale)} cycles"
         windows = {
@@ -73,7 +73,7 @@ def statistics(options: argparse.Namespace, folder: Path) -> Iterator[Figure]:
             "off": [f"run.warmup={time}", "run.measure=1 cycles"],
         }
         runs = {
-            name: partial(ours.run, config, 1, *settings, *window)
+            name: partial(ours.run, config, 1, *settings, *window, f"run.limit={time}")
             for name, window in windows.items()
         }
         samples = in_turns(runs, options.repeat)

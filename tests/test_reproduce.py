@@ -77,7 +77,7 @@ def test_a_quick_run_says_so_everywhere_and_withholds_verdicts(cli, study):
     summary = json.loads(Path("mine-quick/claims.json").read_text())
     assert summary["quick"]
     assert verdicts(summary) == ["matches", None]
-    for name in ("accepted.svg", "own.svg", "index.html"):
+    for name in ("accepted.svg", "own.svg", "index.html", "loads/report.html"):
         assert "Quick run" in Path("mine-quick", name).read_text()
 
 
@@ -90,7 +90,13 @@ def test_a_repeat_runs_only_what_changed(study):
     assert ran() == [True, False]
 
 
-@pytest.mark.parametrize("name", ["index.html", "claims.csv", "claims.json", "own.png"])
+def test_a_study_may_hold_a_single_run():
+    Path("one.py").write_text("def run(study):\n    study.sweep('one', 'mesh')")
+    (point,) = fw.reproduce("one.py").sweeps["one"].points
+    assert point.result.summary["digest"] == fw.run("mesh").summary["digest"]
+
+
+@pytest.mark.parametrize("name", ["index.html", "claims.csv", "own.png"])
 def test_another_persons_file_is_kept(study, name):
     Path(name).write_text("mine")
     with pytest.raises(fw.ConfigError, match="would be lost"):

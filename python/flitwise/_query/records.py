@@ -61,7 +61,11 @@ class Messages:
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         unfinished: list[pa.Table] = []
         for packets in self._packets.batches(self._packets.schema.names):
-            messages = _merged(pa.concat_tables([*unfinished, _parts(packets)]))
+            parts = _parts(packets)
+            # Joining is the costly step, and a message of one packet needs none.
+            alone = pc.equal(parts["whole"], 1)
+            yield parts.select(columns).filter(alone)
+            messages = _merged(pa.concat_tables([*unfinished, parts.filter(pc.invert(alone))]))
             finished = pc.equal(messages["packets"], messages["whole"])
             unfinished = [messages.filter(pc.invert(finished))]
             yield messages.select(columns).filter(finished)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
 from flitwise._config import Config
 from flitwise._errors import ConfigError
-from flitwise._plot.draw import FORMATS, PaperFigure
+from flitwise._plot.draw import FORMATS, encode
 from flitwise._plot.output import Output
 from flitwise._studies.claims import Claim
 from flitwise._sweep import Sweep, sweep
@@ -51,10 +51,13 @@ class Study:
     ) -> Sweep:
         """As `flitwise.sweep`, into the folder `name`, with a report. Without `vary`, one run."""
         out = self._place(name, "sweep")
+        if not vary:
+            # A sweep must vary something.
+            options.setdefault("seeds", 1)
         runs = sweep(config, vary, out=out, threads=self._threads, cluster=self._cluster, **options)
         if failed := [point for point in runs.points if point.status == "failed"]:
             raise RuntimeError(f"{out}: the point {failed[0].values} failed: {failed[0].error}")
-        runs.report(out / "report.html")
+        runs.report(out / "report.html", title=f"{name}. {QUICK_LABEL}" if self.quick else name)
         self._sweeps[name] = runs
         return runs
 
@@ -64,9 +67,7 @@ class Study:
         if self.quick:
             axes = figure.axes[0]
             axes.set_title(f"{QUICK_LABEL}\n{axes.get_title()}".strip(), size=7, color="#b3261e")
-        contents = {
-            format: PaperFigure.encode(cast(PaperFigure, figure), format) for format in FORMATS
-        }
+        contents = {format: encode(figure, format) for format in FORMATS}
         for format, content in contents.items():
             Output(f"{stem}.{format}", name, FORMATS, overwrite=False).write(content)
         self._figures.append(Drawn(name, caption, contents["png"]))
