@@ -95,7 +95,8 @@ def stage(files: Mapping[str, bytes | Path], parent: Path, *, sync: bool = True)
     staging.mkdir()
     try:
         for name, content in files.items():
-            _write(staging / name, content, sync)
+            # Joining paths would take as long as writing a small file.
+            _write(f"{staging}/{name}", content, sync)
     except BaseException:
         for name in files:
             (staging / name).unlink(missing_ok=True)
@@ -104,18 +105,19 @@ def stage(files: Mapping[str, bytes | Path], parent: Path, *, sync: bool = True)
     return staging
 
 
-def _write(target: Path, content: bytes | Path, sync: bool) -> None:
+def _write(target: str, content: bytes | Path, sync: bool) -> None:
     if isinstance(content, bytes):
-        target.write_bytes(content)
+        with open(target, "wb") as file:  # noqa: PTH123
+            file.write(content)
     else:
         try:
-            target.hardlink_to(content)
+            os.link(content, target)
         except OSError:
             import shutil
 
             shutil.copyfile(content, target)
     if sync:
-        with target.open("rb") as file:
+        with Path(target).open("rb") as file:
             os.fsync(file.fileno())
 
 

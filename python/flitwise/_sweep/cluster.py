@@ -134,8 +134,8 @@ class ClusterPool:
         self.cancel(key)
         if isinstance(outcome, str):
             return [Ending(key, outcome)]
-        self._desk.store(key, outcome.files, sync=outcome.worth_syncing)
-        return [Ending(key)]
+        self._desk.store(key, outcome.files, outcome.outline)
+        return [Ending(key, outcome.outline)]
 
     def _check_connection(self) -> None:
         if self._client.status != "running":

@@ -1,8 +1,9 @@
 """A sweep whose every point has been checked."""
 
 import re
-import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from flitwise._config import Config, load, load_here
@@ -13,6 +14,9 @@ from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values, label
 from flitwise._sweep.table import COLUMNS
 from flitwise._sweep.task import Digests, Task, parse
 from flitwise._worker import Worker
+
+# Loading is half native, which needs no interpreter lock, so more threads would gain little.
+_CHECKERS = 2
 
 Overrides = Sequence[tuple[str, object]]
 Definitions = Mapping[str, Callable[[Any], Mapping[str, Any]]]
@@ -110,25 +114,30 @@ def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> 
 
 def _check_points(base: Base, points: Sequence[Values]) -> list[Task]:
     overrides = [base.overrides_at(values) for values in points]
-    tasks: list[Task] = []
-    abandoned = threading.Event()
+    left = deque(range(len(points)))
+    tasks: dict[int, Task] = {}
+    faults: dict[int, ConfigError] = {}
+    digests = Digests()
 
     def check() -> None:
-        digests = Digests()
-        for values, pairs in zip(points, overrides, strict=True):
-            if abandoned.is_set():
-                return
-            try:
-                tasks.append(Task.of(load_here(base.config, pairs, base.threads), digests))
-            except ConfigError as error:
-                raise _at(values, error) from None
+        with suppress(IndexError):
+            while not faults:
+                index = left.popleft()
+                try:
+                    plan = load_here(base.config, overrides[index], base.threads)
+                    tasks[index] = Task.of(plan, digests)
+                except ConfigError as error:
+                    faults[index] = error
 
     try:
         with progress_bar() as show:
-            Worker(check).wait(lambda: show("checking the points", len(tasks) / len(points)))
+            for worker in [Worker(check) for _ in range(_CHECKERS)]:
+                worker.wait(lambda: show("checking the points", len(tasks) / len(points)))
     finally:
-        abandoned.set()
-    return tasks
+        left.clear()
+    if faults:
+        raise _at(points[min(faults)], faults[min(faults)])
+    return [tasks[index] for index in range(len(points))]
 
 
 def _at(values: Values, error: ConfigError) -> ConfigError:

@@ -133,15 +133,15 @@ class _Backlog:
         keys = design.manifest.keys
         curves = [[keys[index] for index in curve] for curve in design.manifest.curves]
         self._places = {key: (curve, at) for curve in curves for at, key in enumerate(curve)}
-        self._folder = folder
-        self.tasks = {task.key: task for task in tasks if folder.whole_status(task.key) is None}
+        self.folder = folder
+        self.tasks = {task.key: task for task in tasks if not folder.is_whole(task.key)}
         for key in self._places:
-            if key not in self.tasks:
+            if key not in self.tasks and folder.is_whole(key):
                 self.drop_beyond(key)
 
     def drop_beyond(self, key: str) -> list[Task]:
         """Drops and returns the tasks with a higher load, if this one is saturated."""
-        if key not in self._places or self._folder.whole_status(key) != "saturated":
+        if key not in self._places or self.folder.known[key].status != "saturated":
             return []
         curve, at = self._places[key]
         return [self.tasks.pop(higher) for higher in curve[at + 1 :] if higher in self.tasks]
@@ -150,23 +150,24 @@ class _Backlog:
 def _work_off(
     backlog: _Backlog, pool: Pool, desk: Desk, note: Callable[[str], None], stop: threading.Event
 ) -> None:
-    for key in backlog.tasks:
-        desk.discard_if_damaged(key)
+    desk.reset(backlog.tasks)
     pool.submit(backlog.tasks.values(), desk)
     total, done = sum(task.cost for task in backlog.tasks.values()), 0.0
     ended = failed = 0
     with progress_bar() as show:
         while backlog.tasks and not stop.is_set():
-            for key, error in pool.wait(_POLL_SECONDS):
+            for key, outcome in pool.wait(_POLL_SECONDS):
                 # A signal for the whole group may be what ended it.
-                if key not in backlog.tasks or (error and stop.is_set()):
+                if key not in backlog.tasks or (isinstance(outcome, str) and stop.is_set()):
                     continue
                 done += backlog.tasks.pop(key).cost
                 ended += 1
                 note(key)
-                if error:
+                if isinstance(outcome, str):
                     failed += 1
-                    desk.record_failure(key, error)
+                    desk.record_failure(key, outcome)
+                    continue
+                backlog.folder.known[key] = outcome
                 for task in backlog.drop_beyond(key):
                     total -= task.cost
                     pool.cancel(task.key)

@@ -7,7 +7,7 @@ step with that. docs/sweeps.md describes the layout.
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from flitwise._errors import ConfigError
 from flitwise._native import __version__
 from flitwise._store import MANIFEST
 from flitwise._sweep.grid import Values
+from flitwise._sweep.table import Outline
 
 FORMAT = 1
 PARQUET = "table.parquet"
@@ -24,6 +25,8 @@ CSV = "table.csv"
 _POINTS = "points"
 _FAILURES = "failures"
 _WORK = ".flitwise"
+# A shorter run is cheaper to repeat after a power cut than to sync.
+_WORTH_SYNCING_SECONDS = 2.0
 
 
 class Manifest(NamedTuple):
@@ -67,21 +70,25 @@ class Folder:
     def __init__(self, path: Path) -> None:
         # Absolute, because the working directory can change during a sweep.
         self.path = path.absolute()
+        # A finished point never changes, so it is read at most once.
+        self.known: dict[str, Outline] = {}
 
     def point(self, key: str) -> Path:
         return self.path / place_of(key)
 
-    def summary(self, key: str) -> dict[str, Any] | None:
-        """That of a finished point. Raises `ConfigError` if the point is damaged."""
-        folder = self.point(key)
-        return _store.read_summary(folder) if os.path.lexists(folder) else None
+    def outline(self, key: str) -> Outline | None:
+        """That of a finished point. Raises `ConfigError` if its summary is damaged."""
+        if key not in self.known and os.path.lexists(self.point(key)):
+            self.known[key] = Outline.of(_store.read_summary(self.point(key)))
+        return self.known.get(key)
 
-    def whole_status(self, key: str) -> str | None:
-        """The status of a point that need not be run again."""
+    def is_whole(self, key: str) -> bool:
+        """Whether a point need not be run again."""
         with suppress(ConfigError):
-            if (summary := self.summary(key)) and not _store.is_torn(self.point(key)):
-                return str(summary["status"])
-        return None
+            if self.outline(key) and not _store.is_torn(self.point(key)):
+                return True
+        self.known.pop(key, None)
+        return False
 
     def failure(self, key: str) -> str | None:
         with suppress(OSError):
@@ -158,7 +165,8 @@ class Desk(Folder):
         for name in (MANIFEST, *tables):
             (staging / name).replace(self.path / name)
 
-    def store(self, key: str, files: Mapping[str, bytes | Path], *, sync: bool) -> None:
+    def store(self, key: str, files: Mapping[str, bytes | Path], outline: Outline) -> None:
+        sync = outline.jobs[0]["wall_seconds"] >= _WORTH_SYNCING_SECONDS
         with self._writing():
             staging = _store.stage(files, self.scratch, sync=sync)
             try:
@@ -168,7 +176,16 @@ class Desk(Folder):
                 if not self.point(key).is_dir():
                     raise
                 shutil.rmtree(staging)
-            self._failure(key).unlink(missing_ok=True)
+
+    def reset(self, keys: Collection[str]) -> None:
+        """Makes failed and damaged points pending, before they are run again."""
+        with self.exclusively():
+            for folder in (self.path / _POINTS).iterdir():
+                if folder.name in keys and not self.is_whole(folder.name):
+                    self._discard(folder)
+            for file in (self.path / _FAILURES).glob("*.txt"):
+                if file.stem in keys:
+                    file.unlink(missing_ok=True)
 
     def record_failure(self, key: str, error: str) -> None:
         with self._writing():
@@ -176,12 +193,6 @@ class Desk(Folder):
             file.write_text(error + "\n", encoding="utf-8", errors="replace")
             self._failure(key).parent.mkdir(exist_ok=True)
             file.replace(self._failure(key))
-
-    def discard_if_damaged(self, key: str) -> None:
-        if os.path.lexists(self.point(key)):
-            with self.exclusively():
-                if os.path.lexists(self.point(key)) and self.whole_status(key) is None:
-                    self._discard(self.point(key))
 
     def _clear_abandoned(self, locks: Iterable[Path]) -> None:
         from filelock import FileLock, Timeout

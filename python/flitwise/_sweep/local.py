@@ -99,7 +99,8 @@ class LocalPool:
             return True
         process.end()
         # Others may have taken the memory that it lacked, so it gets all of it, once.
-        if ending.error and process.was_killed and task.memory_bytes < self._limits.memory_bytes:
+        killed = process.was_killed and isinstance(ending.outcome, str)
+        if killed and task.memory_bytes < self._limits.memory_bytes:
             self._waiting[task.key] = task._replace(memory_bytes=self._limits.memory_bytes)
             return False
         return True

@@ -9,31 +9,29 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flitwise._errors import ConfigError
 from flitwise._native import Monitor
 from flitwise._simulate import simulate
 from flitwise._store import files_of
 from flitwise._sweep.folder import Desk
+from flitwise._sweep.table import Outline
 from flitwise._sweep.task import Digests, Task, build
 
 _START = (
     f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as m; m.serve(int(sys.argv[1]))"
 )
 _REPORT_SECONDS = 0.25
-# A shorter run is cheaper to repeat after a power cut than to sync.
-_WORTH_SYNCING_SECONDS = 2.0
 
 
 class Ending(NamedTuple):
-    """A task has been stored, or else has failed with `error`."""
+    """What became of a task: the outline of its stored result, or its error."""
 
     key: str
-    error: str | None = None
+    outcome: Outline | str
 
 
 class Process:
@@ -149,9 +147,6 @@ class _Child:
         result._config_toml = task.toml
         warnings = result.summary["warnings"]
         warnings[:0] = [warning for warning in task.warnings if warning not in warnings]
-        desk.store(task.key, files_of(result), sync=worth_syncing(result.summary))
-        return Ending(task.key)
-
-
-def worth_syncing(summary: Mapping[str, Any]) -> bool:
-    return bool(summary["engine"]["wall_seconds"] >= _WORTH_SYNCING_SECONDS)
+        outline = Outline.of(result.summary)
+        desk.store(task.key, files_of(result), outline)
+        return Ending(task.key, outline)

@@ -5,9 +5,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from flitwise._store import read_summary
 from flitwise._sweep.folder import Desk
-from flitwise._sweep.process import Process, worth_syncing
+from flitwise._sweep.process import Process
+from flitwise._sweep.table import Outline
 from flitwise._sweep.task import Task
 
 # Kept between tasks, since starting one takes longer than a small task does.
@@ -26,7 +26,7 @@ class Stored:
     """The contents of a result's folder."""
 
     files: dict[str, bytes]
-    worth_syncing: bool
+    outline: Outline
 
 
 class ProcessDiedError(Exception):
@@ -48,14 +48,14 @@ def run(parcel: Parcel, *contents: bytes) -> Stored | str:
             copy.parent.mkdir(exist_ok=True)
             copy.write_bytes(content)
             copies.append(file._replace(copy=str(copy)))
-        if error := _simulate(task._replace(inputs=tuple(copies)), desk):
-            return error
-        folder = desk.point(task.key)
-        files = {file.name: file.read_bytes() for file in folder.iterdir()}
-        return Stored(files, worth_syncing(read_summary(folder)))
+        outcome = _simulate(task._replace(inputs=tuple(copies)), desk)
+        if isinstance(outcome, str):
+            return outcome
+        files = {file.name: file.read_bytes() for file in desk.point(task.key).iterdir()}
+        return Stored(files, outcome)
 
 
-def _simulate(task: Task, desk: Desk) -> str | None:
+def _simulate(task: Task, desk: Desk) -> Outline | str:
     from distributed import Reschedule, get_worker
 
     worker = get_worker()
@@ -72,9 +72,9 @@ def _simulate(task: Task, desk: Desk) -> str | None:
             # Dask cannot stop a task that has begun; it only marks it.
             if state.state == "cancelled":
                 raise Reschedule
-        if ending.error and not process.is_alive:
-            raise ProcessDiedError(ending.error)
-        return ending.error
+        if isinstance(ending.outcome, str) and not process.is_alive:
+            raise ProcessDiedError(ending.outcome)
+        return ending.outcome
     finally:
         if ending and process.is_alive:
             _idle.put(process)

@@ -39,12 +39,11 @@ class Point:
         self._key = key
         self._folder = folder
         try:
-            summary = folder.summary(key)
-            self.error = None if summary else folder.failure(key)
+            outline = folder.outline(key)
+            self.error = None if outline else folder.failure(key)
         except ConfigError as error:
-            summary, self.error = None, str(error)
-        self.status: str = summary["status"] if summary else "failed" if self.error else "pending"
-        self._jobs = table.job_rows(summary) if summary else []
+            outline, self.error = None, str(error)
+        self.status, self._jobs = outline or ("failed" if self.error else "pending", [])
 
     @cached_property
     def result(self) -> Result | None:

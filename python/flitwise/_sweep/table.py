@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import io
+import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flitwise._csv import write_csv
 from flitwise._values import as_text
@@ -43,7 +44,18 @@ COLUMNS = {
 Row = dict[str, Any]
 
 
-def job_rows(summary: Mapping[str, Any]) -> list[Row]:
+class Outline(NamedTuple):
+    """The little of a point's summary that a sweep keeps in memory."""
+
+    status: str
+    jobs: list[Row]
+
+    @staticmethod
+    def of(summary: Mapping[str, Any]) -> Outline:
+        return Outline(summary["status"], _job_rows(summary))
+
+
+def _job_rows(summary: Mapping[str, Any]) -> list[Row]:
     shared = {
         "limit": _find(summary, ("diagnosis", "limit", "resource")),
         "wall_seconds": _find(summary, ("engine", "wall_seconds")),
@@ -67,15 +79,21 @@ def _find(data: Any, path: Iterable[str]) -> Any:
 
 
 def to_arrow(variables: Mapping[str, Sequence[Any]], rows: Sequence[Row]) -> pyarrow.Table:
-    import pyarrow
+    import pyarrow.json
 
-    columns = {}
-    for name, type in ({n: _type(values) for n, values in variables.items()} | COLUMNS).items():
-        cells = [row.get(name) for row in rows]
-        if type == "string":
-            cells = [cell if cell is None else as_text(cell) for cell in cells]
-        columns[name] = pyarrow.array(cells, type)
-    return pyarrow.table(columns)
+    types = {name: _type(values) for name, values in variables.items()}
+    texts = [name for name, type in types.items() if type == "string"]
+    lines = [
+        json.dumps(row | {name: as_text(row[name]) for name in texts if row[name] is not None})
+        for row in rows
+    ]
+    # Through JSON, since `pyarrow.array` imports pandas, which takes longer than a small sweep.
+    text = "\n".join(lines).encode()
+    return pyarrow.json.read_json(
+        pyarrow.BufferReader(text),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(text)),
+        pyarrow.json.ParseOptions(explicit_schema=pyarrow.schema((types | COLUMNS).items())),
+    )
 
 
 def _type(values: Sequence[Any]) -> str:
