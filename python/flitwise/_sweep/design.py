@@ -93,8 +93,9 @@ def _check_names(axes: Sequence[Axis], define: Definitions) -> None:
             raise ConfigError(None, name, f"{function!r} is not a function", fix)
         if not any(name in axis.names for axis in axes):
             raise ConfigError(None, name, "this is defined but not varied", "add it to `vary`")
-        if name in COLUMNS:
-            raise ConfigError(None, name, "a sweep's table has this column", "choose another name")
+    for name in (name for axis in axes for name in axis.names if name in COLUMNS):
+        fix = "use a config's dotted key; or in `define`, choose another name"
+        raise ConfigError(None, name, "a variable cannot have the name of a column", fix)
 
 
 def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> Axis:

@@ -12,6 +12,8 @@ from flitwise._sweep.task import Task
 
 # A Python interpreter with the engine loaded.
 _PROCESS_BYTES = 25_000_000
+# A process can hold on to memory that it has freed, which nothing here would count.
+_WORTH_A_NEW_PROCESS_BYTES = 100_000_000
 
 
 class Grant(NamedTuple):
@@ -94,12 +96,12 @@ class LocalPool:
     def _settle(self, ending: Ending) -> bool:
         """Frees what a task held. Returns False if it gets another try."""
         task, _, process = self._running.pop(ending.key)
-        if process.is_alive:
+        if process.is_alive and task.memory_bytes < _WORTH_A_NEW_PROCESS_BYTES:
             self._idle.append(process)
             return True
+        killed = process.was_killed and isinstance(ending.outcome, str)
         process.end()
         # Others may have taken the memory that it lacked, so it gets all of it, once.
-        killed = process.was_killed and isinstance(ending.outcome, str)
         if killed and task.memory_bytes < self._limits.memory_bytes:
             self._waiting[task.key] = task._replace(memory_bytes=self._limits.memory_bytes)
             return False
