@@ -79,7 +79,7 @@ def test_a_killed_worker_loses_nothing(cluster):
 
 def test_inputs_and_tables_travel_to_workers_that_come_later(cluster, monkeypatch, caplog):
     write_messages(100)
-    local = fw.sweep(TRACE, seeds=3)
+    local = fw.sweep(TRACE, seeds=3, set={"run.paths": True})
     wait = ClusterPool.wait
 
     def then_remove_the_input(pool, seconds):
@@ -90,14 +90,12 @@ def test_inputs_and_tables_travel_to_workers_that_come_later(cluster, monkeypatc
         return endings
 
     monkeypatch.setattr(ClusterPool, "wait", then_remove_the_input)
-    sweep = fw.sweep(TRACE, seeds=3, cluster=cluster.client)
+    sweep = fw.sweep(TRACE, seeds=3, set={"run.paths": True}, cluster=cluster.client)
     assert "no workers yet" in caplog.text
     assert digests(sweep) == digests(local)
     ours, theirs = local.points[0].result, sweep.points[0].result
     assert theirs.config == ours.config
-    assert {n: f.read_bytes() for n, f in theirs._tables.items()} == {
-        n: f.read_bytes() for n, f in ours._tables.items()
-    }
+    assert (theirs.links, theirs.paths) == (ours.links, ours.paths)
     assert cluster.client.submit(abs, -1).result(TIMEOUT_SECONDS) == 1
 
 

@@ -64,6 +64,13 @@ def test_a_result_outlives_a_sweep_without_a_folder():
     assert list(Path().iterdir()) == []
 
 
+def test_records_and_the_report_are_stored(cli):
+    cli("sweep", write_json("c.json", tiny()), "--vary=run.records=true", "--out=out", "--report")
+    result = fw.open("out").points[0].result
+    assert len(result.packets) == result.summary["jobs"]["main"]["packets"] > 0
+    assert result.summary["digest"] in Path("out/report.html").read_text()
+
+
 def test_the_table_keeps_names_as_text(cli):
     names = ["</script>", "=1+1"]
     config = tiny(names[0])
