@@ -19,7 +19,8 @@ def lengthened(workload: Workload, folder: Path) -> Callable[[], Sample]:
     config = str(booksim.write_config(workload, folder))
 
     def run_for(warmup: int, cycles: int) -> Sample:
-        settings = [f"run.warmup={warmup} cycles", f"run.measure={cycles} cycles"]
+        times = {"warmup": warmup, "measure": cycles, "limit": warmup + cycles}
+        settings = [f"run.{key}={time} cycles" for key, time in times.items()]
         return run(config, 1, "network.switching=flit", *settings)
 
     start_up = min(run_for(0, 1).cost.cpu_seconds for _ in range(2))

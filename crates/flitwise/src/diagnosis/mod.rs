@@ -15,6 +15,6 @@ pub(crate) use census::Census;
 pub use findings::{CongestionTree, Diagnosis, Limit, Resource, Stalls, Utilisation};
 pub(crate) use limit::{Evidence, Symptoms};
 pub(crate) use links::{LinkId, Links};
-pub(crate) use schedule::SurveyTimes;
+pub(crate) use schedule::{Stops, SurveyTimes};
 pub(crate) use split::IdleTimes;
 pub use split::LatencySplit;

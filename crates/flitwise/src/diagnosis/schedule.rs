@@ -2,70 +2,80 @@
 
 use flitwise_engine::{Clock, Seed, Ticks};
 
-/// The fewest surveys in a planned window.
+/// Surveys in a planned window that is long enough, at least; and in any window.
 const SURVEYS: u64 = 32;
+const FEWEST_SURVEYS: u64 = 4;
 /// After this many, the time between surveys doubles, so that they stay cheap in a long run.
 const SURVEYS_AT_ONE_SPACING: u32 = 64;
+/// Without a window, the first surveys are this many to an epoch, and this many at each spacing.
+const EARLY_SURVEYS: u32 = 16;
+
+/// The times at which a run can stop.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stops {
+    pub(crate) core: Clock,
+    /// The engine's longest window. A stop within one costs speed.
+    pub(crate) stride: Ticks,
+    /// A multiple of the stride, and long enough that a survey in each costs about 1%.
+    pub(crate) epoch: Ticks,
+}
 
 /// One survey in each of a row of equal slots, at a time within it that is drawn so as not to beat
 /// with the network's own periods. The times depend on the config alone.
 pub(crate) struct SurveyTimes {
-    core: Clock,
-    /// The engine's longest window. Within it a stop costs speed, so it is not drawn from.
-    stride: Ticks,
+    stops: Stops,
     spacing: Ticks,
     slot_end: Ticks,
+    /// At this spacing.
     taken: u32,
     /// The length of the slots that have passed, empty or not.
     pub(crate) covered: Ticks,
 }
 
 impl SurveyTimes {
-    /// Surveys of a window of a planned length, in step with the epochs if it is long enough.
-    pub(crate) fn spacing_for(length: Ticks, epoch: Ticks) -> Ticks {
-        let spacing = length.0 / SURVEYS;
-        Ticks(if spacing >= epoch.0 { spacing - spacing % epoch.0 } else { spacing })
-    }
-
-    pub(crate) fn new(start: Ticks, spacing: Ticks, stride: Ticks, core: Clock) -> Self {
-        let spacing = core.ceil(spacing.max(Ticks(1)));
-        let slot_end = spacing * (start.0 / spacing.0 + 1);
-        let mut times = Self { core, stride, spacing, slot_end, taken: 0, covered: Ticks::ZERO };
-        if times.next() <= start {
-            times.slot_end += spacing;
-        }
+    /// Surveys from `start` on, for a `planned` length or for as long as it takes.
+    pub(crate) fn new(start: Ticks, planned: Option<Ticks>, stops: Stops) -> Self {
+        let epoch = stops.epoch.0;
+        let spacing = planned.map_or(epoch / u64::from(EARLY_SURVEYS), |Ticks(length)| {
+            (epoch * (length / SURVEYS / epoch).max(1)).min(length / FEWEST_SURVEYS)
+        });
+        let spacing = stops.core.ceil(Ticks(spacing.max(1)));
+        let mut times = Self { stops, spacing, slot_end: start, taken: 0, covered: Ticks::ZERO };
+        times.find_slot_after(start);
         times
     }
 
     /// The start of a core cycle.
     pub(crate) fn next(&self) -> Ticks {
-        let leeway = self.spacing.saturating_sub(self.stride).0;
-        let early = Seed(self.slot_end.0).child(0).0.checked_rem(leeway).unwrap_or(0);
-        self.slot_end - self.core.floor(Ticks(early))
+        let strides = (self.spacing.0 / self.stops.stride.0).max(1);
+        self.slot_end - self.stops.stride * (Seed(self.slot_end.0).child(0).0 % strides)
     }
 
     /// Moves on from a survey, and returns the time that it stands for.
     pub(crate) fn take(&mut self) -> Ticks {
-        let weight = self.spacing;
+        let (now, weight, epoch) = (self.next(), self.spacing, self.stops.epoch);
         self.covered += weight;
+        self.slot_end += weight;
         self.taken += 1;
-        if self.taken.is_multiple_of(SURVEYS_AT_ONE_SPACING) {
-            self.spacing = self.spacing * 2;
+        if self.taken == if weight < epoch { EARLY_SURVEYS } else { SURVEYS_AT_ONE_SPACING } {
+            self.spacing = if weight < epoch { epoch.min(weight * 2) } else { weight * 2 };
+            self.taken = 0;
+            self.find_slot_after(now);
         }
-        self.slot_end += self.spacing;
         weight
     }
 
     /// Passes over the surveys up to `time`, which would all find the network empty.
     pub(crate) fn skip_to(&mut self, time: Ticks) {
-        let mut skipped = self.spacing * (time.saturating_sub(self.slot_end).0 / self.spacing.0);
-        loop {
-            self.slot_end += skipped;
-            self.covered += skipped;
-            if self.next() > time {
-                return;
-            }
-            skipped = self.spacing;
+        let before = self.slot_end;
+        self.find_slot_after(time);
+        self.covered += self.slot_end - before;
+    }
+
+    fn find_slot_after(&mut self, time: Ticks) {
+        self.slot_end = self.spacing * (time.0 / self.spacing.0 + 1);
+        if self.next() <= time {
+            self.slot_end += self.spacing;
         }
     }
 }

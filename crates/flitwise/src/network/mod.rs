@@ -149,12 +149,6 @@ impl Network {
         self.pace.core.period() + self.pace.core.floor(self.link(kind).latency)
     }
 
-    /// The longest that a part of the network can run ahead of the rest.
-    pub(crate) fn longest_lookahead(&self) -> Ticks {
-        let kinds = (0..self.links.len()).map(|kind| LinkKind(kind as u8));
-        kinds.map(|kind| self.lookahead(kind)).fold(Ticks::ZERO, Ticks::max)
-    }
-
     /// Whether the routing reads queues.
     pub fn is_adaptive(&self) -> bool {
         self.router.routing.is_adaptive()

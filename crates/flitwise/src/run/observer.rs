@@ -5,12 +5,9 @@ use flitwise_engine::Ticks;
 use super::{Plan, Simulation};
 use crate::diagnosis::{Census, Evidence, Links, SurveyTimes};
 
-/// Without a window, the first surveys are at least this many cycles apart.
-const FIRST_SPACING_CYCLES: u64 = 16;
-
 pub(super) struct Observer {
     pub(super) census: Census,
-    /// From when it watches.
+    /// None until it begins to watch.
     times: Option<SurveyTimes>,
     is_watching: bool,
     /// By link, the flits sent before it began, and once it has ended those sent meanwhile.
@@ -28,15 +25,10 @@ impl Observer {
     }
 }
 
-impl<'a> Simulation<'a> {
+impl Simulation<'_> {
     pub(super) fn begin_observing(&mut self, start: Ticks) {
-        let network = &self.plan.network;
-        let stride = network.longest_lookahead();
-        let spacing = match self.plan.timetable {
-            Some(timetable) => SurveyTimes::spacing_for(timetable.measure, self.epoch),
-            None => (network.units.cycle * FIRST_SPACING_CYCLES).max(Ticks(stride.0 / 4)),
-        };
-        self.observer.times = Some(SurveyTimes::new(start, spacing, stride, network.pace.core));
+        let planned = self.plan.timetable.map(|timetable| timetable.measure);
+        self.observer.times = Some(SurveyTimes::new(start, planned, self.stops));
         self.observer.flits = self.flits_since_start();
         self.observer.is_watching = true;
     }

@@ -12,7 +12,9 @@ use super::watchdog::Watchdog;
 use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
+use crate::diagnosis::Stops;
 use crate::endpoint::MOST_WAITING;
+use crate::ids::LinkKind;
 
 use crate::job::Extent;
 use crate::network::Network;
@@ -38,7 +40,7 @@ pub struct Simulation<'a> {
     pub(super) observer: Observer,
     pub(super) recorder: Option<Recorder<'a>>,
     pub(super) deadlock: Option<Deadlock>,
-    pub(super) epoch: Ticks,
+    pub(super) stops: Stops,
     pub(super) next_epoch: Ticks,
     /// Longer than any silence of a network that is still alive.
     patience: Ticks,
@@ -66,14 +68,16 @@ impl<'a> Simulation<'a> {
             };
             (!monitor.is_stopped()).then(|| plan.design.clone().build(network, chassis()))
         };
-        let window = plan.timetable.map(|timetable| Window::new(plan, timetable));
+        let kinds = (0..network.links.len()).map(|kind| LinkKind(kind as u8));
+        let stride = kinds.map(|kind| network.lookahead(kind)).fold(Ticks::ZERO, Ticks::max);
+        let epoch = stride * (network.units.cycle * EPOCH_CYCLES).0.div_ceil(stride.0);
+        let stops = Stops { core: network.pace.core, stride, epoch };
+        let window = plan.timetable.map(|timetable| Window::new(plan, timetable, stops));
         let local = || Local::new(Tally::new(plan.windows(window.as_ref().map(|it| &it.span))));
         let engine = Violation::catch(|| {
             Engine::new(schedule(network, plan.threads, reference, monitor)?, site, local)
         })?;
 
-        let longest = network.longest_lookahead();
-        let epoch = longest * (network.units.cycle * EPOCH_CYCLES).0.div_ceil(longest.0);
         let slowest =
             network.links.iter().map(|link| link.clock.period()).max().unwrap_or_default();
         let pauses = network.protocols.iter().map(|protocol| protocol.longest_pause());
@@ -88,9 +92,9 @@ impl<'a> Simulation<'a> {
             observer: Observer::new(plan),
             recorder: None,
             deadlock: None,
-            epoch,
+            stops,
             next_epoch: Ticks::ZERO,
-            patience: (longest + slowest * (u64::from(network.units.packet_flits) + 2) + pause) * 4,
+            patience: (stride + slowest * (u64::from(network.units.packet_flits) + 2) + pause) * 4,
             movement: Watchdog::default(),
             deliveries: Watchdog::default(),
             started,
@@ -162,7 +166,8 @@ impl<'a> Simulation<'a> {
 
     /// The first epoch after `time`. Each decision about the window makes one too.
     fn epoch_after(&self, time: Ticks) -> Ticks {
-        (self.epoch * (time.0 / self.epoch.0 + 1)).min(self.next_window_decision())
+        let epoch = self.stops.epoch;
+        (epoch * (time.0 / epoch.0 + 1)).min(self.next_window_decision())
     }
 
     fn decide(&mut self, now: Ticks) -> Result<(), Violation> {

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use flitwise_engine::{Clock, Engine, Ticks};
+use flitwise_engine::{Engine, Ticks};
 
 use super::saturation::{Judge, Look, time_of_look};
 use super::timetable::Timetable;
 use super::{Plan, Simulation, warmup};
+use crate::diagnosis::Stops;
 use crate::job::Extent;
 use crate::stats::{Batches, Bin, JobTally, Series};
 
-/// The first look at the backlogs comes no earlier than this, so that looks fall in distinct cycles.
+/// The first look at the backlogs comes no earlier than this.
 const FIRST_LOOK_CYCLES: u64 = 64;
 /// A network just below saturation takes thousands of cycles to fill its queues.
 const FILLING_CYCLES: u64 = 8000;
@@ -26,7 +27,7 @@ pub(super) enum Stage {
 /// after that time has been counted.
 pub(super) struct Window {
     timetable: Timetable,
-    core: Clock,
+    stops: Stops,
     pub(super) stage: Stage,
     /// What has not passed yet may still move later.
     pub(super) span: Range<Ticks>,
@@ -38,7 +39,7 @@ pub(super) struct Window {
 }
 
 impl Window {
-    pub(super) fn new(plan: &Plan, timetable: Timetable) -> Self {
+    pub(super) fn new(plan: &Plan, timetable: Timetable, stops: Stops) -> Self {
         let filled = plan.network.units.cycle * FILLING_CYCLES;
         let judge = |extent| match extent {
             Extent::Endless { load, message_flits, burst } if load > 0.0 => {
@@ -48,7 +49,7 @@ impl Window {
         };
         Self {
             timetable,
-            core: plan.network.pace.core,
+            stops,
             stage: Stage::Warming,
             span: timetable.warmup..timetable.warmup + timetable.measure,
             first_look: timetable.transit.max(plan.network.units.cycle * FIRST_LOOK_CYCLES),
@@ -60,17 +61,16 @@ impl Window {
 
     fn next_boundary(&self) -> Ticks {
         match self.stage {
-            Stage::Warming => self.core.floor(self.span.start),
-            Stage::Open => self.core.floor(self.span.end),
+            Stage::Warming => self.stops.core.floor(self.span.start),
+            Stage::Open => self.stops.core.floor(self.span.end),
             Stage::Closed => Ticks::NEVER,
         }
     }
 
+    /// Looks fall where the engine stops anyway.
     fn look_time(&self, look: u32) -> Ticks {
-        match time_of_look(self.first_look, look) {
-            time if time > self.core.horizon() => Ticks::NEVER,
-            time => self.core.floor(time),
-        }
+        let strides = |look| time_of_look(self.first_look, look).0.div_ceil(self.stops.stride.0);
+        (self.stops.stride * strides(look).max(strides(0) + u64::from(look))).min(Ticks::NEVER)
     }
 
     /// When it must next be consulted.
@@ -170,7 +170,7 @@ impl Simulation<'_> {
         let is_warm = warmup == longest_warmup
             || self.series_of_jobs(window, |tally| &tally.series).all(has_settled);
         let later = (start + Ticks(start.0 / 2)).min(longest_warmup);
-        if !is_warm && window.core.floor(later) > start {
+        if !is_warm && window.stops.core.floor(later) > start {
             window.span = later..later + measure;
             return;
         }
@@ -195,9 +195,9 @@ impl Simulation<'_> {
                     || estimates.all(|it| it.is_some_and(|it| it.half_width <= precision * it.mean))
             };
             if !self.series_of_jobs(window, |tally| &tally.batches).all(is_precise) {
-                let more = Ticks((end - start).0 / 2).max(window.core.period() * 2);
+                let more = Ticks((end - start).0 / 2).max(window.stops.core.period() * 2);
                 let later = (end + more).min(window.timetable.latest_end);
-                if window.core.floor(later) > end {
+                if window.stops.core.floor(later) > end {
                     window.span.end = later;
                     return;
                 }
