@@ -11,7 +11,7 @@ import flitwise as fw
 from flitwise._plot.kinds import KINDS
 from support import tiny
 
-NAMES = ["$x^$", "_hidden", "<b>x</b>"]
+NAMES = ["$x^$", "_hidden", "<b>x</b>作"]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def test_every_kind_fits_a_column_with_its_legend_clear_of_the_axes(folder, kind
 def test_names_stay_text(folder):
     figure = fw.open(folder).plot("throughput")
     shown = [text.get_text() for text in figure.legends[0].get_texts()]
-    assert sorted(shown) == ["job = <b>x</b>", r"job = \$x^\$", "job = _hidden"]
+    assert sorted(shown) == [r"job = <b>x</b>\u4f5c", r"job = \$x^\$", "job = _hidden"]
 
 
 def test_pdf_embeds_truetype_fonts_however_it_is_saved(folder):

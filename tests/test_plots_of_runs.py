@@ -1,5 +1,7 @@
 """Figures of a run's tables agree with its summary."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -107,6 +109,14 @@ def test_the_map_has_each_cable_once_and_keeps_the_busiest(result):
     part = thinned(result, "map", links=9)
     assert sorted(part.link_levels) == sorted(whole.link_levels)[-9:]
     assert part.notes == ["The busiest 9 of 90 links."]
+
+
+def test_the_timeline_shows_a_lone_packet():
+    Path("one.csv").write_text("time_ns,source,destination,bytes\n0,0,1,64\n")
+    result = fw.run(tiny() | {"jobs": {"app": {"kind": "trace", "path": "one.csv"}}})
+    dots = describe(result, "timeline").panels[0].series[-1]
+    latency = result.summary["jobs"]["app"]["network_latency_ns"]["mean"]
+    assert (dots.mark, dots.y) == ("dots", [pytest.approx(latency)])
 
 
 def test_seeds_are_pooled():

@@ -125,8 +125,8 @@ class Map:
     link_paths: Sequence[Sequence[float]]
     """Each is x, y, x, y and so on."""
     link_levels: Sequence[int]
-    link_width: float
-    """In points."""
+    link_widths: Sequence[float]
+    """By level, in points."""
     notes: Sequence[str] = ()
 
 

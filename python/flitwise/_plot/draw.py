@@ -8,7 +8,7 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
-from matplotlib import ticker
+from matplotlib import font_manager, ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -148,10 +148,7 @@ def _draw_series(axes: Axes, series: Series) -> Any:
         look: dict[str, Any] = {"fc": face, "ec": style.colour, "hatch": _HATCHES[style.dash]}
         drawn = size > 0
         base = _array(series.base)[drawn] if series.base else 0
-        bars = bar(place[drawn], size[drawn], series.thickness or 0.8, base, lw=0.5, **look)
-        for patch in bars:
-            # A stacked bar's base would otherwise stop the axis from leaving a margin.
-            patch.sticky_edges.x[:] = patch.sticky_edges.y[:] = []
+        bar(place[drawn], size[drawn], series.thickness or 0.8, base, lw=0.5, **look)
         return Patch(lw=0.5, **look)
     look = {"color": style.colour, "marker": _MARKERS[style.marker]}
     if series.mark == "dots":
@@ -168,10 +165,8 @@ def _draw_series(axes: Axes, series: Series) -> Any:
 
 def _fit(axes: Axes, name: str, described: Axis, label_width: int) -> None:
     axis = axes.xaxis if name == "x" else axes.yaxis
-    label = _literal(described.label, 1000)
-    if len(label) > label_width:
-        label = "\n".join(_literal(part, label_width + 6) for part in _at_unit(described.label))
-    axis.set_label_text(label)
+    lines = _at_unit(described.label) if len(described.label) > label_width else [described.label]
+    axis.set_label_text("\n".join(_literal(line, label_width + 6) for line in lines))
     if described.scale == "log":
         axes.set(**{f"{name}scale": "log"})
         low, high = axis.get_view_interval()
@@ -186,8 +181,8 @@ def _fit(axes: Axes, name: str, described: Axis, label_width: int) -> None:
     if described.limits:
         axes.set(**{f"{name}lim": described.limits})
     elif described.scale == "from_zero":
-        low, high = axis.get_data_interval()
-        axes.set(**{f"{name}lim": (0, 1.05 * high or 1) if low >= 0 or high > 0 else None})
+        high = axis.get_data_interval()[1]
+        axes.set(**{f"{name}lim": (0, 1.05 * high or 1)})
 
 
 def _at_unit(label: str) -> list[str]:
@@ -221,15 +216,17 @@ def _make_room(figure: Figure, artist: Artist) -> None:
 
 
 def _draw_map(figure: Figure, network: Map) -> None:
-    figure.set_figheight(0.65 + (_WIDTH - 0.2) * max(*network.switch_y, 0.15))
+    figure.set_figheight(0.8 + (_WIDTH - 0.35) * max(*network.switch_y, 0.1))
     axes = figure.subplots()
     axes.set_axis_off()
-    axes.set_aspect("equal", adjustable="datalim")
+    axes.set_aspect("equal")
     # The busiest are drawn last, on top.
     order = np.argsort(network.link_levels, kind="stable")
     paths = [np.reshape(network.link_paths[link], (-1, 2)) for link in order]
-    colours = [network.colours[network.link_levels[link]] for link in order]
-    axes.add_collection(LineCollection(paths, colors=colours, lw=network.link_width, zorder=1))
+    levels = [network.link_levels[link] for link in order]
+    colours = [network.colours[level] for level in levels]
+    widths = [network.link_widths[level] for level in levels]
+    axes.add_collection(LineCollection(paths, colors=colours, linewidths=widths, zorder=1))
     diameter = network.switch_size * _WIDTH * 72
     axes.scatter(
         network.switch_x,
@@ -240,6 +237,8 @@ def _draw_map(figure: Figure, network: Map) -> None:
         linewidths=diameter / 16,
         zorder=2,
     )
+    room = axes.dataLim.padded(network.switch_size)
+    axes.set(xlim=room.intervalx, ylim=room.intervaly)
     scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))
     bar = figure.colorbar(scale, ax=axes, location="bottom", shrink=0.85, aspect=35, pad=0.02)
     bar.set_label(network.label, fontsize=7)
@@ -250,6 +249,9 @@ def _array(numbers: Numbers) -> Any:
 
 
 def _literal(text: str, width: int) -> str:
-    """Wrapped, and safe from being read as mathematics or from breaking an SVG file."""
-    printable = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    return textwrap.fill(printable, width, max_lines=6, placeholder="…").replace("$", r"\$")
+    """Wrapped, never read as mathematics, and with what the font lacks spelled out."""
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    legible = "".join(
+        c if c.isprintable() and font.get_char_index(ord(c)) else ascii(c)[1:-1] for c in text
+    )
+    return textwrap.fill(legible, width, max_lines=6, placeholder="…").replace("$", r"\$")

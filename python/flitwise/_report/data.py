@@ -13,7 +13,7 @@ from flitwise._plot.request import Detail, Request
 from flitwise._plot.selection import SEED, Run, Selection, group
 from flitwise._report.pool import Pool
 
-_POINT_KINDS = ("split", "percentile", "pdf", "cdf", "timeline", "hops", "map", "scatter")
+_POINT_KINDS = ("split", "timeline", "map", "percentile", "pdf", "cdf", "hops", "scatter")
 # Once the data are this long, further points go without figures of their own.
 _MOST_CHARACTERS = 20_000_000
 

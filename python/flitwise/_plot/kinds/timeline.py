@@ -12,6 +12,8 @@ from flitwise._plot.selection import Curve, Selection, nothing_measured, results
 from flitwise._plot.tables import Array, read, with_gaps
 from flitwise._result import Result
 
+# More would show as noise at a column's width.
+_MOST_BINS = 128
 _LOADS = {"injected": replace(GUIDE, dash="solid"), "accepted": replace(Style.nth(1), marker=None)}
 
 
@@ -22,11 +24,14 @@ def timeline(selection: Selection, request: Request) -> Chart:
     unit, size = time_unit(max(result.summary["engine"]["simulated_ns"] for result in results))
     latencies, loads = [], []
     for curve in curves:
-        bins = _bins(curve, f"{of}_latency_ns", request.detail.samples)
+        bins = _bins(curve, f"{of}_latency_ns", min(request.detail.samples, _MOST_BINS))
         if bins is None:
             continue
         times = (bins["time"] / size).tolist()
         latencies.append(curve.line(times, with_gaps(bins["latency"])))
+        if (lone := _isolated(bins["latency"])).any():
+            x, y = (bins["time"][lone] / size).tolist(), bins["latency"][lone].tolist()
+            latencies.append(Series("dots", curve.label, curve.style, x, y))
         if len(curves) > 1:
             loads.append(curve.line(times, with_gaps(bins["accepted"])))
         else:
@@ -73,12 +78,14 @@ def _bins(curve: Curve, latency: str, most: int) -> dict[str, Array] | None:
     }
 
 
-def _window(results: Sequence[Result], size: float) -> Band | None:
-    windows = [result.summary.get("window") or {} for result in results]
-    spans = {(window.get("start_ns"), window.get("end_ns")) for window in windows}
-    starts = [start for start, _ in spans if start is not None]
-    ends = [end for _, end in spans if end is not None]
-    if not starts or not ends or max(starts) >= min(ends):
-        return None
-    label = "measured" if len(spans) == 1 else "measured in every run"
-    return Band(label, max(starts) / size, min(ends) / size)
+def _isolated(values: Array) -> Array:
+    """Where a value lies between two gaps, so that no line would show it."""
+    known = np.pad(~np.isnan(values), 1)
+    return np.asarray(known[1:-1] & ~known[:-2] & ~known[2:])
+
+
+def _window(results: Sequence[Result], size: float) -> Band:
+    windows = (result.summary["window"] for result in results)
+    spans = {(window["start_ns"] / size, window["end_ns"] / size) for window in windows}
+    starts, ends = zip(*spans, strict=True)
+    return Band("measured" if len(spans) == 1 else "the runs' windows", min(starts), max(ends))

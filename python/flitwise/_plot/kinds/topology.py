@@ -69,7 +69,7 @@ def topology_map(selection: Selection, request: Request) -> Map:
         switch_size=float(np.clip(0.45 * spacing, 0.006, 0.04)),
         link_paths=_paths(starts[links], ends[links], spacing),
         link_levels=levels(pair_load[links]),
-        link_width=float(np.clip(24 / np.sqrt(len(links) + 1), 0.25, 2.5)),
+        link_widths=_widths(levels(pair_load[links]), lengths[links], spacing),
         notes=notes,
     )
 
@@ -95,6 +95,14 @@ def _busiest(loads: Array, most: int) -> Array:
     return np.sort(np.argsort(-loads, kind="stable")[:most])
 
 
+def _widths(levels: Sequence[int], lengths: Array, spacing: float) -> list[float]:
+    """As wide as leaves gaps among the links at a level and above: a few busy ones stay bold."""
+    at_level = np.bincount(np.array(levels, dtype=int), lengths, len(_COLOURS))
+    and_above = at_level[::-1].cumsum()[::-1]
+    widest = np.clip(25 * spacing, 0.9, 2.4)
+    return list(np.clip(70 / (and_above + 1), 0.06, widest).tolist())
+
+
 def _paths(starts: Array, ends: Array, spacing: float) -> list[list[float]]:
     """Straight, but for long links along a grid's lines, which would hide the short ones."""
     along = ends - starts
@@ -103,9 +111,9 @@ def _paths(starts: Array, ends: Array, spacing: float) -> list[list[float]]:
     is_grid = 2 * aligned.sum() > len(aligned)
     bowed = is_grid & aligned & (lengths > 1.5 * spacing)
     paths: list[list[float]] = np.hstack([starts, ends]).tolist()
-    shares = np.linspace(0, 1, 9)[:, None]
+    shares = (1 - np.cos(np.linspace(0, np.pi, 11)))[:, None] / 2
     for index in np.flatnonzero(bowed):
         aside = along[index, ::-1] / lengths[index] * spacing * min(0.2 + lengths[index] / 4, 0.4)
-        arc = starts[index] + shares * along[index] + np.sqrt(4 * shares * (1 - shares)) * aside
+        arc = starts[index] + shares * along[index] + (4 * shares * (1 - shares)) ** 0.7 * aside
         paths[index] = arc.round(4).ravel().tolist()
     return paths

@@ -53,7 +53,8 @@ function chart({ x, panels, band }) {
     layout.shapes = [{ ...place, ...look, name: band.label, showlegend: true }];
   }
   layout.showlegend = listed.size > 1 || Boolean(band);
-  layout.height = 190 + 110 * panels.length + 8 * listed.size;
+  const rows = panels[0].y.ticks?.length;
+  layout.height = (rows ? 120 + 40 * rows : 190 + 110 * panels.length) + 8 * listed.size;
   return { traces, layout };
 }
 
@@ -71,6 +72,7 @@ function axis({ label, scale, ticks, limits }, title = literal(label)) {
     minorloglabels: "complete",
     exponentformat: "none",
     separatethousands: true,
+    ticklabeloverflow: "allow",
     automargin: true,
     showline: true,
     zeroline: false,
@@ -122,8 +124,8 @@ function map(network) {
   const describe = (level) => span(level).map((edge) => +(edge * top).toFixed(4)).join(" to ");
 
   // One trace for each colour, since thousands of traces would be slow. The busiest come last.
-  const links = colours.map((color) => {
-    const line = { color, width: 1.5 * network.link_width };
+  const links = colours.map((color, level) => {
+    const line = { color, width: 1.5 * network.link_widths[level] };
     return { x: [], y: [], mode: "lines", line, hoverinfo: "skip" };
   });
   network.link_paths.forEach((path, link) => {
