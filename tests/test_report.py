@@ -169,6 +169,12 @@ def test_a_page_that_is_full_says_so(sweep, visit, monkeypatch):
     expect_point(page, sweep.points[1])
 
 
+def test_too_many_points_are_refused(sweep, monkeypatch):
+    monkeypatch.setattr(data, "_MOST_POINTS", 11)
+    with pytest.raises(fw.ConfigError, match="--where"):
+        sweep.report()
+
+
 def test_only_our_own_page_is_replaced_unasked(sweep):
     Path("report.html").write_text("mine")
     with pytest.raises(fw.ConfigError, match="--overwrite"):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise._plot.chart import DASHES, HUES, Numbers, Series, Style
+from flitwise._plot.tables import Tables
 from flitwise._result import Result
 from flitwise._values import Quantity, as_text
 
@@ -117,6 +118,10 @@ class Selection:
             if end != "kind" and not any(other.endswith(f".{end}") for other in others):
                 return end.removesuffix(".kind")
         return name
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables()
 
     @cached_property
     def varying(self) -> list[str]:

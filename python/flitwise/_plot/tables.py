@@ -1,6 +1,6 @@
 """Columns of results' tables as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,26 +10,38 @@ from flitwise._plot.chart import Numbers
 from flitwise._result import Result
 
 Array = NDArray[Any]
+Columns = dict[str, Array]
 
 
-def read(
-    results: Sequence[Result], table: str, columns: Sequence[str], **equal: str
-) -> dict[str, Array]:
-    """The rows of all `results` that have the `equal` values. Null numbers become NaN."""
-    parts = []
-    for result in results:
-        with result._open(table) as file:
-            parts.append(matching(file.read([*columns, *equal], use_threads=False), equal))
-    return {name: np.concatenate([part[name] for part in parts]) for name in columns}
+class Tables:
+    """Reads each table once, however many jobs and figures need it."""
+
+    def __init__(self) -> None:
+        self._read: dict[tuple[Result, str, tuple[str, ...]], Columns] = {}
+
+    def rows(
+        self, results: Sequence[Result], table: str, columns: Sequence[str], **equal: str
+    ) -> Columns:
+        """The rows of all `results` that have the `equal` values. Null numbers become NaN."""
+        parts = [self._columns(result, table, (*columns, *equal)) for result in results]
+        joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return matching(joined, equal)
+
+    def _columns(self, result: Result, table: str, names: tuple[str, ...]) -> Columns:
+        if (result, table, names) not in self._read:
+            with result._open(table) as file:
+                self._read[result, table, names] = as_arrays(file.read(names, use_threads=False))
+        return self._read[result, table, names]
 
 
-def matching(table: Any, equal: dict[str, str]) -> dict[str, Array]:
-    """The other columns of an Arrow table, in the rows that have the `equal` values."""
-    import pyarrow.compute
+def as_arrays(table: Any) -> Columns:
+    return {name: table[name].to_numpy() for name in table.column_names}
 
-    for name, value in equal.items():
-        table = table.filter(pyarrow.compute.equal(table[name], value))
-    return {name: table[name].to_numpy() for name in table.column_names if name not in equal}
+
+def matching(columns: Columns, equal: Mapping[str, str]) -> Columns:
+    """The other columns, in the rows that have the `equal` values."""
+    kept = np.all([columns[name] == value for name, value in equal.items()], axis=0)
+    return {n: rows[kept] if equal else rows for n, rows in columns.items() if n not in equal}
 
 
 def with_gaps(values: Array) -> Numbers:

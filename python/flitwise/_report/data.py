@@ -14,12 +14,16 @@ from flitwise._plot.selection import SEED, Run, Selection, group
 from flitwise._report.pool import Pool
 
 _POINT_KINDS = ("split", "timeline", "map", "percentile", "pdf", "cdf", "hops", "scatter")
+_MOST_POINTS = 20_000
 # Once the data are this long, further points go without figures of their own.
 _MOST_CHARACTERS = 20_000_000
 
 
 def page_data(selection: Selection) -> dict[str, Any]:
     runs, pool = selection.runs, Pool()
+    if len(runs) > _MOST_POINTS:
+        problem = f"a page holds at most {_MOST_POINTS:,} points, and here are {len(runs):,}"
+        raise ConfigError(None, "", problem, "choose some with --where KEY=VALUE")
     values = {name: selection.values(name) for name in selection.variables}
     points: dict[Run, dict[str, Any]] = {run: _facts(run, pool) | {"across": []} for run in runs}
     load = load_variable(selection)

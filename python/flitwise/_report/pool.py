@@ -1,10 +1,8 @@
 """JSON in which repeated parts are stored once. A sweep's points share most of their text."""
 
-import json
-from dataclasses import is_dataclass
 from typing import Any
 
-# A reference takes about this many characters itself.
+# Shorter parts are not worth a reference.
 _SHORTEST_SHARED = 24
 
 
@@ -18,15 +16,18 @@ class Pool:
 
     def add(self, value: Any) -> Any:
         """Returns what stands for `value`. Dataclasses become objects, without their `None`s."""
-        if is_dataclass(value):
-            value = vars(value)
-        if isinstance(value, dict):
-            value = {key: self.add(item) for key, item in value.items() if item is not None}
-        elif isinstance(value, list | tuple):
-            value = [_short(item) if isinstance(item, float) else self.add(item) for item in value]
-        elif not isinstance(value, str):
+        if isinstance(value, list | tuple):
+            value = [
+                # Five digits are finer than a screen.
+                float(f"{item:.5g}") if isinstance(item, float) else self.add(item)
+                for item in value
+            ]
+        elif value is None or isinstance(value, int | float):
             return value
-        text = json.dumps(value, separators=(",", ":"))
+        elif not isinstance(value, str):
+            fields = value if isinstance(value, dict) else vars(value)
+            value = {key: self.add(item) for key, item in fields.items() if item is not None}
+        text = repr(value)
         if len(text) < _SHORTEST_SHARED:
             return value
         if text not in self._indices:
@@ -34,8 +35,3 @@ class Pool:
             self.parts.append(value)
             self.characters += len(text)
         return {"$": self._indices[text]}
-
-
-def _short(number: float) -> float:
-    """Five digits are finer than a screen."""
-    return int(number) if number.is_integer() else float(f"{number:.5g}")

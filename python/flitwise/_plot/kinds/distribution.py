@@ -9,7 +9,7 @@ from flitwise._plot.chart import Axis, Chart, Panel, Series
 from flitwise._plot.metrics import PERCENTILES, TAIL_SAMPLES, latency_label, latency_named
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured
-from flitwise._plot.tables import Array, read
+from flitwise._plot.tables import Array
 
 _MOST_BINS = 60
 # A density is drawn up to this quantile, or its tail would take most of the axis.
@@ -64,7 +64,8 @@ def _histograms(selection: Selection, request: Request) -> tuple[str, Sequence[_
     of = latency_named(request.y)
     histograms = []
     for curve in selection.curves():
-        rows = read(curve.results, "latencies", ["latency_ns", "count"], job=curve.job, of=of)
+        columns = ["latency_ns", "count"]
+        rows = selection.tables.rows(curve.results, "latencies", columns, job=curve.job, of=of)
         latencies, bins = np.unique(rows["latency_ns"], return_inverse=True)
         if len(latencies):
             histograms.append(

@@ -7,14 +7,14 @@ import numpy as np
 from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, side_by_side
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection, nothing_measured
-from flitwise._plot.tables import read
 
+_COLUMNS = ("hops", "minimal", "packets")
 _MOST_TICKS = 12
 
 
 def hops(selection: Selection, request: Request) -> Chart:
     tables = [
-        (curve, read(curve.results, "hops", ["hops", "minimal", "packets"], job=curve.job))
+        (curve, selection.tables.rows(curve.results, "hops", _COLUMNS, job=curve.job))
         for curve in selection.curves()
     ]
     tables = [(curve, rows) for curve, rows in tables if rows["packets"].any()]

@@ -8,7 +8,7 @@ from flitwise._plot.chart import Axis, Chart, Panel, Series, time_unit
 from flitwise._plot.metrics import latency_label, latency_named
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured
-from flitwise._plot.tables import Array, matching
+from flitwise._plot.tables import Array, Columns, as_arrays, matching
 
 _STARTS = {"network": "injected", "packet": "created"}
 
@@ -48,9 +48,10 @@ def _sample(curve: Curve, start: str, most: int) -> tuple[Array, int]:
     return kept[:2], count
 
 
-def _row_groups(curve: Curve, start: str) -> Iterator[dict[str, Array]]:
+def _row_groups(curve: Curve, start: str) -> Iterator[Columns]:
     equal = {"job": curve.job, "class": "data"}
     for result in curve.results:
         with result._open("packets") as file:
             for index in range(file.num_row_groups):
-                yield matching(file.read_row_group(index, [start, "arrived_ns", *equal]), equal)
+                group = file.read_row_group(index, [start, "arrived_ns", *equal])
+                yield matching(as_arrays(group), equal)

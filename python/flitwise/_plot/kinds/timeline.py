@@ -9,7 +9,7 @@ from flitwise._plot.chart import GUIDE, Axis, Band, Chart, Panel, Series, Style,
 from flitwise._plot.metrics import LOAD_UNIT, Metric, latency_named
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured, results_of
-from flitwise._plot.tables import Array, read, with_gaps
+from flitwise._plot.tables import Array, Columns, Tables, with_gaps
 from flitwise._result import Result
 
 # More would show as noise at a column's width.
@@ -24,7 +24,9 @@ def timeline(selection: Selection, request: Request) -> Chart:
     unit, size = time_unit(max(result.summary["engine"]["simulated_ns"] for result in results))
     latencies, loads = [], []
     for curve in curves:
-        bins = _bins(curve, f"{of}_latency_ns", min(request.detail.samples, _MOST_BINS))
+        bins = _bins(
+            selection.tables, curve, f"{of}_latency_ns", min(request.detail.samples, _MOST_BINS)
+        )
         if bins is None:
             continue
         times = (bins["time"] / size).tolist()
@@ -46,10 +48,10 @@ def timeline(selection: Selection, request: Request) -> Chart:
     return Chart(Axis(f"Time ({unit})"), panels, band=_window(results, size))
 
 
-def _bins(curve: Curve, latency: str, most: int) -> dict[str, Array] | None:
+def _bins(tables: Tables, curve: Curve, latency: str, most: int) -> Columns | None:
     """The seeds' mean in common bins, since each run has bins of its own."""
     columns = ["start_ns", "end_ns", "injected", "accepted", "packets", latency]
-    seeds = [read([result], "series", columns, job=curve.job) for result in curve.results]
+    seeds = [tables.rows([result], "series", columns, job=curve.job) for result in curve.results]
     seeds = [rows for rows in seeds if rows["packets"].any()]
     if not seeds:
         return None

@@ -8,7 +8,7 @@ from flitwise._errors import ConfigError
 from flitwise._plot.chart import Map
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection, results_of
-from flitwise._plot.tables import Array, read
+from flitwise._plot.tables import Array, Tables
 from flitwise._result import Result
 
 # Ever darker, so that busy links stand out in any vision and in grey print.
@@ -26,8 +26,8 @@ def topology_map(selection: Selection, request: Request) -> Map:
         fix = f"choose one, as with --where {name}={selection.values(name)[0]}"
         raise ConfigError(None, "", f"a map shows one point, and `{name}` has several values", fix)
     results = results_of(selection.runs)
-    source, target, load = _links(results)
-    switches = read(results[:1], "switches", ["x", "y"])
+    source, target, load = _links(selection.tables, results)
+    switches = selection.tables.rows(results[:1], "switches", ["x", "y"])
     places = _normalised(np.column_stack([switches["x"], switches["y"]]))
 
     at_endpoint = np.isnan(source) | np.isnan(target)
@@ -74,9 +74,9 @@ def topology_map(selection: Selection, request: Request) -> Map:
     )
 
 
-def _links(results: Sequence[Result]) -> tuple[Array, Array, Array]:
+def _links(tables: Tables, results: Sequence[Result]) -> tuple[Array, Array, Array]:
     """Each link's two switches, NaN at an endpoint, and its utilisation averaged over seeds."""
-    seeds = [read([result], "links", [*_ENDS, "utilisation"]) for result in results]
+    seeds = [tables.rows([result], "links", [*_ENDS, "utilisation"]) for result in results]
     source, target = (seeds[0][end].astype(float) for end in _ENDS)
     if not all(np.array_equal(s[e], seeds[0][e], equal_nan=True) for s in seeds for e in _ENDS):
         problem = "the seeds give different networks, which cannot be averaged"
