@@ -18,17 +18,19 @@ _WIDE_RATIO = 20
 
 @dataclass(frozen=True)
 class Style:
-    """Bars are hatched, and markers hollow, unless `dash` is solid."""
+    """Bars are hatched unless `dash` is solid."""
 
     colour: str
     marker: str | None
     dash: str
+    filled: bool = False
+    """Only the first curve's markers are, so that curves which coincide all stay visible."""
 
     @staticmethod
     def nth(hue: int, dash: int = 0) -> "Style":
         lap, place = divmod(hue, HUES)
         marker = _MARKERS[(place + lap) % HUES]
-        return Style(_COLOURS[place], marker, DASHES[(dash + lap) % len(DASHES)])
+        return Style(_COLOURS[place], marker, DASHES[(dash + lap) % len(DASHES)], hue == dash == 0)
 
 
 GUIDE = Style("#aaaaaa", None, "dot")

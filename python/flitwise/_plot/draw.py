@@ -62,7 +62,7 @@ _LOOK: dict[Any, Any] = {
     "grid.color": "#e4e4e4",
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.1,
-    "lines.markersize": 3.5,
+    "lines.markersize": 4,
     "lines.markeredgewidth": 0.7,
 }
 # Without dates, the same data give the same file.
@@ -137,7 +137,6 @@ def _height(panel: Panel, panels: int) -> float:
 def _draw_series(axes: Axes, series: Series) -> Any:
     """Returns what stands for the series in a legend."""
     x, y, style = _array(series.x), _array(series.y), series.style
-    face = style.colour if style.dash == "solid" else "white"
     if series.interval:
         colour = "#222222" if series.mark == "columns" else style.colour
         spread = _array(series.interval)
@@ -145,6 +144,7 @@ def _draw_series(axes: Axes, series: Series) -> Any:
     if series.mark in ("columns", "rows"):
         bar = axes.bar if series.mark == "columns" else axes.barh
         place, size = (x, y) if series.mark == "columns" else (y, x)
+        face = style.colour if style.dash == "solid" else "white"
         look: dict[str, Any] = {"fc": face, "ec": style.colour, "hatch": _HATCHES[style.dash]}
         drawn = size > 0
         base = _array(series.base)[drawn] if series.base else 0
@@ -155,7 +155,7 @@ def _draw_series(axes: Axes, series: Series) -> Any:
         size, alpha = (1.3, 0.5) if len(x) > 1000 else (2.5, 0.8)
         axes.plot(x, y, ls="", ms=size, mew=0, alpha=alpha, rasterized=True, **look)
         return Line2D([], [], ls="", **look)
-    look |= {"mfc": face, "ls": _DASHES[style.dash]}
+    look |= {"mfc": style.colour if style.filled else "none", "ls": _DASHES[style.dash]}
     if series.mark != "curve":
         # Staggered, so that lines which coincide still show each one's marker.
         stride = max(len(x) // 7, 1)

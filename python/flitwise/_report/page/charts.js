@@ -84,7 +84,6 @@ function axis({ label, scale, ticks, limits }, title = literal(label)) {
 
 function trace({ mark, label, style, x, y, interval, base, thickness }) {
   const bars = mark === "columns" || mark === "rows";
-  const solid = style.dash === "solid";
   const color = style.colour;
   const common = { x, y, name: literal(label), legendgroup: label };
   if (interval) {
@@ -108,10 +107,10 @@ function trace({ mark, label, style, x, y, interval, base, thickness }) {
     mode: style.marker ? "lines+markers" : "lines",
     line: { color, width: 1.6, dash: style.dash, shape: mark === "steps" ? "hv" : "linear" },
     marker: {
-      color: solid ? color : "white",
+      color: style.filled ? color : "rgba(0,0,0,0)",
       line: { color, width: 1 },
       symbol: style.marker,
-      size: 6,
+      size: 7,
       maxdisplayed: mark === "curve" ? 0 : 8,
     },
   };
