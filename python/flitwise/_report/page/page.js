@@ -64,7 +64,9 @@ function selector(name, caption, values, choose) {
 
 function addSelectors() {
   data.variables.forEach(({ name, values }, index) => {
-    const choose = ({ value }) => ({ point: nearest(readUrl().point.values.with(index, value), index) });
+    const choose = ({ value }) => ({
+      point: nearest(readUrl().point.values.with(index, value), index),
+    });
     $("#selectors").append(selector(name, name, values, choose));
   });
   if (data.compared.length > 1) {
@@ -95,7 +97,8 @@ function showSummary(sections) {
   for (const { title, rows, header, note, alarming } of sections) {
     // A section without a title continues the one before.
     if (title || !cards.length) {
-      cards.push(element("article", { className: alarming ? "alarming" : "" }, element("h3", {}, title)));
+      const className = alarming ? "alarming" : "";
+      cards.push(element("article", { className }, element("h3", {}, title)));
     }
     const table = element("table", {}, ...rows.map((cells) => row("td", cells)));
     if (header.length) {
