@@ -80,12 +80,12 @@ def is_torn(folder: Path) -> bool:
         return True
 
 
-def files_of(result: Result) -> dict[str, bytes | Path]:
+def files_of(result: Result, *, indent: int | None = 2) -> dict[str, bytes | Path]:
     """What a result's folder holds, by file name."""
     return {
         _CONFIG: result._config_toml.encode(),
         **{_TABLE_FILES[name]: table for name, table in result._tables.items()},
-        SUMMARY: (json.dumps(result.summary, indent=2) + "\n").encode(),
+        SUMMARY: (json.dumps(result.summary, indent=indent) + "\n").encode(),
     }
 
 
@@ -107,8 +107,13 @@ def stage(files: Mapping[str, bytes | Path], parent: Path, *, sync: bool = True)
 
 def _write(target: str, content: bytes | Path, sync: bool) -> None:
     if isinstance(content, bytes):
-        with open(target, "wb") as file:  # noqa: PTH123
-            file.write(content)
+        # Without a file object, which would double the system calls.
+        descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+        try:
+            while content:
+                content = content[os.write(descriptor, content) :]
+        finally:
+            os.close(descriptor)
     else:
         try:
             os.link(content, target)

@@ -5,6 +5,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Protocol
@@ -105,7 +106,10 @@ class Driver:
 
         with closing(self._pool()) as pool, Desk.open(folder.path, design.manifest) as desk:
             try:
-                with closing(pool):
+                with ThreadPoolExecutor() as background, closing(pool):
+                    # While the points run, and not after them, when the other cores would wait.
+                    if self._out is not None:
+                        background.submit(table.import_libraries)
                     _work_off(_Backlog(design, tasks, folder), pool, desk, ran.add, stop)
             except KeyboardInterrupt as interrupt:
                 vars(interrupt)["result"] = conclude()

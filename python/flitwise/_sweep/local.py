@@ -1,8 +1,8 @@
 """Running tasks within this machine's cores and memory."""
 
+import select
 from collections import OrderedDict
 from collections.abc import Iterable
-from multiprocessing.connection import wait
 from typing import NamedTuple
 
 from flitwise._sweep.folder import Desk
@@ -72,9 +72,11 @@ class LocalPool:
 
     def wait(self, seconds: float) -> list[Ending]:
         self._start_what_fits()
-        processes = [running.process for running in self._running.values()]
-        ready = wait([process.connection for process in processes], seconds)
-        endings = [process.receive() for process in processes if process.connection in ready]
+        processes = {process.connection.fileno(): process for *_, process in self._running.values()}
+        poll = select.poll()
+        for descriptor in processes:
+            poll.register(descriptor, select.POLLIN)
+        endings = [processes[descriptor].receive() for descriptor, _ in poll.poll(seconds * 1000)]
         return [ending for ending in endings if ending and self._settle(ending)]
 
     def close(self) -> None:

@@ -41,6 +41,7 @@ class Process:
         self.connection, theirs = Pipe()
         self.fraction = 0.0
         self._key = ""
+        self._desk: Desk | None = None
         # It inherits this mask: Ctrl-C reaches the whole group, but is the parent's to handle.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
@@ -59,7 +60,8 @@ class Process:
         self._key, self.fraction = task.key, 0.0
         # `receive` tells of a process that has died.
         with suppress(ConnectionError):
-            self.connection.send((task, desk, threads))
+            self.connection.send((task, threads, None if desk is self._desk else desk))
+        self._desk = desk
 
     def receive(self) -> Ending | None:
         """Waits for word of the task. Raises `ConfigError` if no other would fare better."""
@@ -110,10 +112,11 @@ class _Child:
         threading.Thread(target=self._watch, daemon=True).start()
         with suppress(EOFError, ConnectionError):
             while True:
-                order = self._connection.recv()
+                task, threads, new_desk = self._connection.recv()
+                self._desk: Desk = new_desk or self._desk
                 outcome: Ending | ConfigError
                 try:
-                    outcome = self._run(*order)
+                    outcome = self._run(task, self._desk, threads)
                 except ConfigError as error:
                     outcome = error
                 with self._sending:
@@ -148,5 +151,6 @@ class _Child:
         warnings = result.summary["warnings"]
         warnings[:0] = [warning for warning in task.warnings if warning not in warnings]
         outline = Outline.of(result.summary)
-        desk.store(task.key, files_of(result), outline)
+        # Indenting the summary would add a percent to the time of a small point.
+        desk.store(task.key, files_of(result, indent=None), outline)
         return Ending(task.key, outline)

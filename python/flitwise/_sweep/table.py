@@ -78,6 +78,12 @@ def _find(data: Any, path: Iterable[str]) -> Any:
     return data
 
 
+def import_libraries() -> None:
+    """Those that storing a table takes."""
+    import pyarrow.json
+    import pyarrow.parquet  # noqa: F401
+
+
 def to_arrow(variables: Mapping[str, Sequence[Any]], rows: Sequence[Row]) -> pyarrow.Table:
     import pyarrow.json
 
