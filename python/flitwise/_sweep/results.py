@@ -31,8 +31,6 @@ class Point:
         ran: Whether the call that returned this sweep simulated it.
     """
 
-    __module__ = "flitwise"
-
     def __init__(self, values: dict[str, Any], key: str, folder: Folder, ran: bool) -> None:
         self.values = values
         self.ran = ran
