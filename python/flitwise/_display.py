@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 _ABSENT = "-"
 _TREES_SHOWN = 3
-# The tail's percentiles, and the fewest samples that tell each from the maximum.
-_TAIL = {"p999": 1000, "p9999": 10_000, "p99999": 100_000}
+# The far tail's percentiles, and the samples that leave ten beyond each.
+_TAIL = {"p9999": 100_000, "p99999": 1_000_000}
 
 
 class Section(NamedTuple):
@@ -70,7 +70,7 @@ def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
 
 def _describe_latencies(job: Mapping[str, Any]) -> Section:
     carried = [key for key, fewest in _TAIL.items() if job["packets"] >= fewest]
-    shown = ["min", "mean", "p50", "p90", "p99", *carried[:1], *carried[1:][-1:], "max"]
+    shown = ["min", "mean", "p50", "p90", "p99", "p999", *carried[-1:], "max"]
     kinds = ["network", "packet", "message"]
     if job["transaction_latency_ns"] != job["message_latency_ns"]:
         kinds.append("transaction")

@@ -60,6 +60,8 @@ pub(crate) struct Census {
     pub(super) waiting: [f64; Cause::COUNT],
     /// Ticks for which sources had something to send.
     pub(super) sources_active: f64,
+    /// Ticks for which any source was blocked.
+    pub(super) congested: f64,
     blame: FxHashMap<Culprit, Blame>,
 }
 
@@ -70,6 +72,7 @@ impl Census {
             switches: vec![SwitchCensus::default(); links.network.topology.switches() as usize],
             waiting: [0.0; Cause::COUNT],
             sources_active: 0.0,
+            congested: 0.0,
             blame: FxHashMap::default(),
         }
     }
@@ -117,6 +120,7 @@ impl Census {
             }
         }
 
+        self.congested += if blocked.is_empty() { 0.0 } else { weight };
         let mut backed_up = FxHashSet::default();
         for waiting in graph.inputs().iter().chain(&inside).chain(&blocked) {
             let root = graph.root(waiting, links);

@@ -21,7 +21,7 @@ pub struct Diagnosis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Resource {
-    /// Packets hardly wait.
+    /// Packets hardly wait, or none was seen waiting.
     None,
     /// Many links of one kind between switches.
     LinkKind,
@@ -35,6 +35,8 @@ pub enum Resource {
     Stash,
     /// Packets block each other inside switches.
     Switch,
+    /// Packets wait for each other for ever.
+    Deadlock,
 }
 
 /// The resource that limits a network. Where one of its kind stands out, that one is named.
@@ -54,6 +56,13 @@ pub struct Limit {
     pub share: Option<f64>,
     /// The same in words.
     pub explanation: String,
+}
+
+impl Limit {
+    pub(super) fn general(resource: Resource, explanation: String) -> Self {
+        let (link_kind, link, switch, endpoint, share) = (None, None, None, None, None);
+        Self { resource, link_kind, link, switch, endpoint, share, explanation }
+    }
 }
 
 /// Parts of the waiting in switches, by [`Cause`](crate::switch::Cause).

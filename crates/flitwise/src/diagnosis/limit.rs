@@ -15,7 +15,9 @@ const NOTABLE_WAITING: f64 = 0.25;
 /// Sources are held back if they are blocked for this part of the time in which they could send.
 const HELD_BACK: f64 = 0.05;
 /// Links that are never busier than this do not themselves hold sources back.
-const FULL_LINK: f64 = 0.7;
+const BUSY_LINK: f64 = 0.7;
+/// Short of this, the switches leave gaps on a link that is in demand.
+const FULL_LINK: f64 = 0.92;
 /// One resource stands for its kind if it has this part of the kind's blame.
 const SINGLE: f64 = 0.6;
 /// A congestion tree is this many links deep at times, and has this many on average.
@@ -28,6 +30,7 @@ pub(crate) struct Symptoms {
     /// Whether a job sends as fast as it can, because it is saturated or finite.
     pub(crate) is_pressing: bool,
     pub(crate) is_saturated: bool,
+    pub(crate) is_deadlocked: bool,
     pub(crate) latency: f64,
     pub(crate) source_wait: f64,
     pub(crate) queueing: f64,
@@ -86,6 +89,10 @@ impl Evidence<'_> {
 
     /// Throughput is limited by what blocks the sources, and latency by where flits wait.
     fn limit(&self, blamed: &[(Culprit, Blame)], symptoms: Symptoms) -> Limit {
+        if symptoms.is_deadlocked {
+            let explanation = "Packets wait for each other: see the cycle of blocked buffers.";
+            return Limit::general(Resource::Deadlock, explanation.into());
+        }
         let Symptoms { is_saturated, latency, source_wait, queueing, .. } = symptoms;
         let blocked: f64 = blamed.iter().map(|(_, blame)| blame.blocking).sum();
         let held_back = blocked > HELD_BACK * self.census.sources_active;
@@ -99,9 +106,13 @@ impl Evidence<'_> {
         let total: f64 = blamed.iter().map(|(_, blame)| measure(blame)).sum();
         let shares = blamed.iter().map(|(culprit, blame)| (*culprit, measure(blame) / total));
         let waits = is_saturated || source_wait + queueing > NOTABLE_WAITING * latency;
-        match self.prime_suspects(shares).filter(|_| waits) {
+        match self.prime_suspects(shares) {
+            _ if !waits => self.acquit(symptoms),
             Some(suspects) => self.accuse(suspects, of, held_back && symptoms.is_pressing),
-            None => self.acquit(symptoms),
+            None => Limit::general(
+                Resource::None,
+                "No survey saw a packet wait: measure for longer.".into(),
+            ),
         }
     }
 
@@ -138,7 +149,10 @@ impl Evidence<'_> {
             Resource::Switch => "the switches".into(),
             _ => format!("the {} links", link_kind.unwrap_or_default()),
         });
+        // A link may be idle for most of a trace, and yet full whenever it matters.
+        let congested = if is_throttled { self.census.congested / self.surveyed } else { 1.0 };
         let busy = match single.and_then(link_of) {
+            _ if congested < 0.5 => "in bursts".into(),
             Some(link) => format!("{} utilised", percent(self.utilisation[link.0])),
             None => format!("at most {} utilised", percent(busiest)),
         };
@@ -154,12 +168,15 @@ impl Evidence<'_> {
             Resource::Switch => format!(
                 "{traced} {subject}: packets wait for a VC or a way through while their link is idle."
             ),
-            _ if is_throttled && busiest < FULL_LINK => {
+            _ if is_throttled && busiest < BUSY_LINK * congested => {
                 resource = Resource::Switch;
                 format!(
                     "{traced} {subject} ({busy}), so the switches limit: packets that wait block those behind them."
                 )
             }
+            _ if is_throttled && busiest < FULL_LINK * congested => format!(
+                "{traced} {subject} ({busy}). More VCs or a speedup may close the gaps between packets."
+            ),
             _ => format!("{traced} {subject} ({busy})."),
         };
         let link = single.and_then(link_of);
@@ -193,9 +210,7 @@ impl Evidence<'_> {
             ),
             None => "No packet was measured.".into(),
         };
-        let (link, switch, endpoint) = (None, None, None);
-        let resource = Resource::None;
-        Limit { resource, link_kind: None, link, switch, endpoint, share: None, explanation }
+        Limit::general(Resource::None, explanation)
     }
 
     fn name(&self, culprit: Culprit) -> String {

@@ -2,8 +2,7 @@
 
 use flitwise_engine::{Clock, Seed, Ticks};
 
-/// Surveys in a planned window that is long enough, at least; and in any window.
-const SURVEYS: u64 = 32;
+/// Surveys in a window that is shorter than as many epochs.
 const FEWEST_SURVEYS: u64 = 4;
 /// After this many, the time between surveys doubles, so that they stay cheap in a long run.
 const SURVEYS_AT_ONE_SPACING: u32 = 64;
@@ -37,7 +36,7 @@ impl SurveyTimes {
     pub(crate) fn new(start: Ticks, planned: Option<Ticks>, stops: Stops) -> Self {
         let epoch = stops.epoch.0;
         let spacing = planned.map_or(epoch / u64::from(EARLY_SURVEYS), |Ticks(length)| {
-            (epoch * (length / SURVEYS / epoch).max(1)).min(length / FEWEST_SURVEYS)
+            epoch.min(length / FEWEST_SURVEYS)
         });
         let spacing = stops.core.ceil(Ticks(spacing.max(1)));
         let mut times = Self { stops, spacing, slot_end: start, taken: 0, covered: Ticks::ZERO };

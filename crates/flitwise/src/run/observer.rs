@@ -1,4 +1,6 @@
-//! Watching links and queues while the run measures.
+//! Watching links and queues while the run measures any job.
+
+use std::ops::Range;
 
 use flitwise_engine::Ticks;
 
@@ -9,7 +11,8 @@ pub(super) struct Observer {
     pub(super) census: Census,
     /// None until it begins to watch.
     times: Option<SurveyTimes>,
-    is_watching: bool,
+    /// Never, until each is known.
+    span: Range<Ticks>,
     /// By link, the flits sent before it began, and once it has ended those sent meanwhile.
     flits: Vec<u64>,
 }
@@ -17,35 +20,52 @@ pub(super) struct Observer {
 impl Observer {
     pub(super) fn new(plan: &Plan) -> Self {
         let census = Census::new(Links::new(&plan.network));
-        Self { census, times: None, is_watching: false, flits: Vec::new() }
+        Self { census, times: None, span: Ticks::NEVER..Ticks::NEVER, flits: Vec::new() }
+    }
+
+    fn is_watching(&self) -> bool {
+        self.times.is_some() && self.span.end == Ticks::NEVER
     }
 
     pub(super) fn next_survey(&self) -> Ticks {
-        self.times.as_ref().filter(|_| self.is_watching).map_or(Ticks::NEVER, SurveyTimes::next)
+        self.times.as_ref().filter(|_| self.is_watching()).map_or(Ticks::NEVER, SurveyTimes::next)
     }
 }
 
 impl Simulation<'_> {
+    /// Does nothing if it has begun.
     pub(super) fn begin_observing(&mut self, start: Ticks) {
-        let planned = self.plan.timetable.map(|timetable| timetable.measure);
-        self.observer.times = Some(SurveyTimes::new(start, planned, self.stops));
-        self.observer.flits = self.flits_since_start();
-        self.observer.is_watching = true;
+        if self.observer.times.is_none() {
+            let timetable = self.plan.timetable.filter(|_| !self.plan.has_finite_jobs());
+            let planned = timetable.map(|timetable| timetable.measure);
+            self.observer.times = Some(SurveyTimes::new(start, planned, self.stops));
+            self.observer.flits = self.flits_since_start();
+            self.observer.span.start = start;
+        }
     }
 
-    pub(super) fn end_observing(&mut self) {
-        self.observer.flits = self.flits_observed();
-        self.observer.is_watching = false;
+    /// Does nothing if it has ended.
+    pub(super) fn end_observing(&mut self, end: Ticks) {
+        if self.observer.is_watching() {
+            self.observer.flits = self.flits_observed();
+            self.observer.span.end = end;
+        }
+    }
+
+    /// The time for which it has watched.
+    pub(super) fn observed_span(&self) -> Range<Ticks> {
+        let Range { start, end } = self.observer.span;
+        start.min(self.now())..end.min(self.now())
     }
 
     /// Takes the survey that is due now.
     pub(super) fn survey(&mut self, now: Ticks) {
         let is_empty = self.packets_in_flight() == 0;
-        let end = self.window.as_ref().map_or(self.next_epoch, |window| window.span.end);
+
         let Observer { census, times, .. } = &mut self.observer;
         let (Some(times), Some(engine)) = (times, &mut self.engine) else { return };
         if is_empty {
-            times.skip_to(engine.next_event().min(end).max(now));
+            times.skip_to(engine.next_event().min(self.next_epoch).max(now));
         } else {
             census.take(engine.sites_mut(), Links::new(&self.plan.network), now, times.take());
         }
@@ -69,7 +89,7 @@ impl Simulation<'_> {
     pub(super) fn flits_observed(&self) -> Vec<u64> {
         match &self.observer {
             Observer { times: None, census, .. } => vec![0; census.links.len()],
-            Observer { is_watching: false, flits, .. } => flits.clone(),
+            Observer { flits, .. } if !self.observer.is_watching() => flits.clone(),
             Observer { flits: before, .. } => {
                 self.flits_since_start().iter().zip(before).map(|(now, then)| now - then).collect()
             }
@@ -77,7 +97,7 @@ impl Simulation<'_> {
     }
 
     pub(super) fn evidence(&self, flits: &[u64]) -> Evidence<'_> {
-        let (links, span) = (Links::new(&self.plan.network), self.measured_span());
+        let (links, span) = (Links::new(&self.plan.network), self.observed_span());
         let length = span.end - span.start;
         let mut utilisation = vec![f64::NAN; flits.len()];
         for (link, ends) in links.wired().filter(|_| length > Ticks::ZERO) {

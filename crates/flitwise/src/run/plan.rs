@@ -67,8 +67,14 @@ impl Plan {
 
         let longest_endless_message = longest_endless_message(&jobs, &network);
         let transit = farthest + longest_endless_message;
-        let timetable = Timetable::new(&config.run, &network.units, farthest, transit)
-            .map_err(|e| e.within("run"))?;
+        let timetable = Timetable::new(
+            &config.run,
+            &network.units,
+            farthest,
+            transit,
+            trains_per_cycle(&jobs, &network),
+        )
+        .map_err(|e| e.within("run"))?;
         if !loads.is_empty() && timetable.warmup < transit {
             let ns = network.units.ns(transit);
             warnings.push(format!("the warm-up is shorter than a message's {ns} ns through the idle network, so accepted loads read low"));
@@ -113,6 +119,10 @@ impl Plan {
         self.config.jobs.keys().map(String::as_str)
     }
 
+    pub(super) fn has_finite_jobs(&self) -> bool {
+        self.jobs.iter().any(|job| job.extent().load().is_none())
+    }
+
     /// When each job is measured, given the window of the endless ones.
     pub(super) fn windows(
         &self,
@@ -154,6 +164,18 @@ fn longest_endless_message(jobs: &[Box<dyn Job>], network: &Network) -> Ticks {
         Extent::Finite { .. } => 0,
     });
     network.units.cycle * flits.max().unwrap_or(0)
+}
+
+fn trains_per_cycle(jobs: &[Box<dyn Job>], network: &Network) -> f64 {
+    let longest = network.pace.switching.longest_train().min(network.units.packet_flits);
+    let trains = jobs.iter().map(|job| match job.extent() {
+        Extent::Endless { load, message_flits, .. } => {
+            load * f64::from(job.ranks() * network.nodes.nics())
+                / message_flits.min(longest.into()) as f64
+        }
+        Extent::Finite { .. } => 0.0,
+    });
+    trains.sum()
 }
 
 fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {

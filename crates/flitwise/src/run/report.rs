@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
-use std::ops::Range;
 
 use flitwise_engine::{Engine, Ticks};
 use xxhash_rust::xxh3::Xxh3;
@@ -23,8 +22,10 @@ impl Simulation<'_> {
     pub fn summary(&self) -> Summary {
         let (plan, network) = (self.plan, &self.plan.network);
         let status = self.ending.unwrap_or(Status::Interrupted);
-        let (tallies, flits, span) =
-            (self.job_tallies(), self.flits_observed(), self.measured_span());
+        let (tallies, flits) = (self.job_tallies(), self.flits_observed());
+        let span = self.window.as_ref().map_or(self.observed_span(), |window| window.span.clone());
+        let [start_ns, end_ns] =
+            [span.start, span.end].map(|time| network.units.ns(time.min(self.now())));
         let idle = IdleTimes::new(network, &*plan.design);
         let summary = |(job, tally)| self.job_summary(job, tally, status, &idle);
         let names = plan.job_names().map(String::from);
@@ -39,7 +40,7 @@ impl Simulation<'_> {
         }
 
         let mut warnings = plan.warnings.clone();
-        warnings.extend(self.window.iter().flat_map(|window| window.warnings.clone()));
+        warnings.extend(self.window.iter().flat_map(|window| window.warnings(plan)));
         warnings.extend(jobs.iter().filter_map(|(name, job)| unmeasured(name, job)));
         Summary {
             format: FORMAT,
@@ -52,11 +53,8 @@ impl Simulation<'_> {
                 switches: network.topology.switches(),
                 switching: network.pace.switching,
             },
-            window: Window {
-                start_ns: network.units.ns(span.start),
-                end_ns: network.units.ns(span.end),
-            },
-            diagnosis: self.evidence(&flits).diagnose(symptoms(jobs.values())),
+            window: Window { start_ns, end_ns },
+            diagnosis: self.evidence(&flits).diagnose(self.symptoms(jobs.values())),
             jobs,
             deadlock: self.deadlock.clone(),
             warnings,
@@ -70,7 +68,7 @@ impl Simulation<'_> {
         }
     }
 
-    fn now(&self) -> Ticks {
+    pub(super) fn now(&self) -> Ticks {
         self.engine.as_ref().map_or(Ticks::ZERO, Engine::now)
     }
 
@@ -89,16 +87,6 @@ impl Simulation<'_> {
         let (extent, counts) = (self.plan.jobs[job].extent(), self.counts(job));
         matches!(extent, Extent::Finite { messages } if counts.messages >= messages)
             .then_some(counts.last_delivery)
-    }
-
-    /// The time over which links and queues are measured: the window, or until all jobs have ended.
-    pub(super) fn measured_span(&self) -> Range<Ticks> {
-        let now = self.now();
-        if let Some(window) = &self.window {
-            return window.span.start.min(now)..window.span.end.min(now);
-        }
-        let ends = (0..self.plan.jobs.len()).map(|job| self.finish_time(job).unwrap_or(now));
-        Ticks::ZERO..ends.max().unwrap_or(now)
     }
 
     fn duration(&self, job: usize, tally: &JobTally) -> Ticks {
@@ -173,7 +161,7 @@ impl Simulation<'_> {
             transaction_latency_ns,
             latency_split_ns: idle.split(tally),
             ci95: match job.extent() {
-                Extent::Endless { .. } => self.intervals(index, tally, status),
+                Extent::Endless { .. } => self.intervals(index, tally),
                 Extent::Finite { .. } => Intervals::default(),
             },
             fairness: Fairness {
@@ -183,13 +171,13 @@ impl Simulation<'_> {
         }
     }
 
-    fn intervals(&self, job: usize, tally: &JobTally, status: Status) -> Intervals {
+    fn intervals(&self, job: usize, tally: &JobTally) -> Intervals {
         let batches = Batches::new(&tally.batches, self.duration(job, tally));
         let ns = |of: fn(&Bin) -> (u64, u128)| {
             batches.latency(of).map(|it| self.plan.network.units.ns_of_ticks(it.half_width))
         };
         // In overload, a latency that includes the wait at the source has no mean to estimate.
-        let steady = |of| ns(of).filter(|_| status != Status::Saturated);
+        let steady = |of| ns(of).filter(|_| !self.is_saturated(job));
         let as_load = |flits: Estimate| flits.half_width * self.load(job, 1, Ticks(1));
         Intervals {
             accepted: batches.throughput().map(as_load),
@@ -198,20 +186,20 @@ impl Simulation<'_> {
             message_latency_ns: steady(|bin| (bin.messages, bin.message_latency)),
         }
     }
-}
 
-fn symptoms<'a>(jobs: impl Iterator<Item = &'a JobSummary>) -> Symptoms {
-    let mut all = Symptoms::default();
-    for job in jobs {
-        all.is_saturated |= matches!(job.status, Status::Saturated | Status::Deadlock);
-        all.is_pressing |= all.is_saturated || job.offered.is_none();
-        if let (Some(split), Some(mean)) = (job.latency_split_ns, job.packet_latency_ns.mean) {
-            all.latency += mean * job.packets as f64;
-            all.source_wait += split.source_wait * job.packets as f64;
-            all.queueing += split.queueing * job.packets as f64;
+    fn symptoms<'a>(&self, jobs: impl Iterator<Item = &'a JobSummary>) -> Symptoms {
+        let mut all = Symptoms { is_deadlocked: self.deadlock.is_some(), ..Symptoms::default() };
+        for (index, job) in jobs.enumerate() {
+            all.is_saturated |= self.is_saturated(index);
+            all.is_pressing |= all.is_saturated || job.offered.is_none();
+            if let (Some(split), Some(mean)) = (job.latency_split_ns, job.packet_latency_ns.mean) {
+                all.latency += mean * job.packets as f64;
+                all.source_wait += split.source_wait * job.packets as f64;
+                all.queueing += split.queueing * job.packets as f64;
+            }
         }
+        all
     }
-    all
 }
 
 fn unmeasured(name: &str, job: &JobSummary) -> Option<String> {

@@ -99,7 +99,7 @@ impl<'a> Simulation<'a> {
             deliveries: Watchdog::default(),
             started,
         };
-        if simulation.window.is_none() {
+        if plan.has_finite_jobs() {
             simulation.begin_observing(Ticks::ZERO);
         }
         simulation.consult_window(Ticks::ZERO);
@@ -192,6 +192,12 @@ impl<'a> Simulation<'a> {
 
         let (stage, window_end) =
             self.window.as_ref().map_or((Stage::Closed, Ticks::ZERO), |it| (it.stage, it.span.end));
+        if stage == Stage::Closed && finite.messages >= listed {
+            // Beside endless jobs, what the links carry is known only up to an epoch.
+            let end =
+                if self.window.is_some() { window_end.max(now) } else { finite.last_delivery };
+            self.end_observing(end);
+        }
         // Measured packets are not awaited for longer than the run has taken up to then.
         let awaited_until = window_end * 2 + self.patience;
         if self.phase != Phase::Draining {

@@ -59,11 +59,13 @@ impl Simulation<'_> {
     }
 
     fn series_table(&self, tallies: &[JobTally], jobs: &[&str], visit: &mut impl FnMut(&Table)) {
+        let units = &self.plan.network.units;
+        // A packet counts whole in one bin, so narrower ones would show loads far above the links' rate.
+        let least = units.cycle * u64::from(4 * units.packet_flits);
         let mut bins: Vec<(usize, Range<Ticks>, Bin)> = Vec::new();
         for (job, tally) in tallies.iter().enumerate() {
-            bins.extend(tally.series.bins().into_iter().map(|(time, bin)| (job, time, bin)));
+            bins.extend(tally.series.bins(least).into_iter().map(|(time, bin)| (job, time, bin)));
         }
-        let units = &self.plan.network.units;
         let load = |job, time: &Range<Ticks>, flits| self.load(job, flits, time.end - time.start);
         let rows = Rows::new("series", &bins)
             .label("job", jobs, |(job, ..)| *job)
@@ -97,7 +99,7 @@ impl Simulation<'_> {
     }
 
     fn link_table(&self, evidence: &Evidence, flits: &[u64], visit: &mut impl FnMut(&Table)) {
-        let (network, census, span) = (&self.plan.network, evidence.census, self.measured_span());
+        let (network, census, span) = (&self.plan.network, evidence.census, self.observed_span());
         let links: Vec<_> = evidence.links.wired().enumerate().collect();
         let length_ns = network.units.ns(span.end - span.start);
         let mut rows = Rows::new("links", &links)

@@ -12,6 +12,10 @@ const LONGEST_MEASURE: u64 = 100;
 /// The verdict on saturation is due after this many cycles, or transits of a packet if longer.
 const VERDICT_CYCLES: u64 = 1 << 16;
 const VERDICT_TRANSITS: u64 = 64;
+/// A small or quiet network, which is cheap, may go on until it has sent this many trains, if that
+/// takes at most so many cycles.
+const VERDICT_TRAINS: f64 = 1e6;
+const LATEST_VERDICT_CYCLES: u64 = 1 << 22;
 
 /// Each length is the least, and may grow to its `longest`.
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +34,14 @@ pub(crate) struct Timetable {
 }
 
 impl Timetable {
-    /// `packet` and `transit` are the longest idle latencies of a packet and of a message.
+    /// `packet` and `transit` are the longest idle latencies of a packet and of a message, and
+    /// `trains` is how many the endless jobs send in a cycle.
     pub(super) fn new(
         run: &RunConfig,
         units: &Units,
         packet: Ticks,
         transit: Ticks,
+        trains: f64,
     ) -> Result<Self, ConfigError> {
         let ticks = |key, time: &Option<Time>| {
             time.as_ref().map(|time| units.ticks(time).map_err(|e| e.within(key))).transpose()
@@ -56,7 +62,9 @@ impl Timetable {
         let room_to_warm = limit.map_or(Ticks::NEVER, |limit| limit.saturating_sub(measure));
         let longest_warmup =
             warmup.unwrap_or(times(settled, LONGEST_WARMUP).min(room_to_warm).max(settled));
-        let due = times(units.cycle, VERDICT_CYCLES).max(times(packet, VERDICT_TRANSITS));
+        let cycles =
+            ((VERDICT_TRAINS / trains) as u64).clamp(VERDICT_CYCLES, LATEST_VERDICT_CYCLES);
+        let due = times(units.cycle, cycles).max(times(packet, VERDICT_TRANSITS));
         Ok(Self {
             warmup: warmup.unwrap_or(settled),
             longest_warmup,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use flitwise_engine::{Engine, Ticks};
 
-use super::saturation::{Judge, Look, time_of_look};
+use super::saturation::{Judge, Look, Verdict, time_of_look};
 use super::timetable::Timetable;
 use super::{Plan, Simulation, warmup};
 use crate::diagnosis::Stops;
@@ -15,6 +15,8 @@ use crate::stats::{Batches, Bin, JobTally, Series};
 const FIRST_LOOK_CYCLES: u64 = 64;
 /// A network just below saturation takes thousands of cycles to fill its queues.
 const FILLING_CYCLES: u64 = 8000;
+/// Queues of long messages fill as slowly as those are sent.
+const FILLING_MESSAGES: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -35,12 +37,13 @@ pub(super) struct Window {
     looks: u32,
     /// For each job, if it is endless and sends.
     judges: Vec<Option<Judge>>,
-    pub(super) warnings: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Window {
     pub(super) fn new(plan: &Plan, timetable: Timetable, stops: Stops) -> Self {
-        let filled = plan.network.units.cycle * FILLING_CYCLES;
+        let messages = Ticks(plan.longest_endless_message.0.saturating_mul(FILLING_MESSAGES));
+        let filled = messages.max(plan.network.units.cycle * FILLING_CYCLES);
         let judge = |extent| match extent {
             Extent::Endless { load, message_flits, burst } if load > 0.0 => {
                 Some(Judge::new(burst * message_flits as f64, timetable.transit, filled))
@@ -73,13 +76,31 @@ impl Window {
         (self.stops.stride * strides(look).max(strides(0) + u64::from(look))).min(Ticks::NEVER)
     }
 
+    fn is_overdue(&self) -> bool {
+        self.look_time(self.looks) > self.timetable.verdict_due
+    }
+
     /// When it must next be consulted.
     pub(super) fn next_decision(&self) -> Ticks {
         self.next_boundary().min(self.look_time(self.looks))
     }
 
     pub(super) fn is_saturated(&self, job: usize) -> bool {
-        self.judges[job].as_ref().is_some_and(|judge| judge.verdict == Some(true))
+        self.verdict(job).is_some_and(|verdict| verdict.is_saturated)
+    }
+
+    fn verdict(&self, job: usize) -> Option<Verdict> {
+        self.judges[job].as_ref()?.verdict
+    }
+
+    pub(super) fn warnings(&self, plan: &Plan) -> Vec<String> {
+        let is_unsure = |&(job, _): &(usize, &str)| self.verdict(job).is_some_and(|it| !it.is_sure);
+        let unsure = plan.job_names().enumerate().filter(is_unsure).map(|(_, name)| {
+            format!(
+                "the run was too short to be sure whether job `{name}` saturates: raise run.limit"
+            )
+        });
+        self.warnings.iter().cloned().chain(unsure).collect()
     }
 
     /// Whether the jobs must keep up their load for the sake of a verdict.
@@ -93,7 +114,9 @@ impl Simulation<'_> {
     pub(super) fn consult_window(&mut self, now: Ticks) {
         let Some(mut window) = self.window.take() else { return };
         if now == window.look_time(window.looks) {
-            self.look_at_backlogs(&mut window, now);
+            window.looks += 1;
+            let last = window.is_overdue();
+            self.show_judges(&mut window, now, |_| true, |judge, look| judge.consider(look, last));
         }
         if now == window.next_boundary() {
             match window.stage {
@@ -105,9 +128,8 @@ impl Simulation<'_> {
                 jobs.for_each(|(job, span)| job.window = span);
             }
         }
-        let is_overdue = window.look_time(window.looks) > window.timetable.verdict_due;
-        if window.stage == Stage::Closed && is_overdue {
-            self.guess_verdicts(&mut window, now);
+        if window.stage == Stage::Closed && window.is_overdue() {
+            self.show_judges(&mut window, now, |judge| judge.verdict.is_none(), Judge::guess);
         }
         self.window = Some(window);
     }
@@ -116,28 +138,24 @@ impl Simulation<'_> {
         let (counts, units) = (self.counts(job), &self.plan.network.units);
         let endpoints = self.sites().flat_map(|site| &site.chassis().endpoints);
         let lagging = endpoints.map(|nic| nic.backlog.lagging_flits(job as u8, time, units));
-        let made = counts.flits_made + lagging.sum::<u64>();
-        Look { time, made, delivered: counts.flits_delivered }
+        let flits_made = counts.flits_made + lagging.sum::<u64>();
+        let mut arrived = Bin::default();
+        self.tallies().for_each(|tally| arrived.merge(&tally.jobs[job].series.total()));
+        let mean_latency = arrived.packet_latency as f64 / arrived.packets as f64;
+        Look { time, flits_made, flits_delivered: counts.flits_delivered, mean_latency }
     }
 
-    fn look_at_backlogs(&self, window: &mut Window, now: Ticks) {
-        window.looks += 1;
-        let last = window.look_time(window.looks) > window.timetable.verdict_due;
+    /// Gives the judges that are `concerned` a look at their jobs.
+    fn show_judges(
+        &self,
+        window: &mut Window,
+        now: Ticks,
+        concerned: fn(&Judge) -> bool,
+        show: impl Fn(&mut Judge, Look),
+    ) {
         for (job, judge) in window.judges.iter_mut().enumerate() {
-            if let Some(judge) = judge.as_mut().filter(|judge| judge.verdict != Some(true)) {
-                judge.consider(self.look(job, now), last);
-            }
-        }
-    }
-
-    fn guess_verdicts(&self, window: &mut Window, now: Ticks) {
-        for ((job, judge), name) in window.judges.iter_mut().enumerate().zip(self.plan.job_names())
-        {
-            if let Some(judge) = judge.as_mut().filter(|judge| judge.verdict.is_none()) {
-                judge.verdict = Some(judge.guess(self.look(job, now)));
-                window.warnings.push(format!(
-                    "the run was too short to be sure whether job `{name}` saturates: raise run.limit"
-                ));
+            if let Some(judge) = judge.as_mut().filter(|judge| concerned(judge)) {
+                show(judge, self.look(job, now));
             }
         }
     }
@@ -207,6 +225,11 @@ impl Simulation<'_> {
             }
         }
         window.stage = Stage::Closed;
-        self.end_observing();
+        self.show_judges(
+            window,
+            window.stops.core.floor(end),
+            |judge| judge.verdict.is_some(),
+            Judge::reconsider,
+        );
     }
 }

@@ -88,9 +88,16 @@ impl Series {
         (0..count).map(stretch).collect()
     }
 
-    /// Every bin up to the last that has anything.
-    pub(crate) fn bins(&self) -> Vec<(Range<Ticks>, Bin)> {
-        self.stretches(Ticks((self.bins.len() as u64) << self.width_bits), usize::MAX)
+    pub(crate) fn total(&self) -> Bin {
+        sum(&self.bins)
+    }
+
+    /// Every bin up to the last that has anything, each at least `least` wide.
+    pub(crate) fn bins(&self, least: Ticks) -> Vec<(Range<Ticks>, Bin)> {
+        let width_bits = self.width_bits.max(least.0.next_power_of_two().ilog2());
+        let time = |bin: usize| Ticks((bin as u64) << width_bits);
+        let bins = self.bins.chunks(1 << (width_bits - self.width_bits)).enumerate();
+        bins.map(|(at, narrow)| (time(at)..time(at + 1), sum(narrow))).collect()
     }
 }
 
@@ -126,6 +133,8 @@ mod tests {
         for (time, bin) in stretches {
             assert_eq!(bin.packets, time.end.0.min(1000).saturating_sub(time.start.0));
         }
-        assert!(Series::default().bins().is_empty());
+        let wide =
+            series(0..20).bins(Ticks(5)).into_iter().map(|(time, bin)| (time.end.0, bin.packets));
+        assert_eq!(wide.collect::<Vec<_>>(), [(8, 8), (16, 8), (24, 4)]);
     }
 }

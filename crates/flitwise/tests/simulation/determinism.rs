@@ -35,7 +35,7 @@ fn the_widest_switches_agree_too() {
             "endpoint": { "acks": true },
         },
         "jobs": { "main": { "kind": "synthetic", "load": 0.02 } },
-        "run": { "warmup": "0 ns", "measure": "20 ns" },
+        "run": { "warmup": "0 ns", "measure": "20 ns", "limit": "20 ns" },
     });
     assert_eq!(plan(&config).findings().radix, 512);
     let stash = json!({ "use": "retransmission", "share": 0.3 });

@@ -84,6 +84,27 @@ fn an_endpoint_to_which_all_send_is_the_root_of_a_tree() {
 }
 
 #[test]
+fn an_incast_is_found_after_a_long_pause_and_outside_the_window() {
+    let messages: Vec<_> =
+        (0..72).step_by(3).map(|rank| json!([30_000, rank, 41, 50_000])).collect();
+    let late = dragonfly("input_queued", json!({ "kind": "listed", "messages": messages }));
+    let after_pause =
+        with(&late, json!({ "jobs.first": { "kind": "listed", "messages": [[1e7, 0, 1, 1]] } }));
+    for config in [after_pause, with(&late, json!({ "jobs.background": uniform(0.1) }))] {
+        assert_eq!(limit(&config, Resource::Endpoint, Some("endpoint")).endpoint, Some(41));
+    }
+}
+
+#[test]
+fn a_deadlock_is_its_own_limit() {
+    let ring = json!({
+        "network": { "topology": { "kind": "torus", "shape": [8, 8] }, "routing": { "kind": "dimension_order", "datelines": false } },
+        "jobs": { "main": uniform(1.0) },
+    });
+    limit(&ring, Resource::Deadlock, None);
+}
+
+#[test]
 fn an_endpoint_that_sends_to_all() {
     for switch in SWITCHES {
         let config = with(

@@ -122,6 +122,33 @@ fn the_verdict_finds_a_capacity_that_is_known_exactly() {
 }
 
 #[test]
+fn few_slow_or_long_messages_get_the_right_verdict_from_a_short_window() {
+    let slow = json!({ "network.topology.shape": [4], "network.links.rate": { "endpoint": "400 Gb/s", "local": "10 Gb/s" } });
+    let long = json!({ "jobs.main.message": "64 KB", "network.max_packet": "16 flits" });
+    let far = json!({ "network.topology.shape": [2], "network.links.latency": { "endpoint": "1 ns", "local": "5 us" }, "network.switch.input_buffer": "4000 flits" });
+    // The capacities are 0.01875, over 0.5, and 0.4.
+    for (network, load, status) in [
+        (slow, 0.021, Status::Saturated),
+        (long, 0.4, Status::Completed),
+        (far, 0.42, Status::Saturated),
+    ] {
+        for seed in 0..10 {
+            let brief = json!({ "seed": seed, "run": { "warmup": "0 ns", "measure": "10 us" } });
+            let config = with(&with(&mesh(load), network.clone()), brief);
+            assert_eq!(run(&config).status, status, "{config}");
+        }
+    }
+}
+
+#[test]
+fn a_job_that_has_recovered_from_another_ones_burst_is_not_saturated() {
+    let messages: Vec<_> = (0..16).map(|rank| json!([0, rank, 5, 30_000])).collect();
+    let burst =
+        json!({ "jobs.burst": { "kind": "listed", "messages": messages }, "run.warmup": "150 us" });
+    assert_eq!(run(&with(&mesh(0.2), burst)).status, Status::Completed);
+}
+
+#[test]
 fn a_limit_that_leaves_no_time_for_the_verdict_is_reported() {
     let hasty = json!({ "run": { "warmup": "0 ns", "measure": "100 ns", "limit": "100 ns" } });
     let summary = run(&with(&mesh(0.1), hasty));
