@@ -199,6 +199,12 @@ def test_a_full_disk_stops_the_sweep_and_spares_finished_points():
     assert (sweep.returncode, finished("out")) == (2, before)
     assert statuses(fw.open("out")) == ["completed", "pending"]
 
+    fw.sweep("mesh", set=SMALL, seeds=2, out="out")
+    table = Path("out/table.csv").read_text()
+    with sweeping("mesh", *sets(SMALL), "--seeds=2", "--out=out", preexec_fn=fill_disk) as sweep:
+        assert sweep.wait(TIMEOUT_SECONDS) == 2
+    assert Path("out/table.csv").read_text() == table
+
 
 @pytest.mark.parametrize("shards", [["1/3", "2/3", "3/3"], ["0/2", "1/2"], ["1/1", "1/1"]])
 def test_sweeps_at_once_fill_one_folder(shards):

@@ -139,7 +139,8 @@ class Desk(Folder):
                 in_use.acquire()
                 desk.scratch.mkdir()
                 desk._clear_abandoned(locks)
-                desk.describe(manifest, {})
+                if not desk._is_described_by(manifest):
+                    desk.describe(manifest, {})
                 (desk.path / _POINTS).mkdir(exist_ok=True)
             yield desk
         finally:
@@ -193,6 +194,10 @@ class Desk(Folder):
             file.write_text(error + "\n", encoding="utf-8", errors="replace")
             self._failure(key).parent.mkdir(exist_ok=True)
             file.replace(self._failure(key))
+
+    def _is_described_by(self, manifest: Manifest) -> bool:
+        file = self.path / MANIFEST
+        return file.is_file() and file.read_bytes() == manifest.to_json()
 
     def _clear_abandoned(self, locks: Iterable[Path]) -> None:
         from filelock import FileLock, Timeout
