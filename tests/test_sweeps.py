@@ -124,6 +124,16 @@ def test_a_booksim_file_keeps_its_own_keys_and_warnings():
     assert point.result.summary | {"engine": None} == alone | {"engine": None}
 
 
+def test_many_points_are_checked_on_several_cores():
+    def keys(cores, loads):
+        sweep = fw.sweep(tiny(), {LOAD: loads}, seeds=300, cores=cores, dry_run=True)
+        return [point._key for point in sweep.points]
+
+    assert keys(3, [0.1, 0.2, 0.3]) == keys(1, [0.1, 0.2, 0.3])
+    with pytest.raises(fw.ConfigError, match=r"load=7, seed=1\n"):
+        keys(3, [0.1, 0.2, 7, 8])
+
+
 def test_a_dry_run_counts_what_is_left_and_writes_nothing(cli_json):
     command = ["sweep", "mesh", *sets(SMALL), "--seeds", "3", "--out", "out", "--dry-run"]
     assert cli_json(*command)["to_run"] == 3

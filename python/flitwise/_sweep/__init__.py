@@ -1,7 +1,8 @@
 """Many simulations of one config.
 
-`grid` turns variables into points, `design` checks each and makes it a `task`, and `driver` hands
-the tasks that a `folder` lacks to a pool, `local` or `cluster`. Both run them in a `process`.
+`grid` turns variables into points, and `checking` makes each a `task`; together they are a `design`.
+`driver` hands the tasks that a `folder` lacks to a pool, `local` or `cluster`. Both run them in a
+`process`.
 """
 
 from flitwise._sweep.api import sweep

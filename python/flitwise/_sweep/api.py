@@ -60,5 +60,5 @@ def sweep(
     driver = Driver(None if out is None else Path(out), shard, cluster, cores, memory)
     base = Base(config, as_overrides(variant, set), threads, define or {})
     axes = [Axis.of(names, values) for names, values in (vary or {}).items()]
-    design = Design(base, axes, seeds, skip_saturated)
+    design = Design(base, axes, seeds, skip_saturated, driver.limits.cores)
     return driver.preview(design)[0] if dry_run else driver.run(design, threading.Event())

@@ -1,24 +1,17 @@
 """A sweep whose every point has been checked."""
 
 import re
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from flitwise._config import Config, load, load_here
+from flitwise._config import Config, _plain, blaming, load
 from flitwise._errors import ConfigError
-from flitwise._progress import progress_bar
+from flitwise._sweep.checking import Overrides, check_all
 from flitwise._sweep.folder import Manifest
 from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values, label
 from flitwise._sweep.table import COLUMNS
-from flitwise._sweep.task import Digests, Task, parse
-from flitwise._worker import Worker
+from flitwise._sweep.task import Task, parse
 
-# Loading is half native, which needs no interpreter lock, so more threads would gain little.
-_CHECKERS = 2
-
-Overrides = Sequence[tuple[str, object]]
 Definitions = Mapping[str, Callable[[Any], Mapping[str, Any]]]
 
 
@@ -38,6 +31,9 @@ class Base(NamedTuple):
                 fix = "return a dict of values by dotted key"
                 raise ConfigError(None, name, f"its function returned {overrides!r}", fix)
             pairs += overrides.items()
+        with blaming(self.config):
+            # Plain data, which another process can take.
+            pairs = [(str(key), _plain(value, [str(key)])) for key, value in pairs]
         # Variants come first, or one could undo a variable.
         return sorted(pairs, key=lambda pair: pair[0] != "variant")
 
@@ -51,6 +47,7 @@ class Design:
         axes: Sequence[Axis],
         seeds: int | Iterable[int] | None,
         skip_saturated: bool,
+        cores: int,
     ) -> None:
         _check_names(axes, base.define)
         if seeds is not None:
@@ -60,7 +57,7 @@ class Design:
             raise ConfigError(None, "", "nothing is varied", fix)
         grid = Grid(axes)
         curves = grid.curves() if skip_saturated else []
-        self.tasks = _check_points(base, grid.points)
+        self.tasks = list(_check_points(base, grid.points, cores))
         keys = [task.key for task in self.tasks]
         self.manifest = Manifest(grid.variables, grid.points, keys, curves)
 
@@ -113,32 +110,14 @@ def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> 
     return Axis.of("seed", range(first, first + seeds))
 
 
-def _check_points(base: Base, points: Sequence[Values]) -> list[Task]:
-    overrides = [base.overrides_at(values) for values in points]
-    left = deque(range(len(points)))
-    tasks: dict[int, Task] = {}
-    faults: dict[int, ConfigError] = {}
-    digests = Digests()
-
-    def check() -> None:
-        with suppress(IndexError):
-            while not faults:
-                index = left.popleft()
-                try:
-                    plan = load_here(base.config, overrides[index], base.threads)
-                    tasks[index] = Task.of(plan, digests)
-                except ConfigError as error:
-                    faults[index] = error
-
-    try:
-        with progress_bar() as show:
-            for worker in [Worker(check) for _ in range(_CHECKERS)]:
-                worker.wait(lambda: show("checking the points", len(tasks) / len(points)))
-    finally:
-        left.clear()
-    if faults:
-        raise _at(points[min(faults)], faults[min(faults)])
-    return [tasks[index] for index in range(len(points))]
+def _check_points(base: Base, points: Sequence[Values], cores: int) -> Iterator[Task]:
+    with blaming(base.config):
+        config: Any = _plain(base.config, []) if isinstance(base.config, Mapping) else base.config
+    verdicts = check_all(config, base.threads, list(map(base.overrides_at, points)), cores)
+    for values, verdict in zip(points, verdicts, strict=True):
+        if isinstance(verdict, ConfigError):
+            raise _at(values, verdict)
+        yield verdict
 
 
 def _at(values: Values, error: ConfigError) -> ConfigError:

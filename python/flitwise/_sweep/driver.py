@@ -63,7 +63,7 @@ class Driver:
         if cluster is not None and (cores is not None or memory is not None):
             problem = "--cores and --memory are limits of this machine"
             raise ConfigError(None, "--cluster", problem, "set the limits on the workers")
-        self._limits = Limits.of(cores, memory)
+        self.limits = Limits.of(cores, memory)
         self._memory_is_given = memory is not None
         self._out = None if out is None else Folder(out)
         if self._out is not None:
@@ -74,7 +74,7 @@ class Driver:
     def own_tasks(self, design: Design) -> list[Task]:
         """Those of this shard."""
         for values, task in zip(design.manifest.points, design.tasks, strict=True):
-            if self._memory_is_given and task.memory_bytes > self._limits.memory_bytes:
+            if self._memory_is_given and task.memory_bytes > self.limits.memory_bytes:
                 problem = f"the point {label(values)} needs about {_size(task.memory_bytes)}"
                 raise ConfigError(None, "--memory", problem, "allow more, or leave the point out")
         return design.share(self._shard)
@@ -105,12 +105,13 @@ class Driver:
             return sweep
 
         with closing(self._pool()) as pool, Desk.open(folder.path, design.manifest) as desk:
+            backlog = _Backlog(design, tasks, folder)
             try:
                 with ThreadPoolExecutor() as background, closing(pool):
                     # While the points run, and not after them, when the other cores would wait.
                     if self._out is not None:
                         background.submit(table.import_libraries)
-                    _work_off(_Backlog(design, tasks, folder), pool, desk, ran.add, stop)
+                    _work_off(backlog, pool, desk, ran.add, stop)
             except KeyboardInterrupt as interrupt:
                 vars(interrupt)["result"] = conclude()
                 raise
@@ -118,7 +119,7 @@ class Driver:
 
     def _pool(self) -> Pool:
         if self._cluster is None:
-            return LocalPool(self._limits)
+            return LocalPool(self.limits)
         from flitwise._sweep.cluster import ClusterPool
 
         return ClusterPool(self._cluster)

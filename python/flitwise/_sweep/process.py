@@ -9,9 +9,10 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from flitwise._errors import ConfigError
 from flitwise._native import Monitor
@@ -20,6 +21,8 @@ from flitwise._store import files_of
 from flitwise._sweep.folder import Desk
 from flitwise._sweep.table import Outline
 from flitwise._sweep.task import Digests, Task, build
+
+T = TypeVar("T")
 
 _START = (
     f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as m; m.serve(int(sys.argv[1]))"
@@ -76,6 +79,13 @@ class Process:
         self.fraction = message
         return None
 
+    def call(self, function: Callable[[], T]) -> T | None:
+        """What `function` returns there, or None if the process dies."""
+        with suppress(EOFError, OSError):
+            self.connection.send(function)
+            return cast("T", self.connection.recv())
+        return None
+
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
@@ -112,7 +122,11 @@ class _Child:
         threading.Thread(target=self._watch, daemon=True).start()
         with suppress(EOFError, ConnectionError):
             while True:
-                task, threads, new_desk = self._connection.recv()
+                order = self._connection.recv()
+                if callable(order):
+                    self._connection.send(order())
+                    continue
+                task, threads, new_desk = order
                 self._desk: Desk = new_desk or self._desk
                 outcome: Ending | ConfigError
                 try:

@@ -100,7 +100,7 @@ class Sweep(Views):
     def _counts(self) -> dict[str, int]:
         return dict(Counter(point.status for point in self.points))
 
-    def _describe(self, most_rows: int | None = 60) -> Iterator[Section]:
+    def _describe(self, most_rows: int | None = 40) -> Iterator[Section]:
         yield display.describe_rows(list(self.variables), self._counts(), self._rows, most_rows)
         yield from display.describe_failures([(p.values, p.error) for p in self.points if p.error])
 

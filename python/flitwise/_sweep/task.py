@@ -111,12 +111,12 @@ class Digests:
     """The hashes of input files. A file is read again only if it has been touched."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Path, int, int, int], str] = {}
+        self._known: dict[tuple[str, int, int, int], str] = {}
 
     def of(self, key: str, path: Path) -> str:
         try:
             status = path.stat()
-            state = (path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            state = (str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             if state not in self._known:
                 self._known[state] = _digest(path)
         except OSError as error:

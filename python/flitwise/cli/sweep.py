@@ -69,7 +69,7 @@ def execute(options: Namespace) -> int:
     base = Base(options.config, overrides(options), options.threads, define={})
     with blaming(options.config):
         axes = _axes(options.variables)
-    design = Design(base, axes, options.seeds, options.skip_saturated)
+    design = Design(base, axes, options.seeds, options.skip_saturated, driver.limits.cores)
     if options.dry_run:
         sweep, left = driver.preview(design)
         _print(options, sweep, _describe_plan(left), to_run=len(left))
