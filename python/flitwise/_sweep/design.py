@@ -47,7 +47,7 @@ class Design:
         axes: Sequence[Axis],
         seeds: int | Iterable[int] | None,
         skip_saturated: bool,
-        cores: int,
+        cores: int = 1,
     ) -> None:
         _check_names(axes, base.define)
         if seeds is not None:
