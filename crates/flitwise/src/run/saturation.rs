@@ -61,6 +61,7 @@ pub(super) struct Judge {
     /// The longest that a message needs in an idle network.
     transit: Ticks,
     /// Before this time a growing backlog may be queues that fill once, after the empty start.
+    /// Before a quarter of it, queues that will grow may still be empty.
     filled: Ticks,
     looks: Vec<Look>,
     pub(super) verdict: Option<Verdict>,
@@ -80,8 +81,8 @@ impl Judge {
         let (growth, noise) = self.growth(half, now);
         let has_samples = now.made() >= FEWEST_BURSTS * self.burst_flits;
         // Under a shortfall, the mean wait so far would be half that part of the time.
-        let never_waits =
-            now.mean_latency <= self.transit.0 as f64 + SHORTFALL / 4.0 * now.time.0 as f64;
+        let never_waits = now.time.0 >= self.filled.0 / 4
+            && now.mean_latency <= self.transit.0 as f64 + SHORTFALL / 4.0 * now.time.0 as f64;
         let is_steady = now.backlog() - half.backlog()
             <= self.chance(now) + SHORTFALL * (now.made() - half.made());
         let keeps_growing = now.time >= self.filled
@@ -166,7 +167,7 @@ mod tests {
     fn a_slight_shortfall_is_found_and_a_light_load_cleared_at_once() {
         let slight = verdicts(|time| 95.0 + 0.02 * time);
         assert_eq!(slight.iter().flatten().next(), Some(&true));
-        assert_eq!(verdicts(|_| 80.0)[4], Some(false));
+        assert_eq!(verdicts(|_| 80.0)[5], Some(false));
     }
 
     #[test]
