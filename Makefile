@@ -8,9 +8,10 @@ PIP := $(BIN)/python -m pip install --quiet
 
 .PHONY: install demo test lint bench bench-overheads
 
-# Always runs: cargo knows best what has changed.
+# Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
 	VIRTUAL_ENV="$(VENV)" env -u CONDA_PREFIX $(BIN)/maturin develop --locked --profile $(PROFILE)
+	$(BIN)/python -m compileall -q python
 
 demo: install
 	$(BIN)/flitwise run stashing

@@ -13,7 +13,7 @@ use crate::stats::finite;
 /// While packets wait for less than this part of their latency, nothing is said to limit.
 const NOTABLE_WAITING: f64 = 0.25;
 /// Sources are held back if they are blocked for this part of the time in which they could send.
-const HELD_BACK: f64 = 0.05;
+const HELD_BACK: f64 = 0.02;
 /// Links that are never busier than this do not themselves hold sources back.
 const BUSY_LINK: f64 = 0.7;
 /// Short of this, the switches leave gaps on a link that is in demand.

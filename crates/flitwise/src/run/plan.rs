@@ -194,12 +194,13 @@ fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {
 }
 
 fn useful_threads(network: &Network) -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get) as u64;
     let longest =
         (1..network.links.len()).map(|kind| network.lookahead(LinkKind(kind as u8))).max();
     let window_cycles = longest.map_or(1, |window| window.0 / network.units.cycle.0);
     let endpoints = u64::from(network.topology.endpoints());
-    (endpoints * window_cycles / WORK_PER_THREAD)
-        .min(endpoints / ENDPOINTS_PER_THREAD)
-        .clamp(1, cores) as usize
+    match (endpoints * window_cycles / WORK_PER_THREAD).min(endpoints / ENDPOINTS_PER_THREAD) {
+        // Asking the system takes a good part of the time of planning a small network.
+        0 | 1 => 1,
+        useful => std::thread::available_parallelism().map_or(1, NonZero::get).min(useful as usize),
+    }
 }
