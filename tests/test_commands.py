@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import flitwise as fw
-from support import sets, tiny, write_json
+from support import COMMAND, sets, tiny, write_json
 
 EXAMPLES = sorted(path.stem for path in (Path(fw.__file__).parent / "examples").glob("*.toml"))
 SHORTENED = {"stashing": {"run.warmup": "2 us", "run.measure": "1 us"}}
@@ -100,3 +100,35 @@ def test_a_booksim_file_runs_with_its_own_keys(cli):
     Path("mesh.cfg").write_text("topology = mesh; k = 4; n = 2; routing_function = dor;")
     summary = json.loads(cli("run", "mesh.cfg", "--set", "k=3", "--json").stdout)
     assert (summary["status"], summary["network"]["endpoints"]) == ("completed", 9)
+
+
+@pytest.mark.parametrize("arguments", [["query", "r", "--format", "csv"], ["check", "mesh", "x"]])
+def test_an_unknown_option_gets_the_commands_own_usage(cli, arguments):
+    assert cli(*arguments, status=2).stderr.startswith(f"usage: flitwise {arguments[0]} ")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", ["schema", "examples mesh", "query r --rows --csv"])
+def test_a_full_disk_is_told_in_a_line(arguments):
+    fw.run(tiny(), set={"run.records": True}, out="r")
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([COMMAND, *arguments.split()], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"error: No space left on device\n")
+
+
+def test_the_schema_can_go_to_a_file(cli, cli_json):
+    assert cli("schema", "--out=.").stdout == "flitwise.schema.json\n"
+    assert json.loads(Path("flitwise.schema.json").read_text()) == cli_json("schema")
+    assert "--overwrite" in cli("schema", "--out=flitwise.schema.json", status=2).stderr
+    cli("schema", "--out=flitwise.schema.json", "--overwrite")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "key"),
+    [
+        ("sweep mesh --vary load=0.1,0.2", "jobs.main.load"),
+        ("run mesh --set topology.kind=torus", "network.topology.kind"),
+    ],
+)
+def test_the_end_of_a_key_is_answered_with_the_whole(cli, arguments, key):
+    assert f"fix: write the whole key: {key}\n" in cli(*arguments.split(), status=2).stderr

@@ -1,10 +1,12 @@
 """Curves across a sweep say what its summaries say."""
 
+from pathlib import Path
 from statistics import fmean, stdev
 
 import pytest
 
 import flitwise as fw
+from flitwise._metrics import Metric
 from flitwise._plot import describe
 from support import tiny
 
@@ -123,6 +125,45 @@ def test_a_steady_job_is_drawn_against_the_load_that_varies():
     assert chart.panels[0].series[0].x == [0.1, 0.2]
 
 
+def test_a_booksim_file_is_drawn_along_its_injection_rate():
+    Path("bs.cfg").write_text("topology = mesh; k = 3; n = 2; routing_function = dor;")
+    sweep = fw.sweep("bs.cfg", {"packet_size": [2, 4], "injection_rate": [0.02, 0.04]})
+    curves = labelled(describe(sweep, "load-latency", y="mean").panels[0])
+    assert list(curves) == ["packet_size = 2", "packet_size = 4"]
+
+
+def test_a_percentile_that_is_left_out_is_owned_up_to(sweep):
+    short = fw.sweep(tiny(), {LOAD: [0.1, 0.2]}, set={"run.measure": "1 us"})
+    assert 0 < max(job["packets"] for job in jobs(short, {})) < 1000
+    (note,) = describe(short, "load-latency").notes
+    assert "p99 needs 1,000. Raise run.measure" in note
+    assert describe(short, "load-latency", y="p99").notes == []
+    assert describe(sweep, "load-latency", where=ONE_CURVE | {"load": "0.2,0.3"}).notes == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "natural", "plain"),
+    [
+        ("throughput", {"y": "accepted"}, {}),
+        ("throughput", {"y": "jobs.main.accepted", "by": "topology"}, {"by": KIND}),
+        ("load-latency", {"y": "jobs.main.network_latency_ns.p99"}, {"y": "p99"}),
+        ("load-latency", {"y": "packet_latency_p99_ns,mean_ns"}, {"y": "packet.p99,mean"}),
+        ("compare", {"y": "accepted_ci95"}, {"y": "ci95.accepted"}),
+        ("cdf", {"y": "jobs.main.packet_latency_ns"}, {"y": "packet"}),
+    ],
+)
+def test_natural_spellings_are_understood(sweep, kind, natural, plain):
+    assert describe(sweep, kind, **natural) == describe(sweep, kind, **plain)
+
+
+def test_every_figure_of_the_table_can_be_named(sweep):
+    (row, *_), result = sweep.table.to_pylist(), sweep.points[0].result
+    names = [name for name in row if name not in sweep.variables and type(row[name]) is float]
+    assert len(names) > 20
+    for name in names:
+        assert Metric.named(name, [result]).estimate([result], "main").value == row[name]
+
+
 def test_missing_points_are_owned_up_to():
     sweep = fw.sweep(tiny(), {LOAD: [0.1, 0.15, 0.2, 0.25]}, shard="1/2", out="half")
     assert describe(sweep, "throughput").notes == ["Not shown: 2 pending of 4 points."]
@@ -140,7 +181,8 @@ def test_missing_points_are_owned_up_to():
         ("throughput", {"x": BUFFER}, "several offered loads"),
         ("throughput", {"by": "load"}, "already on the x axis"),
         ("throughput", {"job": "mian"}, "did you mean `main`"),
-        ("throughput", {"y": "p99"}, "no use for this"),
+        ("throughput", {"y": "p99"}, "plot `compare`"),
+        ("hops", {"y": "p99"}, "no use for this"),
         ("load-latency", {"y": "accepted"}, "plot `compare`"),
         ("compare", {"y": "acepted"}, "did you mean `accepted`"),
         ("compare", {"y": "finish_time_ns"}, "no `finish_time_ns` was measured"),

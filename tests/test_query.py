@@ -2,10 +2,12 @@
 
 import csv
 import io
+import json
 import math
 from fractions import Fraction
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 import flitwise as fw
@@ -114,6 +116,33 @@ def test_messages_are_whole_ones_only(folder, packets):
     assert part(row, expected) == pytest.approx(expected)
 
 
+def test_a_transaction_lasts_until_its_last_acknowledgement(folder, packets):
+    data, acks = (packets[packets["class"] == name] for name in ("data", "ack"))
+    sent = data[data.job == FORMULA].groupby(["source", "message"])
+    answered = acks.groupby(["destination", "message"]).arrived_ns
+    sizes, counts, ends = sent.bytes.sum(), answered.count(), answered.max()
+    latencies = [
+        ends[key] - start
+        for key, start in sent.created_ns.min().items()
+        if sizes[key] == 100 and counts.get(key) == 3
+    ]
+    expected = described(latencies) | {"total_bytes": 100 * len(latencies)}
+    (row,) = fw.query(folder, of="transaction", job=FORMULA).to_pylist()
+    assert part(row, expected) == pytest.approx(expected)
+
+    job = fw.open(folder).summary["jobs"]["short"]
+    (row,) = fw.query(folder, of="transaction", job="short").to_pylist()
+    assert row["mean_ns"] == pytest.approx(job["transaction_latency_ns"]["mean"])
+    assert row["mean_hops"] == pytest.approx(job["switches_passed"])
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_without_acknowledgements_a_transaction_is_its_message(keep):
+    result = fw.run(tiny(), set={"run.records": keep})
+    transactions, messages = (fw.query(result, of=of) for of in ("transaction", "message"))
+    assert transactions.drop_columns("of") == messages.drop_columns("of")
+
+
 def test_messages_of_one_packet_agree_with_the_summary(folder):
     job = fw.open(folder).summary["jobs"]["short"]
     (row,) = fw.query(folder, of="message", include={"job": "short"}).to_pylist()
@@ -188,6 +217,36 @@ def test_json_and_csv_hold_the_same_rows(cli, cli_json, folder):
     ]
 
 
+def test_out_takes_its_format_from_the_suffix(cli, cli_json, folder):
+    expected = fw.query(folder, rows=True, out="python.parquet")
+    assert cli_json("query", folder, "--rows", "--out=a.parquet") == {"file": "a.parquet"}
+    assert cli("query", folder, "--rows", "--out=a.JSON").stdout == "a.JSON\n"
+    cli("query", folder, "--rows", "--out=new")
+    for name in ("a.parquet", "python.parquet"):
+        assert pyarrow.parquet.read_table(name).to_pylist() == expected.to_pylist()
+    assert json.loads(Path("a.JSON").read_text()) == expected.to_pylist()
+    assert Path("new/query.csv").read_text() == cli("query", folder, "--rows", "--csv").stdout
+
+
+def test_out_loses_nothing_unasked(cli, folder):
+    Path("mine.csv").write_text("mine")
+    assert "--overwrite" in cli("query", folder, "--out=mine.csv", status=2).stderr
+    cli("query", folder, "--out=mine.csv", "--overwrite", "--include=hops=99", status=2)
+    assert ".parquet" in cli("query", folder, "--out=a.xlsx", status=2).stderr
+    assert [file.read_text() for file in Path().iterdir()] == ["mine"]
+    cli("query", folder, "--out=mine.csv", "--overwrite", "--job=short")
+    assert len(Path("mine.csv").read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize("table", ["links", "packets"])
+def test_a_point_that_lacks_the_table_is_named_before_any_row(cli, table):
+    sweep = fw.sweep(tiny(), {"jobs.main.load": [0.1, 0.2]}, set={"run.records": True}, out="out")
+    Path("out", sweep.table["folder"][1].as_py(), f"{table}.parquet").unlink()
+    done = cli("query", "out", f"--table={table}", "--csv", status=2)
+    assert done.stdout == ""
+    assert f"no table `{table}`\n  at: jobs.main.load=0.2" in done.stderr
+
+
 def test_the_table_has_a_line_for_each_row_and_says_when_it_is_cut(cli, folder):
     header, *lines = cli("query", folder).stdout.splitlines()
     assert header.split() == fw.query(folder).column_names
@@ -239,8 +298,8 @@ def test_a_sweeps_variables_are_columns_and_filters():
     assert rows == [{"jobs.main.load": 0.2, "network.topology.shape": "[2, 2]", "source": 3}]
     with pytest.raises(fw.ConfigError, match=r"0\.1, 0\.2"):
         fw.query(sweep, include={"jobs.main.load": 0.3})
-    with pytest.raises(fw.ConfigError, match=r"no field `load`(?s:.*)jobs\.main\.load"):
-        fw.query(sweep, include={"load": 0.1})
+    with pytest.raises(fw.ConfigError, match=r"no field `lode`(?s:.*)jobs\.main\.load"):
+        fw.query(sweep, include={"lode": 0.1})
     with pytest.raises(fw.ConfigError, match="4 points"):
         fw.query(sweep, perfetto="trace.json")
 

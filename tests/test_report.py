@@ -107,6 +107,21 @@ def test_the_page_draws_every_kind_with_the_numbers_of_plot(sweep, visit):
     assert traces(page, "compare")[0]["x"] == [0.1, 0.2, 0.3]
 
 
+def test_the_page_opens_on_a_point_with_packets(visit):
+    sweep = fw.sweep(tiny(), {LOAD: [0, 0.1]})
+    page = visit(sweep.report())
+    expect_point(page, sweep.points[1])
+    choose(page, LOAD, "0")
+    expect_point(page, sweep.points[0])
+
+
+def test_the_toolbar_leaves_a_wide_legend_free(visit):
+    vary = {"network.switch.input_buffer": "1:6:1 KB", LOAD: [0.1, 0.2]}
+    figure = visit(fw.sweep(tiny(), vary).report()).locator("[data-kind=throughput]")
+    toolbar, legend = (figure.locator(part).bounding_box() for part in (".modebar", ".legend"))
+    assert toolbar["y"] + toolbar["height"] <= legend["y"]
+
+
 def test_names_stay_text(visit):
     config = tiny() | {"jobs": {name: {"kind": "synthetic", "load": 0.05} for name in HOSTILE}}
     name = HOSTILE[1]

@@ -16,6 +16,8 @@ from flitwise._search import values
 from flitwise._search.bisection import blank_run
 from flitwise._search.target import Target
 from flitwise._sweep.driver import Driver
+from flitwise._sweep.local import LocalPool
+from flitwise.cli import main
 from support import COMMAND, ENDLESS, TIMEOUT_SECONDS, sets, tiny, write_json
 
 BUFFER = "network.switch.input_buffer"
@@ -167,6 +169,7 @@ def test_targets_take_any_figure_with_its_units():
         "jobs.a.message_latency_ns.max <= 90"
     ]
     assert conditions("jobs.a.goodput_gbps>1 GB/s") == ["jobs.a.goodput_gbps > 8"]
+    assert conditions("jobs.a.packet_latency_p99_ns<=90") == ["jobs.a.packet_latency_ns.p99 <= 90"]
     assert conditions("network.switches>=200%") == ["network.switches >= 18"]
 
     def figures(table, at):
@@ -266,3 +269,14 @@ def test_ctrl_c_in_python_carries_the_answer_so_far(monkeypatch):
     so_far = caught.value.result
     assert (so_far.summary["status"], so_far.summary["bracket"]) == ("interrupted", [0, 0.5])
     assert so_far.result.summary["status"] == "saturated"
+
+
+def test_a_failed_run_is_not_an_internal_error(monkeypatch, capsys):
+    monkeypatch.setattr(LocalPool, "submit", lambda pool, tasks, desk: keys.extend(tasks))
+    monkeypatch.setattr(LocalPool, "wait", lambda pool, seconds: [(keys.pop().key, "no memory")])
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    keys = []
+    with pytest.raises(fw.PointError, match="failed: no memory"):
+        fw.saturate(tiny())
+    assert main(["saturate", "mesh"]) == 1
+    assert capsys.readouterr().err.startswith("error: the run with")

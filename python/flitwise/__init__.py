@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from flitwise._api import check, open, run
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, PointError
 from flitwise._native import __version__
 from flitwise._result import Result
 
 __all__ = [
     "Answer",
     "ConfigError",
+    "PointError",
     "Result",
     "Sweep",
     "__version__",

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,21 @@ def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: 
         pairs = [(str(key), _plain(value, [str(key)])) for key, value in overrides]
         if threads is not None:
             pairs.append(("run.threads", _plain(threads, ["run.threads"])))
-        return _read(config, pairs)
+        try:
+            return _read(config, pairs)
+        except ConfigError as error:
+            if not (keys := _whole_keys(config, pairs, error.key)):
+                raise
+            fix = f"write the whole key: {' or '.join(keys)}"
+            raise ConfigError(error.file, error.key, error.problem, fix) from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    return tomllib.loads(text)
 
 
 @contextmanager
@@ -62,6 +76,26 @@ def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:
             fix = suggest(config, _examples.names()) + "; or give a file's path"
             raise ConfigError(config, "", "there is no such file or example", fix)
     return Plan.from_file(config, overrides)
+
+
+def _whole_keys(config: Config, overrides: list[tuple[str, object]], refused: str) -> list[str]:
+    """The keys of which a refused override gives only the end, as `load` of `jobs.main.load`."""
+    given = next((key for key, _ in overrides if f"{key}.".startswith(f"{refused}.")), None)
+    if given is None:
+        return []
+    # The other overrides may add the key, or be at fault too.
+    for others in ([pair for pair in overrides if pair[0] != given], []):
+        with suppress(ConfigError):
+            keys = list(_dotted_keys(parse_toml(_read(config, others).to_toml())))
+            return [] if refused in keys else [key for key in keys if key.endswith(f".{given}")]
+    return []
+
+
+def _dotted_keys(table: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in table.items():
+        yield name
+        if isinstance(value, dict):
+            yield from (f"{name}.{key}" for key in _dotted_keys(value))
 
 
 def _plain(value: object, key: list[str]) -> object:

@@ -1,4 +1,6 @@
-"""Refused input."""
+"""Refused input, and runs that could not be done."""
+
+from collections.abc import Mapping
 
 
 class ConfigError(ValueError):
@@ -20,6 +22,18 @@ class ConfigError(ValueError):
         self.problem = problem
         self.fix = fix
 
+    def at(self, values: Mapping[str, str]) -> "ConfigError":
+        """The same refusal, at the point of a sweep that has these values."""
+        point = ", ".join(f"{name}={value}" for name, value in values.items())
+        where = f"\n  at: {point}" if point else ""
+        return ConfigError(self.file, self.key, self.problem + where, self.fix)
+
     def __str__(self) -> str:
         fault = ": ".join(part for part in (self.file, self.key, self.problem) if part)
         return f"{fault}\n  fix: {self.fix}"
+
+
+class PointError(RuntimeError):
+    """A run that a search or a study needs has failed, as for want of memory."""
+
+    __module__ = "flitwise"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import sys
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from flitwise._config import parse_toml
 from flitwise._display import describe_summary, to_html
 from flitwise._errors import ConfigError
 from flitwise._views import Views
@@ -16,9 +17,20 @@ if TYPE_CHECKING:
     import pyarrow
     import pyarrow.parquet
 
+BLOCKED = ("deadlock", "stuck")
+"""The statuses of a run that cannot go on."""
 TABLES = ("latencies", "hops", "series", "endpoints", "links", "switches", "packets", "paths")
 # The tables that are kept only on request, and the key that asks for each.
 _OPT_IN = {"packets": "run.records", "paths": "run.paths"}
+
+
+def tables_asked_for(config_toml: str) -> list[str]:
+    """Those that a run of this resolved config gives. Parsing it would slow a resumed sweep."""
+    run = re.search(r"^\[run\]\n(?:\w.*\n)*", config_toml, re.MULTILINE)
+    settings = run[0].splitlines() if run else []
+    paths = "paths = true" in settings
+    kept = {"packets": paths or "records = true" in settings, "paths": paths}
+    return [name for name in TABLES if kept.get(name, True)]
 
 
 class Result(Views):
@@ -41,11 +53,7 @@ class Result(Views):
     @cached_property
     def config(self) -> dict[str, Any]:
         """The config with its overrides and defaults filled in. Running it repeats the result."""
-        if sys.version_info >= (3, 11):
-            import tomllib
-        else:
-            import tomli as tomllib
-        return tomllib.loads(self._config_toml)
+        return parse_toml(self._config_toml)
 
     @property
     def latencies(self) -> pyarrow.Table:
@@ -96,9 +104,10 @@ class Result(Views):
 
         source = self._tables.get(name)
         if source is None:
-            key = _OPT_IN.get(name, "")
+            key = "" if name in tables_asked_for(self._config_toml) else _OPT_IN[name]
             fix = f"run it again with --set {key}=true" if key else "run its config.toml again"
-            raise ConfigError(None, key, f"this result has no table `{name}`", fix)
+            folder = None if self._stored_in is None else str(self._stored_in)
+            raise ConfigError(folder, key, f"this result has no table `{name}`", fix)
         try:
             return pyarrow.parquet.ParquetFile(
                 pyarrow.BufferReader(source) if isinstance(source, bytes) else source

@@ -10,11 +10,14 @@ from flitwise._errors import ConfigError
 from flitwise._native import parse_override
 
 MAX_VALUES = 100_000
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 _QUANTITY = re.compile(r"([-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*((?:[^\W\d_]|/)*)")
 _QUOTED = r""" "(?:\\.|[^"\\])*" | '[^']*' """
 # An apostrophe inside a word opens no quotation.
 _PUNCTUATION = re.compile(rf"(?<!\w)(?:{_QUOTED}) | [][{{}}(),]", re.VERBOSE)
+# In order of precedence. The dash is neither a sign nor part of an exponent.
+_RANGE_MARKS = (re.compile(r":|\.\."), re.compile(r"(?<=.)(?<!\d[eE])-"))
 
 _PREFIXES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _PREFIXES |= {"ki": 2**10, "mi": 2**20, "gi": 2**30}
@@ -71,7 +74,7 @@ def as_text(value: object) -> str:
 def parse_values(key: str, text: str) -> list[Any]:
     """Reads values and ranges FROM:TO:STEP between commas. Each value is read as by `--set`."""
     values: list[Any] = []
-    for item in _split(text):
+    for item in split_list(text):
         if not item:
             fix = "write KEY=A,B or KEY=FROM:TO:STEP; the value null removes the key"
             raise ConfigError(None, key, "a value is missing", fix)
@@ -83,7 +86,7 @@ def parse_values(key: str, text: str) -> list[Any]:
     return values
 
 
-def _split(text: str) -> Iterator[str]:
+def split_list(text: str) -> Iterator[str]:
     """Splits at the commas outside brackets and quotes."""
     depth = start = 0
     for mark in _PUNCTUATION.finditer(text):
@@ -92,6 +95,14 @@ def _split(text: str) -> Iterator[str]:
             yield text[start : mark.start()].strip()
             start = mark.end()
     yield text[start:].strip()
+
+
+def range_ends(text: str) -> list[str]:
+    """The two ends of FROM:TO, FROM..TO or FROM-TO, or else the text alone."""
+    for mark in _RANGE_MARKS:
+        if mark.search(text):
+            return [end.strip() for end in mark.split(text, maxsplit=1)]
+    return [text]
 
 
 def parse_amounts(key: str, text: str) -> list[Quantity]:

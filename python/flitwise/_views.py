@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 class Views:
     """Figures and the report."""
 
+    # The folder that holds it, unless that is a temporary one.
+    _stored_in: Path | None = None
+
     def plot(
         self,
         kind: str,
@@ -46,11 +49,12 @@ class Views:
         Raises:
             ConfigError: The figure cannot be drawn from these runs, or `out` is refused.
         """
+        from flitwise._output import Output, file_in
         from flitwise._plot import describe, kind_named
         from flitwise._plot.draw import FORMATS, draw, encode
-        from flitwise._plot.output import Output
 
-        output = None if out is None else Output(out, kind_named(kind), FORMATS, overwrite)
+        path = None if out is None else file_in(out, kind_named(kind), FORMATS)
+        output = None if path is None else Output(path, overwrite, signed=True)
         source = cast("Result | Sweep", self)
         figure = draw(describe(source, kind, x=x, y=y, by=by, job=job, where=where))
         if output is not None:
@@ -59,7 +63,7 @@ class Views:
 
     def report(
         self,
-        out: str | os.PathLike[str] = ".",
+        out: str | os.PathLike[str] | None = None,
         *,
         title: str = "Flitwise report",
         job: str | None = None,
@@ -68,12 +72,13 @@ class Views:
     ) -> Path:
         """Writes one interactive HTML page that needs no network, and returns its path.
 
-        `out` is an `.html` file, or a folder for `report.html`. `title` heads the page. The rest
-        is as for `plot`.
+        `out` is an `.html` file, or a folder for `report.html`: by default the one in which this
+        is stored, or else the working directory. `title` heads the page. The rest is as for `plot`.
         """
-        from flitwise._plot.output import Output
+        from flitwise._output import Output, file_in
         from flitwise._report import page
 
-        output = Output(out, "report", ["html"], overwrite)
+        path = file_in(out or self._stored_in or ".", "report", ["html"])
+        output = Output(path, overwrite, signed=True)
         output.write(page(cast("Result | Sweep", self), title, where or {}, job).encode())
         return output.path

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flitwise._errors import ConfigError
+from flitwise._names import split_names
 from flitwise._native import suggest
 from flitwise._plot.chart import Chart, Map
 from flitwise._plot.kinds import KINDS
@@ -39,10 +41,18 @@ def describe(
     for option, value in {"x": x, "y": y, "by": by, "job": job}.items():
         if value and option not in chosen.options:
             raise ConfigError(None, f"--{option}", f"`{kind}` has no use for this", "leave it out")
-    selection = Selection.of(source).narrowed(where or {}, job).split_by(_names(by))
-    return chosen.describe(selection, Request(x, _names(y)))
+    selection = Selection.of(source).narrowed(where or {}, job).split_by(split_names(by))
+    shown = split_names(y)
+    # `compare` can show figures of several jobs side by side.
+    if shown and kind_named(kind) != "compare":
+        selection, shown = _within_job(selection, shown)
+    return chosen.describe(selection, Request(x, shown))
 
 
-def _names(given: str | Sequence[str] | None) -> list[str]:
-    names = given.split(",") if isinstance(given, str) else given or []
-    return list(dict.fromkeys(name.strip() for name in names if name.strip()))
+def _within_job(selection: Selection, names: list[str]) -> tuple[Selection, list[str]]:
+    """Names that all begin with `jobs.NAME.` choose that job."""
+    for job in sorted(selection.jobs, key=len, reverse=True):
+        prefix = f"jobs.{job}."
+        if all(name.startswith(prefix) for name in names):
+            return replace(selection, job=job), [name.removeprefix(prefix) for name in names]
+    return selection, names

@@ -19,8 +19,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from flitwise._output import SIGNATURE
 from flitwise._plot.chart import Axis, Chart, Map, Numbers, Panel, Series
-from flitwise._plot.output import SIGNATURE
 
 FORMATS = ("png", "svg", "pdf")
 

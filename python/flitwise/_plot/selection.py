@@ -13,7 +13,8 @@ from flitwise._native import suggest
 from flitwise._plot.chart import DASHES, HUES, Numbers, Series, Style
 from flitwise._plot.tables import Tables
 from flitwise._result import Result
-from flitwise._values import Quantity, as_text
+from flitwise._values import as_text
+from flitwise._variables import choose_variable, values_meant
 
 if TYPE_CHECKING:
     from flitwise._sweep import Point, Sweep
@@ -75,11 +76,9 @@ class Selection:
         return Selection([Run.of_point(point) for point in source.points], list(source.variables))
 
     def narrowed(self, where: Mapping[str, Any], job: str | None) -> Selection:
-        runs = self.runs
-        for key, wanted in where.items():
-            name = self.variable(key, "--where")
-            chosen = _matching(wanted, name, self.values(name))
-            runs = [run for run in runs if run.values[name] in chosen]
+        values = {name: self.values(name) for name in self.variables}
+        meant = values_meant(list(where.items()), values, "--where").items()
+        runs = [run for run in self.runs if all(run.values[name] in among for name, among in meant)]
         if not runs:
             problem = "no point has all these values together"
             raise ConfigError(None, "--where", problem, "give one of each set of paired variables")
@@ -93,18 +92,7 @@ class Selection:
 
     def variable(self, name: str, option: str, *others: str) -> str:
         """The variable, or one of `others`, that `name` or the end of a dotted key stands for."""
-        known = [*self.variables, *others]
-        if name in known:
-            return name
-        ending = f".{name.strip().casefold()}"
-        found = [key for key in known if f".{key.casefold()}".endswith(ending)]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            fix = f"write one of {', '.join(found)}"
-            raise ConfigError(None, option, f"`{name}` could be several variables", fix)
-        fix = suggest(name, known) if self.variables else "leave it out: a single run has none"
-        raise ConfigError(None, option, f"there is no variable `{name}`", fix)
+        return choose_variable(name, [*self.variables, *others], option)
 
     def values(self, name: str) -> list[str]:
         return list(dict.fromkeys(run.values[name] for run in self.runs))
@@ -228,26 +216,3 @@ def nothing_measured(what: str) -> ConfigError:
 def _ranks(keys: Iterable[tuple[str, ...]]) -> list[int]:
     seen: dict[tuple[str, ...], int] = {}
     return [seen.setdefault(key, len(seen)) for key in keys]
-
-
-def _matching(wanted: Any, name: str, values: Sequence[str]) -> set[str]:
-    """The values that `wanted` names, be it one value or a list of them."""
-    if hasattr(wanted, "tolist"):
-        wanted = wanted.tolist()
-    if isinstance(wanted, range | set):
-        wanted = list(wanted)
-    text = as_text(wanted)
-    if found := {text} & set(values) or {value for value in values if _alike(value, text)}:
-        return found
-    if wanted and isinstance(wanted, list | tuple):
-        return set().union(*(_matching(part, name, values) for part in wanted))
-    listed = ", ".join(values[:20]) + (", ..." if len(values) > 20 else "")
-    raise ConfigError(None, "--where", f"`{name}` is never {text}", f"choose from {listed}")
-
-
-def _alike(one: str, other: str) -> bool:
-    """Whether two values differ only in spelling, as `1000B` and `1 KB` do."""
-    first, second = Quantity.of(one), Quantity.of(other)
-    if first and second:
-        return first.to(second.unit) == second
-    return one.casefold().replace(" ", "") == other.casefold().replace(" ", "")

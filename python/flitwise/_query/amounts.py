@@ -1,18 +1,15 @@
 """Numbers and ranges in a filter, with their units."""
 
 import math
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._values import Quantity
+from flitwise._values import Quantity, range_ends
 
 # Times that are computed are rounded to femtoseconds, so that equal ones compare equal.
 NS_DIGITS = 6
 
-# In order of precedence. The dash is neither a sign nor part of an exponent.
-_SEPARATORS = (re.compile(r":|\.\."), re.compile(r"(?<=.)(?<!\d[eE])-"))
 _FIXES = {
     "ns": "write times in ps, ns, us, ms, s or cycles, such as 10us:12us",
     "bytes": "write sizes in B, KB, KiB, MB, MiB, GB or GiB, or `size` in flits, such as 1KB:4KB",
@@ -49,7 +46,7 @@ def read_span(field: str, column: str, text: str, cycle_ns: Callable[[], float])
             return "flits", float(flits.number)
         raise refusal("is not in a unit of this field")
 
-    ends = _ends(text.strip())
+    ends = range_ends(text.strip())
     amounts = [amount for end in ends if (amount := Quantity.of(end))]
     if not amounts or len(amounts) < sum(map(bool, ends)):
         raise refusal("is not a number or a range FROM:TO")
@@ -62,10 +59,3 @@ def read_span(field: str, column: str, text: str, cycle_ns: Callable[[], float])
     if low > high:
         raise refusal("ends before it begins")
     return Span(column, low if ends[0] else -math.inf, high if ends[-1] else math.inf)
-
-
-def _ends(text: str) -> list[str]:
-    for separator in _SEPARATORS:
-        if separator.search(text):
-            return [end.strip() for end in separator.split(text, maxsplit=1)]
-    return [text]

@@ -1,6 +1,7 @@
 """From a question to its rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 
 import pyarrow as pa
@@ -8,12 +9,15 @@ import pyarrow.compute as pc
 
 from flitwise._config import load
 from flitwise._errors import ConfigError
+from flitwise._names import choose, find
 from flitwise._query import statistics
 from flitwise._query.filters import Fields, Filter
 from flitwise._query.points import Points, Subject
-from flitwise._query.question import Question, choose, find
+from flitwise._query.question import OF_MESSAGES, Question
 from flitwise._query.records import open_records
-from flitwise._result import Result
+from flitwise._result import Result, tables_asked_for
+from flitwise._values import as_text
+from flitwise._variables import find_variable
 
 _CLASSES = ("data", "ack", "control")
 
@@ -28,7 +32,7 @@ class Answer:
 
     def __init__(self, subject: Subject, question: Question) -> None:
         self._question = question
-        self.points = Points(subject, question.include, question.exclude)
+        self.points = Points(subject, question)
         self.labels: list[str] = []
         self.from_summary = False
         self._known: dict[str, list[str]] = {}
@@ -47,6 +51,11 @@ class Answer:
                 return
 
     def _matches(self) -> Iterator[pa.Table]:
+        # Before the first row, so that no part of an answer passes for the whole.
+        for values, result in self.points.chosen:
+            if self._question.table not in result._tables:
+                with _naming(values):
+                    self._of_result(result)
         found = False
         for values, result in self.points.chosen:
             for rows in filter(len, self._of_result(result)):
@@ -63,7 +72,7 @@ class Answer:
 
     def _of_result(self, result: Result) -> Iterable[pa.Table]:
         question = self._question
-        if question.table == "packets" and "packets" not in result._tables:
+        if question.table == "packets" and not _has_records(result):
             return [self._of_summary(result)]
         records = open_records(result, question.table, question.of)
         fields = self._fields(result, records.schema)
@@ -103,10 +112,10 @@ class Answer:
     def _by(self) -> list[str]:
         """The columns to group by. A sweep's points are kept apart in any case."""
         given = self._question.by
-        own = [name for name in given or [] if not find(name, self.points.variables)]
+        own = [name for name in given or [] if not self.points.variable(name, "--by")]
         if own or given == []:
             return own
-        return ["job"] if self._question.of == "message" else ["job", "class"]
+        return ["job"] if self._question.of in OF_MESSAGES else ["job", "class"]
 
     @cached_property
     def _jobs(self) -> list[str]:
@@ -134,7 +143,7 @@ class Answer:
 
     def _nothing_matches(self) -> ConfigError:
         question, (_, result) = self._question, self.points.chosen[0]
-        rows = "whole messages" if question.of == "message" else f"rows of `{question.table}`"
+        rows = "whole messages" if question.of in OF_MESSAGES else f"rows of `{question.table}`"
         if not self.points.include and not self.points.exclude:
             return ConfigError(None, "", f"there are no {rows}", "measure for longer")
         extents = []
@@ -149,12 +158,31 @@ class Answer:
         return ConfigError(None, "", f"no {rows} pass the filters", fix)
 
 
+def _has_records(result: Result) -> bool:
+    """Or should have: the summary must not stand in for records that are lost."""
+    return "packets" in result._tables or "packets" in tables_asked_for(result._config_toml)
+
+
+@contextmanager
+def _naming(values: Mapping[str, pa.Scalar]) -> Iterator[None]:
+    """Says at which point of a sweep a refusal arose."""
+    try:
+        yield
+    except ConfigError as error:
+        raise error.at({name: as_text(value.as_py()) for name, value in values.items()}) from None
+
+
 def _cycle_ns(result: Result) -> float:
     return float(load(result.config, [], None).findings()["cycle_ns"])
 
 
 def _chosen(names: Sequence[str], known: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(choose(name, known, "column") for name in names))
+    return list(dict.fromkeys(_column(name, known) for name in names))
+
+
+def _column(name: str, known: Sequence[str]) -> str:
+    """Among an answer's columns are a sweep's variables, which have short names."""
+    return find_variable(name, known, "") or choose(name, known, "column")
 
 
 def _sorted(
@@ -169,7 +197,7 @@ def _sorted(
     held: list[pa.Table] = []
     count = 0
     for rows in batches:
-        column = choose(name, rows.column_names, "column")
+        column = _column(name, rows.column_names)
         order = [(rows.column_names.index(column), "descending" if descending else "ascending")]
         held.append(rows)
         count += len(rows)

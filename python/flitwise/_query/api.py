@@ -7,10 +7,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from flitwise._errors import ConfigError
+from flitwise._names import split_names
+from flitwise._output import Output, file_in
+from flitwise._query import formats
 from flitwise._query import perfetto as trace
 from flitwise._query.answer import Answer
 from flitwise._query.points import Subject
-from flitwise._query.question import Question, Terms, names
+from flitwise._query.question import Question
+from flitwise._variables import Terms
 
 
 def query(
@@ -18,6 +22,8 @@ def query(
     *,
     include: Mapping[str, object] | None = None,
     exclude: Mapping[str, object] | None = None,
+    where: Mapping[str, object] | None = None,
+    job: str | None = None,
     by: str | Sequence[str] | None = None,
     of: str = "network",
     rows: bool = False,
@@ -26,6 +32,7 @@ def query(
     sort: str | None = None,
     descending: bool = False,
     limit: int | None = None,
+    out: str | os.PathLike[str] | None = None,
     perfetto: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
 ) -> pa.Table:
@@ -37,16 +44,19 @@ def query(
             `size` or a sweep's variable. Values are numbers, ranges, text such as `"1 us:2 us"`,
             or lists of these.
         exclude: The same, for rows to leave out.
+        where: By variable, the values of the points to read, as for `plot`.
+        job: The only job to keep.
         by: The columns to group by; job and class by default.
-        of: The latency to describe: `network`, `packet`, or `message` for whole messages.
+        of: The latency to describe: `network`, `packet`, `message` or `transaction`.
         rows: Gives the rows in place of their statistics.
         table: The table to read. All but `packets` give rows.
         columns: The columns to keep.
         sort: A column of the answer to order it by.
         descending: Puts the largest first.
         limit: The most rows to give.
+        out: A CSV, JSON or Parquet file for the answer, or a folder for `query.csv`.
         perfetto: A file in which to write the packets as a trace. They are also returned.
-        overwrite: Whether to replace that file.
+        overwrite: Whether to replace either file.
 
     Raises:
         ConfigError: The question is refused, or nothing matches.
@@ -54,18 +64,27 @@ def query(
     question = Question(
         include=_terms(include, "include"),
         exclude=_terms(exclude, "exclude"),
-        by=names(by),
+        where=_terms(where, "where"),
+        job=job,
+        by=None if by is None else split_names(by),
         of=of,
         rows=rows,
         table=table,
-        columns=names(columns),
+        columns=split_names(columns),
         sort=sort,
         descending=descending,
         limit=limit,
     )
     if perfetto is not None:
+        if out is not None:
+            raise ConfigError(None, "out", "a trace has its own file", "give `out` or `perfetto`")
         return trace.export(result, question, Path(perfetto), overwrite)
-    return pa.concat_tables(Answer(result, question))
+    if out is None:
+        return pa.concat_tables(Answer(result, question))
+    output = Output(file_in(out, "query", list(formats.WRITERS)), overwrite)
+    answer = pa.concat_tables(Answer(result, question))
+    formats.save(output, [answer])
+    return answer
 
 
 def _terms(given: Mapping[str, object] | None, argument: str) -> Terms:

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flitwise._errors import ConfigError
+from flitwise._names import choose, find
 from flitwise._query.amounts import Span, read_span
-from flitwise._query.question import Terms, choose, find
-from flitwise._values import as_text
+from flitwise._values import TRUTHS, as_text
+from flitwise._variables import Terms
 
 # The columns that a field may stand for. A table has at most one of each.
 _ALIASES = {"time": ("created_ns", "start_ns", "left_ns"), "size": ("bytes",)}
-_TRUTHS = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,13 @@ class Fields:
     """Filtered elsewhere, and named here only to be suggested."""
 
     def columns(self) -> dict[str, str]:
-        """Each field's column."""
-        names = self.schema.names
-        aliases = {
-            alias: name for alias, among in _ALIASES.items() for name in among if name in names
-        }
-        return aliases | {name: name for name in names}
+        return columns_by_field(self.schema)
+
+
+def columns_by_field(schema: pa.Schema) -> dict[str, str]:
+    names = schema.names
+    aliases = {alias: name for alias, among in _ALIASES.items() for name in among if name in names}
+    return aliases | {name: name for name in names}
 
 
 class Filter:
@@ -94,7 +95,9 @@ def _conditions(terms: Terms, fields: Fields) -> list[_Condition]:
                 condition.values[column].append(text)
         elif pa.types.is_boolean(kind):
             for text in _numbers(given):
-                condition.values[column].append(_TRUTHS[choose(text, list(_TRUTHS), "truth value")])
+                condition.values[column].append(
+                    int(TRUTHS[choose(text, list(TRUTHS), "truth value")])
+                )
         else:
             for text in _numbers(given):
                 condition.add(read_span(field, column, text, fields.cycle_ns))

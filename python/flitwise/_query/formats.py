@@ -1,14 +1,17 @@
-"""Batches of rows as CSV or JSON, written as they come."""
+"""Batches of rows as CSV, JSON or Parquet, written as they come."""
 
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet
 
 from flitwise._csv import inert
+from flitwise._output import Output
 
 # Python's objects take many times the room of Arrow's columns.
 _JSON_ROWS = 4096
@@ -30,6 +33,24 @@ def write_json(file: BinaryIO, batches: Iterable[pa.Table]) -> None:
                 file.write(f"{before}{lines}".encode())
                 before = ",\n"
     file.write(b"\n]\n")
+
+
+def write_parquet(file: BinaryIO, batches: Iterable[pa.Table]) -> None:
+    """There must be a row."""
+    rest = iter(batches)
+    first = next(rest)
+    with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+        for rows in chain([first], rest):
+            writer.write_table(rows)
+
+
+WRITERS = {"csv": write_csv, "json": write_json, "parquet": write_parquet}
+
+
+def save(output: Output, batches: Iterable[pa.Table]) -> None:
+    """In the format of the file's suffix."""
+    with output.writing() as file:
+        WRITERS[output.format](file, batches)
 
 
 def _inert_column(column: pa.ChunkedArray) -> pa.Array:

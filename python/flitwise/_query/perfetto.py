@@ -4,7 +4,6 @@ A job is a process and a packet is a thread, whose slices are the stages of its 
 """
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,9 +15,10 @@ from typing import Any
 import pyarrow as pa
 
 from flitwise._errors import ConfigError
+from flitwise._output import Output
 from flitwise._query.answer import Answer
 from flitwise._query.points import Subject
-from flitwise._query.question import Question
+from flitwise._query.question import OF_MESSAGES, Question
 from flitwise._query.records import Stored
 from flitwise._result import Result
 
@@ -32,16 +32,14 @@ Row = Mapping[str, Any]
 
 def export(subject: Subject, question: Question, file: Path, overwrite: bool) -> pa.Table:
     """Writes the trace, and returns the packets in it."""
-    if question.table != "packets" or question.of == "message" or question.columns or question.by:
+    if question.table != "packets" or question.of in OF_MESSAGES or question.columns or question.by:
         fix = "leave out --table, --of, --columns and --by"
         raise ConfigError(None, "--perfetto", "a trace shows single packets", fix)
     limit = question.limit or DEFAULT_PACKETS
     if limit > _MAX_PACKETS:
         problem = f"a trace holds at most {_MAX_PACKETS:,} packets"
         raise ConfigError(None, "--limit", problem, "lower the limit")
-    if os.path.lexists(file) and not overwrite:
-        fix = "choose another name, or replace it with --overwrite (Python: overwrite=True)"
-        raise ConfigError(str(file), "--perfetto", "this exists already", fix)
+    output = Output(file, overwrite, option="--perfetto")
     answer = Answer(subject, replace(question, rows=True, limit=limit))
     if len(answer.points.chosen) > 1:
         problem = f"a trace shows one run, and {len(answer.points.chosen)} points are chosen"
@@ -49,7 +47,7 @@ def export(subject: Subject, question: Question, file: Path, overwrite: bool) ->
         raise ConfigError(None, "--perfetto", problem, fix)
     packets = pa.concat_tables(answer)
     events = _events(packets.to_pylist(), _paths(answer.points.chosen[0][1], packets))
-    _write(file, json.dumps({"displayTimeUnit": "ns", "traceEvents": list(events)}))
+    output.write(json.dumps({"displayTimeUnit": "ns", "traceEvents": list(events)}).encode())
     return packets
 
 
@@ -102,18 +100,3 @@ def _slice(name: str, start_ns: float, end_ns: float, details: Row) -> dict[str,
     # durations. The format's unit is the microsecond.
     start, end = round(start_ns), round(end_ns)
     return {"ph": "X", "name": name, "ts": start / 1e3, "dur": (end - start) / 1e3, "args": details}
-
-
-def _write(file: Path, text: str) -> None:
-    """Whole or not at all."""
-    partial = file.parent / f".{os.urandom(4).hex()}.partial"
-    try:
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_text(text, encoding="utf-8")
-            partial.replace(file)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        fix = "choose a file that you can write, on a disk with room"
-        raise ConfigError(str(file), "--perfetto", f"cannot write: {error.strerror}", fix) from None

@@ -1,12 +1,13 @@
 """A result's tables as streams of batches, with the columns and messages that derive from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from flitwise._errors import ConfigError
 from flitwise._query.amounts import NS_DIGITS
+from flitwise._query.question import OF_MESSAGES
 from flitwise._result import Result
 
 _BATCH_ROWS = 1 << 17
@@ -15,6 +16,7 @@ _STARTS = {
     "network_latency_ns": "injected_ns",
     "packet_latency_ns": "created_ns",
     "message_latency_ns": "created_ns",
+    "transaction_latency_ns": "created_ns",
 }
 _MESSAGE_KEY = ["job", "source", "destination", "message"]
 # How a message's columns follow from those of its packets.
@@ -28,6 +30,8 @@ _MESSAGE_COLUMNS = {
     "injected_ns": "min",
     "arrived_ns": "max",
 }
+# How many of its parts have been seen, and how many it has, which only its last packet knows.
+_PROGRESS = {"seen": "sum", "whole": "max"}
 
 
 class Stored:
@@ -52,21 +56,26 @@ class Stored:
 
 
 class Messages:
-    """The messages of which every packet was recorded."""
+    """The messages of which every packet was recorded.
 
-    def __init__(self, packets: Stored) -> None:
+    One that is `acknowledged` also needs all its acknowledgements, and arrives with the last.
+    """
+
+    def __init__(self, packets: Stored, acknowledged: bool) -> None:
         self._packets = packets
-        self.schema = _merged(_parts(packets.schema.empty_table())).drop_columns("whole").schema
+        self._acknowledged = acknowledged
+        none = _merged(_parts(packets.schema.empty_table(), acknowledged))
+        self.schema = none.drop_columns(list(_PROGRESS)).schema
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         unfinished: list[pa.Table] = []
         for packets in self._packets.batches(self._packets.schema.names):
-            parts = _parts(packets)
+            parts = _parts(packets, self._acknowledged)
             # Joining is the costly step, and a message of one packet needs none.
             alone = pc.equal(parts["whole"], 1)
             yield parts.select(columns).filter(alone)
             messages = _merged(pa.concat_tables([*unfinished, parts.filter(pc.invert(alone))]))
-            finished = pc.equal(messages["packets"], messages["whole"])
+            finished = pc.equal(messages["seen"], messages["whole"])
             unfinished = [messages.filter(pc.invert(finished))]
             yield messages.select(columns).filter(finished)
 
@@ -92,21 +101,34 @@ def open_records(result: Result, table: str, of: str) -> Stored | Timed:
     stored = Stored(result, table)
     if table != "packets":
         return stored
-    if of == "message":
-        return Timed(Messages(stored), ["message_latency_ns"])
+    if of in OF_MESSAGES:
+        acknowledged = of == "transaction" and result.config["network"]["endpoint"]["acks"]
+        return Timed(Messages(stored, acknowledged), [f"{of}_latency_ns"])
     return Timed(stored, ["network_latency_ns", "packet_latency_ns"])
 
 
-def _parts(packets: pa.Table) -> pa.Table:
-    """Data packets as parts of messages. Only the last knows the number in the `whole`."""
-    data = packets.filter(pc.equal(packets["class"], "data"))
-    data = data.append_column("packets", pa.repeat(1, len(data)))
-    whole = pc.if_else(data["last"], pc.add(data["index"], 1), 0)
-    return data.select([*_MESSAGE_KEY, *_MESSAGE_COLUMNS]).append_column("whole", whole)
+def _parts(packets: pa.Table, acknowledged: bool) -> pa.Table:
+    """Data packets, and if need be their acknowledgements, as parts of messages."""
+
+    def of_class(name: str, counts: Mapping[str, object]) -> dict[str, pa.ChunkedArray]:
+        rows = packets.filter(pc.equal(packets["class"], name))
+        whole = pc.multiply(pc.add(rows["index"], 1), 2 if acknowledged else 1)
+        columns = {column: rows[column] for column in rows.column_names}
+        columns |= {column: pa.repeat(value, len(rows)) for column, value in counts.items()}
+        return columns | {"whole": pc.if_else(rows["last"], whole, 0)}
+
+    parts = [of_class("data", {"seen": 1, "packets": 1})]
+    if acknowledged:
+        # They add nothing to their message but time, and travel the other way.
+        acks = of_class("ack", {"seen": 1, "packets": 0, "flits": 0, "hops": 0, "minimal": True})
+        parts.append(acks | {"source": acks["destination"], "destination": acks["source"]})
+    names = [*_MESSAGE_KEY, *_MESSAGE_COLUMNS, *_PROGRESS]
+    tables = [pa.table({name: part[name] for name in names}) for part in parts]
+    return pa.concat_tables(table.cast(tables[0].schema) for table in tables)
 
 
 def _merged(parts: pa.Table) -> pa.Table:
-    rules = _MESSAGE_COLUMNS | {"whole": "max"}
+    rules = _MESSAGE_COLUMNS | _PROGRESS
     # One thread keeps the order of the rows.
     merged = parts.group_by(_MESSAGE_KEY, use_threads=False).aggregate(list(rules.items()))
     merged = merged.select([*_MESSAGE_KEY, *map("_".join, rules.items())])

@@ -1,7 +1,6 @@
 """Counts and exact latency distributions, by group."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from flitwise._errors import ConfigError
+from flitwise._query.question import OF_MESSAGES
+from flitwise._summary import PERCENTILES, STATISTICS
 
 MAX_GROUPS = 1_000_000
 SUMMED = ("bytes", "hops", "minimal")
-_PERCENTILES = {f"p{digits}": Fraction(f"0.{digits}") for digits in (50, 90, 99, 999, 9999, 99999)}
-_FIGURES = ("min", "mean", *_PERCENTILES, "max")
 
 
 def summarise(batches: Iterable[pa.Table], by: Sequence[str], of: str) -> pa.Table | None:
@@ -46,10 +45,10 @@ def from_summary(jobs: Mapping[str, Any], by: Sequence[str], of: str) -> pa.Tabl
     keys = {name: pa.array(known[name], pa.string()) for name in by}
     # The summary counts the bytes of messages and the paths of packets.
     names = ["packets", None, "switches_passed", "minimal_share"]
-    if of == "message":
+    if of in OF_MESSAGES:
         names = ["messages", "bytes", None, None]
     totals = [[job.get(name) for job in jobs.values()] for name in names]
-    figures = [[job[f"{of}_latency_ns"].get(name) for job in jobs.values()] for name in _FIGURES]
+    figures = [[job[f"{of}_latency_ns"].get(name) for job in jobs.values()] for name in STATISTICS]
     return _table(keys, of, totals, figures)
 
 
@@ -67,7 +66,7 @@ def _table(
             "of": pa.repeat(of, len(counts)),
             **{
                 f"{name}_ns": pa.array(values, pa.float64())
-                for name, values in zip(_FIGURES, figures, strict=True)
+                for name, values in zip(STATISTICS, figures, strict=True)
             },
         }
     )
@@ -80,7 +79,7 @@ def _distributions(latencies: NDArray[Any], counts: NDArray[np.int64]) -> list[N
     for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
         latencies[start:end].sort()
     # A percentile is the least latency that at least that share of the group does not exceed.
-    ranks = [-(-counts * share.numerator // share.denominator) for share in _PERCENTILES.values()]
+    ranks = [counts - counts // one_in for one_in in PERCENTILES.values()]
     percentiles = [latencies[starts + rank - 1] for rank in ranks]
     means = np.add.reduceat(latencies, starts) / counts
     return [latencies[starts], means, *percentiles, latencies[ends - 1]]

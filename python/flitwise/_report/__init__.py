@@ -9,7 +9,7 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from flitwise._native import __version__
-from flitwise._plot.output import SIGNATURE
+from flitwise._output import SIGNATURE
 from flitwise._plot.selection import Selection
 from flitwise._report.data import page_data
 

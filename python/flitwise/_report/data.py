@@ -63,6 +63,7 @@ def _facts(run: Run, pool: Pool) -> dict[str, Any]:
     if result := run.result:
         sections = [section._asdict() for section in describe_summary(result.summary)]
         facts["sections"] = pool.add(sections)
+        facts["has_packets"] = any(job["packets"] for job in result.summary["jobs"].values())
         facts["config"] = pool.add(result._config_toml.split("\n\n"))
     return facts
 

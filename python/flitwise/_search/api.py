@@ -35,6 +35,7 @@ def saturate(
 
     Raises:
         ConfigError: The config or an option is refused.
+        PointError: A run failed.
         KeyboardInterrupt: After Ctrl-C. If runs had begun, the exception's `result` is the answer
             so far.
     """

@@ -12,8 +12,9 @@ from typing import Any
 
 from flitwise import _store
 from flitwise._config import load
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, PointError
 from flitwise._native import Monitor, Plan, __version__
+from flitwise._output import Output
 from flitwise._result import Result
 from flitwise._search.answer import Answer
 from flitwise._simulate import simulate
@@ -24,8 +25,6 @@ from flitwise._sweep.folder import Folder, Manifest
 from flitwise._sweep.grid import Axis
 from flitwise._values import as_text
 from flitwise._worker import Worker
-
-BLOCKED = ("deadlock", "stuck")
 
 _ANSWER = "answer.json"
 _FORMAT = 1
@@ -131,7 +130,7 @@ class Bisection(ABC):
         self._manifest = design.manifest
         point = Sweep(folder, design.manifest).points[indices.index(index)]
         if point.error is not None:
-            raise RuntimeError(f"the run with {self.key}={self.text(index)} failed: {point.error}")
+            raise PointError(f"the run with {self.key}={self.text(index)} failed: {point.error}")
         if point.result is None:
             raise _StoppedError
         self._points[index], self.results[index] = point, point.result
@@ -152,7 +151,8 @@ class Bisection(ABC):
         summary |= {"assumes": self.assumption, "warnings": warnings, "runs": runs}
         if self._manifest is None:
             return Answer(value, summary, None, None, notes)
-        _keep(summary, folder.path)
+        text = json.dumps(summary, indent=2) + "\n"
+        Output(folder.path / _ANSWER, overwrite=True).write(text.encode())
         return Answer(value, summary, result, Sweep(folder, self._manifest), notes)
 
 
@@ -162,12 +162,3 @@ def _refuse_if_taken(folder: Path) -> None:
             _store.read_versioned(folder / _ANSWER, "search", _FORMAT)
         except ConfigError as error:
             raise _store.refusal(folder, error.problem) from None
-
-
-def _keep(summary: dict[str, Any], folder: Path) -> None:
-    try:
-        staging = _store.stage({_ANSWER: (json.dumps(summary, indent=2) + "\n").encode()}, folder)
-        (staging / _ANSWER).replace(folder / _ANSWER)
-        staging.rmdir()
-    except OSError as error:
-        raise _store.unwritable(folder, error) from None

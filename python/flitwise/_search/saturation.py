@@ -6,8 +6,9 @@ from typing import Any
 from flitwise._config import load
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
+from flitwise._result import BLOCKED
 from flitwise._search.answer import show
-from flitwise._search.bisection import BLOCKED, Bisection, blank_run
+from flitwise._search.bisection import Bisection, blank_run
 from flitwise._search.values import Steps
 from flitwise._sweep.design import Base
 from flitwise._values import Quantity

@@ -5,9 +5,10 @@ from typing import Any
 
 from flitwise._config import blaming
 from flitwise._errors import ConfigError
+from flitwise._result import BLOCKED
 from flitwise._search import values as value_lists
 from flitwise._search.answer import show
-from flitwise._search.bisection import BLOCKED, Bisection, blank_run, plan_at
+from flitwise._search.bisection import Bisection, blank_run, plan_at
 from flitwise._search.target import UNSATURATED, Condition, Target
 from flitwise._sweep.design import Base
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._plot.metrics import Metric, _at
+from flitwise._metrics import Metric
 from flitwise._result import Result
 from flitwise._search.answer import show
+from flitwise._summary import UNITS, number_at, unit_suffix
 from flitwise._values import Quantity
 
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -20,8 +21,6 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
 }
 _TARGET = re.compile(rf"(.+)({'|'.join(_COMPARISONS)})([^=].*)")
-# The unit of the figures whose names end so.
-_UNITS = {"_ns": "ns", "_seconds": "s", "_gbps": "Gb/s", "bytes": "B"}
 
 UNSATURATED = "unsaturated"
 """The target that is the engine's verdict, and no figure."""
@@ -39,7 +38,7 @@ class Condition(NamedTuple):
         return ".".join(self.path)
 
     def measure(self, summary: Mapping[str, Any]) -> float | None:
-        return _at(summary, self.path)
+        return number_at(summary, self.path)
 
     def is_met(self, summary: Mapping[str, Any]) -> bool:
         figure, compare = self.measure(summary), _COMPARISONS[self.comparison]
@@ -65,7 +64,7 @@ class Target:
 
     def conditions(self, top: Result) -> list[Condition]:
         """What it asks, given the run at the top of the range."""
-        figures = {path: _at(top.summary, path) for path in self._paths(top)}
+        figures = {path: number_at(top.summary, path) for path in self._paths(top)}
         # A job to which a figure does not apply, such as a finish time, is not held to it.
         paths = [path for path, figure in figures.items() if figure is not None] or figures
         return [Condition(path, self._comparison, self._bound(figures[path])) for path in paths]
@@ -96,8 +95,8 @@ class Target:
         if quantity is None:
             raise self._refusal(f"`{bound}` is not a number", "compare with one, such as 0.85")
         own = path[2:] if path[0] == "jobs" else path
-        suffix = next((s for s in _UNITS if any(part.endswith(s) for part in own)), "")
-        unit = "" if self._is_relative else _UNITS.get(suffix, "")
+        suffix = unit_suffix(own)
+        unit = "" if self._is_relative else UNITS.get(suffix, "")
         # A name such as finish_time_ns already says what a bare number counts.
         if not quantity.unit and (not unit or suffix in self._name.lower()):
             return float(quantity.number)

@@ -35,10 +35,10 @@ def reproduce(
 
     Raises:
         ConfigError: The study or `out` is refused.
-        RuntimeError: A point failed.
+        PointError: A point failed.
     """
     # These bring in matplotlib, for which a list of the studies should not wait.
-    from flitwise._plot.output import Output
+    from flitwise._output import Output
     from flitwise._studies.outcome import Reproduction
     from flitwise._studies.study import Study
 
@@ -48,7 +48,7 @@ def reproduce(
     folder = Path(default if out is None else out)
 
     def output(name: str, overwrite: bool = False) -> Output:
-        return Output(folder / name, name, [name.rpartition(".")[2]], overwrite)
+        return Output(folder / name, overwrite, signed=True)
 
     try:
         page, data = output(PAGE), output("claims.json")

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from flitwise import _metrics
 from flitwise._errors import ConfigError
-from flitwise._plot.metrics import Metric
 from flitwise._plot.selection import Selection, results_of
 from flitwise._result import Result
 from flitwise._sweep import Sweep
@@ -30,12 +30,8 @@ DEFAULT_TOLERANCE = Tolerance(
 )
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A figure and the half-width of its 95% interval. Either is `None` if it is not known."""
-
-    value: float | None
-    ci95: float | None = None
+class Estimate(_metrics.Estimate):
+    """A `value` and `ci95`, the half-width of its interval. Either is `None` if it is not known."""
 
     @staticmethod
     def of(
@@ -55,7 +51,8 @@ class Estimate:
         if len(chosen.jobs) > 1:
             raise ConfigError(None, figure, "there are several jobs", "pick one, with `job`")
         results = results_of(chosen.runs)
-        return Estimate(*Metric.named(figure, results).estimate(results, chosen.jobs[0]))
+        found = _metrics.Metric.named(figure, results).estimate(results, chosen.jobs[0])
+        return Estimate(found.value, found.ci95)
 
     def __truediv__(self, other: Estimate | float) -> Estimate:
         """A ratio, with the interval that it has if the two errors are small and independent."""

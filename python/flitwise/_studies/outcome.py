@@ -11,7 +11,7 @@ import jinja2
 from flitwise._csv import write_csv
 from flitwise._display import Section, to_html
 from flitwise._native import __version__
-from flitwise._plot.output import SIGNATURE
+from flitwise._output import SIGNATURE
 from flitwise._studies.study import QUICK_LABEL, Study
 from flitwise._sweep import Sweep
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from flitwise._config import Config
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, PointError
+from flitwise._output import Output
 from flitwise._plot.draw import FORMATS, encode
-from flitwise._plot.output import Output
 from flitwise._studies.claims import Claim
 from flitwise._sweep import Sweep, sweep
 
@@ -56,7 +56,7 @@ class Study:
             options.setdefault("seeds", 1)
         runs = sweep(config, vary, out=out, threads=self._threads, cluster=self._cluster, **options)
         if failed := [point for point in runs.points if point.status == "failed"]:
-            raise RuntimeError(f"{out}: the point {failed[0].values} failed: {failed[0].error}")
+            raise PointError(f"{out}: the point {failed[0].values} failed: {failed[0].error}")
         runs.report(out / "report.html", title=f"{name}. {QUICK_LABEL}" if self.quick else name)
         self._sweeps[name] = runs
         return runs
@@ -69,7 +69,7 @@ class Study:
             axes.set_title(f"{QUICK_LABEL}\n{axes.get_title()}".strip(), size=7, color="#b3261e")
         contents = {format: encode(figure, format) for format in FORMATS}
         for format, content in contents.items():
-            Output(f"{stem}.{format}", name, FORMATS, overwrite=False).write(content)
+            Output(Path(f"{stem}.{format}"), overwrite=False, signed=True).write(content)
         self._figures.append(Drawn(name, caption, contents["png"]))
 
     def claim(self, claim: Claim) -> None:

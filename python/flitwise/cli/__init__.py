@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from flitwise import ConfigError, __version__
+from flitwise import ConfigError, PointError, __version__
 from flitwise.cli import signals, terminal
 from flitwise.cli.status import ExitStatus
 
@@ -36,26 +36,42 @@ _COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        try:
+            return _execute(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            sys.stdout.flush()
+    except ConfigError as error:
+        terminal.complain(f"error: {error}")
+        return ExitStatus.REFUSED
+    except PointError as error:
+        terminal.complain(f"error: {error}")
+        return ExitStatus.FAILED
+    except RuntimeError as error:
+        terminal.complain(f"internal error: {error}\n  Please report it, with the config.")
+        return ExitStatus.FAILED
+    except OSError as error:
+        # Python would flush again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            # The reader has left, as `head` does.
+            return ExitStatus.SIGNALLED + signal.SIGPIPE
+        place = f"{error.filename}: " if error.filename else ""
+        terminal.complain(f"error: {place}{error.strerror or error}")
+        return ExitStatus.FAILED
+
+
+def _execute(arguments: Sequence[str]) -> int:
     parser = _parser(next((word for word in arguments if word in _COMMANDS), None))
-    options = parser.parse_args(arguments)
+    options, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        # With the usage of the command, where argparse would give that of `flitwise`.
+        options.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     if options.command is None:
         parser.print_help()
         return ExitStatus.OK
     signals.exit_on_signal()
-    try:
-        status: int = options.command(options)
-        sys.stdout.flush()
-    except ConfigError as error:
-        terminal.complain(f"error: {error}")
-        return ExitStatus.REFUSED
-    except RuntimeError as error:
-        terminal.complain(f"internal error: {error}\n  Please report it, with the config.")
-        return ExitStatus.INTERNAL_ERROR
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would flush again at exit, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return ExitStatus.SIGNALLED + signal.SIGPIPE
+    status: int = options.command(options)
     return status
 
 
@@ -66,7 +82,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         epilog="Start with: flitwise run mesh",
     )
     parser.add_argument("--version", action="version", version=f"flitwise {__version__}")
-    parser.set_defaults(command=None)
+    parser.set_defaults(command=None, parser=parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (module_name, summary) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary)
@@ -74,5 +90,5 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
             module = import_module(f"{__name__}.{module_name}")
             command.description = module.__doc__
             module.add_options(command)
-            command.set_defaults(command=module.execute)
+            command.set_defaults(command=module.execute, parser=command)
     return parser

@@ -1,9 +1,12 @@
 """Options that mean the same in every command."""
 
 from argparse import ArgumentParser, Namespace, _ActionsContainer
+from pathlib import Path
 
 from flitwise._config import blaming, load
+from flitwise._errors import ConfigError
 from flitwise._native import Plan, parse_override
+from flitwise.cli import terminal
 
 
 def add_config(parser: ArgumentParser) -> None:
@@ -31,6 +34,34 @@ def add_config(parser: ArgumentParser) -> None:
 
 def add_json(parser: _ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+
+
+def add_selection(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="KEY=VALUES",
+        help="keep only a sweep's points with these values or ranges (A,B,FROM:TO)",
+    )
+    parser.add_argument("--job", metavar="NAME", help="keep only this job")
+
+
+def terms(texts: list[str], option: str) -> list[tuple[str, str]]:
+    """Splits each KEY=VALUES."""
+    for text in texts:
+        if "=" not in text:
+            fix = "write KEY=A,B or KEY=FROM:TO, such as load=0.1,0.2 or time=10us:12us"
+            raise ConfigError(None, option, f"the filter `{text}` has no `=`", fix)
+    return [(name, values) for name, _, values in (text.partition("=") for text in texts)]
+
+
+def announce(path: Path, options: Namespace) -> None:
+    """Prints the name of the file that was written."""
+    if options.json:
+        terminal.print_json({"file": str(path)})
+    else:
+        print(path)
 
 
 def overrides(options: Namespace) -> list[tuple[str, object]]:

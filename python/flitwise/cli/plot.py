@@ -5,12 +5,9 @@ Seeds are averaged. Other variables, and jobs, become curves unless --where or -
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 import flitwise
-from flitwise._values import parse_values
-from flitwise.cli import terminal
-from flitwise.cli.options import add_json
+from flitwise.cli.options import add_json, add_selection, announce, terms
 from flitwise.cli.status import ExitStatus
 
 
@@ -38,14 +35,7 @@ def add_options(parser: ArgumentParser) -> None:
 def add_source_and_output(parser: ArgumentParser, out_help: str) -> None:
     """The options that `report` shares."""
     parser.add_argument("folder", type=Path, metavar="DIR", help="a stored result or sweep")
-    parser.add_argument(
-        "--where",
-        action="append",
-        default=[],
-        metavar="KEY=A,B",
-        help="keep only the points with these values; may be repeated",
-    )
-    parser.add_argument("--job", metavar="NAME", help="draw only this job")
+    add_selection(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help=out_help)
     parser.add_argument(
         "--overwrite", action="store_true", help="replace a file that Flitwise did not draw"
@@ -53,30 +43,21 @@ def add_source_and_output(parser: ArgumentParser, out_help: str) -> None:
     add_json(parser)
 
 
-def where(options: Namespace) -> dict[str, list[Any]]:
-    values: dict[str, list[Any]] = {}
-    for condition in options.where:
-        key, _, text = condition.partition("=")
-        values.setdefault(key.strip(), []).extend(parse_values("--where", text))
+def where(options: Namespace) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for key, text in terms(options.where, "--where"):
+        values.setdefault(key, []).append(text)
     return values
 
 
-def announce(path: Path, options: Namespace) -> int:
-    if options.json:
-        terminal.print_json({"file": str(path)})
-    else:
-        print(path)
-    return ExitStatus.OK
-
-
 def execute(options: Namespace) -> int:
+    from flitwise._output import file_in
     from flitwise._plot import kind_named
     from flitwise._plot.draw import FORMATS
-    from flitwise._plot.output import Output
 
     kind = kind_named(options.kind)
     source = flitwise.open(options.folder)
-    path = Output(options.out or options.folder, kind, FORMATS, options.overwrite).path
+    path = file_in(options.out or options.folder, kind, FORMATS)
     source.plot(
         kind,
         x=options.x,
@@ -87,4 +68,5 @@ def execute(options: Namespace) -> int:
         out=path,
         overwrite=options.overwrite,
     )
-    return announce(path, options)
+    announce(path, options)
+    return ExitStatus.OK

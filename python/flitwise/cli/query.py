@@ -10,12 +10,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from flitwise._errors import ConfigError
+from flitwise._names import split_names
+from flitwise._output import Output, file_in
 from flitwise._query import formats, perfetto
 from flitwise._query.answer import Answer
-from flitwise._query.question import LATENCIES, Question, Terms, names
+from flitwise._query.question import Question
 from flitwise._result import TABLES
+from flitwise._summary import LATENCIES
 from flitwise.cli import terminal
-from flitwise.cli.options import add_json
+from flitwise.cli.options import add_json, add_selection, announce, terms
 from flitwise.cli.status import ExitStatus
 
 _SHOWN_ROWS = 100
@@ -23,14 +26,15 @@ _SHOWN_ROWS = 100
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a stored result or sweep")
-    add = parser.add_argument_group("filters, which may be repeated").add_argument
-    terms = {
+    group = parser.add_argument_group("filters; all but --job may be repeated")
+    filters = {
         "--include": "keep the rows with one of these values or ranges (A,B,FROM:TO). FIELD is "
         "job, time, source, destination, class, hops, size, any column, or a sweep's variable",
         "--exclude": "drop the rows with one of these values",
     }
-    for name, text in terms.items():
-        add(name, action="append", default=[], metavar="FIELD=VALUES", help=text)
+    for name, text in filters.items():
+        group.add_argument(name, action="append", default=[], metavar="FIELD=VALUES", help=text)
+    add_selection(group)
 
     add = parser.add_argument_group("what to give").add_argument
     add("--by", action="append", metavar="COLUMNS", help="group by these (default: job,class)")
@@ -48,20 +52,26 @@ def add_options(parser: ArgumentParser) -> None:
     either.add_argument("--csv", action="store_true", help="print CSV in place of a table")
     add_json(either)
     either.add_argument("--perfetto", type=Path, metavar="FILE", help="write a Perfetto trace")
+    text = "write a .csv, .json or .parquet file, and print its name"
+    output.add_argument("--out", type=Path, metavar="FILE", help=text)
     output.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
 
 
 def execute(options: Namespace) -> int:
-    if options.overwrite and options.perfetto is None:
-        raise ConfigError(None, "--overwrite", "no file is written", "add --perfetto FILE")
+    if options.overwrite and options.out is None and options.perfetto is None:
+        raise ConfigError(None, "--overwrite", "no file is written", "add --out FILE")
+    if options.out is not None and options.perfetto is not None:
+        raise ConfigError(None, "--out", "a trace has its own file", "give --out or --perfetto")
     question = Question(
-        include=_terms(options.include),
-        exclude=_terms(options.exclude),
-        by=names(options.by),
+        include=terms(options.include, "--include"),
+        exclude=terms(options.exclude, "--exclude"),
+        where=terms(options.where, "--where"),
+        job=options.job,
+        by=None if options.by is None else split_names(options.by),
         of=options.of,
         rows=options.rows,
         table=options.table,
-        columns=names(options.columns),
+        columns=split_names(options.columns),
         sort=options.sort,
         descending=options.descending,
         limit=options.limit,
@@ -69,7 +79,12 @@ def execute(options: Namespace) -> int:
     if options.perfetto is not None:
         _trace(options, question)
         return ExitStatus.OK
-    if options.csv or options.json:
+    if options.out is not None:
+        path = file_in(options.out, "query", ["csv"] if options.csv else list(formats.WRITERS))
+        output, answer = Output(path, options.overwrite), Answer(options.folder, question)
+        formats.save(output, answer)
+        announce(path, options)
+    elif options.csv or options.json:
         answer = Answer(options.folder, question)
         (formats.write_csv if options.csv else formats.write_json)(sys.stdout.buffer, answer)
     else:
@@ -96,14 +111,6 @@ def _show(answer: Answer, most: int) -> None:
     terminal.print_columns(columns, [name for name in columns if name in answer.labels])
     if len(table) > most:
         terminal.complain(f"note: only {most} rows are shown; raise --limit, or use --csv")
-
-
-def _terms(texts: list[str]) -> Terms:
-    for text in texts:
-        if "=" not in text:
-            fix = "write FIELD=VALUES, such as job=main or time=10us:12us"
-            raise ConfigError(None, "", f"the filter `{text}` has no `=`", fix)
-    return [(field, values) for field, _, values in (text.partition("=") for text in texts)]
 
 
 def _one_of(choices: tuple[str, ...], default: str) -> str:

@@ -6,7 +6,9 @@ The page holds all that it needs, so it works offline and can be sent as it is.
 from argparse import ArgumentParser, Namespace
 
 import flitwise
-from flitwise.cli.plot import add_source_and_output, announce, where
+from flitwise.cli.options import announce
+from flitwise.cli.plot import add_source_and_output, where
+from flitwise.cli.status import ExitStatus
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -20,4 +22,5 @@ def execute(options: Namespace) -> int:
         where=where(options),
         overwrite=options.overwrite,
     )
-    return announce(path, options)
+    announce(path, options)
+    return ExitStatus.OK

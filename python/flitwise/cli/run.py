@@ -44,4 +44,4 @@ def execute(options: Namespace) -> int:
             terminal.print_sections(describe_summary(summary))
     if received:
         return ExitStatus.SIGNALLED + received[0]
-    return ExitStatus.BLOCKED if summary["status"] in ("deadlock", "stuck") else ExitStatus.OK
+    return ExitStatus.of({summary["status"]})

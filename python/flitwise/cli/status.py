@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from enum import IntEnum
 
+from flitwise._result import BLOCKED
+
 
 class ExitStatus(IntEnum):
     OK = 0
-    INTERNAL_ERROR = 1
+    FAILED = 1
     REFUSED = 2
     BLOCKED = 3
     SIGNALLED = 128
@@ -16,6 +18,6 @@ class ExitStatus(IntEnum):
     def of(statuses: Collection[str]) -> "ExitStatus":
         """For runs or points that ended with these statuses."""
         if "failed" in statuses:
-            return ExitStatus.INTERNAL_ERROR
-        blocked = "deadlock" in statuses or "stuck" in statuses
+            return ExitStatus.FAILED
+        blocked = any(status in statuses for status in BLOCKED)
         return ExitStatus.BLOCKED if blocked else ExitStatus.OK

@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "load-latency": Kind("Latency against load", load_latency, ("x", "y", "by", "job")),
-    "throughput": Kind("Accepted against offered load", throughput, ("x", "by", "job")),
+    "throughput": Kind("Accepted against offered load", throughput, ("x", "y", "by", "job")),
     "compare": Kind("Comparison", compare, ("x", "y", "by", "job")),
     "split": Kind("Where the time goes", split, ("by", "job")),
     "percentile": Kind("Latency by percentile", percentile),

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from flitwise._errors import ConfigError
+from flitwise._metrics import Estimate, Metric
 from flitwise._plot.chart import Axis, Chart, Numbers, Panel, Series, Style, side_by_side
-from flitwise._plot.metrics import Estimate, Metric
 from flitwise._plot.request import Request
 from flitwise._plot.selection import (
     JOB,
@@ -65,10 +65,10 @@ def compare(selection: Selection, request: Request) -> Chart:
 def curve_through(label: str, style: Style, xs: Numbers, estimates: Sequence[Estimate]) -> Series:
     """The estimates that exist, from left to right."""
     pairs = zip(xs, estimates, strict=True)
-    known = [(x, y) for x, y in pairs if x is not None and y.mean is not None]
+    known = [(x, y) for x, y in pairs if x is not None and y.value is not None]
     known.sort(key=lambda pair: pair[0])
-    intervals = [y.interval for _, y in known]
-    x, means = [x for x, _ in known], [y.mean for _, y in known]
+    intervals = [y.ci95 for _, y in known]
+    x, means = [x for x, _ in known], [y.value for _, y in known]
     return Series("curve", label, style, x, means, intervals if any(intervals) else None)
 
 
@@ -90,7 +90,7 @@ def _variable(selection: Selection, x: str | None) -> str:
 def _usual_metrics(selection: Selection) -> list[Metric]:
     results = results_of(selection.runs)
     finish = Metric(("finish_time_ns",))
-    finite = any(finish.estimate(results, job).mean is not None for job in selection.jobs)
+    finite = any(finish.estimate(results, job).value is not None for job in selection.jobs)
     return [finish if finite else Metric(("accepted",)), Metric.latency("network", "mean")]
 
 

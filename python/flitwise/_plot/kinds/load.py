@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._plot.chart import GUIDE, Axis, Chart, Panel, Series, Style
-from flitwise._plot.kinds.compare import curve_through
-from flitwise._plot.metrics import (
+from flitwise._metrics import (
     LOAD_UNIT,
-    PERCENTILES,
     TAIL_SAMPLES,
     Metric,
     latency_label,
     latency_named,
 )
+from flitwise._plot.chart import GUIDE, Axis, Chart, Panel, Series, Style
+from flitwise._plot.kinds.compare import curve_through
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, group, nothing_measured, results_of
-from flitwise._result import Result
+from flitwise._result import BLOCKED, Result
+from flitwise._summary import PERCENTILES
+from flitwise._variables import is_load
 
 _OFFERED = Metric(("offered",))
 _ACCEPTED = Metric(("accepted",))
@@ -50,7 +51,7 @@ def load_latency(selection: Selection, request: Request) -> Chart:
     ) -> Series:
         steps = [step for step in steps if request.y or _carries(step, curve.job, metric)]
         xs = [
-            _ACCEPTED.estimate(step.results, curve.job).mean if against_accepted else step.load
+            _ACCEPTED.estimate(step.results, curve.job).value if against_accepted else step.load
             for step in steps
         ]
         return curve_through(name, look, xs, [metric.estimate(s.results, curve.job) for s in steps])
@@ -72,12 +73,17 @@ def load_latency(selection: Selection, request: Request) -> Chart:
     ]
     if not panels:
         raise nothing_measured("latency")
+    if not request.y:
+        notes += _sample_notes(ladders, metrics)
     if overloaded:
         notes.append(f"Saturated or blocked at every load: {'; '.join(overloaded)}.")
     return Chart(Axis(_ACCEPTED.label) if against_accepted else x, panels, notes)
 
 
 def throughput(selection: Selection, request: Request) -> Chart:
+    if any(Metric.named(name, results_of(selection.runs)) != _ACCEPTED for name in request.y):
+        problem = f"this plot shows `accepted`, and cannot show `{','.join(request.y)}`"
+        raise ConfigError(None, "--y", problem, "leave it out, or plot `compare`")
     x, ladders, notes = _ladders(selection, request.x)
     lines = [
         curve_through(
@@ -105,7 +111,7 @@ def load_variable(selection: Selection) -> str | None:
         names,
         key=lambda name: (
             name != f"jobs.{selection.job}.load",
-            not name.endswith("load"),
+            not is_load(name),
             -len(selection.values(name)),
         ),
         default=None,
@@ -142,7 +148,7 @@ def _ladders(selection: Selection, x: str | None) -> _Ladders:
 
     def steps(curve: Curve) -> list[_Step]:
         seeds = (results_of(runs, curve.job) for runs in group(curve.runs, [name]).values())
-        loads = ((_OFFERED.estimate(each, driver or curve.job).mean, each) for each in seeds)
+        loads = ((_OFFERED.estimate(each, driver or curve.job).value, each) for each in seeds)
         found = (_Step(load, results) for load, results in loads if load is not None)
         return sorted(found, key=lambda step: step.load)
 
@@ -155,7 +161,7 @@ def _until_saturation(steps: Sequence[_Step], job: str) -> list[_Step]:
     """Past it, latency says only how long the run was. One saturated seed ends the curve."""
     for index, step in enumerate(steps):
         statuses = {result.summary["jobs"][job]["status"] for result in step.results}
-        if statuses & {"saturated", "deadlock", "stuck"}:
+        if statuses & {"saturated", *BLOCKED}:
             return list(steps[:index])
     return list(steps)
 
@@ -164,6 +170,25 @@ def _carries(step: _Step, job: str, metric: Metric) -> bool:
     """Whether every seed has the samples for this statistic."""
     needed = TAIL_SAMPLES * PERCENTILES.get(metric.path[-1], 0)
     return all(result.summary["jobs"][job]["packets"] >= needed for result in step.results)
+
+
+def _sample_notes(ladders: Sequence[tuple[Curve, list[_Step]]], metrics: list[Metric]) -> list[str]:
+    """Owns up to percentiles with gaps. Nobody misses a far tail that is wholly absent."""
+    steps = [
+        (step, curve.job)
+        for curve, steps in ladders
+        for step in steps
+        if any(result.summary["jobs"][curve.job]["packets"] for result in step.results)
+    ]
+    for metric in reversed(metrics):
+        one_in = PERCENTILES.get(metric.path[-1], 0)
+        carried = [_carries(step, job, metric) for step, job in steps]
+        if not all(carried) and (any(carried) or one_in <= PERCENTILES["p99"]):
+            return [
+                f"Percentiles are left out where packets are too few: {metric.statistic} needs "
+                f"{TAIL_SAMPLES * one_in:,}. Raise run.measure, or name them with --y."
+            ]
+    return []
 
 
 def _latencies(selection: Selection, request: Request, alone: bool) -> list[Metric]:

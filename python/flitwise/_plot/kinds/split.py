@@ -1,7 +1,7 @@
 """Where the mean packet spends its time."""
 
+from flitwise._metrics import Metric
 from flitwise._plot.chart import Axis, Chart, Panel, Series, Style
-from flitwise._plot.metrics import Metric
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection, nothing_measured
 
@@ -14,7 +14,7 @@ def split(selection: Selection, request: Request) -> Chart:
     # Rows count upwards, and the first curve belongs at the top.
     for curve in reversed(selection.curves()):
         metrics = (Metric(("latency_split_ns", part)) for part in _PARTS)
-        means = [metric.estimate(curve.results, curve.job).mean for metric in metrics]
+        means = [metric.estimate(curve.results, curve.job).value for metric in metrics]
         if None not in means:
             names.append(curve.label or curve.job)
             rows.append([mean or 0 for mean in means])

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from flitwise._metrics import LOAD_UNIT, Metric, latency_named
 from flitwise._plot.chart import GUIDE, Axis, Band, Chart, Panel, Series, Style, time_unit
-from flitwise._plot.metrics import LOAD_UNIT, Metric, latency_named
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured, results_of
 from flitwise._plot.tables import Array, Columns, Tables, with_gaps

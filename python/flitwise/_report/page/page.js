@@ -31,11 +31,12 @@ function expand(value) {
 }
 
 // Paired variables leave gaps in the grid, so the `firm` one wins and the others follow it.
+// Among points that fit equally well, the first with the most to show wins.
 function nearest(values, firm) {
   const weight = (index) => (index === firm ? names.length : 1);
   const score = (point) =>
     point.values.reduce((sum, value, index) => sum + (value === values[index]) * weight(index), 0) +
-    (point.sections ? 0.5 : 0);
+    (point.has_packets ? 0.5 : point.sections ? 0.25 : 0);
   return data.points.reduce((best, point) => (score(point) > score(best) ? point : best));
 }
 

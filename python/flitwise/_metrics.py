@@ -1,31 +1,43 @@
 """The numbers of a summary: their names, their units, and their means over seeds."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise._result import Result
+from flitwise._summary import (
+    HEADLINES,
+    LATENCIES,
+    PERCENTILES,
+    STATISTICS,
+    UNITS,
+    number_at,
+    unit_suffix,
+)
 
 LOAD_UNIT = "fraction of link rate"
-LATENCIES = ("network", "packet", "message", "transaction")
-PERCENTILES = {"p50": 2, "p90": 10, "p99": 100, "p999": 10**3, "p9999": 10**4, "p99999": 10**5}
-"""One sample in so many lies beyond each."""
 TAIL_SAMPLES = 10
 """A percentile with fewer samples beyond it is mostly chance."""
 
-_STATISTICS = ("min", "mean", *PERCENTILES, "max")
-_UNITS = {"_ns": "ns", "_gbps": "Gb/s", "_seconds": "s"}
+# The columns of a sweep's table, as dotted paths.
+_COLUMNS = {name: ".".join(path) for name, path in HEADLINES.items()}
+_COLUMNS["wall_seconds"] = "engine.wall_seconds"
+_LATENCY_COLUMN = re.compile(rf"(?:(\w+)_latency_)?({'|'.join(STATISTICS)})_ns")
 # Student's t for 95%, by degrees of freedom from 1.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)
 
 
-class Estimate(NamedTuple):
-    mean: float | None
-    interval: float | None = None
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and the half-width of its 95% interval. Either is `None` if it is not known."""
+
+    value: float | None
+    ci95: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,11 +53,14 @@ class Metric:
 
     @staticmethod
     def named(name: str, results: Sequence[Result]) -> "Metric":
-        """Reads a dotted path. `p99` is of network latency, and `packet` its mean latency."""
+        """Reads a dotted path or a column's name. `p99` is of network latency, `packet` a mean."""
         known = dict(item for result in results for item in _metrics(result.summary))
         folded = name.strip().lower().replace("p99.", "p99")
+        if column := _LATENCY_COLUMN.fullmatch(folded):
+            folded = f"{column[1] or 'network'}.{column[2]}"
+        folded = _COLUMNS.get(folded, folded)
         of, _, statistic = folded.partition(".")
-        if of in _STATISTICS:
+        if of in STATISTICS:
             of, statistic = "network", folded
         latency = f"{_latency_of(of)}_latency_ns.{statistic or 'mean'}"
         for spelling in (name, folded, latency):
@@ -67,11 +82,9 @@ class Metric:
         path = self.path[2:] if self.path[0] == "jobs" else self.path
         if path in (("offered",), ("injected",), ("accepted",)):
             return f"{path[0].capitalize()} load ({LOAD_UNIT})"
-        words, unit = [], ""
-        for part in path:
-            suffix = next((suffix for suffix in _UNITS if part.endswith(suffix)), "")
-            unit = _UNITS.get(suffix, unit)
-            words.append(part.removesuffix(suffix).replace("_", " "))
+        suffix = unit_suffix(path)
+        unit = UNITS.get(suffix)
+        words = [(part.removesuffix(suffix) or part).replace("_", " ").strip() for part in path]
         text = f"{self.statistic} {words[0]}" if self.is_latency else ", ".join(words)
         text = text if path[-1] in PERCENTILES else text[0].upper() + text[1:]
         return f"{text} ({unit})" if unit else text
@@ -80,13 +93,13 @@ class Metric:
         """The mean over seeds, with Student's interval; for one seed, the run's own interval."""
         root = ("jobs", job) if self.per_job else ()
         path = (*root, *self.path)
-        found = [(value, r) for r in results if (value := _at(r.summary, path)) is not None]
+        found = [(value, r) for r in results if (value := number_at(r.summary, path)) is not None]
         if not found:
             return Estimate(None)
         if len(found) == 1:
             value, result = found[0]
             measure = path[2:-1] if path[-1] == "mean" else path[2:]
-            return Estimate(value, _at(result.summary, (*path[:2], "ci95", *measure)))
+            return Estimate(value, number_at(result.summary, (*path[:2], "ci95", *measure)))
         mean, freedom = fmean(value for value, _ in found), len(found) - 1
         variance = sum((value - mean) ** 2 for value, _ in found) / freedom
         return Estimate(mean, _student(freedom) * math.sqrt(variance / len(found)))
@@ -115,12 +128,6 @@ def _student(freedom: int) -> float:
         return _STUDENT[freedom - 1]
     # The expansion around the normal quantile.
     return 1.96 + 2.372 / freedom + 2.823 / freedom**2 + 2.556 / freedom**3
-
-
-def _at(data: Any, path: Sequence[str]) -> float | None:
-    for key in path:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, int | float) else None
 
 
 def _metrics(summary: Mapping[str, Any]) -> Iterator[tuple[str, Metric]]:
