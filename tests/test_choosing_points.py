@@ -34,6 +34,7 @@ def folder(tmp_path_factory):
         (LOAD, numpy.array([0.1, 0.3]), [0, 2]),
         ("load", "0.2:0.3", [1, 2]),
         ("load", "0.1:0.9:0.2", [0, 2]),
+        ("load", "0.2:0.3:1e-9", [1, 2]),
         ("load", ":0.1, 0.3..", [0, 2, 3]),
         ("load", "[0.1, 0.4]", [0, 3]),
         ("rate", "8000Mb/s", [0]),
@@ -56,7 +57,9 @@ def test_both_take_the_same_names_and_values(folder, name, values, places):
     assert fw.query(sweep, exclude=terms)[LOAD].to_pylist() == sorted({*LOADS} - {*expected})
 
 
-@pytest.mark.parametrize("values", [0.25, "0.1,0.25", "0.5:", "1 KB:", "", [], "[0.1", "1:x"])
+@pytest.mark.parametrize(
+    "values", [0.25, "0.1,0.25", "0.5:", "1 KB:", "", [], "[0.1", "1:x", "0:1:0"]
+)
 def test_a_value_that_means_nothing_is_refused(folder, values):
     with pytest.raises(fw.ConfigError, match="load"):
         fw.query(folder, where={"load": values})

@@ -351,6 +351,9 @@ def test_a_refusal_prints_nothing_else(cli, folder, output):
 
 def test_a_folder_that_is_no_result_is_refused(cli):
     assert "not a result" in cli("query", ".", status=2).stderr
+    assert "no such folder" in cli("query", "nope", status=2).stderr
+    Path("file").touch()
+    assert "not a folder" in cli("query", "file", status=2).stderr
 
 
 def test_a_damaged_table_is_refused(cli):

@@ -150,5 +150,5 @@ def test_what_is_no_address(address):
 
 def test_without_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(fw.ConfigError, match=r"flitwise\[cluster\]"):
+    with pytest.raises(fw.ConfigError, match=r"pip install 'dask\[distributed\]' dask-jobqueue"):
         fw.sweep(tiny(), seeds=1, cluster=object())

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 from pathlib import Path
 
 import numpy
@@ -224,3 +225,63 @@ def test_a_newer_format_is_neither_read_nor_replaced():
     for attempt in (lambda: fw.open("."), lambda: fw.sweep(tiny(), seeds=1, out=".")):
         with pytest.raises(fw.ConfigError, match=r"upgrade Flitwise to 9\.0\.0"):
             attempt()
+
+
+def test_a_point_in_a_newer_format_is_neither_read_nor_replaced():
+    (point,) = fw.sweep(tiny(), {LOAD: [0.1]}, out="out").points
+    file = Path("out", point.folder, "summary.json")
+    write_json(file, json.loads(file.read_text()) | {"format": 99})
+    before = finished("out"), Path("out/table.csv").read_text()
+    with pytest.raises(fw.ConfigError, match="format 99"):
+        fw.sweep(tiny(), {LOAD: [0.1, 0.2]}, out="out")
+    with pytest.raises(fw.ConfigError, match="format 99"):
+        fw.open("out")
+    assert (finished("out"), Path("out/table.csv").read_text()) == before
+
+
+@pytest.mark.parametrize("table", ["links", "packets", "paths"])
+def test_a_point_that_has_lost_a_table_is_run_again(table):
+    options = {"vary": {LOAD: [0, 0.1]}, "set": {"run.paths": True}, "out": "out"}
+    Path("out", fw.sweep(tiny(), **options).points[1].folder, f"{table}.parquet").unlink()
+    again = fw.sweep(tiny(), **options)
+    assert ran(again) == [False, True]
+    assert len(getattr(again.points[1].result, table))
+
+
+def test_an_answer_goes_with_the_points_that_it_describes():
+    fw.saturate(tiny(), tolerance=0.3, out="out")
+    assert Path("out/answer.json").exists()
+    fw.sweep(tiny(), {LOAD: [0.1]}, out="out")
+    assert not Path("out/answer.json").exists()
+    write_json("out/answer.json", "mine")
+    fw.sweep(tiny(), {LOAD: [0.2]}, out="out")
+    assert Path("out/answer.json").read_text() == '"mine"'
+
+
+@pytest.mark.parametrize(("seeds", "expected"), [(" 3", [1, 2, 3]), ("3,5", [3, 5]), ([3], [3])])
+def test_one_number_counts_the_seeds(seeds, expected):
+    assert fw.sweep(tiny(), seeds=seeds, dry_run=True).variables["seed"] == expected
+
+
+def test_the_summary_is_what_the_command_prints_and_survives_pickling(cli_json):
+    sweep = fw.sweep(write_json("tiny.json", tiny()), {LOAD: [0.1, 0.2]}, out="out")
+    assert sweep.summary["ran"] == 2
+    printed = cli_json("sweep", "tiny.json", f"--vary={LOAD}=0.1,0.2", "--out=out")
+    assert fw.open("out").summary == printed
+    copy = pickle.loads(pickle.dumps(sweep))
+    assert isinstance(copy.points[0], fw.Point)
+    assert (copy.summary, digests(copy)) == (sweep.summary, digests(sweep))
+
+
+def test_a_report_goes_to_the_stored_folder():
+    assert fw.sweep(tiny(), seeds=1, out="out").report() == Path("out/report.html").absolute()
+    assert fw.run(tiny(), out="run").report() == fw.open("run").report()
+    assert Path("run/report.html").exists()
+    unstored = fw.sweep(tiny(), seeds=1)
+    assert unstored.report() == unstored.points[0].result.report() == Path("report.html")
+
+
+@pytest.mark.parametrize("command", [["sweep"], ["search", "--target=accepted>0"]])
+def test_values_in_brackets_are_explained(cli, command):
+    told = cli(*command, "mesh", f"--vary={LOAD}=[0.1,0.2]", status=2).stderr
+    assert f"for several, write {LOAD}=0.1,0.2" in told

@@ -11,6 +11,7 @@ from flitwise._result import Result
 __all__ = [
     "Answer",
     "ConfigError",
+    "Point",
     "PointError",
     "Result",
     "Sweep",
@@ -31,11 +32,12 @@ if TYPE_CHECKING:
     from flitwise._query import query
     from flitwise._search import Answer, saturate, search
     from flitwise._studies import reproduce
-    from flitwise._sweep import Sweep, sweep
+    from flitwise._sweep import Point, Sweep, sweep
 else:
     # Imported on first use, so that a small run does not wait for them.
     _HOMES = {
         "Answer": "_search",
+        "Point": "_sweep",
         "Sweep": "_sweep",
         "query": "_query",
         "reproduce": "_studies",

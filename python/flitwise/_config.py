@@ -33,9 +33,9 @@ def load(config: Config, overrides: Iterable[tuple[str, object]], threads: int |
 def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: int | None) -> Plan:
     """`load` on the calling thread, which handles no signal meanwhile."""
     with blaming(config):
-        pairs = [(str(key), _plain(value, [str(key)])) for key, value in overrides]
+        pairs = [(str(key), as_plain(value, [str(key)])) for key, value in overrides]
         if threads is not None:
-            pairs.append(("run.threads", _plain(threads, ["run.threads"])))
+            pairs.append(("run.threads", as_plain(threads, ["run.threads"])))
         try:
             return _read(config, pairs)
         except ConfigError as error:
@@ -67,7 +67,7 @@ def blaming(config: Config) -> Iterator[None]:
 
 def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:
     if isinstance(config, Mapping):
-        return Plan.from_data(_plain(config, []), overrides)
+        return Plan.from_data(as_plain(config, []), overrides)
     # `os.path` answers False where `Path` raises, as for a name that is too long.
     if isinstance(config, str) and not os.path.isfile(config):  # noqa: PTH113
         if config in _examples.names():
@@ -98,18 +98,18 @@ def _dotted_keys(table: Mapping[str, Any]) -> Iterator[str]:
             yield from (f"{name}.{key}" for key in _dotted_keys(value))
 
 
-def _plain(value: object, key: list[str]) -> object:
+def as_plain(value: object, key: list[str]) -> object:
     """`value` in JSON's types. Paths and NumPy's numbers and arrays are welcome too."""
     if len(key) > _DEEPEST:
         raise ConfigError(None, key[0], "this is nested too deeply", "remove the cycle")
     if isinstance(value, Mapping):
-        return {str(name): _plain(item, [*key, str(name)]) for name, item in value.items()}
+        return {str(name): as_plain(item, [*key, str(name)]) for name, item in value.items()}
     if isinstance(value, list | tuple | range):
-        return [_plain(item, [*key, str(index)]) for index, item in enumerate(value)]
+        return [as_plain(item, [*key, str(index)]) for index, item in enumerate(value)]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if hasattr(value, "tolist"):
-        return _plain(value.tolist(), key)
+        return as_plain(value.tolist(), key)
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, int | float) and abs(value) <= sys.float_info.max:

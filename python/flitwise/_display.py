@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-_ABSENT = "-"
+ABSENT = "-"
 _TREES_SHOWN = 3
 # The far tail's percentiles, and the samples that leave ten beyond each.
 _TAIL = {"p9999": 100_000, "p99999": 1_000_000}
@@ -21,7 +21,7 @@ class Section(NamedTuple):
 
 def describe_summary(summary: Mapping[str, Any]) -> Iterator[Section]:
     engine, window = summary["engine"], summary["window"]
-    cost = f"{engine['wall_seconds']:.2f} s on {_count(engine['threads'], 'thread')}"
+    cost = f"{engine['wall_seconds']:.2f} s on {format_count(engine['threads'], 'thread')}"
     if engine["flit_hops"]:
         each = engine["cpu_seconds"] * 1e9 / engine["flit_hops"]
         cost += f", {each:,.1f} ns of CPU per flit-hop"
@@ -52,16 +52,16 @@ def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
     if (sources := job["fairness"]["injected"])["jain"] is not None:
         spread = f"sources inject {sources['min']:.3g} to {sources['max']:.3g}"
         rows.append(("Fairness", f"{spread} (Jain's index {sources['jain']:.3f})"))
-    delivered = f"{_count(job['messages'], 'message')}, {_count(job['bytes'], 'byte')}"
+    delivered = f"{format_count(job['messages'], 'message')}, {format_count(job['bytes'], 'byte')}"
     rows.append(("Delivered", f"{delivered}, in {_time(job['duration_ns'])}"))
     if job["drops"]:
-        rows.append(("Dropped", _count(job["drops"], "packet")))
+        rows.append(("Dropped", format_count(job["drops"], "packet")))
     if job["packets"]:
         path = f"{job['switches_passed']:.2f} switches on average"
         rows.append(("Path", f"{path}, {job['minimal_share']:.1%} minimal"))
-        mean = _latency(job["packet_latency_ns"]["mean"])
+        mean = format_latency(job["packet_latency_ns"]["mean"])
         parts = job["latency_split_ns"].items()
-        terms = " + ".join(f"{part.replace('_', ' ')} {_latency(ns)}" for part, ns in parts)
+        terms = " + ".join(f"{part.replace('_', ' ')} {format_latency(ns)}" for part, ns in parts)
         rows.append(("Latency", f"{mean}{_within(job['ci95']['packet_latency_ns'])} ns = {terms}"))
     yield Section(f"Job {name}: {job['status']}", rows, alarming=job["status"] != "completed")
     if job["packets"]:
@@ -74,7 +74,7 @@ def _describe_latencies(job: Mapping[str, Any]) -> Section:
     kinds = ["network", "packet", "message"]
     if job["transaction_latency_ns"] != job["message_latency_ns"]:
         kinds.append("transaction")
-    rows = [[of, *(_latency(job[f"{of}_latency_ns"][key]) for key in shown)] for of in kinds]
+    rows = [[of, *(format_latency(job[f"{of}_latency_ns"][key]) for key in shown)] for of in kinds]
     return Section("", rows, ("Latency, ns", *(key.replace("p999", "p99.9") for key in shown)))
 
 
@@ -95,7 +95,7 @@ def _describe_diagnosis(diagnosis: Mapping[str, Any]) -> Section:
 
 def _describe_deadlock(deadlock: Mapping[str, Any]) -> Section:
     cycle = deadlock["cycle"]
-    rows = [("Caught", f"{_count(deadlock['packets'], 'packet')}")]
+    rows = [("Caught", f"{format_count(deadlock['packets'], 'packet')}")]
     if cycle:
         rows.append(("Cycle", cycle[0]))
         rows.extend(("waits for", buffer) for buffer in [*cycle[1:], cycle[0]])
@@ -108,13 +108,13 @@ def _describe_deadlock(deadlock: Mapping[str, Any]) -> Section:
 def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     needed = findings["vcs_needed"]
     vcs = [f"{kind} {count} (needs {needed[kind]})" for kind, count in findings["vcs"].items()]
-    buffers = f"{_size(findings['buffer_bytes_per_switch'])} per switch"
+    buffers = f"{format_size(findings['buffer_bytes_per_switch'])} per switch"
     if findings["stash_bytes_per_switch"]:
-        buffers += f", of which {_size(findings['stash_bytes_per_switch'])} is stash"
+        buffers += f", of which {format_size(findings['stash_bytes_per_switch'])} is stash"
     network = [
         ("Size", _network(findings)),
         ("Radix", str(findings["radix"])),
-        ("Diameter", f"{_count(findings['diameter'], 'link')} between switches"),
+        ("Diameter", f"{format_count(findings['diameter'], 'link')} between switches"),
         ("VCs", ", ".join(vcs)),
         ("Buffers", buffers),
         ("Cycle", _time(findings["cycle_ns"])),
@@ -122,16 +122,18 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     yield Section("Network", network)
 
     paths = findings["zero_load_latency"]
+    flits = format_count(paths[0]["flits"], "flit")
     formulas = [
         (path["path"], f"endpoint {path['source']} to {path['destination']}: {path['formula']}")
         for path in paths
     ]
-    yield Section(f"Zero-load latency of a packet of {_count(paths[0]['flits'], 'flit')}", formulas)
+    yield Section(f"Zero-load latency of a packet of {flits}", formulas)
 
     length = "until every job ends"
     if findings["measure_ns"] is not None:
         length = f"{_time(findings['warmup_ns'])} warm-up, {_time(findings['measure_ns'])} measured"
-    needs = f"about {_size(findings['memory_bytes'])}, {_count(findings['threads'], 'thread')}"
+    threads = format_count(findings["threads"], "thread")
+    needs = f"about {format_size(findings['memory_bytes'])}, {threads}"
     yield Section("Run", [("Length", length), ("Needs", needs)])
     yield from _describe_warnings(findings["warnings"])
 
@@ -159,12 +161,12 @@ def to_html(sections: Iterator[Section]) -> str:
 
 
 def _network(network: Mapping[str, Any]) -> str:
-    endpoints = _count(network["endpoints"], "endpoint")
-    switches = _count(network["switches"], "switch", "switches")
+    endpoints = format_count(network["endpoints"], "endpoint")
+    switches = format_count(network["switches"], "switch", "switches")
     return f"{endpoints}, {switches}, {network['switching']} switching"
 
 
-def _count(number: int, one: str, many: str = "") -> str:
+def format_count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
@@ -174,9 +176,9 @@ def _within(half_width: float | None) -> str:
     return f" ± {half_width:.2g}" if half_width < 10 else f" ± {half_width:,.0f}"
 
 
-def _latency(ns: float | None) -> str:
+def format_latency(ns: float | None) -> str:
     if ns is None:
-        return _ABSENT
+        return ABSENT
     return f"{ns:,.1f}" if ns < 1000 else f"{ns:,.0f}" if ns < 1e6 else f"{ns:.2e}"
 
 
@@ -184,7 +186,7 @@ def _time(ns: float) -> str:
     return _scaled(ns, ("ns", "us", "ms", "s"))
 
 
-def _size(size: int) -> str:
+def format_size(size: int) -> str:
     return _scaled(size, ("B", "KB", "MB", "GB", "TB"))
 
 

@@ -43,10 +43,15 @@ class Result(Views):
     __module__ = "flitwise"
 
     def __init__(
-        self, summary: dict[str, Any], config_toml: str, tables: Mapping[str, bytes | Path]
+        self,
+        summary: dict[str, Any],
+        config_toml: str,
+        tables: Mapping[str, bytes | Path],
+        stored_in: Path | None = None,
     ) -> None:
         self.summary = summary
         self._config_toml = config_toml
+        self._stored_in = stored_in
         # Parquet, by the table's name.
         self._tables = dict(tables)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
-from flitwise._result import TABLES, Result
+from flitwise._result import TABLES, Result, tables_asked_for
 
 # A folder is a result if it has the one, and a sweep if it has the other.
 SUMMARY = "summary.json"
@@ -24,7 +24,7 @@ def read(folder: Path) -> Result:
     summary = read_summary(folder)
     files = {name: folder.absolute() / file for name, file in _TABLE_FILES.items()}
     tables = {name: file for name, file in files.items() if file.exists()}
-    return Result(summary, _read_text(folder / _CONFIG, "result"), tables)
+    return Result(summary, _read_text(folder / _CONFIG, "result"), tables, folder.absolute())
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
@@ -51,6 +51,11 @@ def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
     raise damaged(file, what)
 
 
+def is_too_new(error: ConfigError) -> bool:
+    """Whether what could not be read is a later version's work, and must not be replaced."""
+    return error.key == "format"
+
+
 def damaged(file: Path, what: str) -> ConfigError:
     return _not_a(what, file.parent, f"{file.name} is damaged, or another program's")
 
@@ -59,7 +64,12 @@ def _read_text(file: Path, what: str) -> str:
     try:
         return file.read_text(encoding="utf-8", errors="replace")
     except OSError as error:
-        raise _not_a(what, file.parent, f"cannot read {file.name}: {error.strerror}") from None
+        reason = f"cannot read {file.name}: {error.strerror}"
+        if isinstance(error, NotADirectoryError):
+            reason = "it is not a folder"
+        elif isinstance(error, FileNotFoundError) and not file.parent.exists():
+            reason = "there is no such folder"
+        raise _not_a(what, file.parent, reason) from None
 
 
 def _not_a(what: str, folder: Path, reason: str) -> ConfigError:
@@ -68,14 +78,15 @@ def _not_a(what: str, folder: Path, reason: str) -> ConfigError:
 
 
 def is_torn(folder: Path) -> bool:
-    """Whether a file of a result is cut short, as a power cut can leave one that was not synced."""
+    """Whether a result's file is lost or cut short, as one that was not synced can be."""
     try:
-        for table in folder.glob("*.parquet"):
-            with table.open("rb", buffering=0) as file:
+        config = (folder / _CONFIG).read_text(encoding="utf-8", errors="replace")
+        for name in tables_asked_for(config):
+            with (folder / _TABLE_FILES[name]).open("rb", buffering=0) as file:
                 file.seek(-len(_PARQUET_END), os.SEEK_END)
                 if file.read() != _PARQUET_END:
                     return True
-        return not (folder / _CONFIG).read_bytes().endswith(b"\n")
+        return not config.endswith("\n")
     except OSError:
         return True
 
@@ -169,7 +180,7 @@ class Destination:
             name: table if isinstance(table, bytes) else self._folder / _TABLE_FILES[name]
             for name, table in result._tables.items()
         }
-        return Result(result.summary, result._config_toml, tables)
+        return Result(result.summary, result._config_toml, tables, self._folder)
 
     def _refuse_if_taken(self) -> None:
         folder = self._folder
@@ -183,7 +194,7 @@ class Destination:
         try:
             read_summary(folder)
         except ConfigError as error:
-            if error.key == "format":
+            if is_too_new(error):
                 raise
             problem = f"its {taken[0]} is not part of a result, and would be lost"
             raise refusal(folder, problem) from None

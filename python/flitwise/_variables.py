@@ -7,7 +7,15 @@ from typing import Any
 from flitwise._errors import ConfigError
 from flitwise._names import bare, find
 from flitwise._native import suggest
-from flitwise._values import TRUTHS, Quantity, as_text, parse_values, range_ends, split_list
+from flitwise._values import (
+    TRUTHS,
+    Quantity,
+    as_text,
+    parse_amounts,
+    parse_values,
+    range_ends,
+    split_list,
+)
 
 Terms = Sequence[tuple[str, object]]
 """Names, each with its values as the user gave them. A name may come more than once."""
@@ -114,8 +122,7 @@ def _in_range(text: str, name: str, values: Sequence[str]) -> set[str]:
     """Those within FROM:TO, of which either may be left out, or on the steps of FROM:TO:STEP."""
     ends = range_ends(text)
     if text.count(":") == 2 and "," not in text and Quantity.of(ends[0]):
-        steps = (as_text(step) for step in parse_values(name, text))
-        return set().union(*(_equal(step, values) for step in steps))
+        return _on_steps(values, *parse_amounts(name, text))
     amounts = [amount for end in ends if (amount := Quantity.of(end))]
     if len(ends) < 2 or not amounts or len(amounts) < sum(map(bool, ends)):
         return set()
@@ -128,6 +135,19 @@ def _in_range(text: str, name: str, values: Sequence[str]) -> set[str]:
         if (not ends[0] or _order(value, low) in (0, 1))
         and (not ends[1] or _order(value, high) in (-1, 0))
     }
+
+
+def _on_steps(values: Sequence[str], start: Quantity, end: Quantity, step: Quantity) -> set[str]:
+    def is_on_a_step(value: str) -> bool:
+        written = Quantity.of(value)
+        if not (step.number and written and (amount := written.to(start.unit))):
+            return False
+        steps = round((amount.number - start.number) / step.number)
+        nearest = Quantity(start.number + steps * step.number, start.unit)
+        within = 0 <= steps <= (end.number - start.number) / step.number
+        return within and _order(value, nearest) == 0
+
+    return set(filter(is_on_a_step, values))
 
 
 def _order(value: str, amount: Quantity) -> int | None:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from flitwise import _store
-from flitwise._config import load
 from flitwise._errors import ConfigError, PointError
 from flitwise._native import Monitor, Plan, __version__
 from flitwise._output import Output
@@ -20,14 +19,11 @@ from flitwise._search.answer import Answer
 from flitwise._simulate import simulate
 from flitwise._sweep import Point, Sweep
 from flitwise._sweep.design import Base, Design
-from flitwise._sweep.driver import Driver, _temporary_folder
-from flitwise._sweep.folder import Folder, Manifest
+from flitwise._sweep.driver import Driver
+from flitwise._sweep.folder import ANSWER, ANSWER_FORMAT, Folder, Manifest
 from flitwise._sweep.grid import Axis
 from flitwise._values import as_text
 from flitwise._worker import Worker
-
-_ANSWER = "answer.json"
-_FORMAT = 1
 
 
 class _StoppedError(Exception):
@@ -39,10 +35,6 @@ def blank_run(plan: Plan) -> Result:
     monitor = Monitor()
     monitor.stop()
     return Worker(lambda: simulate(plan, monitor)).wait()
-
-
-def plan_at(base: Base, key: str, value: Any) -> Plan:
-    return load(base.config, base.overrides_at({key: value}), base.threads)
 
 
 class Bisection(ABC):
@@ -94,7 +86,7 @@ class Bisection(ABC):
     def refusal(self, index: int) -> ConfigError | None:
         if index not in self._refusals:
             try:
-                plan_at(self._base, self.key, self.values[index])
+                self._base.plan_at({self.key: self.values[index]})
                 self._refusals[index] = None
             except ConfigError as error:
                 self._refusals[index] = error
@@ -105,7 +97,7 @@ class Bisection(ABC):
 
         A `KeyboardInterrupt` gains the attribute `result`: the answer as far as it has come.
         """
-        folder = _temporary_folder() if out is None else Folder(out)
+        folder = Folder.temporary() if out is None else Folder(out)
         driver = Driver(folder.path, shard=None, cluster=None, cores=None, memory=None)
         _refuse_if_taken(folder.path)
         try:
@@ -143,22 +135,22 @@ class Bisection(ABC):
         runs = [
             {"value": self.values[index], "status": point.status}
             | self.describe_run(index)
-            | {"digest": self.results[index].summary["digest"], "folder": point._place}
+            | {"digest": self.results[index].summary["digest"], "folder": point.folder}
             for index, point in self._points.items()
         ]
-        summary = {"format": _FORMAT, "version": __version__, "key": self.key, **found}
+        summary = {"format": ANSWER_FORMAT, "version": __version__, "key": self.key, **found}
         warnings = result.summary["warnings"] if result else []
         summary |= {"assumes": self.assumption, "warnings": warnings, "runs": runs}
         if self._manifest is None:
             return Answer(value, summary, None, None, notes)
         text = json.dumps(summary, indent=2) + "\n"
-        Output(folder.path / _ANSWER, overwrite=True).write(text.encode())
+        Output(folder.path / ANSWER, overwrite=True).write(text.encode())
         return Answer(value, summary, result, Sweep(folder, self._manifest), notes)
 
 
 def _refuse_if_taken(folder: Path) -> None:
-    if os.path.lexists(folder / _ANSWER):
+    if os.path.lexists(folder / ANSWER):
         try:
-            _store.read_versioned(folder / _ANSWER, "search", _FORMAT)
+            _store.read_versioned(folder / ANSWER, "search", ANSWER_FORMAT)
         except ConfigError as error:
             raise _store.refusal(folder, error.problem) from None

@@ -8,7 +8,7 @@ from flitwise._errors import ConfigError
 from flitwise._result import BLOCKED
 from flitwise._search import values as value_lists
 from flitwise._search.answer import show
-from flitwise._search.bisection import Bisection, blank_run, plan_at
+from flitwise._search.bisection import Bisection, blank_run
 from flitwise._search.target import UNSATURATED, Condition, Target
 from flitwise._sweep.design import Base
 
@@ -24,7 +24,7 @@ class Smallest(Bisection):
     ) -> None:
         def accepts(value: Any) -> bool:
             try:
-                return bool(plan_at(base, key, value))
+                return bool(base.plan_at({key: value}))
             except ConfigError:
                 return False
 
@@ -33,7 +33,7 @@ class Smallest(Bisection):
         if not targets:
             raise ConfigError(None, "--target", "there is none", "give one, such as accepted>=0.85")
         self._top = len(self.values) - 1
-        sample = blank_run(plan_at(base, key, self.values[self._top]))
+        sample = blank_run(base.plan_at({key: self.values[self._top]}))
         bounds = [text for text in targets if text.strip().lower() != UNSATURATED]
         self._targets = [Target(text, sample) for text in bounds]
         self._must_keep_up = len(bounds) < len(targets)

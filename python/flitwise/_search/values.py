@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from flitwise._errors import ConfigError
-from flitwise._sweep.grid import Axis, _distinct
+from flitwise._sweep.grid import Axis, distinct
 from flitwise._values import Quantity, parse_amounts
 
 _MAX_STEPS = 10**9
@@ -33,7 +33,7 @@ def read(key: str, values: str | Iterable[Any], accepts: Callable[[Any], bool]) 
         first, colon, _ = values.partition(":")
         if colon and Quantity.of(first):
             return _range(key, values, accepts)
-    listed = _distinct(value for (value,) in Axis.of(key, values).steps)
+    listed = distinct(value for (value,) in Axis.of(key, values).steps)
     first_amount = Quantity.of(listed[0])
     quantities = map(Quantity.of, listed)
     amounts = [a for q in quantities if q and first_amount and (a := q.to(first_amount.unit))]

@@ -34,7 +34,7 @@ class ClusterPool:
         try:
             import distributed
         except ImportError:
-            fix = "pip install 'flitwise[cluster]'"
+            fix = "pip install 'dask[distributed]' dask-jobqueue; or in a clone, '.[cluster]'"
             raise ConfigError(None, "--cluster", "Dask is not installed", fix) from None
         self._owns_client = not isinstance(cluster, distributed.Client)
         self._client: Any = _connect(cluster) if self._owns_client else cluster

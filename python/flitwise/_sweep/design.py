@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from flitwise._config import Config, _plain, blaming, load
+from flitwise._config import Config, as_plain, blaming, load, parse_toml
 from flitwise._errors import ConfigError
+from flitwise._native import Plan
 from flitwise._sweep.checking import Overrides, check_all
 from flitwise._sweep.folder import Manifest
-from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values, label
+from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values
 from flitwise._sweep.table import COLUMNS
-from flitwise._sweep.task import Task, parse
+from flitwise._sweep.task import Task
+from flitwise._values import as_text
 
 Definitions = Mapping[str, Callable[[Any], Mapping[str, Any]]]
 
@@ -33,9 +36,29 @@ class Base(NamedTuple):
             pairs += overrides.items()
         with blaming(self.config):
             # Plain data, which another process can take.
-            pairs = [(str(key), _plain(value, [str(key)])) for key, value in pairs]
+            pairs = [(str(key), as_plain(value, [str(key)])) for key, value in pairs]
         # Variants come first, or one could undo a variable.
         return sorted(pairs, key=lambda pair: pair[0] != "variant")
+
+    def plan_at(self, values: Values) -> Plan:
+        try:
+            return self._load(values)
+        except ConfigError as error:
+            raise self.explain(values, error) from None
+
+    def explain(self, values: Values, error: ConfigError) -> ConfigError:
+        """Gives a better fix for a list that was meant as several values."""
+        value = values.get(error.key)
+        if isinstance(value, list) and value:
+            with suppress(ConfigError):
+                self._load(values | {error.key: value[0]})
+                listed = ",".join(map(as_text, value))
+                fix = f"a list in brackets is one value; for several, write {error.key}={listed}"
+                return ConfigError(error.file, error.key, error.problem, fix)
+        return error
+
+    def _load(self, values: Values) -> Plan:
+        return load(self.config, self.overrides_at(values), self.threads)
 
 
 class Design:
@@ -96,6 +119,8 @@ def _check_names(axes: Sequence[Axis], define: Definitions) -> None:
 
 
 def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> Axis:
+    if isinstance(seeds, str) and re.fullmatch(r"\s*[-+]?\d{1,18}\s*", seeds):
+        seeds = int(seeds)
     if isinstance(seeds, Iterable):
         return Axis.of("seed", seeds)
     if isinstance(seeds, bool | float) or not 1 <= seeds <= MAX_POINTS:
@@ -104,7 +129,7 @@ def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> 
     # The config may be complete only with its variables.
     values = {n: v for axis in axes for n, v in zip(axis.names, axis.steps[0], strict=True)}
     try:
-        first = parse(load(base.config, base.overrides_at(values), base.threads).to_toml())["seed"]
+        first = parse_toml(base.plan_at(values).to_toml())["seed"]
     except ConfigError as error:
         raise _at(values, error) from None
     return Axis.of("seed", range(first, first + seeds))
@@ -112,14 +137,13 @@ def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> 
 
 def _check_points(base: Base, points: Sequence[Values], cores: int) -> Iterator[Task]:
     with blaming(base.config):
-        config: Any = _plain(base.config, []) if isinstance(base.config, Mapping) else base.config
+        config: Any = as_plain(base.config, []) if isinstance(base.config, Mapping) else base.config
     verdicts = check_all(config, base.threads, list(map(base.overrides_at, points)), cores)
     for values, verdict in zip(points, verdicts, strict=True):
         if isinstance(verdict, ConfigError):
-            raise _at(values, verdict)
+            raise _at(values, base.explain(values, verdict))
         yield verdict
 
 
 def _at(values: Values, error: ConfigError) -> ConfigError:
-    where = f"\n  at: {label(values)}" if values else ""
-    return ConfigError(error.file, error.key, error.problem + where, error.fix)
+    return error.at({name: as_text(value) for name, value in values.items()})

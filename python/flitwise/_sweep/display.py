@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from flitwise._display import _ABSENT, Section, _count, _latency
+from flitwise._display import ABSENT, Section, format_count, format_latency
+from flitwise._result import BLOCKED
 from flitwise._sweep.grid import Values, label
 from flitwise._sweep.table import Row
 from flitwise._values import as_text
@@ -12,7 +13,7 @@ _MOST_FAILURES = 10
 
 def tally(counts: Mapping[str, int]) -> str:
     statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-    return f"{_count(sum(counts.values()), 'point')} ({statuses})"
+    return f"{format_count(sum(counts.values()), 'point')} ({statuses})"
 
 
 def describe_rows(
@@ -24,16 +25,16 @@ def describe_rows(
     labels = ["job", "status"] if len({row.get("job") for row in rows} - {None}) > 1 else ["status"]
     figures = [
         ("accepted", "accepted", "{:#.3g}".format),
-        ("latency, ns", "packet_latency_mean_ns", _latency),
-        ("p99, ns", "packet_latency_p99_ns", _latency),
-        ("finish, ns", "finish_time_ns", _latency),
+        ("latency, ns", "packet_latency_mean_ns", format_latency),
+        ("p99, ns", "packet_latency_p99_ns", format_latency),
+        ("finish, ns", "finish_time_ns", format_latency),
     ]
     figures = [figure for figure in figures if has(figure[1])]
     cells = [
         [
             *(as_text(row[name]) for name in variables),
-            *(row.get(name, _ABSENT) for name in labels),
-            *(_ABSENT if row.get(name) is None else show(row[name]) for _, name, show in figures),
+            *(row.get(name, ABSENT) for name in labels),
+            *(ABSENT if row.get(name) is None else show(row[name]) for _, name, show in figures),
         ]
         for row in rows[:most]
     ]
@@ -42,7 +43,7 @@ def describe_rows(
         cells,
         header=[*_short(variables), *labels, *(heading for heading, _, _ in figures)],
         note=f"The first {most} of {len(rows):,} rows" if len(cells) < len(rows) else "",
-        alarming=bool(counts.keys() & {"failed", "deadlock", "stuck"}),
+        alarming=bool(counts.keys() & {"failed", *BLOCKED}),
     )
 
 

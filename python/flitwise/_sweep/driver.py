@@ -1,16 +1,13 @@
 """Runs the points that a folder lacks."""
 
-import shutil
-import tempfile
 import threading
-import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Protocol
 
-from flitwise._display import _size
+from flitwise._display import format_size
 from flitwise._errors import ConfigError
 from flitwise._progress import progress_bar
 from flitwise._sweep import table
@@ -75,13 +72,13 @@ class Driver:
         """Those of this shard."""
         for values, task in zip(design.manifest.points, design.tasks, strict=True):
             if self._memory_is_given and task.memory_bytes > self.limits.memory_bytes:
-                problem = f"the point {label(values)} needs about {_size(task.memory_bytes)}"
+                problem = f"the point {label(values)} needs about {format_size(task.memory_bytes)}"
                 raise ConfigError(None, "--memory", problem, "allow more, or leave the point out")
         return design.share(self._shard)
 
     def preview(self, design: Design) -> tuple[Sweep, list[Task]]:
         """The sweep as it stands, and the tasks that are left. Writes nothing."""
-        folder = self._out or _temporary_folder()
+        folder = self._out or Folder.temporary()
         backlog = _Backlog(design, self.own_tasks(design), folder)
         return Sweep(folder, design.manifest), list(backlog.tasks.values())
 
@@ -91,7 +88,7 @@ class Driver:
         A `KeyboardInterrupt` gains the attribute `result`: the sweep as far as it has come.
         """
         tasks = self.own_tasks(design)
-        folder = self._out or _temporary_folder()
+        folder = self._out or Folder.temporary()
         ran: set[str] = set()
 
         def conclude() -> Sweep:
@@ -104,8 +101,11 @@ class Driver:
                 desk.describe(design.manifest, {PARQUET: table.to_parquet(sweep.table), CSV: csv})
             return sweep
 
-        with closing(self._pool()) as pool, Desk.open(folder.path, design.manifest) as desk:
+        with ExitStack() as stack:
+            pool = stack.enter_context(closing(self._pool()))
+            # Before the folder is touched, since it may hold a point of a newer format.
             backlog = _Backlog(design, tasks, folder)
+            desk = stack.enter_context(Desk.open(folder.path, design.manifest))
             try:
                 with ThreadPoolExecutor() as background, closing(pool):
                     # While the points run, and not after them, when the other cores would wait.
@@ -123,12 +123,6 @@ class Driver:
         from flitwise._sweep.cluster import ClusterPool
 
         return ClusterPool(self._cluster)
-
-
-def _temporary_folder() -> Folder:
-    folder = Folder(Path(tempfile.mkdtemp(prefix="flitwise-sweep-")))
-    weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
-    return folder
 
 
 class _Backlog:

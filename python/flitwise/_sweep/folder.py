@@ -7,6 +7,8 @@ step with that. docs/sweeps.md describes the layout.
 import json
 import os
 import shutil
+import tempfile
+import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +24,9 @@ from flitwise._sweep.table import Outline
 FORMAT = 1
 PARQUET = "table.parquet"
 CSV = "table.csv"
+# What a search found, which holds only for the points that it ran.
+ANSWER = "answer.json"
+ANSWER_FORMAT = 1
 _POINTS = "points"
 _FAILURES = "failures"
 _WORK = ".flitwise"
@@ -72,6 +77,15 @@ class Folder:
         self.path = path.absolute()
         # A finished point never changes, so it is read at most once.
         self.known: dict[str, Outline] = {}
+        self.is_temporary = False
+
+    @staticmethod
+    def temporary() -> "Folder":
+        """One that lasts as long as the object."""
+        folder = Folder(Path(tempfile.mkdtemp(prefix="flitwise-sweep-")))
+        folder.is_temporary = True
+        weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+        return folder
 
     def point(self, key: str) -> Path:
         return self.path / place_of(key)
@@ -83,10 +97,13 @@ class Folder:
         return self.known.get(key)
 
     def is_whole(self, key: str) -> bool:
-        """Whether a point need not be run again."""
-        with suppress(ConfigError):
+        """Whether a point need not be run again. Refuses one in a newer format."""
+        try:
             if self.outline(key) and not _store.is_torn(self.point(key)):
                 return True
+        except ConfigError as error:
+            if _store.is_too_new(error):
+                raise
         self.known.pop(key, None)
         return False
 
@@ -108,7 +125,7 @@ class Folder:
         try:
             Manifest.read(self.path)
         except ConfigError as error:
-            if error.key == "format":
+            if _store.is_too_new(error):
                 raise
             if _store.SUMMARY in taken:
                 raise _store.refusal(self.path, "there is a single run's result here") from None
@@ -161,6 +178,8 @@ class Desk(Folder):
     def describe(self, manifest: Manifest, tables: Mapping[str, bytes]) -> None:
         """Replaces the manifest and the tables, which never outlast the one that they describe."""
         staging = _store.stage({MANIFEST: manifest.to_json(), **tables}, self.scratch)
+        if self._has_answer() and not self._is_described_by(manifest):
+            (self.path / ANSWER).unlink(missing_ok=True)
         for name in (PARQUET, CSV):
             (self.path / name).unlink(missing_ok=True)
         for name in (MANIFEST, *tables):
@@ -194,6 +213,12 @@ class Desk(Folder):
             file.write_text(error + "\n", encoding="utf-8", errors="replace")
             self._failure(key).parent.mkdir(exist_ok=True)
             file.replace(self._failure(key))
+
+    def _has_answer(self) -> bool:
+        """A search's, and not some other file of that name."""
+        with suppress(ConfigError):
+            return "runs" in _store.read_versioned(self.path / ANSWER, "search", ANSWER_FORMAT)
+        return False
 
     def _is_described_by(self, manifest: Manifest) -> bool:
         file = self.path / MANIFEST

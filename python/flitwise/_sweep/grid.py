@@ -6,9 +6,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from flitwise._config import _plain
+from flitwise._config import as_plain
 from flitwise._errors import ConfigError
 from flitwise._values import MAX_VALUES, Quantity, as_text, parse_values
+from flitwise._variables import is_load
 
 MAX_POINTS = MAX_VALUES
 
@@ -53,7 +54,7 @@ def _listed(key: str, values: object) -> list[Any]:
         return parse_values(key, values)
     if not isinstance(values, Iterable) or isinstance(values, Mapping | bytes):
         raise ConfigError(None, key, f"{values!r} is not a list of values", "put it in a list")
-    listed = [_plain(value, [key]) for value in itertools.islice(values, MAX_POINTS + 1)]
+    listed = [as_plain(value, [key]) for value in itertools.islice(values, MAX_POINTS + 1)]
     if not listed:
         raise ConfigError(None, key, "there are no values", "give at least one")
     if len(listed) > MAX_POINTS:
@@ -66,7 +67,7 @@ class Grid:
 
     def __init__(self, axes: Iterable[Axis]) -> None:
         in_order = sorted(axes, key=lambda axis: "seed" in axis.names)
-        self._axes = [Axis(axis.names, _distinct(axis.steps)) for axis in in_order]
+        self._axes = [Axis(axis.names, distinct(axis.steps)) for axis in in_order]
         names = [name for axis in self._axes for name in axis.names]
         for name in names:
             if names.count(name) > 1:
@@ -81,14 +82,14 @@ class Grid:
             for steps in itertools.product(*(axis.steps for axis in self._axes))
         ]
         self.variables = {
-            name: _distinct(step[place] for step in axis.steps)
+            name: distinct(step[place] for step in axis.steps)
             for axis in self._axes
             for place, name in enumerate(axis.names)
         }
 
     def curves(self) -> list[list[int]]:
         """The points that differ only in the last load, as indices in order of that load."""
-        loads = [name for name in self.variables if name.split(".")[-1] in _LOADS]
+        loads = [name for name in self.variables if is_load(name)]
         if not loads:
             fix = "vary one, such as jobs.main.load"
             raise ConfigError(None, "--skip-saturated", "no variable is a load", fix)
@@ -99,10 +100,6 @@ class Grid:
         for index, values in sorted(enumerate(self.points), key=lambda p: amounts[p[1][load]]):
             curves.setdefault(json.dumps([values[name] for name in others]), []).append(index)
         return list(curves.values())
-
-
-# Ours and BookSim's.
-_LOADS = ("load", "injection_rate")
 
 
 def _amounts(load: str, values: Sequence[Any]) -> dict[Any, Quantity]:
@@ -117,7 +114,7 @@ def _amounts(load: str, values: Sequence[Any]) -> dict[Any, Quantity]:
     return amounts
 
 
-def _distinct(values: Iterable[Any]) -> list[Any]:
+def distinct(values: Iterable[Any]) -> list[Any]:
     return list({json.dumps(value, sort_keys=True): value for value in values}.values())
 
 

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from flitwise import _store
 from flitwise._display import Section, to_html
 from flitwise._errors import ConfigError
+from flitwise._native import __version__
 from flitwise._result import Result
 from flitwise._sweep import display, table
-from flitwise._sweep.folder import Folder, Manifest, place_of
+from flitwise._sweep.folder import FORMAT, Folder, Manifest, place_of
 from flitwise._sweep.table import Row
 from flitwise._views import Views
 
@@ -31,6 +32,8 @@ class Point:
         ran: Whether the call that returned this sweep simulated it.
     """
 
+    __module__ = "flitwise"
+
     def __init__(self, values: dict[str, Any], key: str, folder: Folder, ran: bool) -> None:
         self.values = values
         self.ran = ran
@@ -40,6 +43,8 @@ class Point:
             outline = folder.outline(key)
             self.error = None if outline else folder.failure(key)
         except ConfigError as error:
+            if _store.is_too_new(error):
+                raise
             outline, self.error = None, str(error)
         self.status, self._jobs = outline or ("failed" if self.error else "pending", [])
 
@@ -49,13 +54,27 @@ class Point:
         if not self._jobs:
             return None
         result = _store.read(self._folder.point(self._key))
-        # A temporary folder must last as long as anything that reads from it.
-        vars(result)["_sweep_folder"] = self._folder
+        if self._folder.is_temporary:
+            # It must last as long as anything that reads from it.
+            vars(result)["_sweep_folder"] = self._folder
+            result._stored_in = None
         return result
 
     @property
-    def _place(self) -> str | None:
+    def folder(self) -> str | None:
+        """Where its result is, relative to the sweep's folder."""
         return place_of(self._key) if self._jobs else None
+
+    def _summarise(self) -> dict[str, Any]:
+        return {
+            "values": self.values,
+            "status": self.status,
+            "error": self.error,
+            "ran": self.ran,
+            "folder": self.folder,
+            "digest": self._jobs[0]["digest"] if self._jobs else None,
+            "jobs": {row["job"]: row for row in self._jobs},
+        }
 
     def __repr__(self) -> str:
         return f"<Point {self.values}: {self.status}>"
@@ -72,6 +91,7 @@ class Sweep(Views):
     __module__ = "flitwise"
 
     def __init__(self, folder: Folder, manifest: Manifest, ran: Collection[str] = ()) -> None:
+        self._stored_in = None if folder.is_temporary else folder.path
         self.variables = manifest.variables
         self.points = [
             Point(values, key, folder, key in ran)
@@ -85,6 +105,18 @@ class Sweep(Views):
                 saturated |= point.status == "saturated"
 
     @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What `flitwise sweep --json` prints."""
+        return {
+            "format": FORMAT,
+            "version": __version__,
+            "variables": self.variables,
+            "statuses": self._counts(),
+            "ran": len({point._key for point in self.points if point.ran}),
+            "points": [point._summarise() for point in self.points],
+        }
+
+    @cached_property
     def table(self) -> pyarrow.Table:
         """The variables and the headline figures, with a row for each point and job."""
         return table.to_arrow(self.variables, self._rows)
@@ -92,7 +124,7 @@ class Sweep(Views):
     @cached_property
     def _rows(self) -> list[Row]:
         return [
-            {**point.values, **job, "folder": point._place, "error": point.error}
+            {**point.values, **job, "folder": point.folder, "error": point.error}
             for point in self.points
             for job in point._jobs or [{"status": point.status}]
         ]

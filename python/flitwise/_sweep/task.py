@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flitwise import _native
+from flitwise._config import parse_toml
 from flitwise._errors import ConfigError
 from flitwise._native import Plan
-from flitwise._result import Result
 
 _RUN_THREADS = re.compile(r"^(\[run\]\n(?:\w.*\n)*?)threads = \d+\n", re.MULTILINE)
 _KEY_DIGITS = 20
@@ -50,7 +50,7 @@ class Task(NamedTuple):
         inputs: list[Input] = []
         # Parsing costs more than all the rest, and most configs name no file.
         if "path = " in toml:
-            config = parse(identity)
+            config = parse_toml(identity)
             for key, table in _tables_with_a_path(config, []):
                 path = Path(table["path"])
                 inputs.append(Input(key, table["path"], digests.of(key, path)))
@@ -78,7 +78,7 @@ class Task(NamedTuple):
         overrides = [("run.threads", threads)]
         if not self.inputs:
             return Plan.from_toml("config", self.toml, overrides)
-        config = parse(self.toml)
+        config = parse_toml(self.toml)
         places = {file.path: file.copy or file.path for file in self.inputs}
         for _, table in _tables_with_a_path(config, []):
             table["path"] = places[table["path"]]
@@ -87,10 +87,6 @@ class Task(NamedTuple):
             if digests.of(file.key, Path(places[file.path])) != file.digest:
                 raise changed(file)
         return plan
-
-
-def parse(toml: str) -> dict[str, Any]:
-    return Result({}, toml, {}).config
 
 
 def _tables_with_a_path(data: object, at: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -6,18 +6,16 @@ With --out, the same command again runs only the points that are missing, failed
 import logging
 import threading
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from flitwise._config import blaming
-from flitwise._display import Section, _count, _size
+from flitwise._display import Section, format_count, format_size
 from flitwise._errors import ConfigError
-from flitwise._native import __version__
 from flitwise._sweep.design import Base, Design
 from flitwise._sweep.driver import Driver
-from flitwise._sweep.folder import CSV, FORMAT
+from flitwise._sweep.folder import CSV
 from flitwise._sweep.grid import Axis
 from flitwise._sweep.results import Sweep
 from flitwise._sweep.task import Task
@@ -78,8 +76,7 @@ def execute(options: Namespace) -> int:
     stop = threading.Event()
     received = signals.stop_on_signal(stop.set)
     sweep = driver.run(design, stop)
-    ran = len({point._key for point in sweep.points if point.ran})
-    _print(options, sweep, _describe_run(sweep, ran, options.out), ran=ran)
+    _print(options, sweep, _describe_run(sweep, options.out))
     if received:
         return ExitStatus.SIGNALLED + received[0]
     if options.report and any(point.result for point in sweep.points):
@@ -111,16 +108,16 @@ def _axes(variables: Sequence[tuple[str, str]]) -> list[Axis]:
 
 
 def _describe_plan(left: Sequence[Task]) -> Section:
-    rows = [("To run", _count(len(left), "point"))]
+    rows = [("To run", format_count(len(left), "point"))]
     if left:
-        rows.append(("Largest", f"about {_size(max(task.memory_bytes for task in left))}"))
+        rows.append(("Largest", f"about {format_size(max(task.memory_bytes for task in left))}"))
     rows += (("Warning", text) for text in dict.fromkeys(w for t in left for w in t.warnings))
     return Section("Dry run: every point is valid", rows)
 
 
-def _describe_run(sweep: Sweep, ran: int, out: Path | None) -> Section:
-    cached = sum(1 for point in sweep.points if point._place and not point.ran)
-    rows = [("Ran", f"{_count(ran, 'point')}, with {cached:,} cached")]
+def _describe_run(sweep: Sweep, out: Path | None) -> Section:
+    cached = sum(1 for point in sweep.points if point.folder and not point.ran)
+    rows = [("Ran", f"{format_count(sweep.summary['ran'], 'point')}, with {cached:,} cached")]
     if out is not None:
         rows.append(("Table", str(out / CSV)))
     return Section("", rows)
@@ -128,23 +125,8 @@ def _describe_run(sweep: Sweep, ran: int, out: Path | None) -> Section:
 
 def _print(options: Namespace, sweep: Sweep, footer: Section, **counts: int) -> None:
     if options.json:
-        head = {"format": FORMAT, "version": __version__, "variables": sweep.variables}
-        body = {"statuses": sweep._counts(), **counts, "points": list(_points(sweep))}
-        terminal.print_json(head | body)
+        terminal.print_json(sweep.summary | counts)
     else:
         # Without a folder, what is not printed is lost.
         whole = options.out is None and not options.dry_run
         terminal.print_sections([*(sweep._describe(None) if whole else sweep._describe()), footer])
-
-
-def _points(sweep: Sweep) -> Iterator[dict[str, Any]]:
-    for point in sweep.points:
-        yield {
-            "values": point.values,
-            "status": point.status,
-            "error": point.error,
-            "ran": point.ran,
-            "folder": point._place,
-            "digest": point._jobs[0]["digest"] if point._jobs else None,
-            "jobs": {row["job"]: row for row in point._jobs},
-        }
