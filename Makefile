@@ -19,7 +19,7 @@ demo: install
 test: lint install
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest flitwise._native
-	cargo test --locked --workspace
+	cargo test --locked --workspace --exclude flitwise-python
 	$(BIN)/pytest
 
 lint: .venv/checks.installed

@@ -1,5 +1,6 @@
 """The bundled configs. The first line of each is a comment that describes it."""
 
+from functools import cache
 from pathlib import Path
 
 from flitwise._errors import ConfigError
@@ -8,10 +9,13 @@ from flitwise._native import suggest
 _FOLDER = Path(__file__).with_name("examples")
 
 
+# Cached, because a sweep reads its example again for each point.
+@cache
 def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))
 
 
+@cache
 def text(name: str) -> str:
     if name not in names():
         raise ConfigError(name, "", "there is no such example", suggest(name, names()))
