@@ -27,6 +27,25 @@ fn threads_and_reference_mode_agree_on_random_networks() {
 }
 
 #[test]
+fn they_agree_on_bursts_with_pauses_alone_and_beside_a_trickle() {
+    for seed in 0..60 {
+        let mut draw = Draw::new(seed);
+        let config = draw.busy_config();
+        let last = plan(&config).findings().endpoints - 1;
+        let message =
+            |nth: u32| json!([nth / 10 * 900, draw.number(0, last), draw.number(0, 1), 300]);
+        let bursts =
+            json!({ "kind": "listed", "messages": (0..30).map(message).collect::<Vec<_>>() });
+        let trickle = if seed % 2 == 0 { json!({ "load": 0.002 }) } else { Value::Null };
+        let run = json!({ "warmup": "auto", "precision": 0.1, "limit": "3000 cycles" });
+        assert_one_digest(&with(
+            &config,
+            json!({ "jobs.bursts": bursts, "jobs.main": trickle, "run": run }),
+        ));
+    }
+}
+
+#[test]
 fn the_widest_switches_agree_too() {
     let config = json!({
         "network": {
