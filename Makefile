@@ -6,7 +6,10 @@ VENV := $(CURDIR)/.venv
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: install demo test lint bench bench-overheads
+# Cargo counts the cores itself.
+unexport MAKEFLAGS
+
+.PHONY: install demo test test-rust test-python bench bench-overheads
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -16,17 +19,21 @@ install: .venv/build.installed
 demo: install
 	$(BIN)/flitwise run stashing
 
-test: lint install
-	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest flitwise._native
-	cargo test --locked --workspace --exclude flitwise-python
-	$(BIN)/pytest
+# Side by side, since each leaves a core idle for minutes.
+test:
+	$(MAKE) --jobs=2 test-rust test-python
 
-lint: .venv/checks.installed
+test-rust:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo test --locked --workspace --exclude flitwise-python
+
+test-python: install .venv/checks.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest flitwise._native
+	$(BIN)/pytest
 
 # For example: make bench ARGS="--booksim PATH"
 bench: install
@@ -41,8 +48,11 @@ bench-overheads: install
 	$(PIP) "pip>=25.1"
 	touch $@
 
-.venv/%.installed: pyproject.toml .venv/created
-	$(PIP) --group $*
+.venv/build.installed: pyproject.toml .venv/created
+	$(PIP) --group build
 	touch $@
 
-.NOTPARALLEL:
+# One installer at a time.
+.venv/checks.installed: pyproject.toml | install
+	$(PIP) --group checks
+	touch $@

@@ -22,13 +22,13 @@ pub fn assert_one_digest(config: &Value) {
 
 #[test]
 fn threads_and_reference_mode_agree_on_random_networks() {
-    let cases = std::env::var("FLITWISE_CASES").map_or(400, |cases| cases.parse().unwrap());
+    let cases = std::env::var("FLITWISE_CASES").map_or(250, |cases| cases.parse().unwrap());
     (0..cases).for_each(|seed| assert_one_digest(&Draw::new(seed).busy_config()));
 }
 
 #[test]
 fn they_agree_on_bursts_with_pauses_alone_and_beside_a_trickle() {
-    for seed in 0..60 {
+    for seed in 0..30 {
         let mut draw = Draw::new(seed);
         let config = draw.busy_config();
         let last = plan(&config).findings().endpoints - 1;

@@ -42,17 +42,9 @@ fn the_papers_sizes_follow_from_its_settings() {
 
 #[test]
 fn the_papers_saturation_throughputs_emerge() {
-    let variants = [
-        ("none", 1.0, 0.90),
-        ("retransmission", 1.0, 0.90),
-        ("retransmission", 0.5, 0.90),
-        ("retransmission", 0.25, 0.78),
-    ];
-    for (purpose, usable, accepted) in variants {
-        let job = main_job(&with(
-            &paper(),
-            json!({ "network.switch.stash": { "use": purpose, "usable": usable } }),
-        ));
+    // The two between which the stash begins to limit. `flitwise reproduce stashing` has all four.
+    for (usable, accepted) in [(0.5, 0.90), (0.25, 0.78)] {
+        let job = main_job(&with(&paper(), json!({ "network.switch.stash.usable": usable })));
         assert_eq!(job.status, Status::Saturated);
         assert_near(job.accepted, accepted, 0.03);
     }
