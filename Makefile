@@ -5,15 +5,14 @@ PROFILE ?= release
 VENV := $(CURDIR)/.venv
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
-
-# Cargo counts the cores itself.
-unexport MAKEFLAGS MFLAGS
+# Cargo counts the cores itself, and would otherwise look for make's job server.
+ALONE := env -u MAKEFLAGS -u MFLAGS
 
 .PHONY: install demo test test-rust test-python bench bench-overheads
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
-	VIRTUAL_ENV="$(VENV)" env -u CONDA_PREFIX $(BIN)/maturin develop --locked --profile $(PROFILE)
+	VIRTUAL_ENV="$(VENV)" $(ALONE) -u CONDA_PREFIX $(BIN)/maturin develop --locked --profile $(PROFILE)
 	$(BIN)/python -m compileall -q python
 
 demo: install
@@ -25,8 +24,8 @@ test:
 
 test-rust:
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
-	cargo test --locked --workspace --exclude flitwise-python
+	$(ALONE) cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
 test-python: install .venv/checks.installed
 	$(BIN)/ruff check .
