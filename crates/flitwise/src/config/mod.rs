@@ -1,6 +1,7 @@
 //! The typed config, and what models use to declare their own settings.
 
 mod error;
+mod network;
 mod one_or_many;
 mod overrides;
 mod parse;
@@ -10,9 +11,10 @@ mod registry;
 mod tables;
 
 pub use error::{ConfigError, in_range, suggest};
+pub use network::{EndpointConfig, LinksConfig, NetworkConfig, NodeConfig};
 pub use one_or_many::OneOrMany;
 pub use overrides::set;
 pub use per_link::PerLink;
 pub use quantity::{Length, Load, Quantity, Rate, Size, SizeUnit, Time, TimeUnit};
 pub use registry::{Chosen, Family, ModelInfo, Registration, models};
-pub use tables::{Config, EndpointConfig, LinksConfig, NetworkConfig, NodeConfig, RunConfig};
+pub use tables::{Config, RunConfig};

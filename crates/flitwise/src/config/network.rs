@@ -1,0 +1,140 @@
+//! The tables that describe the hardware.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::parse::pass_up;
+use super::{Chosen, Length, PerLink, Rate, Size, Time};
+use crate::endpoint::QueueOrder;
+use crate::link::{CreditReturn, Switching};
+use crate::protocol::ProtocolModel;
+use crate::routing::RoutingModel;
+use crate::switch::SwitchModel;
+use crate::topology::TopologyModel;
+use crate::vc::VcPolicyModel;
+
+/// The hardware.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkConfig {
+    /// Switches, endpoints and the links between them.
+    pub topology: Chosen<dyn TopologyModel>,
+    /// How packets choose their path. By default, the topology's minimal routing.
+    pub routing: Option<Chosen<dyn RoutingModel>>,
+    /// Which VCs each hop may use.
+    #[serde(default = "default_vc_policy")]
+    pub vc_policy: Chosen<dyn VcPolicyModel>,
+    /// VCs on each link. By default, the fewest that the routing needs.
+    pub vcs: Option<PerLink<u32>>,
+    /// How many flits pass a resource under one grant.
+    #[serde(default)]
+    pub switching: Switching,
+    /// When a train's credits return. By default `last_flit` under `packet` switching, otherwise
+    /// `first_flit`.
+    pub credit_return: Option<CreditReturn>,
+    /// The size of a flit.
+    #[serde(default = "default_flit")]
+    pub flit: Size,
+    /// The largest packet. Longer messages are cut up.
+    #[serde(default = "default_max_packet")]
+    pub max_packet: Size,
+    /// Rates and latencies.
+    #[serde(default)]
+    pub links: LinksConfig,
+    /// The inside of every switch.
+    #[serde(default = "default_switch", deserialize_with = "switch_of_default_kind")]
+    pub switch: Chosen<dyn SwitchModel>,
+    /// The NICs.
+    #[serde(default)]
+    pub endpoint: EndpointConfig,
+    /// The hosts that own the NICs.
+    #[serde(default)]
+    pub node: NodeConfig,
+    /// Further protocols, whose hooks run in this order.
+    #[serde(default)]
+    pub protocols: Vec<Chosen<dyn ProtocolModel>>,
+}
+
+fn default_vc_policy() -> Chosen<dyn VcPolicyModel> {
+    Chosen::of_kind("fixed_order")
+}
+
+fn default_flit() -> Size {
+    Size::literal("32 B")
+}
+
+fn default_max_packet() -> Size {
+    Size::literal("16 flits")
+}
+
+const DEFAULT_SWITCH: &str = "input_queued";
+
+fn default_switch() -> Chosen<dyn SwitchModel> {
+    Chosen::of_kind(DEFAULT_SWITCH)
+}
+
+fn switch_of_default_kind<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Chosen<dyn SwitchModel>, D::Error> {
+    Chosen::read(Value::deserialize(deserializer)?, Some(DEFAULT_SWITCH)).map_err(pass_up)
+}
+
+/// Rates and latencies, each one value or a table by link kind.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LinksConfig {
+    /// The rate in each direction. By default one flit per nanosecond.
+    pub rate: Option<PerLink<Rate>>,
+    /// The one-way latency. By default one cycle, if no link has a latency or length.
+    pub latency: Option<PerLink<Time>>,
+    /// The cable's length, in place of a latency, at 5 ns per metre.
+    pub length: Option<PerLink<Length>>,
+    /// How a receiver holds back its sender.
+    pub flow_control: FlowControl,
+}
+
+/// How a receiver holds back its sender.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FlowControl {
+    /// The sender counts the receiver's free flits.
+    #[default]
+    Credit,
+}
+
+/// The NICs.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct EndpointConfig {
+    /// Whether each packet is answered by a one-flit acknowledgement.
+    pub acks: bool,
+    /// The protocol that throttles sources.
+    pub congestion_control: Chosen<dyn ProtocolModel>,
+    /// How waiting messages are queued.
+    pub send_queues: QueueOrder,
+}
+
+impl Default for EndpointConfig {
+    fn default() -> Self {
+        Self {
+            acks: false,
+            congestion_control: Chosen::of_kind("none"),
+            send_queues: QueueOrder::PerDestination,
+        }
+    }
+}
+
+/// The hosts that own the NICs.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NodeConfig {
+    /// NICs in each node, which takes that many consecutive endpoints.
+    pub endpoints: u32,
+}
+
+impl Default for NodeConfig {
+    fn default() -> Self {
+        Self { endpoints: 1 }
+    }
+}
