@@ -19,7 +19,17 @@ if TYPE_CHECKING:
 
 BLOCKED = ("deadlock", "stuck")
 """The statuses of a run that cannot go on."""
-TABLES = ("latencies", "hops", "series", "endpoints", "links", "switches", "packets", "paths")
+TABLES = (
+    "latencies",
+    "hops",
+    "series",
+    "endpoints",
+    "links",
+    "switches",
+    "stashes",
+    "packets",
+    "paths",
+)
 # The tables that are kept only on request, and the key that asks for each.
 _OPT_IN = {"packets": "run.records", "paths": "run.paths"}
 
@@ -89,6 +99,11 @@ class Result(Views):
     def switches(self) -> pyarrow.Table:
         """Each switch: its place on a map, its queues and its stash."""
         return self._read("switches")
+
+    @property
+    def stashes(self) -> pyarrow.Table:
+        """The occupancy of each switch's stash over time. Empty if there is no stash."""
+        return self._read("stashes")
 
     @property
     def packets(self) -> pyarrow.Table:

@@ -74,6 +74,21 @@ pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>)
     }
 }
 
+/// Refuses a list of nodes or ranks, as `noun` calls them, unless it names some of `count`, once each.
+pub fn distinct_below(noun: &str, list: &[u32], count: u32) -> Result<(), ConfigError> {
+    let fix = || format!("list one or more {noun}s from 0 to {}, each once", count - 1);
+    let refuse = |problem| Err(ConfigError::new("", problem, fix()));
+    let mut is_listed = vec![false; count as usize];
+    for &item in list {
+        match is_listed.get_mut(item as usize) {
+            None => return refuse(format!("there is no {noun} {item}")),
+            Some(true) => return refuse(format!("{noun} {item} is listed twice")),
+            Some(is_listed) => *is_listed = true,
+        }
+    }
+    if list.is_empty() { refuse(format!("this names no {noun}")) } else { Ok(()) }
+}
+
 /// Refuses a number outside `low..=high`.
 pub fn in_range<T: PartialOrd + Display + LowerExp>(
     key: &str,

@@ -1,6 +1,8 @@
 //! The typed config, and what models use to declare their own settings.
 
+mod common;
 mod error;
+mod job;
 mod network;
 mod one_or_many;
 mod overrides;
@@ -10,11 +12,14 @@ mod quantity;
 mod registry;
 mod tables;
 
-pub use error::{ConfigError, in_range, suggest};
+pub use common::WithCommon;
+pub use error::{ConfigError, distinct_below, in_range, suggest};
+pub use job::{JobConfig, JobSettings, Placement, PlacementSettings};
 pub use network::{EndpointConfig, LinksConfig, NetworkConfig, NodeConfig};
 pub use one_or_many::OneOrMany;
 pub use overrides::set;
 pub use per_link::PerLink;
 pub use quantity::{Length, Load, Quantity, Rate, Size, SizeUnit, Time, TimeUnit};
+pub(crate) use registry::settings_of;
 pub use registry::{Chosen, Family, ModelInfo, Registration, models};
 pub use tables::{Config, RunConfig};

@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::{ConfigError, registry, suggest};
 
+pub(super) const UNKNOWN_KEY: &str = "unknown key";
+
 /// Reads `value` as a `T`. An error's key is relative to `value`.
 pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T, ConfigError> {
     serde_path_to_error::deserialize(value).map_err(|error| {
@@ -29,7 +31,7 @@ fn explain(message: &str) -> ConfigError {
         let known: Vec<&str> = quoted.collect();
         let owners = registry::owners_of(subject).join(" or ");
         if owners.is_empty() {
-            ConfigError::new("", "unknown key", suggest(subject, known))
+            ConfigError::new("", UNKNOWN_KEY, suggest(subject, known))
         } else {
             let problem = format!("this key would be ignored here: it belongs to {owners}");
             let fix =

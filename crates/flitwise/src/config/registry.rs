@@ -12,13 +12,28 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use super::parse::{parse, pass_up};
+use super::parse::{UNKNOWN_KEY, parse, pass_up};
 use super::{Config, ConfigError, suggest};
 
 /// A trait object that models implement, such as `dyn TopologyModel`.
 pub trait Family: Send + Sync + 'static {
     /// What users call the family.
     const NAME: &'static str;
+
+    /// The schemas, by key, of the settings that all its models have without declaring them.
+    /// [`WithCommon`](super::WithCommon) reads them.
+    fn common_settings() -> Map<String, Value> {
+        Map::new()
+    }
+}
+
+/// The schemas of a struct's settings, by key.
+pub(crate) fn settings_of<T: JsonSchema>() -> Map<String, Value> {
+    keys_of(&Registration::schema_of::<T>())
+}
+
+fn keys_of(schema: &Value) -> Map<String, Value> {
+    schema["properties"].as_object().cloned().unwrap_or_default()
 }
 
 /// A model's settings with their defaults filled in, and the model as an `Arc` of its family.
@@ -42,6 +57,14 @@ impl Registration {
         settings.into_generator().into_root_schema_for::<T>().to_value()
     }
 
+    pub fn model_schema<T: JsonSchema, F: Family + ?Sized>() -> Value {
+        let mut schema = Self::schema_of::<T>();
+        for (key, setting) in F::common_settings() {
+            schema["properties"][key] = setting;
+        }
+        schema
+    }
+
     pub fn parse_as<T: DeserializeOwned + Serialize, F: Family + ?Sized>(
         settings: Value,
         erase: fn(Arc<T>) -> Arc<F>,
@@ -49,6 +72,14 @@ impl Registration {
         let model: T = parse(settings)?;
         let settings = serde_json::to_value(&model).expect("settings are plain data");
         Ok((settings, Box::new(erase(Arc::new(model)))))
+    }
+
+    /// A model's own struct cannot suggest its family's common settings for a mistyped key.
+    fn advise(&self, mut error: ConfigError) -> ConfigError {
+        if error.problem == UNKNOWN_KEY && !error.key.contains('.') {
+            error.fix = suggest(&error.key, keys_of(&(self.schema)()).keys());
+        }
+        error
     }
 
     fn has_key(&self, key: &str) -> bool {
@@ -67,7 +98,7 @@ macro_rules! register {
             $crate::config::Registration {
                 family: <$family as $crate::config::Family>::NAME,
                 kind: $kind,
-                schema: $crate::config::Registration::schema_of::<$settings>,
+                schema: $crate::config::Registration::model_schema::<$settings, $family>,
                 parse: |settings| {
                     $crate::config::Registration::parse_as::<$settings, $family>(settings, |m| m)
                 },
@@ -167,7 +198,8 @@ impl<F: Family + ?Sized> Chosen<F> {
             let fix = suggest(name, kinds_of(F::NAME).map(|model| model.kind));
             return Err(ConfigError::new(key, problem, fix));
         };
-        let (filled, model) = (entry.parse)(Value::Object(settings))?;
+        let (filled, model) =
+            (entry.parse)(Value::Object(settings)).map_err(|e| entry.advise(e))?;
         let mut settings = Map::from_iter([("kind".to_owned(), entry.kind.into())]);
         settings.extend(filled.as_object().cloned().unwrap_or_default());
         let model = *model.downcast().expect("a family's name belongs to one trait");

@@ -7,8 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::parse::{parse, pass_up};
-use super::{Chosen, ConfigError, NetworkConfig, Time};
-use crate::job::JobModel;
+use super::{ConfigError, JobConfig, NetworkConfig, Time};
 
 /// One simulation: a network, the jobs on it, and how long to run them.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -20,7 +19,7 @@ pub struct Config {
     /// The hardware.
     pub network: NetworkConfig,
     /// The jobs, by name. They run side by side.
-    pub jobs: BTreeMap<String, Chosen<dyn JobModel>>,
+    pub jobs: BTreeMap<String, JobConfig>,
     /// Durations and how to execute the run.
     #[serde(default)]
     pub run: RunConfig,
@@ -58,7 +57,8 @@ pub struct RunConfig {
     /// ten times a message's longest zero-load latency, and at least 2,000 cycles.
     #[serde(deserialize_with = "time_or_auto")]
     pub warmup: Option<Time>,
-    /// The time measured. By default twice the least automatic warm-up, and at least 10,000 cycles.
+    /// The time measured. By default twice the least automatic warm-up, and at least 10,000 cycles,
+    /// beyond the last job's start; or, if all synthetic jobs stop, until then.
     pub measure: Option<Time>,
     /// Measures on until the 95% intervals of accepted load and mean packet latency are within this
     /// fraction of their values, such as 0.01.

@@ -6,7 +6,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame::{Culprit, WaitGraph, Waiting};
-use super::{LinkId, Links};
+use super::{LinkId, Links, StashLog};
 use crate::endpoint::Activity;
 use crate::ids::Port;
 use crate::site::Site;
@@ -56,6 +56,7 @@ pub(super) struct Blame {
 pub(crate) struct Census {
     pub(crate) links: Vec<LinkCensus>,
     pub(crate) switches: Vec<SwitchCensus>,
+    pub(crate) stashes: StashLog,
     /// Flit-ticks of waiting in switches, by cause.
     pub(super) waiting: [f64; Cause::COUNT],
     /// Ticks for which sources had something to send.
@@ -66,8 +67,9 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    pub(crate) fn new(links: Links) -> Self {
+    pub(crate) fn new(links: Links, stashes: StashLog) -> Self {
         Self {
+            stashes,
             links: vec![LinkCensus::default(); links.slots()],
             switches: vec![SwitchCensus::default(); links.network.topology.switches() as usize],
             waiting: [0.0; Cause::COUNT],
@@ -87,9 +89,11 @@ impl Census {
     ) {
         let (mut survey, weight) = (Survey::new(now, links.network), weight.0 as f64);
         let (mut graph, mut inside, mut blocked) = (WaitGraph::default(), Vec::new(), Vec::new());
+        let mut stashed = Vec::with_capacity(self.switches.len());
         for (switch, site) in (0..).zip(sites) {
             survey.clear();
             site.survey(&mut survey);
+            stashed.push(survey.stashed);
             self.count_levels(switch, &survey, links, weight);
             let locate = |holdup: Holdup| {
                 let link = holdup.outlet.map(|outlet| links.out_of(switch, outlet.port));
@@ -120,6 +124,7 @@ impl Census {
             }
         }
 
+        self.stashes.add(now, &stashed);
         self.congested += if blocked.is_empty() { 0.0 } else { weight };
         let mut backed_up = FxHashSet::default();
         for waiting in graph.inputs().iter().chain(&inside).chain(&blocked) {
@@ -134,6 +139,21 @@ impl Census {
             }
             blame.depth = blame.depth.max(root.depth);
         }
+    }
+
+    /// Surveys only the stashes, and only for their log.
+    pub(crate) fn log_stashes<'s>(
+        &mut self,
+        sites: impl Iterator<Item = &'s mut Site>,
+        mut survey: Survey,
+    ) {
+        let now = survey.now;
+        let stashed = sites.map(|site| {
+            survey.clear();
+            site.survey(&mut survey);
+            survey.stashed
+        });
+        self.stashes.add(now, &stashed.collect::<Vec<_>>());
     }
 
     fn count_levels(&mut self, switch: u32, survey: &Survey, links: Links, weight: f64) {
@@ -178,6 +198,7 @@ impl Hash for Census {
             (level.flit_ticks.to_bits(), level.peak).hash(state);
         }
         self.links.iter().for_each(|link| link.stalls.map(f64::to_bits).hash(state));
+        self.stashes.hash(state);
         for (culprit, blame) in self.blamed() {
             let sums = [blame.queueing, blame.blocking, blame.backlog, blame.tree_links];
             (culprit, sums.map(f64::to_bits), blame.depth).hash(state);

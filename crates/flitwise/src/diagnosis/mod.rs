@@ -10,6 +10,7 @@ mod limit;
 mod links;
 mod schedule;
 mod split;
+mod stash_log;
 
 pub(crate) use census::Census;
 pub use findings::{CongestionTree, Diagnosis, Limit, Resource, Stalls, Utilisation};
@@ -18,3 +19,4 @@ pub(crate) use links::{LinkId, Links};
 pub(crate) use schedule::{Stops, SurveyTimes};
 pub(crate) use split::IdleTimes;
 pub use split::LatencySplit;
+pub(crate) use stash_log::StashLog;

@@ -37,8 +37,11 @@ impl MessageList {
         let nodes = self.machine.nodes;
         for (column, rank) in [("source", row.source), ("destination", row.destination)] {
             if rank >= nodes {
-                let problem = format!("there is no rank {rank}: the network has {nodes} nodes");
-                let fix = format!("number ranks from 0 to {}, or enlarge the network", nodes - 1);
+                let problem = format!("there is no rank {rank}: the job has {nodes} nodes");
+                let fix = format!(
+                    "number ranks from 0 to {}, or enlarge the network or the placement",
+                    nodes - 1
+                );
                 return Err(ConfigError::new(column, problem, fix));
             }
         }

@@ -1,12 +1,17 @@
 //! Jobs: ranks and the messages that they send. A job knows nothing of the network.
 
 mod message_list;
+mod placed;
+mod placement;
 mod synthetic;
 
 use flitwise_engine::{Seed, Ticks};
 pub use message_list::{ListedMessage, MessageList};
+pub(crate) use placed::{Placed, Scope};
+pub use placement::PlacementModel;
+use serde_json::{Map, Value};
 
-use crate::config::{ConfigError, Family};
+use crate::config::{ConfigError, Family, JobSettings, settings_of};
 use crate::units::Units;
 
 /// The settings of a kind of job.
@@ -17,16 +22,20 @@ pub trait JobModel: Send + Sync {
 
 impl Family for dyn JobModel {
     const NAME: &'static str = "job";
+
+    fn common_settings() -> Map<String, Value> {
+        settings_of::<JobSettings>()
+    }
 }
 
-/// What a job may know of the machine. Rank `r` runs on node `r`.
+/// What a job may know of the machine: the nodes of its placement, numbered as its ranks are.
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
     /// The number of nodes.
     pub nodes: u32,
     /// NICs in each node.
     pub nics: u32,
-    /// Nodes in each group, if the topology has groups of whole nodes. The last may have fewer.
+    /// Nodes in each group, if they fill the topology's groups in turn. The last may have fewer.
     pub group_nodes: Option<u32>,
     /// Sizes and times.
     pub units: Units,
@@ -42,12 +51,41 @@ pub trait Job: Send + Sync {
     fn extent(&self) -> Extent;
     /// The messages that a rank sends through one of its node's NICs, if any.
     fn source(&self, rank: u32, nic: u32) -> Option<Box<dyn Source>>;
+
+    /// What a rank takes part in.
+    fn role(&self, _rank: u32) -> Role {
+        Role::BOTH
+    }
+
+    /// The time of the run from which an endless job's messages are left out.
+    fn stop(&self) -> Ticks {
+        Ticks::NEVER
+    }
+
+    /// Whether each endpoint must get its packets from a source in the order sent.
+    fn is_ordered(&self) -> bool {
+        false
+    }
+}
+
+/// What a rank takes part in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Role {
+    /// Loads are averaged over the ranks that send.
+    pub sends: bool,
+    /// The fairness of what is accepted is that among the ranks that receive.
+    pub receives: bool,
+}
+
+impl Role {
+    /// It sends and receives.
+    pub const BOTH: Self = Self { sends: true, receives: true };
 }
 
 /// Whether and where a job ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Extent {
-    /// It sends until the run stops it, and is measured in the run's window.
+    /// It sends until its stop or the run's end, and is measured in the run's window.
     Endless {
         /// The offered fraction of each NIC's link rate.
         load: f64,
@@ -71,12 +109,20 @@ impl Extent {
             Self::Finite { .. } => None,
         }
     }
+
+    /// The messages of a finite job.
+    pub(crate) fn messages(self) -> Option<u64> {
+        match self {
+            Self::Endless { .. } => None,
+            Self::Finite { messages } => Some(messages),
+        }
+    }
 }
 
 /// A message as its sender sees it. It arrives at the NIC with the same index as the one it left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Message {
-    /// When it is ready to be sent.
+    /// When it is ready to be sent, from the job's start.
     pub time: Ticks,
     /// The receiving rank.
     pub destination: u32,

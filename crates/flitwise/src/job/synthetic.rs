@@ -6,11 +6,12 @@ use flitwise_engine::{Seed, Ticks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, Job, JobModel, Machine, Message, Source};
-use crate::config::{Chosen, ConfigError, Load, Size};
+use super::{Extent, Job, JobModel, Machine, Message, Role, Source};
+use crate::config::{Chosen, ConfigError, Load, Size, Time};
 use crate::traffic::{Arrivals, ArrivalsModel, Pattern, PatternModel};
 
-/// Every NIC sends messages of one size, by a pattern and an arrival process, until the run ends.
+/// Every NIC sends messages of one size, by a pattern and an arrival process, until the job stops
+/// or the run ends.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Settings {
@@ -25,6 +26,8 @@ struct Settings {
     /// When messages are made.
     #[serde(default = "default_arrivals")]
     arrivals: Chosen<dyn ArrivalsModel>,
+    /// When it makes no more messages, from the beginning of the run. Those that wait are still sent.
+    stop: Option<Time>,
     /// A seed for this job alone, in place of the config's.
     seed: Option<u64>,
 }
@@ -66,7 +69,9 @@ impl JobModel for Settings {
             .arrivals
             .build(load / message_flits as f64)
             .map_err(|error| error.within("arrivals"))?;
+        let stop = self.stop.as_ref().map_or(Ok(Ticks::NEVER), |time| units.ticks(time));
         Ok(Box::new(Synthetic {
+            stop: stop.map_err(|error| error.within("stop"))?,
             machine: Machine { seed: self.seed.map_or(machine.seed, Seed), ..*machine },
             extent: Extent::Endless { load, message_flits, burst: arrivals.burst() },
             bytes,
@@ -79,6 +84,7 @@ impl JobModel for Settings {
 struct Synthetic {
     machine: Machine,
     extent: Extent,
+    stop: Ticks,
     bytes: u64,
     pattern: Arc<dyn Pattern>,
     /// None at zero load.
@@ -94,8 +100,17 @@ impl Job for Synthetic {
         self.extent
     }
 
+    fn role(&self, rank: u32) -> Role {
+        self.pattern.role(rank)
+    }
+
+    fn stop(&self) -> Ticks {
+        self.stop
+    }
+
     fn source(&self, rank: u32, nic: u32) -> Option<Box<dyn Source>> {
-        let (pattern, arrivals) = (self.pattern.clone(), self.arrivals.clone()?);
+        let arrivals = self.arrivals.clone().filter(|_| self.role(rank).sends)?;
+        let pattern = self.pattern.clone();
         let (bytes, cycle) = (self.bytes, self.machine.units.cycle);
         let mut random = self.machine.seed.child(rank.into()).child(nic.into()).stream();
         let (mut earliest, mut state) = (Ticks::ZERO, 0);

@@ -9,6 +9,7 @@ mod saturation;
 mod simulation;
 mod tables;
 mod timetable;
+mod trial;
 mod warmup;
 mod watchdog;
 mod window;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use flitwise_engine::Ticks;
 
 use super::{Plan, Simulation};
-use crate::diagnosis::{Census, Evidence, Links, SurveyTimes};
+use crate::diagnosis::{Census, Evidence, Links, StashLog, SurveyTimes};
+use crate::switch::Survey;
 
 pub(super) struct Observer {
     pub(super) census: Census,
@@ -15,12 +16,22 @@ pub(super) struct Observer {
     span: Range<Ticks>,
     /// By link, the flits sent before it began, and once it has ended those sent meanwhile.
     flits: Vec<u64>,
+    /// Whether the last survey found packets in the network.
+    was_busy: bool,
 }
 
 impl Observer {
     pub(super) fn new(plan: &Plan) -> Self {
-        let census = Census::new(Links::new(&plan.network));
-        Self { census, times: None, span: Ticks::NEVER..Ticks::NEVER, flits: Vec::new() }
+        let switches = 0..plan.network.topology.switches();
+        let stashes = StashLog::new(switches.filter(|&it| plan.switch_memory(it).1 > 0).collect());
+        let census = Census::new(Links::new(&plan.network), stashes);
+        Self {
+            census,
+            times: None,
+            span: Ticks::NEVER..Ticks::NEVER,
+            flits: Vec::new(),
+            was_busy: false,
+        }
     }
 
     fn is_watching(&self) -> bool {
@@ -62,13 +73,18 @@ impl Simulation<'_> {
     pub(super) fn survey(&mut self, now: Ticks) {
         let is_empty = self.packets_in_flight() == 0;
 
-        let Observer { census, times, .. } = &mut self.observer;
+        let Observer { census, times, was_busy, .. } = &mut self.observer;
         let (Some(times), Some(engine)) = (times, &mut self.engine) else { return };
         if is_empty {
+            // Which later surveys of an empty network are skipped depends on the schedule.
+            if *was_busy && !census.stashes.switches.is_empty() {
+                census.log_stashes(engine.sites_mut(), Survey::new(now, &self.plan.network));
+            }
             times.skip_to(engine.next_event().min(self.next_epoch).max(now));
         } else {
             census.take(engine.sites_mut(), Links::new(&self.plan.network), now, times.take());
         }
+        *was_busy = !is_empty;
     }
 
     fn flits_since_start(&self) -> Vec<u64> {

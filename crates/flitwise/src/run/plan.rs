@@ -11,7 +11,7 @@ use super::{Monitor, Simulation};
 use crate::analysis::{ZeroLoad, memory};
 use crate::config::{Chosen, Config, ConfigError, RunConfig, in_range};
 use crate::ids::LinkKind;
-use crate::job::{Extent, Job, JobModel, Machine};
+use crate::job::{Extent, Job, Machine, Placed, Scope};
 use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::stats::Summary;
@@ -30,12 +30,15 @@ pub struct Plan {
     config: Config,
     pub(crate) network: Arc<Network>,
     pub(crate) design: Arc<dyn SwitchDesign>,
-    /// In the order of their names.
+    /// In the order of their names. Their ranks are nodes, and their times those of the run.
     pub(super) jobs: Vec<Box<dyn Job>>,
-    /// When endless jobs are measured, if there is any.
+    /// By job.
+    pub(super) scopes: Vec<Scope>,
+    /// When endless jobs are measured. None if every job ends by itself and is measured whole.
     pub(crate) timetable: Option<Timetable>,
-    /// The time that an endpoint takes to send the longest message of any endless job.
-    pub(super) longest_endless_message: Ticks,
+    /// By job, the time that an endpoint takes to send the longest message of any endless job that
+    /// has a node in common with it.
+    pub(super) longest_messages: Vec<Ticks>,
     pub(crate) zero_load: [ZeroLoad; 2],
     pub(crate) memory_bytes: u64,
     pub(crate) threads: usize,
@@ -58,49 +61,60 @@ impl Plan {
             .get_or_insert_with(|| Chosen::of_kind(network.topology.default_routing()));
 
         let jobs = jobs(&config, &network)?;
-        let loads: Vec<f64> = jobs.iter().filter_map(|job| job.extent().load()).collect();
         let zero_load = ZeroLoad::extremes(&network, &*design);
-        let farthest = zero_load[1].ticks;
-        let busy = if loads.len() < jobs.len() { 0.5 } else { 0.0 } + loads.iter().sum::<f64>();
-        let memory_bytes = memory::estimate(&network, &*design, busy.min(1.0), farthest);
-        memory::check(memory_bytes)?;
-
-        let longest_endless_message = longest_endless_message(&jobs, &network);
-        let transit = farthest + longest_endless_message;
-        let timetable = Timetable::new(
-            &config.run,
-            &network.units,
-            farthest,
-            transit,
-            trains_per_cycle(&jobs, &network),
-        )
-        .map_err(|e| e.within("run"))?;
-        if !loads.is_empty() && timetable.warmup < transit {
-            let ns = network.units.ns(transit);
-            warnings.push(format!("the warm-up is shorter than a message's {ns} ns through the idle network, so accepted loads read low"));
-        }
-        let RunConfig { warmup, measure, precision, limit, .. } = &config.run;
-        if loads.is_empty()
-            && (warmup.is_some() || measure.is_some() || precision.is_some() || limit.is_some())
-        {
-            warnings.push("run.warmup, measure, precision and limit do not apply: every job ends by itself and is measured whole".into());
-        }
         let threads = match config.run.threads {
             Some(threads) => in_range("run.threads", threads, 1, MAX_THREADS)? as usize,
             None => useful_threads(&network),
         };
-        Ok(Self {
+        let mut plan = Self {
             threads: if config.run.reference { 1 } else { threads },
             config,
+            longest_messages: longest_messages(&jobs, &network),
             network: Arc::new(network),
             design,
-            jobs,
-            timetable: (!loads.is_empty()).then_some(timetable),
-            longest_endless_message,
+            scopes: jobs.iter().map(|job| job.scope.clone()).collect(),
+            jobs: jobs.into_iter().map(|job| Box::new(job) as _).collect(),
+            timetable: None,
             zero_load,
-            memory_bytes,
+            memory_bytes: 0,
             warnings,
-        })
+        };
+        plan.memory_bytes = memory::estimate(
+            &plan.network,
+            &*plan.design,
+            plan.likely_load(),
+            plan.zero_load[1].ticks,
+        );
+        memory::check(plan.memory_bytes)?;
+        plan.set_timetable().map_err(|error| error.within("run"))?;
+        Ok(plan)
+    }
+
+    fn set_timetable(&mut self) -> Result<(), ConfigError> {
+        let (run, units) = (&self.config.run, &self.network.units);
+        let endless = || (0..self.jobs.len()).filter(|&job| self.offered(job).is_some());
+        let active: Vec<_> = endless().map(|job| self.scopes[job].active.clone()).collect();
+        let farthest = self.zero_load[1].ticks;
+        let transit = farthest + self.longest_endless_message();
+        let timetable =
+            Timetable::new(run, units, farthest, transit, self.trains_per_cycle(), &active)?;
+
+        let RunConfig { warmup, measure, precision, limit, .. } = run;
+        let asks_for_window = warmup.is_some() || measure.is_some() || precision.is_some();
+        if !active.iter().any(|span| asks_for_window || span.end == Ticks::NEVER) {
+            if asks_for_window || limit.is_some() {
+                self.warnings.push("run.warmup, measure, precision and limit do not apply: every job ends by itself and is measured whole".into());
+            }
+            return Ok(());
+        }
+        if timetable.warmup < transit {
+            let ns = units.ns(transit);
+            self.warnings.push(format!("the warm-up is shorter than a message's {ns} ns through the idle network, so accepted loads read low"));
+        }
+        self.timetable = Some(timetable);
+        let missed = (0..self.jobs.len()).filter_map(|job| self.misses(job, &timetable.reach()));
+        self.warnings.extend(missed.collect::<Vec<_>>());
+        Ok(())
     }
 
     /// The config, with its defaults filled in.
@@ -119,8 +133,29 @@ impl Plan {
         self.config.jobs.keys().map(String::as_str)
     }
 
+    /// The load of an endless job, on each endpoint that sends.
+    pub(super) fn offered(&self, job: usize) -> Option<f64> {
+        self.jobs[job].extent().load()
+    }
+
+    /// The number of a job's endpoints that send.
+    pub(super) fn senders(&self, job: usize) -> u32 {
+        let ranks = self.scopes[job].roles.iter().filter(|role| role.sends).count();
+        ranks as u32 * self.network.nodes.nics()
+    }
+
+    /// Whether the run waits for all of a job's messages, and measures them all. So it does for an
+    /// endless job too, if all such jobs stop and the config asks for no window.
+    pub(super) fn is_finite(&self, job: usize) -> bool {
+        self.timetable.is_none() || self.offered(job).is_none()
+    }
+
     pub(super) fn has_finite_jobs(&self) -> bool {
-        self.jobs.iter().any(|job| job.extent().load().is_none())
+        (0..self.jobs.len()).any(|job| self.is_finite(job))
+    }
+
+    pub(super) fn longest_endless_message(&self) -> Ticks {
+        self.longest_messages.iter().copied().max().unwrap_or_default()
     }
 
     /// When each job is measured, given the window of the endless ones.
@@ -128,8 +163,44 @@ impl Plan {
         &self,
         endless: Option<&Range<Ticks>>,
     ) -> impl Iterator<Item = Range<Ticks>> {
-        let window = move |job: &dyn Job| job.extent().load().and(endless).cloned();
-        self.jobs.iter().map(move |job| window(&**job).unwrap_or(Ticks::ZERO..Ticks::NEVER))
+        self.scopes.iter().enumerate().map(move |(job, scope)| match endless {
+            Some(span) if !self.is_finite(job) => scope.within(span),
+            _ => scope.active.start..Ticks::NEVER,
+        })
+    }
+
+    /// The warning for an endless job that is never active in the `window`.
+    pub(super) fn misses(&self, job: usize, window: &Range<Ticks>) -> Option<String> {
+        let (name, scope) = (self.job_names().nth(job)?, &self.scopes[job]);
+        let [start, stop] =
+            [scope.active.start, scope.active.end].map(|it| self.network.units.ns(it));
+        let reason = match scope.active.end <= window.start {
+            true => format!("it stops at {stop} ns, before the window opens: shorten run.warmup"),
+            false => format!("it starts at {start} ns, after the window closes: raise run.measure"),
+        };
+        (!self.is_finite(job) && scope.within(window).is_empty())
+            .then(|| format!("job `{name}` is not measured: {reason}"))
+    }
+
+    /// The part of the time for which an average endpoint may be expected to send.
+    fn likely_load(&self) -> f64 {
+        let endpoints = f64::from(self.network.topology.endpoints());
+        let load = |job| Some(self.offered(job)? * (f64::from(self.senders(job)) / endpoints));
+        let loads: Vec<f64> = (0..self.jobs.len()).filter_map(load).collect();
+        let finite = if loads.len() < self.jobs.len() { 0.5 } else { 0.0 };
+        (finite + loads.iter().sum::<f64>()).min(1.0)
+    }
+
+    fn trains_per_cycle(&self) -> f64 {
+        let network = &self.network;
+        let longest = network.pace.switching.longest_train().min(network.units.packet_flits);
+        let trains = self.jobs.iter().enumerate().map(|(index, job)| match job.extent() {
+            Extent::Endless { load, message_flits, .. } => {
+                load * f64::from(self.senders(index)) / message_flits.min(longest.into()) as f64
+            }
+            Extent::Finite { .. } => 0.0,
+        });
+        trains.sum()
     }
 
     /// Flits of a switch's port buffers: all of them, and those that its stash may use.
@@ -140,7 +211,7 @@ impl Plan {
     }
 }
 
-fn jobs(config: &Config, network: &Network) -> Result<Vec<Box<dyn Job>>, ConfigError> {
+fn jobs(config: &Config, network: &Network) -> Result<Vec<Placed>, ConfigError> {
     if !(1..=MAX_JOBS).contains(&config.jobs.len()) {
         let fix = format!(
             "give from 1 to {MAX_JOBS}, such as [jobs.main] with kind = \"synthetic\" and load = 0.1"
@@ -150,32 +221,20 @@ fn jobs(config: &Config, network: &Network) -> Result<Vec<Box<dyn Job>>, ConfigE
     let (nodes, nics) = (network.nodes.count(), network.nodes.nics());
     let group_nodes =
         network.topology.group_endpoints().filter(|size| size % nics == 0).map(|size| size / nics);
-    let build = |(name, model): (&String, &Chosen<dyn JobModel>)| {
-        let seed = Seed(config.seed).named("job").named(name);
-        let machine = Machine { nodes, nics, group_nodes, units: network.units, seed };
-        model.build(&machine).map_err(|error| error.within(name).within("jobs"))
-    };
-    config.jobs.iter().map(build).collect()
+    let seed = Seed(config.seed).named("job");
+    Placed::all(&config.jobs, &Machine { nodes, nics, group_nodes, units: network.units, seed })
 }
 
-fn longest_endless_message(jobs: &[Box<dyn Job>], network: &Network) -> Ticks {
-    let flits = jobs.iter().map(|job| match job.extent() {
+fn longest_messages(jobs: &[Placed], network: &Network) -> Vec<Ticks> {
+    let flits = |job: &Placed| match job.extent() {
         Extent::Endless { message_flits, .. } => message_flits,
         Extent::Finite { .. } => 0,
-    });
-    network.units.cycle * flits.max().unwrap_or(0)
-}
-
-fn trains_per_cycle(jobs: &[Box<dyn Job>], network: &Network) -> f64 {
-    let longest = network.pace.switching.longest_train().min(network.units.packet_flits);
-    let trains = jobs.iter().map(|job| match job.extent() {
-        Extent::Endless { load, message_flits, .. } => {
-            load * f64::from(job.ranks() * network.nodes.nics())
-                / message_flits.min(longest.into()) as f64
-        }
-        Extent::Finite { .. } => 0.0,
-    });
-    trains.sum()
+    };
+    let longest = |job: &Placed| {
+        let longer = jobs.iter().filter(|other| flits(other) > flits(job) && job.meets(other));
+        network.units.cycle * longer.map(flits).fold(flits(job), u64::max)
+    };
+    jobs.iter().map(longest).collect()
 }
 
 fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {

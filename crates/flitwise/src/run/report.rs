@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
 use crate::diagnosis::{IdleTimes, Symptoms};
-use crate::job::Extent;
+use crate::job::Role;
 use crate::stats::{
     Batches, Bin, EngineSummary, Estimate, Fairness, Intervals, JobSummary, JobTally,
     NetworkSummary, Spread, Status, Summary, Tally, Window, finite,
@@ -16,6 +16,15 @@ use crate::stats::{
 
 /// The version of the summary's layout.
 const FORMAT: u32 = 1;
+
+/// The loads of one of a job's endpoints.
+pub(super) struct EndpointLoads {
+    pub(super) endpoint: u32,
+    pub(super) rank: usize,
+    role: Role,
+    pub(super) injected: f64,
+    pub(super) accepted: f64,
+}
 
 impl Simulation<'_> {
     /// What has been measured so far. A run that has not ended counts as interrupted.
@@ -41,7 +50,11 @@ impl Simulation<'_> {
 
         let mut warnings = plan.warnings.clone();
         warnings.extend(self.window.iter().flat_map(|window| window.warnings(plan)));
-        warnings.extend(jobs.iter().filter_map(|(name, job)| unmeasured(name, job)));
+        for (index, (name, job)) in jobs.iter().enumerate() {
+            let missed = plan.misses(index, &span);
+            let warning = missed.or_else(|| unmeasured(name, job, plan.is_finite(index)));
+            warnings.extend(warning.filter(|warning| !plan.warnings.contains(warning)));
+        }
         Summary {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
@@ -82,36 +95,32 @@ impl Simulation<'_> {
         sums
     }
 
-    /// When a finite job's last message arrived, if it has.
-    fn finish_time(&self, job: usize) -> Option<Ticks> {
-        let (extent, counts) = (self.plan.jobs[job].extent(), self.counts(job));
-        matches!(extent, Extent::Finite { messages } if counts.messages >= messages)
-            .then_some(counts.last_delivery)
-    }
-
     fn duration(&self, job: usize, tally: &JobTally) -> Ticks {
-        let end = self.finish_time(job).unwrap_or(self.now().min(tally.window.end));
-        end.saturating_sub(tally.window.start)
+        let end = self.finish_time(job).map(|last| last.max(self.stop_of(job).unwrap_or_default()));
+        end.unwrap_or(self.now().min(tally.window.end)).saturating_sub(tally.window.start)
     }
 
-    fn endpoints_of(&self, job: usize) -> u32 {
-        self.plan.jobs[job].ranks() * self.plan.network.nodes.nics()
-    }
-
-    /// Flits in a time, as a fraction of what the links of a job's endpoints can carry.
+    /// Flits in a time, as a fraction of what the links of a job's senders can carry.
     pub(super) fn load(&self, job: usize, flits: u64, time: Ticks) -> f64 {
-        let endpoint_ticks = f64::from(self.endpoints_of(job)) * time.0 as f64;
+        let endpoint_ticks = f64::from(self.plan.senders(job)) * time.0 as f64;
         flits as f64 * self.plan.network.units.cycle.0 as f64 / endpoint_ticks
     }
 
-    /// The load that each of a job's endpoints injected and accepted.
-    pub(super) fn endpoint_loads(&self, job: usize, tally: &JobTally) -> Vec<[f64; 2]> {
-        let cycles = self.duration(job, tally).0 as f64 / self.plan.network.units.cycle.0 as f64;
-        let mut loads = vec![[f64::NAN; 2]; self.endpoints_of(job) as usize];
+    /// In the order of the job's ranks.
+    pub(super) fn endpoint_loads(&self, job: usize, tally: &JobTally) -> Vec<EndpointLoads> {
+        let (network, scope) = (&self.plan.network, &self.plan.scopes[job]);
+        let cycles = self.duration(job, tally).0 as f64 / network.units.cycle.0 as f64;
+        let mut by_endpoint = vec![[f64::NAN; 2]; network.topology.endpoints() as usize];
         for endpoint in self.sites().flat_map(|site| &site.chassis().endpoints) {
-            if let Some(loads) = loads.get_mut(endpoint.id() as usize) {
-                let counts = endpoint.counts[job];
-                *loads = [counts.injected_flits, counts.accepted_flits].map(|n| n as f64 / cycles);
+            let counts = endpoint.counts[job];
+            by_endpoint[endpoint.id() as usize] =
+                [counts.injected_flits, counts.accepted_flits].map(|n| n as f64 / cycles);
+        }
+        let mut loads = Vec::new();
+        for (rank, (&node, &role)) in scope.nodes.iter().zip(&*scope.roles).enumerate() {
+            for endpoint in (0..network.nodes.nics()).map(|nic| network.nodes.endpoint(node, nic)) {
+                let [injected, accepted] = by_endpoint[endpoint as usize];
+                loads.push(EndpointLoads { endpoint, rank, role, injected, accepted });
             }
         }
         loads
@@ -124,7 +133,7 @@ impl Simulation<'_> {
         run_status: Status,
         idle: &IdleTimes,
     ) -> JobSummary {
-        let (network, job, counts) = (&self.plan.network, &self.plan.jobs[index], &tally.counts);
+        let (network, counts) = (&self.plan.network, &tally.counts);
         let (units, finish, duration) =
             (&network.units, self.finish_time(index), self.duration(index, tally));
         let load = |flits| finite(self.load(index, flits, duration));
@@ -132,10 +141,13 @@ impl Simulation<'_> {
             _ if finish.is_some() => Status::Completed,
             Status::Deadlock | Status::Interrupted => run_status,
             _ if self.is_saturated(index) => Status::Saturated,
-            _ if job.extent().load().is_none() => Status::Stuck,
+            _ if self.plan.is_finite(index) => Status::Stuck,
             _ => Status::Completed,
         };
         let (paths, loads) = (tally.paths(), self.endpoint_loads(index, tally));
+        let spread = |load: fn(&EndpointLoads) -> Option<f64>| {
+            Spread::of(loads.iter().filter_map(load).collect::<Vec<_>>().into_iter())
+        };
         let per_packet = |sum: u64| finite(sum as f64 / counts.packets as f64);
         let hops = paths.iter().map(|(_, path)| path.packets * u64::from(path.switches_passed));
         let minimal = paths.iter().filter(|(trail, _)| trail.is_minimal());
@@ -144,7 +156,7 @@ impl Simulation<'_> {
         JobSummary {
             status,
             duration_ns: units.ns(duration),
-            offered: job.extent().load(),
+            offered: self.plan.offered(index),
             injected: load(counts.injected_flits),
             accepted: load(counts.accepted_flits),
             goodput_gbps: load(counts.accepted_bytes * 8).map(|bits| bits / units.ns(units.cycle)),
@@ -160,13 +172,13 @@ impl Simulation<'_> {
             message_latency_ns,
             transaction_latency_ns,
             latency_split_ns: idle.split(tally),
-            ci95: match job.extent() {
-                Extent::Endless { .. } => self.intervals(index, tally),
-                Extent::Finite { .. } => Intervals::default(),
+            ci95: match self.plan.is_finite(index) {
+                true => Intervals::default(),
+                false => self.intervals(index, tally),
             },
             fairness: Fairness {
-                injected: Spread::of(loads.iter().map(|&[injected, _]| injected)),
-                accepted: Spread::of(loads.iter().map(|&[_, accepted]| accepted)),
+                injected: spread(|it| it.role.sends.then_some(it.injected)),
+                accepted: spread(|it| it.role.receives.then_some(it.accepted)),
             },
         }
     }
@@ -191,7 +203,7 @@ impl Simulation<'_> {
         let mut all = Symptoms { is_deadlocked: self.deadlock.is_some(), ..Symptoms::default() };
         for (index, job) in jobs.enumerate() {
             all.is_saturated |= self.is_saturated(index);
-            all.is_pressing |= all.is_saturated || job.offered.is_none();
+            all.is_pressing |= all.is_saturated || self.plan.is_finite(index);
             if let (Some(split), Some(mean)) = (job.latency_split_ns, job.packet_latency_ns.mean) {
                 all.latency += mean * job.packets as f64;
                 all.source_wait += split.source_wait * job.packets as f64;
@@ -202,11 +214,11 @@ impl Simulation<'_> {
     }
 }
 
-fn unmeasured(name: &str, job: &JobSummary) -> Option<String> {
-    let reason = match (job.status, job.offered) {
+fn unmeasured(name: &str, job: &JobSummary, is_finite: bool) -> Option<String> {
+    let reason = match (job.status, is_finite) {
         (Status::Interrupted, _) => "the run was stopped too early",
-        (Status::Completed, None) => "it has no message to send",
-        (Status::Completed | Status::Saturated, Some(_)) => "raise run.measure, or change its load",
+        (Status::Completed, true) => "it has no message to send",
+        (Status::Completed | Status::Saturated, false) => "raise run.measure, or change its load",
         _ => "it could not go on",
     };
     let what = if job.packets == 0 { "nothing" } else { "no whole message" };

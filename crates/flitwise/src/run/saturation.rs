@@ -20,7 +20,7 @@ const FEWEST_BURSTS: f64 = 100.0;
 /// The time doubles with every second look.
 const LOOKS_PER_DOUBLING: usize = 2;
 
-/// A job since time zero.
+/// A job since its start.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Look {
     pub(super) time: Ticks,

@@ -16,7 +16,6 @@ use crate::diagnosis::Stops;
 use crate::endpoint::MOST_WAITING;
 use crate::ids::LinkKind;
 
-use crate::job::Extent;
 use crate::network::Network;
 use crate::site::{Chassis, Local, Site};
 use crate::stats::{JobCounts, Status, Tally};
@@ -155,6 +154,30 @@ impl<'a> Simulation<'a> {
         total(|tally| tally.packets_made) - total(|tally| tally.packets_ended)
     }
 
+    /// Flits of a job's messages that were made before `time` and have not been queued yet.
+    pub(super) fn lagging_flits(&self, job: usize, time: Ticks) -> u64 {
+        let endpoints = self.sites().flat_map(|site| &site.chassis().endpoints);
+        let units = &self.plan.network.units;
+        endpoints.map(|nic| nic.backlog.lagging_flits(job as u8, time, units)).sum()
+    }
+
+    pub(super) fn stop_of(&self, job: usize) -> Option<Ticks> {
+        Some(self.plan.scopes[job].active.end).filter(|&stop| stop < Ticks::NEVER)
+    }
+
+    /// When a finite job's last message arrived, if it has.
+    pub(super) fn finish_time(&self, job: usize) -> Option<Ticks> {
+        let counts = self.counts(job);
+        let has_finished = match (self.plan.jobs[job].extent().messages(), self.stop_of(job)) {
+            (Some(messages), _) => counts.messages >= messages,
+            (None, Some(stop)) if self.plan.is_finite(job) && self.now() >= stop => {
+                counts.messages >= counts.messages_made && self.lagging_flits(job, stop) == 0
+            }
+            _ => false,
+        };
+        has_finished.then_some(counts.last_delivery)
+    }
+
     pub(super) fn is_saturated(&self, job: usize) -> bool {
         self.window.as_ref().is_some_and(|window| window.is_saturated(job))
     }
@@ -176,13 +199,11 @@ impl<'a> Simulation<'a> {
         }
         let events = |tally: &Tally| tally.packets_made + tally.packets_ended + tally.flit_hops;
         let (in_flight, activity) = (self.packets_in_flight(), self.tallies().map(events).sum());
-        let (mut listed, mut finite) = (0, JobCounts::default());
-        for (index, job) in self.plan.jobs.iter().enumerate() {
-            if let Extent::Finite { messages } = job.extent() {
-                listed += messages;
-                finite.merge(&self.counts(index));
-            }
-        }
+        let finite_jobs = || (0..self.plan.jobs.len()).filter(|&job| self.plan.is_finite(job));
+        let have_finished = finite_jobs().all(|job| self.finish_time(job).is_some());
+        let mut finite = JobCounts::default();
+        finite_jobs().for_each(|job| finite.merge(&self.counts(job)));
+        let last_stop = finite_jobs().filter_map(|job| self.stop_of(job)).max().unwrap_or_default();
         let unserved_since = self.deliveries.silent_since(
             now,
             finite.packets,
@@ -192,17 +213,19 @@ impl<'a> Simulation<'a> {
 
         let (stage, window_end) =
             self.window.as_ref().map_or((Stage::Closed, Ticks::ZERO), |it| (it.stage, it.span.end));
-        if stage == Stage::Closed && finite.messages >= listed {
+        if stage == Stage::Closed && have_finished {
             // Beside endless jobs, what the links carry is known only up to an epoch.
-            let end =
-                if self.window.is_some() { window_end.max(now) } else { finite.last_delivery };
+            let end = if self.window.is_some() {
+                window_end.max(now)
+            } else {
+                finite.last_delivery.max(last_stop)
+            };
             self.end_observing(end);
         }
         // Measured packets are not awaited for longer than the run has taken up to then.
         let awaited_until = window_end * 2 + self.patience;
         if self.phase != Phase::Draining {
-            let finished =
-                finite.messages >= listed && (now >= awaited_until || self.measured_have_arrived());
+            let finished = have_finished && (now >= awaited_until || self.measured_have_arrived());
             self.enter(match stage {
                 Stage::Warming => Phase::Warming,
                 Stage::Open => Phase::Generating,
@@ -221,13 +244,19 @@ impl<'a> Simulation<'a> {
         }
 
         // Until the next event, only these times can change a decision.
-        let deadlines = [awaited_until, starved_at, still_since + self.patience];
+        let deadlines = [awaited_until, last_stop, starved_at, still_since + self.patience];
         let eves = deadlines.into_iter().filter(|&time| time > now).map(|time| time - Ticks(1));
         let quiet_until = eves.chain(self.engine.as_ref().map(Engine::next_event)).min();
         self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
 
         let part = |done: u64, all: u64| if all == 0 { 1.0 } else { done as f64 / all as f64 };
-        let fraction = part(now.0, window_end.0).min(part(finite.messages, listed)).min(1.0);
+        let delivered = |job: usize| {
+            Some((self.counts(job).messages, self.plan.jobs[job].extent().messages()?))
+        };
+        let (done, listed) = finite_jobs()
+            .filter_map(delivered)
+            .fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let fraction = part(now.0, window_end.max(last_stop).0).min(part(done, listed)).min(1.0);
         let time_ns = self.plan.network.units.ns(now);
         *self.monitor.shared_progress() = Progress { phase: self.phase, time_ns, fraction };
         Ok(())
@@ -244,7 +273,7 @@ impl<'a> Simulation<'a> {
     /// When to give up finite jobs that have had no delivery `since`. Their messages may be
     /// queued behind all that endless jobs have made until then, or behind a full backlog.
     fn starved_at(&self, since: Ticks) -> Ticks {
-        let longest_message = self.plan.longest_endless_message;
+        let longest_message = self.plan.longest_endless_message();
         let ahead = since.0.saturating_add(longest_message.0.saturating_mul(MOST_WAITING as u64));
         Ticks(ahead.saturating_add(self.patience.0).saturating_mul(SLOWEST_SERVICE))
             .min(Ticks::NEVER)
@@ -257,7 +286,7 @@ impl<'a> Simulation<'a> {
             let answered =
                 if self.plan.network.acks { counts.packets_acknowledged } else { counts.packets };
             self.is_saturated(job)
-                || self.plan.jobs[job].extent().load().is_none()
+                || self.plan.is_finite(job)
                 || answered + counts.packets_dropped >= counts.packets_sent
         })
     }
@@ -278,7 +307,7 @@ impl<'a> Simulation<'a> {
                 "switch {switch} at {time_ns} ns: after the drain a counter is not back where it began"
             )));
         }
-        let unfinished = |index: usize| matches!(self.plan.jobs[index].extent(), Extent::Finite { messages } if self.counts(index).messages < messages);
+        let unfinished = |job| self.plan.is_finite(job) && self.finish_time(job).is_none();
         self.ending = Some(match (0..self.plan.jobs.len()).any(unfinished) {
             true => Status::Stuck,
             false if (0..self.plan.jobs.len()).any(|job| self.is_saturated(job)) => {

@@ -21,6 +21,7 @@ impl Simulation<'_> {
         let evidence = self.evidence(&flits);
         self.link_table(&evidence, &flits, &mut visit);
         self.switch_table(&evidence, &mut visit);
+        self.stash_table(&mut visit);
     }
 
     fn latency_table(&self, tallies: &[JobTally], jobs: &[&str], visit: &mut impl FnMut(&Table)) {
@@ -85,16 +86,16 @@ impl Simulation<'_> {
     fn endpoint_table(&self, tallies: &[JobTally], jobs: &[&str], visit: &mut impl FnMut(&Table)) {
         let mut endpoints = Vec::new();
         for (job, tally) in tallies.iter().enumerate() {
-            let loads = self.endpoint_loads(job, tally).into_iter();
-            endpoints.extend((0..).zip(loads).map(|(endpoint, loads)| (job, endpoint, loads)));
+            endpoints.extend(self.endpoint_loads(job, tally).into_iter().map(|it| (job, it)));
         }
         let topology = &self.plan.network.topology;
         let rows = Rows::new("endpoints", &endpoints)
-            .label("job", jobs, |&(job, ..)| job)
-            .integer("endpoint", |&(_, endpoint, _)| endpoint)
-            .integer("switch", |&(_, endpoint, _)| topology.attachment(endpoint).0)
-            .float("injected", |&(.., [injected, _])| injected)
-            .float("accepted", |&(.., [_, accepted])| accepted);
+            .label("job", jobs, |&(job, _)| job)
+            .integer("endpoint", |(_, it)| it.endpoint)
+            .integer("switch", |(_, it)| topology.attachment(it.endpoint).0)
+            .float("injected", |(_, it)| it.injected)
+            .float("accepted", |(_, it)| it.accepted)
+            .integer("rank", |(_, it)| it.rank);
         visit(&rows.table);
     }
 
@@ -144,6 +145,19 @@ impl Simulation<'_> {
             .integer("stash_flits", |&(switch, _)| self.plan.switch_memory(switch).1)
             .float("stash_occupancy_flits", |(_, it)| it.stashed.flit_ticks / evidence.surveyed)
             .integer("peak_stash_occupancy_flits", |(_, census)| census.stashed.peak);
+        visit(&rows.table);
+    }
+
+    fn stash_table(&self, visit: &mut impl FnMut(&Table)) {
+        let log = &self.observer.census.stashes;
+        let mut readings = Vec::new();
+        for (time, flits) in &log.surveys {
+            readings.extend(log.switches.iter().zip(flits).map(|(&at, &flits)| (at, *time, flits)));
+        }
+        let rows = Rows::new("stashes", &readings)
+            .integer("switch", |&(switch, ..)| switch)
+            .float("time_ns", |&(_, time, _)| self.plan.network.units.unrounded_ns(time))
+            .integer("occupancy_flits", |&(.., flits)| flits);
         visit(&rows.table);
     }
 

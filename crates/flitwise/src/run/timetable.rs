@@ -1,5 +1,7 @@
 //! When endless jobs are measured, as far as the config fixes it.
 
+use std::ops::Range;
+
 use flitwise_engine::Ticks;
 
 use crate::config::{ConfigError, RunConfig, Time};
@@ -20,6 +22,9 @@ const LATEST_VERDICT_CYCLES: u64 = 1 << 22;
 /// Each length is the least, and may grow to its `longest`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timetable {
+    /// When the first endless job starts.
+    pub(super) origin: Ticks,
+    /// From time zero.
     pub(crate) warmup: Ticks,
     pub(super) longest_warmup: Ticks,
     pub(crate) measure: Ticks,
@@ -27,21 +32,21 @@ pub(crate) struct Timetable {
     pub(super) precision: Option<f64>,
     /// The latest end of a window that grows.
     pub(super) latest_end: Ticks,
-    /// The longest that a message needs in an idle network.
-    pub(super) transit: Ticks,
-    /// The run is not kept going for a verdict beyond this time.
-    pub(super) verdict_due: Ticks,
+    limit: Option<Ticks>,
+    /// Without a limit, how long after its start a job's verdict is due.
+    longest_trial: Ticks,
 }
 
 impl Timetable {
     /// `packet` and `transit` are the longest idle latencies of a packet and of a message, and
-    /// `trains` is how many the endless jobs send in a cycle.
+    /// `trains` is how many the endless jobs send in a cycle. `active` is when each of them does.
     pub(super) fn new(
         run: &RunConfig,
         units: &Units,
         packet: Ticks,
         transit: Ticks,
         trains: f64,
+        active: &[Range<Ticks>],
     ) -> Result<Self, ConfigError> {
         let ticks = |key, time: &Option<Time>| {
             time.as_ref().map(|time| units.ticks(time).map_err(|e| e.within(key))).transpose()
@@ -49,8 +54,20 @@ impl Timetable {
         let times = |time: Ticks, count| Ticks(time.0.saturating_mul(count)).min(units.latest);
         let settled = times(transit, 10).max(times(units.cycle, 2000));
         let (warmup, limit) = (ticks("warmup", &run.warmup)?, ticks("limit", &run.limit)?);
-        let measure =
-            ticks("measure", &run.measure)?.unwrap_or((settled * 2).max(units.cycle * 10_000));
+        let starts = || active.iter().map(|span| span.start);
+        let origin = starts().min().unwrap_or_default();
+        let least_warmup = warmup.unwrap_or(origin + settled);
+        let last_stop = active.iter().map(|span| span.end).max().unwrap_or(Ticks::NEVER);
+        let measure = match ticks("measure", &run.measure)? {
+            Some(measure) => measure,
+            None if (least_warmup + units.cycle..Ticks::NEVER).contains(&last_stop) => {
+                last_stop - least_warmup
+            }
+            None => {
+                let wait = starts().max().unwrap_or_default().saturating_sub(least_warmup);
+                wait + (settled * 2).max(units.cycle * 10_000)
+            }
+        };
         if measure < units.cycle {
             let (problem, fix) = ("this would measure nothing", "use at least 1 cycle");
             return Err(ConfigError::new("measure", problem, fix));
@@ -60,19 +77,36 @@ impl Timetable {
             return Err(ConfigError::new("precision", format!("{precision} is out of range"), fix));
         }
         let room_to_warm = limit.map_or(Ticks::NEVER, |limit| limit.saturating_sub(measure));
-        let longest_warmup =
-            warmup.unwrap_or(times(settled, LONGEST_WARMUP).min(room_to_warm).max(settled));
+        // What follows a job's start or stop is there to be measured, not to be waited out.
+        let changes = active.iter().flat_map(|span| [span.start, span.end]);
+        let room_to_warm =
+            changes.filter(|&time| time >= least_warmup).fold(room_to_warm, Ticks::min);
+        let longest_warmup = warmup.unwrap_or(
+            (origin + times(settled, LONGEST_WARMUP)).min(room_to_warm).max(least_warmup),
+        );
         let cycles =
             ((VERDICT_TRAINS / trains) as u64).clamp(VERDICT_CYCLES, LATEST_VERDICT_CYCLES);
         let due = times(units.cycle, cycles).max(times(packet, VERDICT_TRANSITS));
         Ok(Self {
-            warmup: warmup.unwrap_or(settled),
+            origin,
+            warmup: least_warmup,
             longest_warmup,
             measure,
             precision: run.precision,
             latest_end: limit.unwrap_or(longest_warmup + times(measure, LONGEST_MEASURE)),
-            transit,
-            verdict_due: limit.unwrap_or(due),
+            limit,
+            longest_trial: due,
         })
+    }
+
+    /// The run is not kept going beyond this time for the verdict on a job with that `start`.
+    pub(super) fn verdict_due(&self, start: Ticks) -> Ticks {
+        self.limit.unwrap_or(start + self.longest_trial)
+    }
+
+    /// All that the window may come to cover.
+    pub(super) fn reach(&self) -> Range<Ticks> {
+        let end = self.longest_warmup + self.measure;
+        self.warmup..self.precision.map_or(end, |_| end.max(self.latest_end))
     }
 }

@@ -4,19 +4,12 @@ use std::ops::Range;
 
 use flitwise_engine::{Engine, Ticks};
 
-use super::saturation::{Judge, Look, Verdict, time_of_look};
+use super::saturation::Look;
 use super::timetable::Timetable;
+use super::trial::Trial;
 use super::{Plan, Simulation, warmup};
 use crate::diagnosis::Stops;
-use crate::job::Extent;
 use crate::stats::{Batches, Bin, JobTally, Series};
-
-/// The first look at the backlogs comes no earlier than this.
-const FIRST_LOOK_CYCLES: u64 = 64;
-/// A network just below saturation takes thousands of cycles to fill its queues.
-const FILLING_CYCLES: u64 = 8000;
-/// Queues of long messages fill as slowly as those are sent.
-const FILLING_MESSAGES: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -33,31 +26,21 @@ pub(super) struct Window {
     pub(super) stage: Stage,
     /// What has not passed yet may still move later.
     pub(super) span: Range<Ticks>,
-    first_look: Ticks,
-    looks: u32,
     /// For each job, if it is endless and sends.
-    judges: Vec<Option<Judge>>,
+    trials: Vec<Option<Trial>>,
     warnings: Vec<String>,
 }
 
 impl Window {
     pub(super) fn new(plan: &Plan, timetable: Timetable, stops: Stops) -> Self {
-        let messages = Ticks(plan.longest_endless_message.0.saturating_mul(FILLING_MESSAGES));
-        let filled = messages.max(plan.network.units.cycle * FILLING_CYCLES);
-        let judge = |extent| match extent {
-            Extent::Endless { load, message_flits, burst } if load > 0.0 => {
-                Some(Judge::new(burst * message_flits as f64, timetable.transit, filled))
-            }
-            _ => None,
-        };
         Self {
             timetable,
             stops,
             stage: Stage::Warming,
             span: timetable.warmup..timetable.warmup + timetable.measure,
-            first_look: timetable.transit.max(plan.network.units.cycle * FIRST_LOOK_CYCLES),
-            looks: 0,
-            judges: plan.jobs.iter().map(|job| judge(job.extent())).collect(),
+            trials: (0..plan.jobs.len())
+                .map(|job| Trial::new(plan, job, &timetable, stops))
+                .collect(),
             warnings: Vec::new(),
         }
     }
@@ -70,32 +53,19 @@ impl Window {
         }
     }
 
-    /// Looks fall where the engine stops anyway.
-    fn look_time(&self, look: u32) -> Ticks {
-        let strides = |look| time_of_look(self.first_look, look).0.div_ceil(self.stops.stride.0);
-        (self.stops.stride * strides(look).max(strides(0) + u64::from(look))).min(Ticks::NEVER)
-    }
-
-    fn is_overdue(&self) -> bool {
-        self.look_time(self.looks) > self.timetable.verdict_due
-    }
-
     /// When it must next be consulted.
     pub(super) fn next_decision(&self) -> Ticks {
-        self.next_boundary().min(self.look_time(self.looks))
+        self.trials.iter().flatten().map(Trial::next_look).fold(self.next_boundary(), Ticks::min)
     }
 
     pub(super) fn is_saturated(&self, job: usize) -> bool {
-        self.verdict(job).is_some_and(|verdict| verdict.is_saturated)
-    }
-
-    fn verdict(&self, job: usize) -> Option<Verdict> {
-        self.judges[job].as_ref()?.verdict
+        self.trials[job].as_ref().and_then(|it| it.judge.verdict).is_some_and(|it| it.is_saturated)
     }
 
     pub(super) fn warnings(&self, plan: &Plan) -> Vec<String> {
-        let is_unsure = |&(job, _): &(usize, &str)| self.verdict(job).is_some_and(|it| !it.is_sure);
-        let unsure = plan.job_names().enumerate().filter(is_unsure).map(|(_, name)| {
+        let is_unsure = |it: &Trial| !it.is_over && it.judge.verdict.is_some_and(|it| !it.is_sure);
+        let jobs = plan.job_names().zip(&self.trials);
+        let unsure = jobs.filter(|(_, trial)| trial.as_ref().is_some_and(is_unsure)).map(|(name, _)| {
             format!(
                 "the run was too short to be sure whether job `{name}` saturates: raise run.limit"
             )
@@ -105,7 +75,7 @@ impl Window {
 
     /// Whether the jobs must keep up their load for the sake of a verdict.
     pub(super) fn awaits_verdict(&self) -> bool {
-        self.judges.iter().flatten().any(|judge| judge.verdict.is_none())
+        self.trials.iter().flatten().any(|trial| trial.judge.verdict.is_none())
     }
 }
 
@@ -113,11 +83,15 @@ impl Simulation<'_> {
     /// Takes the decisions about the window that are due.
     pub(super) fn consult_window(&mut self, now: Ticks) {
         let Some(mut window) = self.window.take() else { return };
-        if now == window.look_time(window.looks) {
-            window.looks += 1;
-            let last = window.is_overdue();
-            self.show_judges(&mut window, now, |_| true, |judge, look| judge.consider(look, last));
-        }
+        let is_due = |trial: &Trial| trial.next_look() == now;
+        self.show_judges(&mut window, now, is_due, |trial, look| {
+            trial.count_look();
+            if !trial.is_over {
+                trial.judge.consider(look, trial.is_overdue());
+            } else if trial.judge.verdict.is_none() {
+                trial.judge.guess(look);
+            }
+        });
         if now == window.next_boundary() {
             match window.stage {
                 Stage::Warming => self.end_or_extend_warmup(&mut window),
@@ -128,20 +102,20 @@ impl Simulation<'_> {
                 jobs.for_each(|(job, span)| job.window = span);
             }
         }
-        if window.stage == Stage::Closed && window.is_overdue() {
-            self.show_judges(&mut window, now, |judge| judge.verdict.is_none(), Judge::guess);
+        if window.stage == Stage::Closed {
+            let is_open = |trial: &Trial| trial.judge.verdict.is_none() && trial.is_overdue();
+            self.show_judges(&mut window, now, is_open, |trial, look| trial.judge.guess(look));
         }
         self.window = Some(window);
     }
 
     fn look(&self, job: usize, time: Ticks) -> Look {
-        let (counts, units) = (self.counts(job), &self.plan.network.units);
-        let endpoints = self.sites().flat_map(|site| &site.chassis().endpoints);
-        let lagging = endpoints.map(|nic| nic.backlog.lagging_flits(job as u8, time, units));
-        let flits_made = counts.flits_made + lagging.sum::<u64>();
+        let counts = self.counts(job);
+        let flits_made = counts.flits_made + self.lagging_flits(job, time);
         let mut arrived = Bin::default();
         self.tallies().for_each(|tally| arrived.merge(&tally.jobs[job].series.total()));
         let mean_latency = arrived.packet_latency as f64 / arrived.packets as f64;
+        let time = time.saturating_sub(self.plan.scopes[job].active.start);
         Look { time, flits_made, flits_delivered: counts.flits_delivered, mean_latency }
     }
 
@@ -150,23 +124,28 @@ impl Simulation<'_> {
         &self,
         window: &mut Window,
         now: Ticks,
-        concerned: fn(&Judge) -> bool,
-        show: impl Fn(&mut Judge, Look),
+        concerned: impl Fn(&Trial) -> bool,
+        show: impl Fn(&mut Trial, Look),
     ) {
-        for (job, judge) in window.judges.iter_mut().enumerate() {
-            if let Some(judge) = judge.as_mut().filter(|judge| concerned(judge)) {
-                show(judge, self.look(job, now));
+        for (job, trial) in window.trials.iter_mut().enumerate() {
+            if let Some(trial) = trial.as_mut().filter(|trial| concerned(trial)) {
+                show(trial, self.look(job, now));
             }
         }
     }
 
-    /// The jobs that are measured in the window, with the sum of each thread's `series`.
+    /// The endless jobs that send both before and after `time`, with the sum of each thread's `series`.
     fn series_of_jobs<'w>(
         &'w self,
         window: &'w Window,
+        time: Ticks,
         series: fn(&JobTally) -> &Series,
     ) -> impl Iterator<Item = (usize, Series)> + 'w {
-        (0..window.judges.len()).filter(|&job| window.judges[job].is_some()).map(move |job| {
+        let goes_on = move |&job: &usize| {
+            let active = &self.plan.scopes[job].active;
+            window.trials[job].is_some() && active.start < time && time < active.end
+        };
+        (0..window.trials.len()).filter(goes_on).map(move |job| {
             let mut sum = Series::default();
             self.tallies().for_each(|tally| sum.merge(series(&tally.jobs[job])));
             (job, sum)
@@ -174,7 +153,7 @@ impl Simulation<'_> {
     }
 
     fn end_or_extend_warmup(&mut self, window: &mut Window) {
-        let (Timetable { warmup, longest_warmup, measure, .. }, start) =
+        let (Timetable { origin, warmup, longest_warmup, measure, .. }, start) =
             (window.timetable, window.span.start);
         let has_settled = |(job, series): (usize, Series)| {
             // In overload the wait at the sources grows for ever.
@@ -186,8 +165,8 @@ impl Simulation<'_> {
             warmup::has_settled(stretches.into_iter().map(|(_, bin)| bin), latency)
         };
         let is_warm = warmup == longest_warmup
-            || self.series_of_jobs(window, |tally| &tally.series).all(has_settled);
-        let later = (start + Ticks(start.0 / 2)).min(longest_warmup);
+            || self.series_of_jobs(window, start, |tally| &tally.series).all(has_settled);
+        let later = (start + Ticks(start.saturating_sub(origin).0 / 2)).min(longest_warmup);
         if !is_warm && window.stops.core.floor(later) > start {
             window.span = later..later + measure;
             return;
@@ -206,13 +185,14 @@ impl Simulation<'_> {
         let Range { start, end } = window.span;
         if let Some(precision) = window.timetable.precision {
             let is_precise = |(job, series): (usize, Series)| {
-                let batches = Batches::new(&series, end - start);
+                let batches =
+                    Batches::new(&series, end - self.plan.scopes[job].within(&window.span).start);
                 let latency = batches.latency(|bin| (bin.packets, bin.packet_latency));
                 let mut estimates = [batches.throughput(), latency].into_iter();
                 window.is_saturated(job)
                     || estimates.all(|it| it.is_some_and(|it| it.half_width <= precision * it.mean))
             };
-            if !self.series_of_jobs(window, |tally| &tally.batches).all(is_precise) {
+            if !self.series_of_jobs(window, end, |tally| &tally.batches).all(is_precise) {
                 let more = Ticks((end - start).0 / 2).max(window.stops.core.period() * 2);
                 let later = (end + more).min(window.timetable.latest_end);
                 if window.stops.core.floor(later) > end {
@@ -225,11 +205,11 @@ impl Simulation<'_> {
             }
         }
         window.stage = Stage::Closed;
-        self.show_judges(
-            window,
-            window.stops.core.floor(end),
-            |judge| judge.verdict.is_some(),
-            Judge::reconsider,
-        );
+        for (trial, scope) in window.trials.iter_mut().zip(&self.plan.scopes) {
+            trial.take_if(|_| scope.within(&window.span).is_empty());
+        }
+        let is_judged = |trial: &Trial| trial.judge.verdict.is_some() && !trial.is_over;
+        let now = window.stops.core.floor(end);
+        self.show_judges(window, now, is_judged, |trial, look| trial.judge.reconsider(look));
     }
 }

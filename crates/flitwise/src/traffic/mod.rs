@@ -1,6 +1,8 @@
 //! Synthetic traffic: where messages go, and when.
 
 mod bernoulli;
+mod hotspot;
+mod incast;
 mod next_group;
 mod on_off;
 mod uniform;
@@ -11,7 +13,7 @@ use flitwise_engine::Stream;
 use rand::Rng;
 
 use crate::config::{ConfigError, Family};
-use crate::job::Machine;
+use crate::job::{Machine, Role};
 
 /// The settings of a kind of traffic pattern.
 pub trait PatternModel: Send + Sync {
@@ -27,6 +29,11 @@ impl Family for dyn PatternModel {
 pub trait Pattern: Send + Sync {
     /// The rank that gets the next message of `source`.
     fn destination(&self, source: u32, random: &mut Stream) -> u32;
+
+    /// What a rank takes part in. One that does not send is never a `source`.
+    fn role(&self, _rank: u32) -> Role {
+        Role::BOTH
+    }
 }
 
 /// The settings of a kind of arrival process.

@@ -26,8 +26,8 @@ impl PatternModel for Settings {
             }
             _ => Err(ConfigError::new(
                 "",
-                "this network does not have two or more groups of whole nodes",
-                "use a dragonfly, or the pattern \"uniform\"",
+                "the job's ranks do not fill two or more groups of whole nodes, in turn and alike",
+                "use a dragonfly and a linear placement from the start of a group, or the pattern \"uniform\"",
             )),
         }
     }

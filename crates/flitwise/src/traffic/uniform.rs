@@ -24,7 +24,7 @@ crate::register!(dyn PatternModel, "uniform", Settings);
 impl PatternModel for Settings {
     fn build(&self, machine: &Machine) -> Result<Arc<dyn Pattern>, ConfigError> {
         if machine.nodes == 1 && !self.include_self {
-            let fix = "enlarge the network, or set include_self = true";
+            let fix = "enlarge the network or the placement, or set include_self = true";
             return Err(ConfigError::new("", "the only node has nobody to send to", fix));
         }
         Ok(Arc::new(Uniform { ranks: machine.nodes, include_self: self.include_self }))
@@ -41,7 +41,13 @@ impl Pattern for Uniform {
         if self.include_self {
             return random.random_range(0..self.ranks);
         }
-        let other = random.random_range(0..self.ranks - 1);
-        other + u32::from(other >= source)
+        other_rank(source, self.ranks, random)
     }
+}
+
+/// Any of `ranks` but the `source`.
+#[inline]
+pub(super) fn other_rank(source: u32, ranks: u32, random: &mut Stream) -> u32 {
+    let other = random.random_range(0..ranks - 1);
+    other + u32::from(other >= source)
 }

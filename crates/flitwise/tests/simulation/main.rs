@@ -3,6 +3,7 @@
 mod deadlock;
 mod determinism;
 mod diagnosis;
+mod jobs;
 mod measurements;
 mod networks;
 mod protocols;

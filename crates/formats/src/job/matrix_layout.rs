@@ -149,6 +149,6 @@ fn counts_ranks(mut numbers: impl Iterator<Item = Option<usize>>) -> bool {
 }
 
 fn too_many_ranks(size: String, nodes: u32) -> ConfigError {
-    let problem = format!("the matrix has {size}, and the network only {nodes} nodes");
-    ConfigError::new("", problem, "enlarge the network: each rank needs a node")
+    let problem = format!("the matrix has {size}, and the job only {nodes} nodes");
+    ConfigError::new("", problem, "enlarge the network or the placement: each rank needs a node")
 }

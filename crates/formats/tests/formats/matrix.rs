@@ -61,7 +61,7 @@ fn doubtful_files_are_refused() {
         ("0,0\n0,0", "nothing to send"),
         ("", "no numbers"),
         ("PK\0\0", "not a text file"),
-        (&"1,1,1,1,1,1,1,1,1\n".repeat(9), "9 ranks, and the network only 8 nodes"),
+        (&"1,1,1,1,1,1,1,1,1\n".repeat(9), "9 ranks, and the job only 8 nodes"),
         (&"1\n".repeat(1000), "only 8 nodes"),
     ] {
         assert_refused(matrix(text, 1.0), words);

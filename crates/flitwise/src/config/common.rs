@@ -1,0 +1,62 @@
+//! Settings that all models of a family have.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use super::parse::{parse, pass_up};
+use super::{Chosen, ConfigError, Family};
+
+/// A model and its family's [common settings](Family::common_settings), which share one table.
+#[derive(Serialize)]
+#[serde(bound = "C: Serialize")]
+pub struct WithCommon<F: ?Sized, C> {
+    /// The kind and its own settings.
+    #[serde(flatten)]
+    pub model: Chosen<F>,
+    /// The others.
+    #[serde(flatten)]
+    pub common: C,
+}
+
+impl<F: Family + ?Sized, C: DeserializeOwned> WithCommon<F, C> {
+    pub(super) fn read(mut value: Value, default_kind: Option<&str>) -> Result<Self, ConfigError> {
+        let take = |key: String| value.as_object_mut()?.shift_remove_entry(&key);
+        let keys = F::common_settings().into_iter().map(|(key, _)| key);
+        let common: Map<_, _> = keys.filter_map(take).collect();
+        Ok(Self { model: Chosen::read(value, default_kind)?, common: parse(common.into())? })
+    }
+}
+
+impl<F: ?Sized, C: Clone> Clone for WithCommon<F, C> {
+    fn clone(&self) -> Self {
+        Self { model: self.model.clone(), common: self.common.clone() }
+    }
+}
+
+impl<'de, F: Family + ?Sized, C: DeserializeOwned> Deserialize<'de> for WithCommon<F, C> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::read(Value::deserialize(deserializer)?, None).map_err(pass_up)
+    }
+}
+
+/// Each model's schema already holds the common settings.
+impl<F: Family + ?Sized, C> JsonSchema for WithCommon<F, C> {
+    fn schema_name() -> Cow<'static, str> {
+        Chosen::<F>::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Chosen::<F>::json_schema(generator)
+    }
+}
+
+impl<F: ?Sized, C: fmt::Debug> fmt::Debug for WithCommon<F, C> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (&self.model, &self.common).fmt(out)
+    }
+}

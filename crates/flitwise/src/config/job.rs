@@ -1,0 +1,62 @@
+//! What a config says of a job, whatever its kind.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::parse::{parse, pass_up};
+use super::{OneOrMany, Time, WithCommon};
+use crate::job::{JobModel, PlacementModel};
+
+/// A job's table.
+pub type JobConfig = WithCommon<dyn JobModel, JobSettings>;
+
+/// The settings of every kind of job.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct JobSettings {
+    /// The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless it names
+    /// another. By default all nodes, in order.
+    pub placement: Option<Placement>,
+    /// When the job begins. The times of its messages count from here.
+    pub start: Time,
+    /// Whether each endpoint gets this job's packets from a source in the order sent.
+    pub ordered: bool,
+}
+
+impl Default for JobSettings {
+    fn default() -> Self {
+        Self { placement: None, start: Time::literal("0 ns"), ordered: false }
+    }
+}
+
+/// Where a job's ranks run.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Placement {
+    /// The node of each rank.
+    Nodes(Vec<u32>),
+    /// A rule that chooses them.
+    Rule(WithCommon<dyn PlacementModel, PlacementSettings>),
+}
+
+impl<'de> Deserialize<'de> for Placement {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            rule @ (Value::Object(_) | Value::String(_)) => {
+                WithCommon::read(rule, Some("linear")).map(Self::Rule)
+            }
+            nodes => parse(nodes).map(Self::Nodes),
+        }
+        .map_err(pass_up)
+    }
+}
+
+/// The settings of every kind of placement.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct PlacementSettings {
+    /// How many nodes to take. By default all that the rule offers.
+    pub ranks: Option<u32>,
+    /// Jobs whose nodes are left out before the rule is applied.
+    pub avoid: Option<OneOrMany<String>>,
+}

@@ -1,0 +1,172 @@
+//! From the jobs' tables to jobs that have their nodes and their start.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use flitwise_engine::Ticks;
+
+use super::placement::group_ranks;
+use super::{Extent, Job, Machine, Message, Role, Source};
+use crate::config::{ConfigError, JobConfig, Placement, suggest};
+
+/// Where and when a job runs.
+#[derive(Clone)]
+pub(crate) struct Scope {
+    /// By rank.
+    pub(crate) nodes: Arc<[u32]>,
+    pub(crate) roles: Arc<[Role]>,
+    /// When it makes messages.
+    pub(crate) active: Range<Ticks>,
+}
+
+impl Scope {
+    /// The part of `span` in which the job is active. It may be empty, but is never reversed.
+    pub(crate) fn within(&self, span: &Range<Ticks>) -> Range<Ticks> {
+        let start = span.start.max(self.active.start);
+        start..span.end.min(self.active.end).max(start)
+    }
+}
+
+/// A job as the network sees it: its ranks are the nodes, and its times are those of the run.
+pub(crate) struct Placed {
+    job: Box<dyn Job>,
+    pub(crate) scope: Scope,
+    /// By node, up to the last that it uses.
+    ranks: Vec<Option<u32>>,
+    /// Whether each rank is on the node of its own number.
+    is_in_place: bool,
+    is_ordered: bool,
+}
+
+impl Placed {
+    /// Builds every job on the whole `machine`, each after those that it avoids, and returns them
+    /// in the order of their names.
+    pub(crate) fn all(
+        configs: &BTreeMap<String, JobConfig>,
+        machine: &Machine,
+    ) -> Result<Vec<Self>, ConfigError> {
+        let mut placed = BTreeMap::new();
+        for name in configs.keys() {
+            place(name, configs, machine, &mut Vec::new(), &mut placed)?;
+        }
+        Ok(placed.into_values().collect())
+    }
+
+    fn new(config: &JobConfig, free: Vec<u32>, whole: &Machine) -> Result<Self, ConfigError> {
+        let (settings, units) = (&config.common, &whole.units);
+        let mut nodes = match &settings.placement {
+            Some(placement) => placement.nodes(free, whole).map_err(|e| e.within("placement"))?,
+            None => free,
+        };
+        let group_nodes = whole.group_nodes.and_then(|size| group_ranks(&nodes, size));
+        let job =
+            config.model.build(&Machine { nodes: nodes.len() as u32, group_nodes, ..*whole })?;
+        nodes.truncate(job.ranks() as usize);
+
+        let active = units.ticks(&settings.start).map_err(|e| e.within("start"))?..job.stop();
+        if active.is_empty() {
+            let problem = format!("the job would stop before it has run from {}", settings.start);
+            let fix = "use a time after `start`: both count from the beginning of the run";
+            return Err(ConfigError::new("stop", problem, fix));
+        }
+        let mut ranks = vec![None; nodes.iter().max().map_or(0, |&last| last as usize + 1)];
+        (0..).zip(&nodes).for_each(|(rank, &node)| ranks[node as usize] = Some(rank));
+        let roles = (0..nodes.len() as u32).map(|rank| job.role(rank)).collect();
+        Ok(Self {
+            is_in_place: nodes.iter().copied().eq(0..nodes.len() as u32),
+            is_ordered: settings.ordered || job.is_ordered(),
+            scope: Scope { nodes: nodes.into(), roles, active },
+            ranks,
+            job,
+        })
+    }
+
+    fn rank_on(&self, node: u32) -> Option<u32> {
+        *self.ranks.get(node as usize)?
+    }
+
+    /// Whether some node runs a rank of both.
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        other.scope.nodes.iter().any(|&node| self.rank_on(node).is_some())
+    }
+}
+
+/// `waiting` is the chain of jobs that avoid this one.
+fn place<'a>(
+    name: &'a str,
+    configs: &'a BTreeMap<String, JobConfig>,
+    machine: &Machine,
+    waiting: &mut Vec<&'a str>,
+    placed: &mut BTreeMap<&'a str, Placed>,
+) -> Result<(), ConfigError> {
+    if placed.contains_key(name) {
+        return Ok(());
+    }
+    let (config, mut free) = (&configs[name], Vec::from_iter(0..machine.nodes));
+    let locate = |error: ConfigError| error.within(name).within("jobs");
+    let refuse = |problem, fix| Err(locate(ConfigError::new("placement.avoid", problem, fix)));
+    waiting.push(name);
+    for other in config.common.placement.iter().flat_map(Placement::avoided) {
+        if !configs.contains_key(other) {
+            let others = configs.keys().filter(|known| *known != name);
+            return refuse(format!("there is no job `{other}`"), suggest(other, others));
+        }
+        if let Some(first) = waiting.iter().position(|job| job == other) {
+            let circle = waiting[first..].join(" avoids ");
+            let fix = "remove one of them: jobs stay apart if either avoids the other";
+            return refuse(format!("this goes in a circle: {circle} avoids {other}"), fix.into());
+        }
+        place(other, configs, machine, waiting, placed)?;
+        free.retain(|&node| placed[other.as_str()].rank_on(node).is_none());
+    }
+    waiting.pop();
+    let machine = Machine { seed: machine.seed.named(name), ..*machine };
+    placed.insert(name, Placed::new(config, free, &machine).map_err(locate)?);
+    Ok(())
+}
+
+impl Job for Placed {
+    fn ranks(&self) -> u32 {
+        self.ranks.len() as u32
+    }
+
+    fn extent(&self) -> Extent {
+        self.job.extent()
+    }
+
+    fn source(&self, node: u32, nic: u32) -> Option<Box<dyn Source>> {
+        let source = self.job.source(self.rank_on(node)?, nic)?;
+        if self.is_in_place && self.scope.active == (Ticks::ZERO..Ticks::NEVER) {
+            return Some(source);
+        }
+        Some(Box::new(Moved { source, scope: self.scope.clone() }))
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.is_ordered
+    }
+}
+
+/// A rank's messages, moved to the job's nodes and times.
+struct Moved {
+    source: Box<dyn Source>,
+    scope: Scope,
+}
+
+impl Clone for Moved {
+    fn clone(&self) -> Self {
+        Self { source: self.source.fork(), scope: self.scope.clone() }
+    }
+}
+
+impl Iterator for Moved {
+    type Item = Message;
+
+    fn next(&mut self) -> Option<Message> {
+        let (message, Scope { nodes, active, .. }) = (self.source.next()?, &self.scope);
+        let (time, destination) =
+            (active.start + message.time, nodes[message.destination as usize]);
+        (time < active.end).then_some(Message { time, destination, ..message })
+    }
+}
