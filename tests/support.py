@@ -9,6 +9,15 @@ REPOSITORY = Path(__file__).parents[1]
 TIMEOUT_SECONDS = 300
 # Hours of work: only a signal ends it.
 ENDLESS = {"run.warmup": "0 ns", "run.measure": "1000 ms"}
+WITH_A_STASH = {
+    "network.endpoint.acks": True,
+    "network.switch": {
+        "kind": "tiled",
+        "rows": 1,
+        "columns": 1,
+        "stash": {"use": "retransmission", "share": {"endpoint": 0.5}},
+    },
+}
 
 
 def sets(overrides):

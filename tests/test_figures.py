@@ -9,7 +9,7 @@ import pytest
 
 import flitwise as fw
 from flitwise._plot.kinds import KINDS
-from support import tiny
+from support import WITH_A_STASH, tiny
 
 NAMES = ["$x^$", "_hidden", "<b>x</b>作"]
 
@@ -19,7 +19,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("figures") / "sweep"
     config = tiny() | {"jobs": {name: {"kind": "synthetic", "load": 0.05} for name in NAMES}}
     define = {"load": lambda load: {"jobs._hidden.load": load}}
-    fw.sweep(config, {"load": [0.1, 0.2]}, define=define, set={"run.records": True}, out=folder)
+    settings = WITH_A_STASH | {"run.records": True}
+    fw.sweep(config, {"load": [0.1, 0.2]}, define=define, set=settings, out=folder)
     return folder
 
 

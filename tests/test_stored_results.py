@@ -10,7 +10,7 @@ import pytest
 import flitwise as fw
 from support import COMMAND, ENDLESS, sets, tiny, write_json
 
-TABLES = ["endpoints", "hops", "latencies", "links", "series", "switches"]
+TABLES = ["endpoints", "hops", "latencies", "links", "series", "stashes", "switches"]
 FILES = {"config.toml", "summary.json", *(f"{name}.parquet" for name in TABLES)}
 RECORDS = {"run.records": True}
 

@@ -29,7 +29,7 @@ def result():
 @pytest.mark.parametrize("name", TABLES)
 def test_every_column_is_documented_in_order(result, name):
     table = getattr(result, name)
-    assert table.num_rows > 0
+    assert (table.num_rows > 0) == (name != "stashes")
     assert table.column_names == documented(name)
 
 

@@ -25,10 +25,13 @@ __all__ = [
     "Dragonfly",
     "Endpoint",
     "FixedOrder",
+    "Hotspot",
+    "Incast",
     "InputQueued",
     "Islip",
     "Job",
     "Length",
+    "Linear",
     "Links",
     "Matrix",
     "Mesh",
@@ -40,7 +43,9 @@ __all__ = [
     "OnOff",
     "Par",
     "Pattern",
+    "Placement",
     "Protocol",
+    "Random",
     "Rate",
     "Routing",
     "Run",
@@ -150,7 +155,7 @@ class Run(Table):
         warmup: The time before measuring. By default, or as `"auto"`, until latency has settled: at
             least ten times a message's longest zero-load latency, and at least 2,000 cycles.
         measure: The time measured. By default twice the least automatic warm-up, and at least
-            10,000 cycles.
+            10,000 cycles, beyond the last job's start; or, if all synthetic jobs stop, until then.
         precision: Measures on until the 95% intervals of accepted load and mean packet latency are
             within this fraction of their values, such as 0.01.
         limit: The time beyond which the run is not prolonged for a warm-up, a precision or the
@@ -265,24 +270,39 @@ class Matrix(Table):
     Attributes:
         path: A square table of bytes, in which rows send to columns.
         scale: What each entry is multiplied by before it is rounded up. Default: 1.0.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
     """
 
     kind = "matrix"
     path: str | PathLike[str]
     scale: float | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Synthetic(Table):
-    """Every NIC sends messages of one size, by a pattern and an arrival process, until the run
-    ends.
+    """Every NIC sends messages of one size, by a pattern and an arrival process, until the job
+    stops or the run ends.
 
     Attributes:
         pattern: Where messages go. Default: "uniform".
         load: What each NIC offers: a fraction of its link's rate, or a rate such as `"32 Gb/s"`.
         message: The size of each message. Default: "1 packet".
         arrivals: When messages are made. Default: "bernoulli".
+        stop: When it makes no more messages, from the beginning of the run. Those that wait are
+            still sent.
         seed: A seed for this job alone, in place of the config's.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
     """
 
     kind = "synthetic"
@@ -290,7 +310,11 @@ class Synthetic(Table):
     load: float | Rate
     message: Size | None = None
     arrivals: Arrivals | None = None
+    stop: Time | None = None
     seed: int | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -300,10 +324,47 @@ class Trace(Table):
     Attributes:
         path: A message list: a `.csv` or `.tsv` with the columns `time_ns, source, destination,
             bytes`.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
     """
 
     kind = "trace"
     path: str | PathLike[str]
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Hotspot(Table):
+    """A share of the messages goes to a few ranks, and the rest is uniform.
+
+    Attributes:
+        targets: The ranks that are favoured, all equally. They send uniform traffic, or none if
+            `share` is 1.
+        share: The part of each other rank's messages that is aimed at the targets. They also get
+            their part of the uniform rest. Default: 1.0.
+    """
+
+    kind = "hotspot"
+    targets: int | Sequence[int]
+    share: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Incast(Table):
+    """Ranks form consecutive sets, in each of which all send to the first. That one only receives.
+
+    Attributes:
+        senders: The senders in each set; the last set may have fewer. By default all send to rank
+            0.
+    """
+
+    kind = "incast"
+    senders: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -323,6 +384,41 @@ class Uniform(Table):
 
     kind = "uniform"
     include_self: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Linear(Table):
+    """Nodes in rising order, at equal steps.
+
+    Attributes:
+        first: The node of rank 0. Avoided nodes are not counted. Default: 0.
+        stride: The step from one rank's node to the next. Avoided nodes are not counted. Default:
+            1.
+        ranks: How many nodes to take. By default all that the rule offers.
+        avoid: Jobs whose nodes are left out before the rule is applied.
+    """
+
+    kind = "linear"
+    first: int | None = None
+    stride: int | None = None
+    ranks: int | None = None
+    avoid: str | Sequence[str] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Random(Table):
+    """Nodes drawn at random, in random order.
+
+    Attributes:
+        seed: A seed for this placement alone, in place of the config's.
+        ranks: How many nodes to take. By default all that the rule offers.
+        avoid: Jobs whose nodes are left out before the rule is applied.
+    """
+
+    kind = "random"
+    seed: int | None = None
+    ranks: int | None = None
+    avoid: str | Sequence[str] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -565,7 +661,10 @@ Allocator: TypeAlias = (
 )
 Arrivals: TypeAlias = Bernoulli | OnOff | Literal["bernoulli"]
 Job: TypeAlias = Matrix | Synthetic | Trace
-Pattern: TypeAlias = NextGroup | Uniform | Literal["next_group", "uniform"]
+Pattern: TypeAlias = (
+    Hotspot | Incast | NextGroup | Uniform | Literal["incast", "next_group", "uniform"]
+)
+Placement: TypeAlias = Linear | Random | Literal["linear", "random"]
 Protocol: TypeAlias = NoneProtocol | Literal["none"]
 Routing: TypeAlias = (
     DimensionOrder

@@ -15,7 +15,7 @@ from flitwise._values import TRUTHS, as_text
 from flitwise._variables import Terms
 
 # The columns that a field may stand for. A table has at most one of each.
-_ALIASES = {"time": ("created_ns", "start_ns", "left_ns"), "size": ("bytes",)}
+_ALIASES = {"time": ("created_ns", "start_ns", "left_ns", "time_ns"), "size": ("bytes",)}
 
 
 @dataclass(frozen=True)

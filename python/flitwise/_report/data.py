@@ -9,6 +9,7 @@ from flitwise._display import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.kinds.load import load_variable
+from flitwise._plot.kinds.stash import has_stash
 from flitwise._plot.request import Detail, Request
 from flitwise._plot.selection import SEED, Run, Selection, group
 from flitwise._report.pool import Pool
@@ -41,7 +42,8 @@ def page_data(selection: Selection) -> dict[str, Any]:
         if pool.characters > _MOST_CHARACTERS:
             break
         alone = replace(selection, runs=[run])
-        figures = [_figure(kind, alone, Request(detail=detail)) for kind in _POINT_KINDS]
+        kinds = [*_POINT_KINDS, "stash"] if has_stash(alone) else _POINT_KINDS
+        figures = [_figure(kind, alone, Request(detail=detail)) for kind in kinds]
         points[run]["figures"] = pool.add(figures)
         drawn += 1
 

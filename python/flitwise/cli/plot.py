@@ -16,8 +16,8 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "kind",
         metavar="KIND",
-        help="load-latency, throughput, compare, split, percentile, pdf, cdf, timeline, hops, map "
-        "or scatter",
+        help="load-latency, throughput, compare, split, percentile, pdf, cdf, timeline, hops, map, "
+        "scatter or stash",
     )
     parser.add_argument(
         "--x", metavar="KEY", help="the variable on the x axis; load-latency also takes accepted"

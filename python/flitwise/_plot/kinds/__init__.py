@@ -11,6 +11,7 @@ from flitwise._plot.kinds.hops import hops
 from flitwise._plot.kinds.load import load_latency, throughput
 from flitwise._plot.kinds.scatter import scatter
 from flitwise._plot.kinds.split import split
+from flitwise._plot.kinds.stash import stash
 from flitwise._plot.kinds.timeline import timeline
 from flitwise._plot.kinds.topology import topology_map
 from flitwise._plot.request import Request
@@ -36,6 +37,7 @@ KINDS = {
     "pdf": Kind("Density of latency", pdf),
     "cdf": Kind("Cumulative distribution of latency", cdf),
     "timeline": Kind("Latency and load over time", timeline),
+    "stash": Kind("Stash occupancy over time", stash, ("by",)),
     "hops": Kind("Path lengths", hops, ("by", "job")),
     "map": Kind("Link load", topology_map, ()),
     "scatter": Kind("Latency of each packet", scatter),
