@@ -43,6 +43,7 @@ __all__ = [
     "OnOff",
     "Par",
     "Pattern",
+    "Periodic",
     "Placement",
     "Protocol",
     "Random",
@@ -261,6 +262,13 @@ class OnOff(Table):
     kind = "on_off"
     turn_on: float
     turn_off: float
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Periodic(Table):
+    """Messages at equal intervals, from a random time in the first. At load 1 they leave no gaps."""
+
+    kind = "periodic"
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -659,7 +667,7 @@ Allocator: TypeAlias = (
     | SeparableOutputFirst
     | Literal["islip", "separable_input_first", "separable_output_first"]
 )
-Arrivals: TypeAlias = Bernoulli | OnOff | Literal["bernoulli"]
+Arrivals: TypeAlias = Bernoulli | OnOff | Periodic | Literal["bernoulli", "periodic"]
 Job: TypeAlias = Matrix | Synthetic | Trace
 Pattern: TypeAlias = (
     Hotspot | Incast | NextGroup | Uniform | Literal["incast", "next_group", "uniform"]

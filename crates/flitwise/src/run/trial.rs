@@ -14,7 +14,7 @@ use crate::job::Extent;
 const FIRST_LOOK_CYCLES: u64 = 64;
 /// A network just below saturation takes thousands of cycles to fill its queues.
 const FILLING_CYCLES: u64 = 8000;
-/// Queues of long messages fill as slowly as those are sent.
+/// Queues of long messages fill as slowly as those are sent, and hold up other jobs meanwhile.
 const FILLING_MESSAGES: u64 = 32;
 
 pub(super) struct Trial {
@@ -37,7 +37,8 @@ impl Trial {
             return None;
         };
         let (cycle, message) = (plan.network.units.cycle, plan.longest_messages[job]);
-        let filled = Ticks(message.0.saturating_mul(FILLING_MESSAGES)).max(cycle * FILLING_CYCLES);
+        let filling = plan.longest_endless_message().0.saturating_mul(FILLING_MESSAGES);
+        let filled = Ticks(filling).max(cycle * FILLING_CYCLES);
         let transit = plan.zero_load[1].ticks + message;
         let Range { start, end } = plan.scopes[job].active;
         (load > 0.0).then(|| Self {

@@ -5,6 +5,7 @@ mod hotspot;
 mod incast;
 mod next_group;
 mod on_off;
+mod periodic;
 mod uniform;
 
 use std::sync::Arc;
@@ -85,9 +86,13 @@ mod tests {
     #[test]
     fn every_process_keeps_its_rate() {
         let bursty = json!({"kind": "on_off", "turn_on": 0.05, "turn_off": 0.2});
-        for (settings, rate) in
-            [(json!("bernoulli"), 1.0), (json!("bernoulli"), 0.02), (bursty, 0.1)]
-        {
+        for (settings, rate) in [
+            (json!("bernoulli"), 1.0),
+            (json!("bernoulli"), 0.02),
+            (bursty, 0.1),
+            (json!("periodic"), 0.3),
+            (json!("periodic"), 1.0),
+        ] {
             let model: Chosen<dyn ArrivalsModel> = serde_json::from_value(settings).unwrap();
             let (arrivals, mut state, mut random) =
                 (model.build(rate).unwrap(), 0, Seed(1).stream());

@@ -123,6 +123,15 @@ fn a_hotspot_gets_its_share_and_its_part_of_the_rest() {
 }
 
 #[test]
+fn long_periodic_messages_fill_their_links_after_the_first() {
+    let job =
+        json!({ "load": 1, "message": "512 packets", "arrivals": "periodic", "placement": [0, 1] });
+    let switch = json!({ "kind": "tiled", "rows": 2, "columns": 2 });
+    let config = json!({ "jobs.main": job, "network.switch": switch, "run": window(2100, 4000) });
+    assert_eq!(main_job(&twelve(config)).injected, Some(1.0));
+}
+
+#[test]
 fn loads_are_those_of_the_active_part_of_the_window() {
     for (times, duration) in [
         (json!({ "start": "15 us" }), 6000.0),
