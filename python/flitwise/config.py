@@ -266,7 +266,7 @@ class OnOff(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Periodic(Table):
-    """Messages at equal intervals, from a random time in the first. At load 1 they leave no gaps."""
+    """Messages at equal intervals, from a random time in the first. At load 1 there is no gap."""
 
     kind = "periodic"
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Arrivals, ArrivalsModel};
 use crate::config::ConfigError;
 
-/// Messages at equal intervals, from a random time in the first. At load 1 they leave no gaps.
+/// Messages at equal intervals, from a random time in the first. At load 1 there is no gap.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Settings {}
