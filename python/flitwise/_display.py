@@ -120,6 +120,9 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
         ("Cycle", _time(findings["cycle_ns"])),
     ]
     yield Section("Network", network)
+    yield _describe_idle_buffer(findings["idle_buffer"])
+    if limit := findings["stash_limit"]:
+        yield _describe_stash_limit(limit)
 
     paths = findings["zero_load_latency"]
     flits = format_count(paths[0]["flits"], "flit")
@@ -136,6 +139,26 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     needs = f"about {format_size(findings['memory_bytes'])}, {threads}"
     yield Section("Run", [("Length", length), ("Needs", needs)])
     yield from _describe_warnings(findings["warnings"])
+
+
+def _describe_idle_buffer(buffer: Mapping[str, Any]) -> Section:
+    rows = [
+        (of["kind"], _time(of["round_trip_ns"]), f"{of['port_share']:.0%}", f"{of['idle']:.0%}")
+        for of in buffer["links"]
+    ]
+    rows.append(("all", "", "", f"{buffer['idle']:.0%}"))
+    title = "Idle buffer: what a round trip of the cable does not need"
+    return Section(title, rows, ("Link", "Round trip", "Ports", "Idle"))
+
+
+def _describe_stash_limit(limit: Mapping[str, Any]) -> Section:
+    loaded, idle = _time(limit["round_trip_ns"]), _time(limit["idle_round_trip_ns"])
+    rows = [
+        ("Pool", f"{format_size(limit['bytes_per_endpoint'])} of whole packets per endpoint"),
+        ("Round trip", f"{loaded} at the limit, {idle} when idle"),
+        ("Limit", f"a load of about {limit['load']:.2g}"),
+    ]
+    return Section("Stash: Little's law under uniform traffic", rows)
 
 
 def _describe_warnings(warnings: Sequence[str]) -> Iterator[Section]:
@@ -186,7 +209,7 @@ def _time(ns: float) -> str:
     return _scaled(ns, ("ns", "us", "ms", "s"))
 
 
-def format_size(size: int) -> str:
+def format_size(size: float) -> str:
     return _scaled(size, ("B", "KB", "MB", "GB", "TB"))
 
 

@@ -43,7 +43,7 @@ pub mod train;
 pub mod units;
 pub mod vc;
 
-pub use analysis::{Deadlock, Findings, ZeroLoad};
+pub use analysis::{Deadlock, Findings, IdleBuffer, IdlePorts, StashLimit, ZeroLoad};
 pub use config::{Config, ConfigError};
 pub use diagnosis::{
     CongestionTree, Diagnosis, LatencySplit, Limit, Resource, Stalls, Utilisation,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::ZeroLoad;
+use super::{IdleBuffer, StashLimit, ZeroLoad};
 use crate::link::Switching;
 use crate::run::Plan;
 
@@ -32,6 +32,10 @@ pub struct Findings {
     pub buffer_bytes_per_switch: u64,
     /// The part of them that its stash may use.
     pub stash_bytes_per_switch: u64,
+    /// The part of the port buffers that their links do not need.
+    pub idle_buffer: IdleBuffer,
+    /// The load that the stash allows, if it holds a copy of each packet.
+    pub stash_limit: Option<StashLimit>,
     /// The flit time of an endpoint link.
     pub cycle_ns: f64,
     /// The least warm-up, if a job is endless.
@@ -55,6 +59,7 @@ impl Plan {
             network.links.iter().zip(counts).map(|(link, n)| (link.name.into(), n.into())).collect()
         };
         let (all, lent) = self.switch_memory(0);
+        let holds_copies = (0..topology.switches()).any(|switch| self.switch_memory(switch).1 > 0);
         Findings {
             endpoints: topology.endpoints(),
             switches: topology.switches(),
@@ -67,6 +72,8 @@ impl Plan {
             zero_load_latency: self.zero_load.to_vec(),
             buffer_bytes_per_switch: all * u64::from(units.flit_bytes),
             stash_bytes_per_switch: lent * u64::from(units.flit_bytes),
+            idle_buffer: IdleBuffer::new(network, &*self.design),
+            stash_limit: holds_copies.then(|| StashLimit::new(network, &*self.design)),
             cycle_ns: units.ns(units.cycle),
             warmup_ns: self.timetable.map(|times| units.ns(times.warmup)),
             measure_ns: self.timetable.map(|times| units.ns(times.measure)),

@@ -2,9 +2,24 @@
 
 mod deadlock;
 mod findings;
+mod idle_buffer;
 pub(crate) mod memory;
+mod stash_limit;
 mod zero_load;
 
 pub use deadlock::Deadlock;
 pub use findings::Findings;
+pub use idle_buffer::{IdleBuffer, IdlePorts};
+pub use stash_limit::StashLimit;
 pub use zero_load::ZeroLoad;
+
+use crate::network::Network;
+use crate::topology::Peer;
+
+/// The wired ports of all switches, by link kind.
+fn ports_by_kind(network: &Network) -> Vec<f64> {
+    let (topology, mut ports) = (&network.topology, vec![0.0; network.links.len()]);
+    let peers = (0..topology.switches()).flat_map(|switch| topology.peers(switch));
+    peers.filter_map(Peer::kind).for_each(|kind| ports[kind.index()] += 1.0);
+    ports
+}

@@ -47,7 +47,7 @@ impl Sensor for Idle {
 
 /// The kind of the link by which a packet leaves each switch. Where the routing draws lots, this
 /// is one draw. A faulty routing's path ends early; a run reports the fault.
-fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkKind> {
+pub(super) fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkKind> {
     let mut packet = Packet { source, destination, flits: 1, ..Packet::default() };
     let notes = vec![0; network.router.routing.notes()];
     let (mut switch, mut kinds) = (network.topology.attachment(source).0, Vec::new());
@@ -79,7 +79,7 @@ fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkKind> {
 }
 
 /// When the last of `flits` flits arrives.
-fn latency(
+pub(super) fn latency(
     network: &Network,
     design: &dyn SwitchDesign,
     outputs: &[LinkKind],
