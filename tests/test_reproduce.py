@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import flitwise as fw
-from flitwise.study import Claim, Estimate, Tolerance
+from flitwise.study import AtLeast, AtMost, Claim, Estimate, Tolerance
 from support import REPOSITORY, tiny
 
 STUDY = '''"""A mesh </script>"""
@@ -31,6 +31,18 @@ def run(study):
     study.claim(Claim("Figure 1", "=right", 0.2, accepted, Tolerance(0.2, "few samples"), True))
     study.claim(Claim("Figure 1", "wrong", 0.3, accepted))
 '''
+
+BOUNDS_AND_A_TABLE = """
+import numpy as np
+from flitwise.study import AtLeast, AtMost, Claim, Estimate
+
+
+def run(study):
+    study.claim(Claim("Figure 1", "gain", AtLeast(3), Estimate(7)))
+    study.claim(Claim("Figure 1", "loss", AtMost(1), Estimate(1.01)))
+    rows = [("=<b>", np.int64(1234567), np.float32(0.5)), ("none", None, np.nan)]
+    study.table("sizes", ("Link", "Count", "Share"), rows, "Sizes <i>")
+"""
 
 
 @pytest.fixture
@@ -81,6 +93,35 @@ def test_a_quick_run_says_so_everywhere_and_withholds_verdicts(cli, study):
         assert "Quick run" in Path("mine-quick", name).read_text()
 
 
+def test_bounds_and_tables_are_shown_and_saved(cli):
+    Path("mine.py").write_text(BOUNDS_AND_A_TABLE)
+    text = " ".join(cli("reproduce", "mine.py", "--out=.").stdout.split())
+    assert "gain at least 3 7 matches loss at most 1 1.01 differs" in text
+    assert "Sizes <i> Link Count Share =<b> 1234567 0.5 none - -" in text
+    assert "5%" not in text
+
+    # The second run replaces the first one's table.
+    summary = fw.reproduce("mine.py", out=".").summary
+    bounds = [(each["relation"], each["paper"], each["tolerance"]) for each in summary["claims"]]
+    assert bounds == [("at least", 3, None), ("at most", 1, None)]
+    assert summary["tables"][0]["rows"] == [["=<b>", 1234567, 0.5], ["none", None, None]]
+    assert "at least" in Path("claims.csv").read_text()
+    assert Path("sizes.csv").read_text() == "Link,Count,Share\n'=<b>,1234567,0.5\nnone,,\n"
+    page = Path("index.html").read_text()
+    assert all(part in page for part in ("at most 1", "=&lt;b&gt;", 'href="sizes.csv"'))
+    assert "<i>" not in page
+
+
+def test_a_new_table_keeps_another_persons_file():
+    Path("mine.py").write_text("def run(study): ...")
+    fw.reproduce("mine.py", out=".")
+    Path("sizes.csv").write_text("mine")
+    Path("mine.py").write_text(BOUNDS_AND_A_TABLE)
+    with pytest.raises(fw.ConfigError, match="would be lost"):
+        fw.reproduce("mine.py", out=".")
+    assert Path("sizes.csv").read_text() == "mine"
+
+
 def test_a_repeat_runs_only_what_changed(study):
     def ran():
         return [point.ran for point in fw.reproduce(study).sweeps["loads"].points]
@@ -111,6 +152,8 @@ def test_another_persons_file_is_kept(study, name):
         ("def run(study:", "SyntaxError"),
         ("def run(study):\n    1 / 0", "line 2: ZeroDivisionError"),
         ("def run(study):\n    study.sweep('../up', 'mesh')", "cannot be called"),
+        ("def run(study):\n    study.table('claims', ['a'], [], '')", "cannot be called"),
+        ("def run(study):\n    study.table('t', ['a'], [[1, 2]], '')", "one cell for each"),
         ("def run(study):\n    study.sweep('a', 'mesh', set={'sed': 1})", "seed"),
     ],
 )
@@ -141,6 +184,28 @@ def test_a_verdict_follows_from_the_value_alone(ours, verdict):
     assert claim.judged(quick=False)["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("ours", "holds"),
+    [(2.99, [AtMost]), (3, [AtLeast, AtMost]), (3.01, [AtLeast]), (None, []), (math.inf, [])],
+)
+def test_a_bound_has_no_tolerance(ours, holds):
+    for bound in (AtLeast, AtMost):
+        verdict = Claim("", "", bound(3), Estimate(ours, ci95=1)).judged(quick=False)["verdict"]
+        assert verdict == ("matches" if bound in holds else "differs")
+
+
+def test_a_tolerance_on_a_bound_is_refused():
+    with pytest.raises(ValueError, match="no tolerance"):
+        Claim("", "", AtLeast(3), Estimate(3), Tolerance(0.1, ""))
+
+
+def test_errors_of_a_difference_add_in_quadrature():
+    assert Estimate(10, 3) - Estimate(4, 4) == Estimate(6, 5)
+    assert Estimate(10, 3) - 10 == Estimate(0, 3)
+    assert Estimate(10, 3) - Estimate(0) == Estimate(10)
+    assert Estimate(10, 3) - Estimate(None) == Estimate(None)
+
+
 def test_relative_errors_of_a_ratio_add_in_quadrature():
     ratio = Estimate(200, 6) / Estimate(100, 4)
     assert (ratio.value, ratio.ci95) == pytest.approx((2, 2 * 0.05))
@@ -161,7 +226,10 @@ def test_quick_stashing_shows_the_shape_of_figure_5():
     )
     assert quarter < 0.95 * whole
     assert whole == pytest.approx(baseline, rel=0.05)
-    assert verdicts(outcome.summary) == ["matches", *[None] * (len(ours) - 1)]
+    assert verdicts(outcome.summary)[:3] == ["matches"] * 3
+    simulated = [claim for claim in outcome.summary["claims"] if "Figure 5" in claim["where"]]
+    assert {claim["verdict"] for claim in simulated} == {None}
+    assert "local,50.0,50.0,95.0,95" in Path("stashing-quick/table-1.csv").read_text()
 
 
 def test_the_manuals_figure_5_is_short_and_runs(monkeypatch):

@@ -39,30 +39,43 @@ def reproduce(
     """
     # These bring in matplotlib, for which a list of the studies should not wait.
     from flitwise._output import Output
-    from flitwise._studies.outcome import Reproduction
+    from flitwise._studies.outcome import CLAIMS_CSV, Reproduction
     from flitwise._studies.study import Study
 
     file = catalogue.find(study)
     module = catalogue.load(file)
-    default = f"{file.stem}-{'quick' if quick else 'full'}"
+    name = catalogue.name_of(file)
+    default = f"{name}-{'quick' if quick else 'full'}"
     folder = Path(default if out is None else out)
 
     def output(name: str, overwrite: bool = False) -> Output:
-        return Output(folder / name, overwrite, signed=True)
+        try:
+            return Output(folder / name, overwrite, signed=True)
+        except ConfigError as error:
+            fix = "choose another folder"
+            raise ConfigError(error.file, error.key, error.problem, fix) from None
 
-    try:
-        page, data = output(PAGE), output("claims.json")
-        # CSV has no place for a signature, so it is ours if the JSON beside it is.
-        table = output("claims.csv", overwrite=data.path.exists())
-    except ConfigError as error:
-        raise ConfigError(error.file, error.key, error.problem, "choose another folder") from None
+    page, data = output(PAGE), output("claims.json")
+    # CSV has no place for a signature, so it is ours if the JSON beside it is, and names it.
+    ours = {CLAIMS_CSV, *_table_files(data.path)} if data.path.exists() else set()
+    # Refused before the work, as the others are.
+    output(CLAIMS_CSV, CLAIMS_CSV in ours)
 
     running = Study(folder, quick, threads, cluster)
     with catalogue.blaming(file):
         module["run"](running)
         title = catalogue.title(module["__doc__"])
-        outcome = Reproduction(file.stem, title, module.get("QUICK", ""), running)
+        outcome = Reproduction(name, title, module.get("QUICK", ""), running)
+    tables = {output(csv, csv in ours): text for csv, text in outcome._csv_files().items()}
     data.write(f"{json.dumps(outcome.summary, indent=2)}\n".encode())
-    table.write(outcome._csv().encode())
+    for table, text in tables.items():
+        table.write(text.encode())
     page.write(outcome._page().encode())
     return outcome
+
+
+def _table_files(summary: Path) -> list[str]:
+    try:
+        return [table["file"] for table in json.loads(summary.read_bytes())["tables"]]
+    except (ValueError, LookupError, TypeError):
+        return []

@@ -15,10 +15,19 @@ from flitwise._native import suggest
 _FOLDER = Path(__file__).with_name("papers")
 
 
+def _bundled() -> dict[str, Path]:
+    files = [*_FOLDER.glob("[!_]*.py"), *_FOLDER.glob("[!_]*/__init__.py")]
+    return {name_of(file): file for file in sorted(files)}
+
+
+def name_of(file: Path) -> str:
+    return file.absolute().parent.name if file.stem == "__init__" else file.stem
+
+
 def titles() -> dict[str, str]:
     """The bundled studies by name, without importing them."""
-    files = sorted(_FOLDER.glob("[!_]*.py"))
-    return {file.stem: title(ast.get_docstring(ast.parse(file.read_bytes()))) for file in files}
+    files = _bundled().items()
+    return {name: title(ast.get_docstring(ast.parse(file.read_bytes()))) for name, file in files}
 
 
 def title(docstring: str | None) -> str:
@@ -29,9 +38,10 @@ def find(study: str | os.PathLike[str]) -> Path:
     text = os.fspath(study)
     if text.lower().endswith(".py"):
         return Path(text)
-    if (name := text.strip().lower()) in titles():
-        return _FOLDER / f"{name}.py"
-    fix = suggest(name, list(titles())) + "; or give a .py file"
+    name, bundled = text.strip().lower(), _bundled()
+    if name in bundled:
+        return bundled[name]
+    fix = suggest(name, list(bundled)) + "; or give a .py file"
     raise ConfigError(text, "", "there is no such study", fix)
 
 
@@ -52,7 +62,7 @@ def blaming(file: Path) -> Iterator[None]:
     except (ConfigError, RuntimeError):
         raise
     except Exception as error:
-        if file.parent == _FOLDER:
+        if file.is_relative_to(_FOLDER):
             raise
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f"line {frame.lineno}" for frame in frames if frame.filename == str(file)]

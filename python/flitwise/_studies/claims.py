@@ -30,6 +30,20 @@ DEFAULT_TOLERANCE = Tolerance(
 )
 
 
+@dataclass(frozen=True)
+class AtLeast:
+    """In place of a paper's value: ours must be this or more, with no tolerance."""
+
+    bound: float
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """In place of a paper's value: ours must be this or less, with no tolerance."""
+
+    bound: float
+
+
 class Estimate(_metrics.Estimate):
     """A `value` and `ci95`, the half-width of its interval. Either is `None` if it is not known."""
 
@@ -54,15 +68,29 @@ class Estimate(_metrics.Estimate):
         found = _metrics.Metric.named(figure, results).estimate(results, chosen.jobs[0])
         return Estimate(found.value, found.ci95)
 
+    def __sub__(self, other: Estimate | float) -> Estimate:
+        """A difference, with the interval that it has if the two errors are independent."""
+        taken = _as_estimate(other)
+        if self.value is None or taken.value is None:
+            return Estimate(None)
+        difference = self.value - taken.value
+        if self.ci95 is None or taken.ci95 is None:
+            return Estimate(difference)
+        return Estimate(difference, math.hypot(self.ci95, taken.ci95))
+
     def __truediv__(self, other: Estimate | float) -> Estimate:
         """A ratio, with the interval that it has if the two errors are small and independent."""
-        divisor = other if isinstance(other, Estimate) else Estimate(other, 0)
+        divisor = _as_estimate(other)
         if self.value is None or not divisor.value:
             return Estimate(None)
         ratio = self.value / divisor.value
         if self.ci95 is None or divisor.ci95 is None:
             return Estimate(ratio)
         return Estimate(ratio, math.hypot(self.ci95, ratio * divisor.ci95) / abs(divisor.value))
+
+
+def _as_estimate(number: Estimate | float) -> Estimate:
+    return number if isinstance(number, Estimate) else Estimate(number, 0)
 
 
 @dataclass(frozen=True)
@@ -72,31 +100,48 @@ class Claim:
     Attributes:
         where: The figure or section that gives it.
         what: What the number is, with its unit.
+        paper: Its value, or a bound on it.
         any_size: Whether a quick run can judge it too.
     """
 
     where: str
     what: str
-    paper: float
+    paper: float | AtLeast | AtMost
     ours: Estimate
     tolerance: Tolerance = DEFAULT_TOLERANCE
     any_size: bool = False
 
+    def __post_init__(self) -> None:
+        if self.is_bound and self.tolerance != DEFAULT_TOLERANCE:
+            raise ValueError("a bound takes no tolerance")
+
+    @property
+    def is_bound(self) -> bool:
+        return isinstance(self.paper, AtLeast | AtMost)
+
     def judged(self, quick: bool) -> dict[str, Any]:
         """The claim as plain data. A wide interval does not help it to match."""
-        ours, ci95 = _finite(self.ours.value), _finite(self.ours.ci95)
-        room = self.tolerance.share * abs(self.paper)
-        verdict = "matches" if ours is not None and abs(ours - self.paper) <= room else "differs"
+        ours, ci95 = finite(self.ours.value), finite(self.ours.ci95)
+        match self.paper:
+            case AtLeast(paper):
+                relation, holds = "at least", ours is not None and ours >= paper
+            case AtMost(paper):
+                relation, holds = "at most", ours is not None and ours <= paper
+            case paper:
+                room = self.tolerance.share * abs(paper)
+                relation, holds = "about", ours is not None and abs(ours - paper) <= room
+        verdict = "matches" if holds else "differs"
         return {
             "where": self.where,
             "what": self.what,
-            "paper": float(self.paper),
+            "relation": relation,
+            "paper": float(paper),
             "ours": ours,
             "ci95": ci95,
-            "tolerance": self.tolerance.share,
+            "tolerance": None if self.is_bound else self.tolerance.share,
             "verdict": None if quick and not self.any_size else verdict,
         }
 
 
-def _finite(number: float | None) -> float | None:
+def finite(number: float | None) -> float | None:
     return float(number) if number is not None and math.isfinite(number) else None

@@ -1,7 +1,7 @@
 """What a study found, as data, as tables and as a page."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,15 @@ from typing import Any
 import jinja2
 
 from flitwise._csv import write_csv
-from flitwise._display import Section, to_html
+from flitwise._display import ABSENT, Section, to_html
 from flitwise._native import __version__
 from flitwise._output import SIGNATURE
-from flitwise._studies.study import QUICK_LABEL, Study
+from flitwise._studies.study import QUICK_LABEL, Cell, Study
 from flitwise._sweep import Sweep
 
+CLAIMS_CSV = "claims.csv"
 _FORMAT = 1
-_COLUMNS = ("where", "what", "paper", "ours", "ci95", "tolerance", "verdict")
+_COLUMNS = ("where", "what", "paper", "ours", "ci95", "tolerance", "verdict", "relation")
 
 
 class Reproduction:
@@ -32,7 +33,7 @@ class Reproduction:
         self.folder: Path = study._folder
         self.sweeps: dict[str, Sweep] = study._sweeps
         self._figures = study._figures
-        tolerances = dict.fromkeys(claim.tolerance for claim in study._claims)
+        tolerances = dict.fromkeys(each.tolerance for each in study._claims if not each.is_bound)
         self.summary: dict[str, Any] = {
             "format": _FORMAT,
             "version": __version__,
@@ -44,6 +45,7 @@ class Reproduction:
             "claims": [claim.judged(study.quick) for claim in study._claims],
             "tolerances": [{"share": each.share, "reason": each.reason} for each in tolerances],
             "figures": [{"file": f"{f.name}.png", "caption": f.caption} for f in self._figures],
+            "tables": study._tables,
             "reports": [f"{sweep}/report.html" for sweep in self.sweeps],
         }
 
@@ -58,14 +60,18 @@ class Reproduction:
             yield Section("", rows, (where, "paper", "ours", "verdict"))
         if rows := [[_percent(each["share"]), each["reason"]] for each in summary["tolerances"]]:
             yield Section("A claim matches if ours is this close to the paper's value", rows)
+        if any(claim["tolerance"] is None for claim in summary["claims"]):
+            yield Section("A bound matches if ours keeps to it, with no tolerance", [])
+        for table in summary["tables"]:
+            cells = [[_text(cell) for cell in row] for row in table["rows"]]
+            yield Section(table["caption"], cells, table["header"])
 
-    def _csv(self) -> str:
+    def _csv_files(self) -> dict[str, str]:
         rows = [
             [*(c[key] for key in _COLUMNS), self.summary["quick"]] for c in self.summary["claims"]
         ]
-        file = StringIO(newline="")
-        write_csv(file, [[*_COLUMNS, "quick"], *rows])
-        return file.getvalue()
+        tables = {t["file"]: _csv([t["header"], *t["rows"]]) for t in self.summary["tables"]}
+        return {CLAIMS_CSV: _csv([[*_COLUMNS, "quick"], *rows]), **tables}
 
     def _page(self) -> str:
         environment = jinja2.Environment(
@@ -88,14 +94,27 @@ class Reproduction:
         return to_html(self._describe())
 
 
+def _csv(rows: Iterable[Iterable[object]]) -> str:
+    file = StringIO(newline="")
+    write_csv(file, rows)
+    return file.getvalue()
+
+
+def _text(cell: Cell) -> str:
+    return ABSENT if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+
+
 def _row(claim: dict[str, Any], with_tolerance: bool) -> list[str]:
     ours = "not measured" if claim["ours"] is None else f"{claim['ours']:.4g}"
     if claim["ours"] is not None and claim["ci95"] is not None:
         ours += f" ± {claim['ci95']:.2g}"
     verdict = claim["verdict"] or "not judged"
-    if claim["verdict"] and with_tolerance:
+    paper = f"{claim['paper']:.6g}"
+    if claim["tolerance"] is None:
+        paper = f"{claim['relation']} {paper}"
+    elif claim["verdict"] and with_tolerance:
         verdict += f" ({_percent(claim['tolerance'])})"
-    return [claim["what"], f"{claim['paper']:.6g}", ours, verdict]
+    return [claim["what"], paper, ours, verdict]
 
 
 def _percent(share: float) -> str:

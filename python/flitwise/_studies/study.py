@@ -1,7 +1,8 @@
 """What a study's module works with."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +12,12 @@ from flitwise._config import Config
 from flitwise._errors import ConfigError, PointError
 from flitwise._output import Output
 from flitwise._plot.draw import FORMATS, encode
-from flitwise._studies.claims import Claim
+from flitwise._studies.claims import Claim, finite
 from flitwise._sweep import Sweep, sweep
 
 QUICK_LABEL = "Quick run: scaled down from the paper"
+
+Cell = str | float | None
 
 
 class Drawn(NamedTuple):
@@ -24,7 +27,7 @@ class Drawn(NamedTuple):
 
 
 class Study:
-    """Runs a study's sweeps, and keeps its figures and claims, all in one folder.
+    """Runs a study's sweeps, and keeps its figures, tables and claims, all in one folder.
 
     Attributes:
         quick: Whether the study should scale itself down.
@@ -37,9 +40,10 @@ class Study:
         self._folder = folder
         self._threads = threads
         self._cluster = cluster
-        self._names: set[tuple[str, str]] = set()
+        self._names = {("table", "claims")}
         self._sweeps: dict[str, Sweep] = {}
         self._figures: list[Drawn] = []
+        self._tables: list[dict[str, Any]] = []
         self._claims: list[Claim] = []
 
     def sweep(
@@ -72,6 +76,18 @@ class Study:
             Output(Path(f"{stem}.{format}"), overwrite=False, signed=True).write(content)
         self._figures.append(Drawn(name, caption, contents["png"]))
 
+    def table(
+        self, name: str, header: Sequence[str], rows: Iterable[Iterable[Cell]], caption: str
+    ) -> None:
+        """Shows rows of text and numbers beside the claims, and saves them as `name`, in CSV."""
+        file = f"{self._place(name, 'table').name}.csv"
+        cells = [[_plain(cell) for cell in row] for row in rows]
+        if not header or any(len(row) != len(header) for row in cells):
+            problem = f"the rows of the table `{name}` do not fit its {len(header)} headings"
+            raise ConfigError(None, "", problem, "give each row one cell for each heading")
+        headings = [str(heading) for heading in header]
+        self._tables.append({"file": file, "caption": caption, "header": headings, "rows": cells})
+
     def claim(self, claim: Claim) -> None:
         """Adds a row to the table of claims."""
         self._claims.append(claim)
@@ -82,3 +98,10 @@ class Study:
             raise ConfigError(None, "", f"a {what} cannot be called `{name}`", fix)
         self._names.add((what, name.casefold()))
         return self._folder / name
+
+
+def _plain(cell: Cell) -> Cell:
+    """JSON has neither numpy's numbers nor NaN."""
+    if cell is None or isinstance(cell, str):
+        return cell
+    return int(cell) if isinstance(cell, Integral) else finite(cell)

@@ -1,1 +1,1 @@
-"""The bundled studies. A module here needs no registering."""
+"""The bundled studies. A module or package here needs no registering."""

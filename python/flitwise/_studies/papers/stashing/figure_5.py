@@ -1,20 +1,12 @@
-"""Stashing in a high-radix switch (Blumrich, Jiang and Dennison, SC 2018)"""
+"""Figure 5: end-to-end reliability under uniform traffic. The claims are those of section VI-A."""
 
-import flitwise as fw
 from flitwise.study import Claim, Estimate, Study
-
-QUICK = "It has 12 groups of the paper's 56, with the same switches and links, and shorter runs."
 
 _LOAD = "jobs.main.load"
 _SATURATION = {"baseline": 0.90, "stash_100": 0.90, "stash_50": 0.90, "stash_25": 0.78}
 
 
 def run(study: Study) -> None:
-    figure_5(study)
-
-
-def figure_5(study: Study) -> None:
-    """End-to-end reliability under uniform traffic. The claims are those of section VI-A."""
     loads = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 1.0]
     settings = {"run.warmup": "6 us", "run.measure": "6 us", "run.limit": "16 us"}
     if study.quick:
@@ -30,9 +22,6 @@ def figure_5(study: Study) -> None:
 
     def ours(figure: str, variant: str, load: float) -> Estimate:
         return Estimate.of(runs, figure, {"variant": variant, _LOAD: load})
-
-    stash = Estimate(fw.check("stashing", set=size)["stash_bytes_per_switch"]) / 1000
-    study.claim(Claim("Section V", "Stash in each switch, KB", 237.5, stash, any_size=True))
 
     # "Very high" loads, and "just before saturation": the last of ours below the paper's limit.
     for variant in ("stash_100", "stash_50"):
