@@ -24,6 +24,7 @@ pub mod buffer;
 pub mod config;
 mod diagnosis;
 mod endpoint;
+mod errors;
 pub mod ids;
 pub mod job;
 pub mod link;
@@ -55,5 +56,5 @@ pub use inventory;
 pub use run::{Monitor, Phase, Plan, Progress, Simulation};
 pub use stats::{
     Column, EngineSummary, Fairness, Intervals, JobSummary, Latency, NetworkSummary, Spread,
-    Status, Summary, Table, Window,
+    Status, Stuck, Summary, Table, Window,
 };

@@ -125,6 +125,8 @@ pub struct LinkSpec {
     pub vcs: u32,
     /// The VCs by which traffic enters the network, if later hops have others on this link.
     pub entry_vcs: VcSet,
+    /// The VCs of speculative packets, if they have any: a second set above the first.
+    pub speculative_vcs: VcSet,
 }
 
 impl LinkSpec {

@@ -1,12 +1,14 @@
 //! Packets.
 
+use std::ops::BitOr;
+
 use flitwise_engine::Ticks;
 
 use crate::trail::Trail;
 
 /// One-bit facts about a packet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flags(u8);
+pub struct Flags(u16);
 
 impl Flags {
     /// Made by a protocol: it belongs to no message and counts towards no job's load.
@@ -15,14 +17,27 @@ impl Flags {
     pub const ACK: Self = Self(1 << 1);
     /// With [`ACK`](Self::ACK): the packet must be sent again.
     pub const NEGATIVE: Self = Self(1 << 2);
-    /// Marked by a protocol on its way. An answer carries the mark back.
-    pub const MARKED: Self = Self(1 << 3);
-    /// The source's switch holds a copy under the packet's tag. An answer carries this back.
-    pub(crate) const STASHED: Self = Self(1 << 4);
+    /// With [`NEGATIVE`](Self::NEGATIVE): the packet was sound but found no room, which does not
+    /// count towards its retry limit.
+    pub const REFUSED: Self = Self(1 << 3);
+    /// It has passed a congested input. An answer carries the mark back.
+    pub const MARKED: Self = Self(1 << 4);
+    /// It may be dropped where it meets congestion.
+    pub const SPECULATIVE: Self = Self(1 << 5);
+    /// Asks for time on its destination's link.
+    pub const REQUEST: Self = Self(1 << 6);
+    /// Says when its destination may send.
+    pub const GRANT: Self = Self(1 << 7);
+    /// Its source has sent it before.
+    pub const RESENT: Self = Self(1 << 8);
     /// The last packet of its message. An answer carries this back.
-    pub(crate) const LAST: Self = Self(1 << 5);
+    pub(crate) const LAST: Self = Self(1 << 9);
     /// It left its source while the run was measuring. An answer carries this back.
-    pub(crate) const MEASURED: Self = Self(1 << 6);
+    pub(crate) const MEASURED: Self = Self(1 << 10);
+    /// Its destination will find it damaged.
+    pub(crate) const CORRUPT: Self = Self(1 << 11);
+    /// It vanishes at the end of its next link.
+    pub(crate) const LOST: Self = Self(1 << 12);
 
     /// Whether all of `flags` are set.
     #[inline]
@@ -35,6 +50,36 @@ impl Flags {
     pub fn insert(&mut self, flags: Self) {
         self.0 |= flags.0;
     }
+
+    /// Clears `flags`.
+    #[inline]
+    pub fn remove(&mut self, flags: Self) {
+        self.0 &= !flags.0;
+    }
+
+    #[inline]
+    fn among(self, flags: Self) -> Self {
+        Self(self.0 & flags.0)
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// What tells a data packet from all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PacketId {
+    /// The sending endpoint.
+    pub source: u32,
+    /// Its message's number among those of the source.
+    pub message: u32,
+    /// Its place in that message.
+    pub index: u32,
 }
 
 /// A packet's header, which travels by value.
@@ -42,7 +87,7 @@ impl Flags {
 pub struct Packet {
     /// When its message was ready to be sent.
     pub created: Ticks,
-    /// When its head left the source.
+    /// When its head first left the source.
     pub injected: Ticks,
     pub(crate) trail: Trail,
     /// The sending endpoint.
@@ -55,24 +100,26 @@ pub struct Packet {
     pub index: u32,
     /// The payload that it carries.
     pub bytes: u32,
-    /// Free for protocols to use. An answer carries it back.
+    /// Free for protocols to use. It starts as the flits of its message from this packet on, and
+    /// an answer carries it back.
     pub scratch: u32,
     pub(crate) route_state: u32,
-    pub(crate) stash_tag: u32,
+    /// Its number in its flow, where flows are numbered.
+    pub(crate) sequence: u32,
     /// Its length.
     pub flits: u16,
     pub(crate) switches_passed: u16,
-    /// The step of the routing's reference path that it took last.
-    pub(crate) step: Option<u8>,
-    pub(crate) job: u8,
     /// One-bit facts.
     pub flags: Flags,
+    /// One more than its last step, and zero before the first: an `Option` would not fit.
+    pub(crate) steps: u8,
+    pub(crate) job: u8,
 }
 
 impl Packet {
     /// A one-flit control packet from this packet's destination back to its source.
     pub fn answer(&self, flags: Flags) -> Self {
-        let echoed = self.flags.0 & !(Flags::ACK.0 | Flags::NEGATIVE.0);
+        let echoed = self.flags.among(Flags::MARKED | Flags::LAST | Flags::MEASURED);
         Self {
             source: self.destination,
             destination: self.source,
@@ -80,10 +127,48 @@ impl Packet {
             trail: Trail::default(),
             route_state: 0,
             switches_passed: 0,
-            step: None,
-            flags: Flags(flags.0 | echoed | Flags::CONTROL.0),
+            steps: 0,
+            flags: flags | echoed | Flags::CONTROL,
             ..*self
         }
+    }
+
+    /// Whether it is part of a message.
+    #[inline(always)]
+    pub fn is_data(&self) -> bool {
+        !self.flags.has(Flags::CONTROL)
+    }
+
+    /// Whether it acknowledges a packet that has arrived for good.
+    #[inline(always)]
+    pub fn is_positive_ack(&self) -> bool {
+        self.flags.among(Flags::ACK | Flags::NEGATIVE) == Flags::ACK
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_intact(&self) -> bool {
+        self.flags.among(Flags::CORRUPT | Flags::LOST) == Flags::default()
+    }
+
+    /// The source and destination of this data packet, or of the one that this answers.
+    #[inline]
+    pub fn flow(&self) -> (u32, u32) {
+        match self.flags.among(Flags::ACK | Flags::GRANT) == Flags::default() {
+            true => (self.source, self.destination),
+            false => (self.destination, self.source),
+        }
+    }
+
+    /// This data packet, or the one that this answers.
+    #[inline]
+    pub fn id(&self) -> PacketId {
+        PacketId { source: self.flow().0, message: self.message, index: self.index }
+    }
+
+    /// The step of the routing's reference path that it took last.
+    #[inline(always)]
+    pub(crate) fn step(&self) -> Option<u8> {
+        self.steps.checked_sub(1)
     }
 }
 

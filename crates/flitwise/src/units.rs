@@ -33,6 +33,16 @@ impl Units {
         })
     }
 
+    /// The setting `key`, a time that must be above zero.
+    pub fn duration(&self, key: &str, time: &Time) -> Result<Ticks, ConfigError> {
+        match self.ticks(time).map_err(|error| error.within(key))? {
+            Ticks::ZERO => {
+                Err(ConfigError::new(key, format!("{time} is too short"), "use at least 1 cycle"))
+            }
+            ticks => Ok(ticks),
+        }
+    }
+
     /// The nearest tick to a number of nanoseconds.
     pub fn ticks_of_ns(&self, ns: f64) -> Result<Ticks, ConfigError> {
         let ticks = (ns * self.ticks_per_ns).round();
@@ -94,6 +104,25 @@ impl Units {
         }
         let fix = format!("use at most {MAX_BUFFER_FLITS} flits");
         Err(ConfigError::new("", format!("{size} is out of range"), fix))
+    }
+
+    /// The setting `key` in whole flits, of which it must have the `least`.
+    pub fn at_least(&self, key: &str, size: &Size, least: u32) -> Result<u32, ConfigError> {
+        match self.buffer_flits(size).map_err(|error| error.within(key))? {
+            flits if flits >= least => Ok(flits),
+            _ => {
+                let unit = if least == self.packet_flits {
+                    "1 packet".into()
+                } else {
+                    format!("{least} flits")
+                };
+                Err(ConfigError::new(
+                    key,
+                    format!("{size} is too small"),
+                    format!("use at least \"{unit}\""),
+                ))
+            }
+        }
     }
 
     /// The flits that carry `bytes`. Even an empty message takes one.

@@ -1,6 +1,7 @@
 //! The typed config, and what models use to declare their own settings.
 
 mod common;
+mod auto;
 mod error;
 mod job;
 mod network;
@@ -15,6 +16,9 @@ mod tables;
 pub use common::WithCommon;
 pub use error::{ConfigError, distinct_below, in_range, suggest};
 pub use job::{JobConfig, JobSettings, Placement, PlacementSettings};
+pub use crate::errors::ErrorsConfig;
+pub use crate::protocol::RetransmissionConfig;
+pub use auto::AutoOr;
 pub use network::{EndpointConfig, LinksConfig, NetworkConfig, NodeConfig};
 pub use one_or_many::OneOrMany;
 pub use overrides::set;

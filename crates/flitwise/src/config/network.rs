@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::parse::pass_up;
 use super::{Chosen, Length, PerLink, Rate, Size, Time};
 use crate::endpoint::QueueOrder;
+use crate::errors::ErrorsConfig;
 use crate::link::{CreditReturn, Switching};
-use crate::protocol::ProtocolModel;
+use crate::protocol::{ProtocolModel, RetransmissionConfig};
 use crate::routing::RoutingModel;
 use crate::switch::SwitchModel;
 use crate::topology::TopologyModel;
@@ -51,6 +52,12 @@ pub struct NetworkConfig {
     /// The hosts that own the NICs.
     #[serde(default)]
     pub node: NodeConfig,
+    /// Packets that links and switches damage or lose.
+    #[serde(default)]
+    pub errors: ErrorsConfig,
+    /// When packets are sent again.
+    #[serde(default)]
+    pub retransmission: RetransmissionConfig,
     /// Further protocols, whose hooks run in this order.
     #[serde(default)]
     pub protocols: Vec<Chosen<dyn ProtocolModel>>,
@@ -92,6 +99,9 @@ pub struct LinksConfig {
     pub length: Option<PerLink<Length>>,
     /// How a receiver holds back its sender.
     pub flow_control: FlowControl,
+    /// Whether a link itself sends again what it has damaged or lost. By default only endpoint
+    /// links do, and only if the stash retransmits, which cannot cover them.
+    pub retry: Option<PerLink<bool>>,
 }
 
 /// How a receiver holds back its sender.
@@ -113,6 +123,11 @@ pub struct EndpointConfig {
     pub congestion_control: Chosen<dyn ProtocolModel>,
     /// How waiting messages are queued.
     pub send_queues: QueueOrder,
+    /// Whether it keeps each packet until it is acknowledged, and sends it again if need be.
+    pub retransmit: bool,
+    /// Its room for packets of ordered jobs that come before their turn. What does not fit is
+    /// dropped, and must be sent again. By default there is no limit.
+    pub reorder_buffer: Option<Size>,
 }
 
 impl Default for EndpointConfig {
@@ -121,6 +136,8 @@ impl Default for EndpointConfig {
             acks: false,
             congestion_control: Chosen::of_kind("none"),
             send_queues: QueueOrder::PerDestination,
+            retransmit: false,
+            reorder_buffer: None,
         }
     }
 }

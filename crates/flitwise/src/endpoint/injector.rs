@@ -1,7 +1,5 @@
 //! An endpoint's side of its link to the switch.
 
-use std::collections::VecDeque;
-
 use flitwise_engine::Ticks;
 
 use crate::buffer::{BufferShape, Credits};
@@ -9,6 +7,7 @@ use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
+use crate::protocol::Trays;
 use crate::train::Train;
 
 /// Sends one data packet at a time, on its VCs in turn, and control packets ahead of it.
@@ -16,7 +15,7 @@ use crate::train::Train;
 pub(super) struct Injector {
     pub(super) free_at: Ticks,
     pub(super) flits_sent: u64,
-    pub(super) control_queue: VecDeque<Packet>,
+    pub(super) trays: Trays,
     /// The unsent flits of the control packet and of the data packet; none if there is no packet.
     unsent: [Train; 2],
     headers: [Packet; 2],
@@ -33,7 +32,7 @@ impl Injector {
             credits: Credits::new(buffer),
             free_at: Ticks::ZERO,
             flits_sent: 0,
-            control_queue: VecDeque::new(),
+            trays: Trays::default(),
             unsent: [Train::default(); 2],
             headers: [Packet::default(); 2],
             next_vc: [0; 2],
@@ -52,7 +51,9 @@ impl Injector {
 
     #[inline]
     pub(super) fn is_sending(&self) -> bool {
-        self.unsent.iter().any(|rest| rest.flits > 0) || !self.control_queue.is_empty()
+        self.unsent.iter().any(|rest| rest.flits > 0)
+            || !self.trays.control.is_empty()
+            || !self.trays.resent.is_empty()
     }
 
     /// A VC on which the data packet could go on, if there is such a packet.
@@ -72,7 +73,7 @@ impl Injector {
         pace: Pace,
     ) -> Option<(Train, &Packet)> {
         if self.unsent[CONTROL].flits == 0
-            && let Some(packet) = self.control_queue.pop_front()
+            && let Some(packet) = self.trays.control.pop_front()
         {
             (self.unsent[CONTROL], self.headers[CONTROL]) = (Train::whole(&packet), packet);
         }

@@ -7,9 +7,9 @@ mod send_queues;
 
 use backlog::Backlog;
 pub(crate) use backlog::MOST_WAITING;
-use flitwise_engine::Ticks;
+use flitwise_engine::{Seed, Stream, Ticks};
 use injector::Injector;
-use receiver::Receiver;
+use receiver::{Arrival, Receiver};
 pub use send_queues::QueueOrder;
 
 use crate::buffer::{BufferShape, Credit};
@@ -33,6 +33,10 @@ pub(crate) struct Endpoint {
     injector: Injector,
     /// By job.
     pub(crate) counts: Box<[EndpointCounts]>,
+    /// When the protocols will let a waiting message go on, if they let none at the last try.
+    admitted_from: Ticks,
+    /// For the errors of its link.
+    random: Option<Box<Stream>>,
 }
 
 /// How an endpoint fares that has something to send.
@@ -50,12 +54,16 @@ impl Endpoint {
     pub(crate) fn new(
         id: u32,
         port: Port,
+        error_seed: Option<Seed>,
         network: &Network,
         buffer: &BufferShape,
         jobs: &[Box<dyn Job>],
     ) -> Self {
-        let hooks: Box<[_]> =
-            network.protocols.iter().filter_map(|protocol| protocol.in_endpoint(id)).collect();
+        let hooks: Box<[_]> = network
+            .protocols
+            .iter()
+            .filter_map(|protocol| protocol.in_endpoint(id, network))
+            .collect();
         Self {
             port,
             next_timer: earliest_timer(&hooks),
@@ -64,6 +72,8 @@ impl Endpoint {
             receiver: Receiver::new(id),
             counts: vec![EndpointCounts::default(); jobs.len()].into(),
             hooks,
+            admitted_from: Ticks::NEVER,
+            random: error_seed.map(|seed| Box::new(seed.child(id.into()).stream())),
         }
     }
 
@@ -98,13 +108,20 @@ impl Endpoint {
         }
         if self.injector.free_at <= now {
             if self.injector.wants_packet()
-                && (self.backlog.has_waiting() || self.backlog.next_message() <= now)
+                && (self.backlog.has_waiting()
+                    || self.backlog.next_message() <= now
+                    || !self.injector.trays.resent.is_empty())
             {
                 self.load_packet(now, network, tally);
             }
-            if let Some((train, header)) = self.injector.send(now, self.port, network, pace) {
+            if let Some((mut train, header)) = self.injector.send(now, self.port, network, pace) {
                 let mut header = train.is_head().then_some(*header);
-                header.iter_mut().for_each(|header| self.depart(header, now, tally));
+                if let Some(header) = &mut header {
+                    tally.count_injection(header, now, &mut self.counts);
+                    if !self.hooks.is_empty() {
+                        train.first += self.depart(header, now, network, tally);
+                    }
+                }
                 switch(&train, header.as_ref());
             }
         }
@@ -128,29 +145,37 @@ impl Endpoint {
         } else {
             Ticks::NEVER
         };
-        credit.min(if self.injector.wants_packet() {
-            self.backlog.next_message()
-        } else {
-            Ticks::NEVER
-        })
+        match (self.injector.wants_packet(), self.backlog.has_waiting()) {
+            (true, true) => credit.min(self.backlog.next_message()).min(self.admitted_from),
+            (true, false) => credit.min(self.backlog.next_message()),
+            (false, _) => credit,
+        }
     }
 
     #[inline(never)]
     fn receive(&mut self, now: Ticks, tally: &mut Tally) {
         while let Some(arrival) = self.receiver.take_due(now) {
             let mut context = context(&mut self.injector, now, tally);
-            let dropped = self
-                .hooks
-                .iter_mut()
-                .any(|hook| hook.arrival(&arrival.packet, &mut context) == Fate::Drop);
+            let mut fates =
+                self.hooks.iter_mut().map(|hook| hook.arrival(&arrival.packet, &mut context));
+            match fates.find(|&fate| fate != Fate::Pass) {
+                None => self.receiver.deliver(&arrival, tally, &mut self.counts),
+                Some(Fate::Drop) => tally.count_drop(&arrival.packet, now),
+                Some(_) => {}
+            }
             tally.packets_ended += 1;
-            if dropped {
-                tally.count_drop(&arrival.packet);
-            } else {
-                self.receiver.deliver(&arrival, tally, &mut self.counts);
+            if !self.injector.trays.released.is_empty() {
+                self.deliver_released(arrival.time, tally);
             }
         }
         self.next_timer = earliest_timer(&self.hooks);
+    }
+
+    #[cold]
+    fn deliver_released(&mut self, time: Ticks, tally: &mut Tally) {
+        for packet in self.injector.trays.released.drain(..) {
+            self.receiver.deliver(&Arrival { time, packet }, tally, &mut self.counts);
+        }
     }
 
     #[inline(never)]
@@ -163,20 +188,40 @@ impl Endpoint {
 
     #[inline(never)]
     fn load_packet(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
-        let admits =
-            |destination, flits| self.hooks.iter().all(|hook| hook.admits(destination, flits));
+        if let Some(packet) = self.injector.trays.resent.pop_front() {
+            return self.injector.load(packet);
+        }
+        self.admitted_from = Ticks::NEVER;
+        let admits = |destination, flits| {
+            let times = self.hooks.iter().map(|hook| hook.admits_from(destination, flits));
+            let from = times.fold(Ticks::ZERO, Ticks::max);
+            self.admitted_from = self.admitted_from.min(from);
+            from <= now
+        };
         if let Some(packet) = self.backlog.next_packet(now, network, tally, admits) {
             self.injector.load(packet);
             tally.packets_made += 1;
         }
     }
 
+    /// Shows a head to the protocols and to its link's errors. Returns how long retries delay it.
     #[inline(always)]
-    fn depart(&mut self, packet: &mut Packet, now: Ticks, tally: &mut Tally) {
-        tally.count_injection(packet, now, &mut self.counts);
+    fn depart(
+        &mut self,
+        packet: &mut Packet,
+        now: Ticks,
+        network: &Network,
+        tally: &mut Tally,
+    ) -> Ticks {
         let mut context = context(&mut self.injector, now, tally);
         self.hooks.iter_mut().for_each(|hook| hook.departure(packet, &mut context));
         self.next_timer = earliest_timer(&self.hooks);
+        let (Some(random), Some(errors)) = (&mut self.random, &network.errors) else {
+            return Ticks::ZERO;
+        };
+        let delay = errors.cross_link(packet, (LinkKind::ENDPOINT, now), network, random, tally);
+        self.injector.free_at += delay;
+        delay
     }
 
     /// Queues a control packet that the switch has made.
@@ -227,9 +272,5 @@ fn context<'a>(
     now: Ticks,
     tally: &'a mut Tally,
 ) -> EndpointContext<'a> {
-    EndpointContext {
-        now,
-        control_queue: &mut injector.control_queue,
-        packets_made: &mut tally.packets_made,
-    }
+    EndpointContext { now, trays: &mut injector.trays, tally }
 }

@@ -11,7 +11,7 @@ use crate::train::Train;
 
 /// A packet, and when its tail arrives.
 pub(super) struct Arrival {
-    time: Ticks,
+    pub(super) time: Ticks,
     pub(super) packet: Packet,
 }
 
@@ -99,12 +99,12 @@ impl Receiver {
             records.push((time, *packet));
         }
         let job = &mut tally.jobs[index];
-        if !flags.has(Flags::CONTROL) {
+        if packet.is_data() {
             job.count_packet(packet, time, &mut counts[index]);
             if let Some((bytes, measured)) = self.assemble(packet) {
                 job.count_delivery(packet, time, bytes, measured);
             }
-        } else if flags.has(Flags::ACK) && !flags.has(Flags::NEGATIVE) {
+        } else if packet.is_positive_ack() {
             job.counts.packets_acknowledged += u64::from(flags.has(Flags::MEASURED));
             if let Some((_, true)) = self.assemble(packet) {
                 job.round_trip.record(time - packet.created);

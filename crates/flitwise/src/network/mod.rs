@@ -12,10 +12,11 @@ use timing::Timing;
 
 use crate::config::{Chosen, ConfigError, NetworkConfig, PerLink, in_range};
 use crate::endpoint::QueueOrder;
+use crate::errors::Errors;
 use crate::ids::{LinkKind, MAX_VCS, Port, VcSet};
 use crate::link::{CreditReturn, LinkSpec, Switching};
 use crate::node::Nodes;
-use crate::protocol::{Acks, Protocol};
+use crate::protocol::{Protocol, Retransmission, Stack, Timeout};
 use crate::routing::{Candidate, Hops, Router, Step, Terrain};
 use crate::topology::Topology;
 use crate::trail::TrailLayout;
@@ -33,12 +34,21 @@ pub struct Network {
     pub topology: Arc<dyn Topology>,
     /// The hosts.
     pub nodes: Nodes,
+    /// A full packet's way to the farthest endpoint and back, when idle. It depends on the switch,
+    /// and so is zero until that has been designed.
+    pub round_trip: Ticks,
+    /// The part of an input's buffer above which the data that passes it is marked.
+    pub marks_above: Option<f64>,
+    pub(crate) errors: Option<Errors>,
+    pub(crate) retransmission: Retransmission,
     pub(crate) router: Router,
     pub(crate) reference_path: Vec<Step>,
     pub(crate) trail_layout: TrailLayout,
     pub(crate) vcs_needed: Vec<u32>,
     pub(crate) protocols: Vec<Box<dyn Protocol>>,
     pub(crate) acks: bool,
+    /// By job.
+    ordered: Box<[bool]>,
     pub(crate) queue_order: QueueOrder,
     /// The VCs on which endpoints inject data, and those for control packets.
     pub(crate) data_vcs: VcSet,
@@ -46,9 +56,10 @@ pub struct Network {
 }
 
 impl Network {
-    /// Errors are placed within `network`.
+    /// `ordered` says of each job whether it is. Errors are placed within `network`.
     pub(crate) fn new(
         config: &NetworkConfig,
+        ordered: &[bool],
         warnings: &mut Vec<String>,
     ) -> Result<Self, ConfigError> {
         let topology = config.topology.build().map_err(|error| error.within("topology"))?;
@@ -74,13 +85,20 @@ impl Network {
         warnings.extend(routing.warning());
         let reference_path = routing.reference_path().to_vec();
 
-        let protocols = protocols(config, &*topology, units)?;
+        let Stack { protocols, errors, retransmission } =
+            Stack::new(config, &*topology, units, ordered, warnings)?;
         let control = u32::from(protocols.iter().any(|protocol| protocol.sends_packets()));
         let needs = |kind| config.vc_policy.needs(&reference_path, LinkKind(kind as u8));
         let mut vcs_needed: Vec<u32> = (0..links.len()).map(needs).collect();
         vcs_needed[0] = vcs_needed[0].max(1 + control);
-        let vcs = vcs(config, topology.link_kinds(), &vcs_needed)?;
-        links.iter_mut().zip(&vcs).for_each(|(link, &vcs)| link.vcs = vcs);
+        let classes = 1 + u32::from(config.switch.demands().speculative_vcs);
+        vcs_needed.iter_mut().for_each(|vcs| *vcs *= classes);
+        let mut vcs = vcs(config, topology.link_kinds(), &vcs_needed)?;
+        for (link, vcs) in links.iter_mut().zip(&mut vcs) {
+            link.vcs = *vcs;
+            *vcs /= classes;
+            link.speculative_vcs = VcSet::range(*vcs, link.vcs);
+        }
 
         if config.credit_return.is_some() && config.switching.longest_train() == 1 {
             let problem = "this switching moves single flits, so this key would be ignored";
@@ -108,13 +126,23 @@ impl Network {
             router: Router { routing, policy: config.vc_policy.build(&reference_path, &vcs) },
             reference_path,
             vcs_needed,
+            round_trip: Ticks::ZERO,
+            marks_above: protocols.iter().filter_map(|it| it.marks_above()).reduce(f64::min),
+            errors,
+            retransmission,
             protocols,
             acks: config.endpoint.acks,
+            ordered: ordered.into(),
             queue_order: config.endpoint.send_queues,
-            data_vcs: VcSet::range(0, vcs[0] - control),
+            // If later packets overtook on the first link, their copies could fill a stash and shut
+            // out the one for which they wait.
+            data_vcs: VcSet::range(0, if ordered.contains(&true) { 1 } else { vcs[0] - control }),
             control_vcs: VcSet::range(vcs[0] - control, vcs[0]),
         };
         network.mark_entry_vcs();
+        for link in network.links.iter_mut().filter(|link| !link.entry_vcs.is_empty()) {
+            link.entry_vcs.0 |= link.speculative_vcs.0;
+        }
         Ok(network)
     }
 
@@ -149,25 +177,15 @@ impl Network {
         self.pace.core.period() + self.pace.core.floor(self.link(kind).latency)
     }
 
+    /// Whether endpoints can tell the order of a job's packets.
+    pub(crate) fn numbers_packets_of(&self, job: usize) -> bool {
+        self.ordered[job] || self.retransmission.timeout != Timeout::Never
+    }
+
     /// Whether the routing reads queues.
     pub fn is_adaptive(&self) -> bool {
         self.router.routing.is_adaptive()
     }
-}
-
-fn protocols(
-    config: &NetworkConfig,
-    topology: &dyn Topology,
-    units: Units,
-) -> Result<Vec<Box<dyn Protocol>>, ConfigError> {
-    let listed =
-        config.protocols.iter().enumerate().map(|(at, model)| (format!("protocols[{at}]"), model));
-    let chosen = listed
-        .chain([("endpoint.congestion_control".to_owned(), &config.endpoint.congestion_control)]);
-    let built =
-        chosen.map(|(key, model)| model.build(topology, units).map_err(|error| error.within(&key)));
-    let acks = config.endpoint.acks.then(|| Ok(Box::new(Acks) as Box<dyn Protocol>));
-    built.chain(acks).collect()
 }
 
 fn vcs(config: &NetworkConfig, kinds: &[&str], needed: &[u32]) -> Result<Vec<u32>, ConfigError> {

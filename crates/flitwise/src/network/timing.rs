@@ -53,6 +53,7 @@ impl Timing {
                 credit_latency,
                 vcs: 0,
                 entry_vcs: VcSet::default(),
+                speculative_vcs: VcSet::default(),
             }
         };
         let links: Vec<_> = (0..kinds.len()).map(link).collect();

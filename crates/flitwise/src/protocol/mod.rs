@@ -2,16 +2,27 @@
 //! are queued. A site without hooks pays one test of an empty list for them.
 
 mod acks;
+mod checksum;
+mod ecn;
+mod ledger;
 mod none;
+mod resend;
+mod sequence;
+mod stack;
 
 use std::collections::VecDeque;
 
-pub(crate) use acks::Acks;
 use flitwise_engine::Ticks;
+pub(crate) use ledger::Timeout;
+pub use ledger::{Ledger, Outcome};
+pub use stack::RetransmissionConfig;
+pub(crate) use stack::{Retransmission, Stack};
 
 use crate::config::{ConfigError, Family};
 use crate::ids::Port;
+use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::stats::{Event, Setback, Tally};
 use crate::topology::Topology;
 use crate::units::Units;
 
@@ -32,7 +43,7 @@ impl Family for dyn ProtocolModel {
 /// A protocol, with a half in each endpoint, in each switch, or in both.
 pub trait Protocol: Send + Sync {
     /// Its half in an endpoint.
-    fn in_endpoint(&self, _endpoint: u32) -> Option<Box<dyn EndpointHooks>> {
+    fn in_endpoint(&self, _endpoint: u32, _network: &Network) -> Option<Box<dyn EndpointHooks>> {
         None
     }
 
@@ -44,6 +55,16 @@ pub trait Protocol: Send + Sync {
     /// Whether it creates packets, which enter the network on a VC of their own.
     fn sends_packets(&self) -> bool {
         false
+    }
+
+    /// Whether it relies on acknowledgements. It then sees each packet's once.
+    fn needs_acks(&self) -> bool {
+        false
+    }
+
+    /// Has switches mark the data that passes an input whose buffer is fuller than this part.
+    fn marks_above(&self) -> Option<f64> {
+        None
     }
 
     /// The positive latency of its signals, if it sends any. No window is longer.
@@ -64,14 +85,17 @@ pub enum Fate {
     Pass,
     /// It is discarded.
     Drop,
+    /// An endpoint's hook has taken it, to [release](EndpointContext::release) it later or as a
+    /// duplicate. In a switch this is a drop that is not counted.
+    Keep,
 }
 
 /// A protocol's half in one endpoint.
 pub trait EndpointHooks: Send {
-    /// Whether the next packet for `destination` may leave. The endpoint asks again after each
+    /// From when the next packet for `destination` may leave. The endpoint asks again after each
     /// arrival, departure and timer, so the answer must change only in those hooks.
-    fn admits(&self, _destination: u32, _flits: u16) -> bool {
-        true
+    fn admits_from(&self, _destination: u32, _flits: u16) -> Ticks {
+        Ticks::ZERO
     }
 
     /// A packet's head leaves.
@@ -95,16 +119,51 @@ pub trait EndpointHooks: Send {
 pub struct EndpointContext<'a> {
     /// The time.
     pub now: Ticks,
-    pub(crate) control_queue: &'a mut VecDeque<Packet>,
-    pub(crate) packets_made: &'a mut u64,
+    pub(crate) trays: &'a mut Trays,
+    pub(crate) tally: &'a mut Tally,
+}
+
+/// The packets that hooks have handed to their endpoint.
+#[derive(Default)]
+pub(crate) struct Trays {
+    pub(crate) control: VecDeque<Packet>,
+    pub(crate) resent: VecDeque<Packet>,
+    pub(crate) released: Vec<Packet>,
 }
 
 impl EndpointContext<'_> {
     /// Sends a control packet, ahead of any data.
     pub fn send(&mut self, mut packet: Packet) {
         packet.flags.insert(Flags::CONTROL);
-        self.control_queue.push_back(packet);
-        *self.packets_made += 1;
+        self.trays.control.push_back(packet);
+        self.tally.packets_made += 1;
+    }
+
+    /// Sends a data packet once more, ahead of any new data.
+    pub fn resend(&mut self, mut packet: Packet) {
+        packet.flags.insert(Flags::RESENT);
+        self.count(Event::Retransmission, &packet);
+        self.trays.resent.push_back(packet);
+        self.tally.packets_made += 1;
+    }
+
+    /// From an arrival hook: delivers a packet that was kept, after the one that has just come.
+    pub fn release(&mut self, packet: Packet) {
+        self.trays.released.push(packet);
+    }
+
+    /// Says that a timer may act at `time`, so that silence until then is no deadlock.
+    pub fn expect_activity(&mut self, time: Ticks) {
+        self.tally.expect_activity(time);
+    }
+
+    /// Ends the run as stuck, because a packet has passed the retry limit.
+    pub fn give_up(&mut self, packet: &Packet) {
+        self.tally.give_up(packet, self.now, Setback::Retries);
+    }
+
+    pub(crate) fn count(&mut self, event: Event, packet: &Packet) {
+        self.tally.count(event, packet);
     }
 }
 

@@ -44,7 +44,7 @@ impl Route {
     #[inline]
     pub fn stamp(&self, packet: &mut Packet) {
         packet.route_state = self.state;
-        packet.step = self.step();
+        packet.steps = self.step.wrapping_add(1);
         packet.trail.mark_detour(self.detours);
         packet.switches_passed = packet.switches_passed.saturating_add(1);
     }

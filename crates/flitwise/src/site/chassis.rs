@@ -1,6 +1,6 @@
 //! What surrounds a switch, whatever its model.
 
-use flitwise_engine::{Seed, Stages, Ticks, Wheel};
+use flitwise_engine::{Seed, Stages, Stream, Ticks, Wheel};
 
 use super::hooks::Hooks;
 use crate::endpoint::Endpoint;
@@ -17,6 +17,7 @@ pub(super) struct Wire {
     pub(super) flits_sent: u64,
     /// Flits that the input buffer can still take, counting those on their way to it.
     pub(super) input_room: u32,
+    pub(super) input_capacity: u32,
     /// The far switch, or the endpoint's index in this site.
     pub(super) peer: u32,
     pub(super) peer_port: Port,
@@ -40,12 +41,15 @@ pub struct Chassis {
     pub(crate) endpoints: Box<[Endpoint]>,
     pub(super) endpoint_stages: Stages,
     pub(super) hooks: Option<Box<Hooks>>,
+    /// For the errors of the switch and of its links.
+    pub(super) random: Option<Box<Stream>>,
+    /// Whether arriving packets may be marked or dropped.
+    pub(super) inspects: bool,
     pub(super) notes: Box<[u32]>,
     /// The switch's number.
     pub id: u32,
     /// The root of the switch's random numbers.
     pub seed: Seed,
-    input_capacity: u64,
 }
 
 impl Chassis {
@@ -58,6 +62,9 @@ impl Chassis {
         jobs: &[Box<dyn Job>],
     ) -> Self {
         let mut endpoints = Vec::new();
+        let error_seed = network.errors.as_ref().map(|errors| {
+            errors.seed.map_or(seed, |own| Seed(own).child(id.into())).named("errors")
+        });
         let wire = |(port, peer): (u16, Peer)| {
             assert!(
                 network.topology.is_mutual(id, Port(port)),
@@ -65,11 +72,24 @@ impl Chassis {
             );
             let Some(kind) = peer.kind() else { return Wire::default() };
             let buffer = design.input_buffer(kind);
-            let wire = Wire { input_room: buffer.capacity(), kind, wired: true, ..Wire::default() };
+            let wire = Wire {
+                input_room: buffer.capacity(),
+                input_capacity: buffer.capacity(),
+                kind,
+                wired: true,
+                ..Wire::default()
+            };
             match peer {
                 Peer::Switch { switch, port, .. } => Wire { peer: switch, peer_port: port, ..wire },
                 Peer::Endpoint(endpoint) => {
-                    endpoints.push(Endpoint::new(endpoint, Port(port), network, &buffer, jobs));
+                    endpoints.push(Endpoint::new(
+                        endpoint,
+                        Port(port),
+                        error_seed,
+                        network,
+                        &buffer,
+                        jobs,
+                    ));
                     Wire { peer: endpoints.len() as u32 - 1, ..wire }
                 }
                 Peer::Unwired => wire,
@@ -77,11 +97,14 @@ impl Chassis {
         };
         let wires: Box<[Wire]> = (0..).zip(network.topology.peers(id)).map(wire).collect();
         let mut wheel = Wheel::new(network.pace.core, sleepless);
+        let endpoint_stages = wheel.add(endpoints.len().max(1));
+        let hooks = Hooks::new(id, network, &mut wheel);
         Self {
-            endpoint_stages: wheel.add(endpoints.len().max(1)),
-            hooks: Hooks::new(id, network, &mut wheel),
+            endpoint_stages,
+            inspects: hooks.is_some() || network.errors.is_some() || network.marks_above.is_some(),
+            hooks,
+            random: error_seed.map(|seed| Box::new(seed.stream())),
             wheel,
-            input_capacity: input_room(&wires),
             wires,
             endpoints: endpoints.into(),
             notes: vec![0; network.router.routing.notes()].into(),
@@ -113,11 +136,7 @@ impl Chassis {
     }
 
     pub(super) fn is_drained(&self) -> bool {
-        input_room(&self.wires) == self.input_capacity
+        self.wires.iter().all(|wire| wire.input_room == wire.input_capacity)
             && self.endpoints.iter().all(Endpoint::is_drained)
     }
-}
-
-fn input_room(wires: &[Wire]) -> u64 {
-    wires.iter().map(|wire| u64::from(wire.input_room)).sum()
 }

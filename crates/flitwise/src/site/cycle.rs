@@ -19,7 +19,7 @@ pub struct Cycle<'a> {
     pub network: &'a Network,
     pub(super) chassis: &'a mut Chassis,
     pub(super) post: &'a mut Post<Traffic>,
-    pub(super) tally: &'a mut Tally,
+    pub(crate) tally: &'a mut Tally,
     pub(super) candidates: &'a mut Vec<Candidate>,
 }
 
@@ -28,6 +28,11 @@ impl Cycle<'_> {
     #[inline(always)]
     pub fn next(&self) -> Ticks {
         self.now + self.network.pace.core.period()
+    }
+
+    /// The switch's number.
+    pub fn switch(&self) -> u32 {
+        self.chassis.id
     }
 
     /// The site's wheel.
@@ -67,7 +72,7 @@ impl Cycle<'_> {
             switch: self.chassis.id,
             destination: packet.destination,
             state: packet.route_state,
-            last_step: packet.step,
+            last_step: packet.step(),
             notes: &self.chassis.notes,
             sensor,
             seed: self.chassis.seed,

@@ -41,31 +41,16 @@ impl Cycle<'_> {
         };
         for (protocol, half) in halves {
             let notes = &mut self.chassis.notes;
-            if call(
-                &mut **half,
-                &mut SwitchContext { now: self.now, notes, protocol: *protocol, deeds },
-            ) == Fate::Drop
-            {
-                return Fate::Drop;
+            let mut context = SwitchContext { now: self.now, notes, protocol: *protocol, deeds };
+            if let fate @ (Fate::Drop | Fate::Keep) = call(&mut **half, &mut context) {
+                return fate;
             }
         }
         Fate::Pass
     }
 
-    /// Shows the protocols a packet whose head has come to the front of its VC on `port`.
-    /// If they drop it, the switch discards its flits as they come.
-    #[inline]
-    pub fn admit(&mut self, packet: &mut Packet, port: Port) -> Fate {
-        if self.chassis.has_hooks() { self.arrival_hooks(packet, port) } else { Fate::Pass }
-    }
-
-    #[inline(never)]
-    fn arrival_hooks(&mut self, packet: &mut Packet, port: Port) -> Fate {
-        let fate = self.each_half(|half, context| half.arrival(packet, port, context));
-        if fate == Fate::Drop {
-            self.tally.count_drop(packet);
-        }
-        fate
+    pub(super) fn arrival_hooks(&mut self, packet: &mut Packet, port: Port) -> Fate {
+        self.each_half(|half, context| half.arrival(packet, port, context))
     }
 
     #[inline(never)]

@@ -7,6 +7,7 @@
 mod chassis;
 mod cycle;
 mod hooks;
+mod inspection;
 mod shared;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub use chassis::Chassis;
 pub use cycle::Cycle;
 use flitwise_engine::{Outlook, Post, Ticks, Violation, prefetch};
+pub use inspection::InputBuffer;
 pub(crate) use shared::Local;
 pub use shared::Scratch;
 use shared::Traffic;

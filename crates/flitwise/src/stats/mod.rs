@@ -4,6 +4,7 @@ mod batches;
 mod distribution;
 mod records;
 mod series;
+mod stuck;
 mod summary;
 mod table;
 mod tally;
@@ -12,9 +13,11 @@ pub(crate) use batches::{Batches, Estimate};
 pub use distribution::Latency;
 pub(crate) use records::{Hop, Records};
 pub(crate) use series::{Bin, Series};
+pub use stuck::Stuck;
+pub(crate) use stuck::{Casualty, Setback};
 pub use summary::{
     EngineSummary, Fairness, Intervals, JobSummary, NetworkSummary, Spread, Status, Summary, Window,
 };
 pub use table::{Column, Table};
 pub(crate) use table::{Rows, finite};
-pub(crate) use tally::{EndpointCounts, JobCounts, JobTally, PathCounts, Tally};
+pub(crate) use tally::{EndpointCounts, Event, JobCounts, JobTally, PathCounts, Tally};

@@ -67,18 +67,15 @@ fn append_sorted<T, K: Ord>(
     if let Some(all) = all {
         let old = all.len();
         parts.into_iter().flatten().for_each(|part| all.append(part));
-        all[old..].sort_unstable_by_key(key);
+        // Stable, as a reorder buffer delivers several packets at once.
+        all[old..].sort_by_key(key);
     }
-}
-
-fn is_data(packet: &Packet) -> bool {
-    !packet.flags.has(Flags::CONTROL)
 }
 
 /// The columns that tell one packet from another.
 fn identify<'a, R: 'a>(rows: Rows<'a, R>, packet: fn(&R) -> &Packet) -> Rows<'a, R> {
     let class = move |row: &R| match packet(row) {
-        data if is_data(data) => 0,
+        data if data.is_data() => 0,
         ack if ack.flags.has(Flags::ACK) => 1,
         _ => 2,
     };
@@ -95,10 +92,10 @@ fn packet_table<'a>(
     units: &'a Units,
 ) -> Table<'a> {
     let rows = Rows::new("packets", packets).label("job", jobs, |(_, packet)| packet.job.into());
-    let created = |packet: &Packet| if is_data(packet) { packet.created } else { packet.injected };
+    let created = |packet: &Packet| if packet.is_data() { packet.created } else { packet.injected };
     identify(rows, |(_, packet)| packet)
         .flag("last", |(_, packet)| packet.flags.has(Flags::LAST))
-        .integer("bytes", |(_, packet)| if is_data(packet) { packet.bytes } else { 0 })
+        .integer("bytes", |(_, packet)| if packet.is_data() { packet.bytes } else { 0 })
         .integer("flits", |(_, packet)| packet.flits)
         .integer("hops", |(_, packet)| packet.switches_passed)
         .flag("minimal", |(_, packet)| packet.trail.is_minimal())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Latency, finite};
+use super::{Latency, Stuck, finite};
 use crate::analysis::Deadlock;
 use crate::diagnosis::{Diagnosis, LatencySplit};
 use crate::link::Switching;
@@ -48,6 +48,8 @@ pub struct Summary {
     pub diagnosis: Diagnosis,
     /// What is blocked, after a deadlock.
     pub deadlock: Option<Deadlock>,
+    /// The flow that cannot go on, if that is why the run is stuck.
+    pub stuck: Option<Stuck>,
     /// What a reader of the figures should know.
     pub warnings: Vec<String>,
     /// What the run cost.
@@ -86,8 +88,20 @@ pub struct JobSummary {
     pub bytes: u64,
     /// Measured packets that were delivered.
     pub packets: u64,
-    /// Measured packets that a protocol dropped.
+    /// How often a measured packet was lost, found damaged or dropped.
     pub drops: u64,
+    /// Measured packets that arrived with a mark of congestion.
+    pub marks: u64,
+    /// How often one was moved into a stash in place of going on.
+    pub diversions: u64,
+    /// How often one was sent again from end to end.
+    pub retransmissions: u64,
+    /// How often one was sent again on a link.
+    pub link_retries: u64,
+    /// How often one arrived again, and was suppressed.
+    pub duplicates: u64,
+    /// Those that arrived before an earlier one of their flow, if flows are numbered.
+    pub reordered: Option<u64>,
     /// The mean number of switches on a packet's path.
     pub switches_passed: Option<f64>,
     /// The part of the packets whose routing chose no detour.

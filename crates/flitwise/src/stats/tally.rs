@@ -7,7 +7,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
 use super::distribution::Distribution;
-use super::{Records, Series};
+use super::{Casualty, Records, Series, Setback};
 use crate::packet::{Flags, Packet};
 use crate::trail::Trail;
 
@@ -18,9 +18,27 @@ pub(crate) struct Tally {
     pub(crate) packets_made: u64,
     pub(crate) packets_ended: u64,
     pub(crate) flit_hops: u64,
+    /// The latest time at which a timer or a delayed packet may break a silence.
+    pub(crate) awaited: Ticks,
+    /// The first packet that was given up.
+    pub(crate) abandoned: Option<Casualty>,
     pub(crate) jobs: Vec<JobTally>,
     pub(crate) records: Records,
 }
+
+/// What may befall a data packet, more than once too.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Event {
+    Drop,
+    Mark,
+    Diversion,
+    Retransmission,
+    LinkRetry,
+    Duplicate,
+    Reordered,
+}
+
+const EVENTS: usize = Event::Reordered as usize + 1;
 
 /// A job's counters. A packet is *measured* if its head leaves in the window, and a message if
 /// its last packet is.
@@ -32,7 +50,7 @@ pub(crate) struct JobCounts {
     pub(crate) accepted_bytes: u64,
     /// Of measured packets.
     pub(crate) packets_sent: u64,
-    pub(crate) packets_dropped: u64,
+    events: [u64; EVENTS],
     pub(crate) packets: u64,
     pub(crate) packets_acknowledged: u64,
     /// Of measured messages that were delivered.
@@ -42,16 +60,22 @@ pub(crate) struct JobCounts {
     pub(crate) messages_made: u64,
     pub(crate) flits_made: u64,
     pub(crate) flits_delivered: u64,
+    pub(crate) flits_dropped: u64,
     pub(crate) last_delivery: Ticks,
 }
 
 impl JobCounts {
+    pub(crate) fn of(&self, event: Event) -> u64 {
+        self.events[event as usize]
+    }
+
     pub(crate) fn merge(&mut self, other: &Self) {
         self.injected_flits += other.injected_flits;
         self.accepted_flits += other.accepted_flits;
         self.accepted_bytes += other.accepted_bytes;
         self.packets_sent += other.packets_sent;
-        self.packets_dropped += other.packets_dropped;
+        self.events.iter_mut().zip(other.events).for_each(|(sum, part)| *sum += part);
+        self.flits_dropped += other.flits_dropped;
         self.packets += other.packets;
         self.packets_acknowledged += other.packets_acknowledged;
         self.messages += other.messages;
@@ -102,6 +126,7 @@ pub(crate) struct JobTally {
     pub(crate) series: Series,
     /// From the window's start, with measured packets where they left.
     pub(crate) batches: Series,
+    pub(crate) first_drop: Option<Casualty>,
     paths: FxHashMap<Trail, PathCounts>,
 }
 
@@ -109,7 +134,15 @@ impl Tally {
     /// Empty counters for jobs that are measured in the given windows.
     pub(crate) fn new(windows: impl Iterator<Item = Range<Ticks>>) -> Self {
         let jobs = windows.map(|window| JobTally { window, ..JobTally::default() }).collect();
-        Self { packets_made: 0, packets_ended: 0, flit_hops: 0, jobs, records: Records::default() }
+        Self {
+            packets_made: 0,
+            packets_ended: 0,
+            flit_hops: 0,
+            awaited: Ticks::ZERO,
+            abandoned: None,
+            jobs,
+            records: Records::default(),
+        }
     }
 
     /// Stamps and counts a packet whose head leaves its source.
@@ -120,8 +153,11 @@ impl Tally {
         now: Ticks,
         source: &mut [EndpointCounts],
     ) {
+        if packet.flags.has(Flags::RESENT) {
+            return;
+        }
         packet.injected = now;
-        if packet.flags.has(Flags::CONTROL) {
+        if !packet.is_data() {
             return;
         }
         let (job, flits) = (&mut self.jobs[usize::from(packet.job)], u64::from(packet.flits));
@@ -134,13 +170,43 @@ impl Tally {
         }
     }
 
-    pub(crate) fn count_drop(&mut self, packet: &Packet) {
-        self.jobs[usize::from(packet.job)].counts.packets_dropped +=
-            u64::from(packet.flags.has(Flags::MEASURED) && !packet.flags.has(Flags::CONTROL));
+    /// Only measured data packets count.
+    #[inline]
+    pub(crate) fn count(&mut self, event: Event, packet: &Packet) {
+        self.jobs[usize::from(packet.job)].count(event, packet);
+    }
+
+    pub(crate) fn count_drop(&mut self, packet: &Packet, now: Ticks) {
+        if packet.is_data() {
+            let job = &mut self.jobs[usize::from(packet.job)];
+            job.count(Event::Drop, packet);
+            job.counts.flits_dropped += u64::from(packet.flits);
+            job.first_drop =
+                first_of(job.first_drop, Some(Casualty::new(packet, now, Setback::Drop)));
+        }
+    }
+
+    pub(crate) fn give_up(&mut self, packet: &Packet, time: Ticks, setback: Setback) {
+        self.abandoned = first_of(self.abandoned, Some(Casualty::new(packet, time, setback)));
+    }
+
+    #[inline]
+    pub(crate) fn expect_activity(&mut self, time: Ticks) {
+        self.awaited = self.awaited.max(time);
     }
 }
 
+fn first_of(one: Option<Casualty>, other: Option<Casualty>) -> Option<Casualty> {
+    one.into_iter().chain(other).min()
+}
+
 impl JobTally {
+    #[inline]
+    fn count(&mut self, event: Event, packet: &Packet) {
+        self.counts.events[event as usize] +=
+            u64::from(packet.flags.has(Flags::MEASURED) && packet.is_data());
+    }
+
     #[inline]
     pub(crate) fn count_message(&mut self, flits: u64) {
         self.counts.messages_made += 1;
@@ -168,6 +234,7 @@ impl JobTally {
         }
         if packet.flags.has(Flags::MEASURED) {
             self.counts.packets += 1;
+            self.counts.events[Event::Mark as usize] += u64::from(packet.flags.has(Flags::MARKED));
             self.network_latency.record(in_network);
             self.packet_latency.record(in_all);
             self.batches.at(packet.injected - self.window.start).add_packet(in_network, in_all);
@@ -218,6 +285,7 @@ impl JobTally {
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.counts.merge(&other.counts);
+        self.first_drop = first_of(self.first_drop, other.first_drop);
         self.network_latency.merge(&other.network_latency);
         self.packet_latency.merge(&other.packet_latency);
         self.message_latency.merge(&other.message_latency);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use flitwise_engine::{Outlook, Ticks, Wheel};
 pub use survey::{Cause, Holdup, Outlet, Survey};
+pub use tiled::stash;
 
 use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
 use crate::config::{ConfigError, Family};
@@ -25,8 +26,21 @@ pub trait SwitchModel: Send + Sync {
     fn speedup(&self) -> f64;
     /// The queue, in flits, that its sensor shows under a heavy but even load.
     fn ordinary_queue(&self, units: Units) -> u32;
+    /// What the rest of the network must know of it.
+    fn demands(&self) -> Demands {
+        Demands::default()
+    }
     /// Checks the settings against the network.
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError>;
+}
+
+/// What a switch asks of the network around it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demands {
+    /// It keeps a copy of each packet from its endpoints, and sends it again if need be.
+    pub retransmits: bool,
+    /// Links need a second set of VCs, for speculative packets.
+    pub speculative_vcs: bool,
 }
 
 impl Family for dyn SwitchModel {
@@ -54,9 +68,9 @@ pub trait SwitchDesign: Send + Sync {
     fn longest_pause(&self) -> Ticks;
     /// About how many bytes it takes to simulate one empty switch.
     fn state_bytes(&self) -> u64;
-    /// A risk of these settings that users should know.
-    fn warning(&self) -> Option<String> {
-        None
+    /// The risks of these settings that users should know.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
     }
 }
 

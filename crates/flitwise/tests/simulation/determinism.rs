@@ -6,6 +6,10 @@ use serde_json::{Value, json};
 use crate::networks::Draw;
 use crate::{plan, run, with};
 
+fn cases(default: u64) -> u64 {
+    std::env::var("FLITWISE_CASES").map_or(default, |cases| cases.parse().unwrap())
+}
+
 /// Also checks that the run drains, which its self-checks then confirm.
 pub fn assert_one_digest(config: &Value) {
     let expected = run(&with(config, json!({ "run.reference": true })));
@@ -22,8 +26,12 @@ pub fn assert_one_digest(config: &Value) {
 
 #[test]
 fn threads_and_reference_mode_agree_on_random_networks() {
-    let cases = std::env::var("FLITWISE_CASES").map_or(250, |cases| cases.parse().unwrap());
-    (0..cases).for_each(|seed| assert_one_digest(&Draw::new(seed).busy_config()));
+    (0..cases(250)).for_each(|seed| assert_one_digest(&Draw::new(seed).busy_config()));
+}
+
+#[test]
+fn they_agree_under_errors_congestion_control_and_every_use_of_the_stash() {
+    (0..cases(250) / 2).for_each(|seed| assert_one_digest(&Draw::new(seed).eventful_config()));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod jobs;
 mod measurements;
 mod networks;
 mod protocols;
+mod reliability;
 mod routing;
 mod soundness;
 mod stashing;
@@ -67,4 +68,10 @@ fn main_job(config: &Value) -> JobSummary {
 fn assert_near(value: Option<f64>, expected: f64, tolerance: f64) {
     let value = value.unwrap();
     assert!((value - expected).abs() <= tolerance, "{value} is not {expected} ± {tolerance}");
+}
+
+#[track_caller]
+fn assert_refused(config: &Value, key: &str) {
+    let Err(error) = try_plan(config) else { panic!("accepted: {config}") };
+    assert_eq!(error.key, key, "{error}");
 }

@@ -110,6 +110,71 @@ impl Draw {
         switch
     }
 
+    /// A busy network with some of: errors, retries, ECN, order, and any uses of any stash.
+    pub fn eventful_config(&mut self) -> Value {
+        let mut config = self.busy_config();
+        while config["network"]["endpoint"]["acks"] == false
+            || (!config["network"]["switch"]["stash"].is_object() && self.chance(0.8))
+        {
+            config = self.busy_config();
+        }
+        let mut retransmits = self.chance(0.7);
+        if config["network"]["switch"]["stash"].is_object() {
+            let srp = json!({ "kind": "srp", "expiry": "30 cycles", "bypass": "2 flits", "chunk": "3 packets" });
+            let custodian = self.pick(json!([null, "retransmission", "retransmission", srp, { "kind": "lhrp", "threshold": "1 packet" }]));
+            let reliefs = [
+                json!({ "kind": "congestion", "threshold": 0.2, "bystanders": self.chance(0.5) }),
+                json!({ "kind": "deadlock_recovery", "after": "20 cycles" }),
+            ];
+            let mut uses: Vec<_> = reliefs.into_iter().filter(|_| self.chance(0.5)).collect();
+            retransmits = !custodian.is_null() || uses.is_empty();
+            uses.extend(retransmits.then(|| {
+                if custodian.is_null() { json!("retransmission") } else { custodian.clone() }
+            }));
+            let stash = json!({
+                "use": uses,
+                "usable": self.pick(json!([0.25, 1.0])),
+                "retrieval_bus": self.chance(0.4),
+                "memory": self.pick(json!(["four_ported", "banked"])),
+                "page": self.pick(json!([null, "2 flits"])),
+                "side_band_interval": self.pick(json!([null, "0.4 cycles", "3 cycles"])),
+            });
+            config = with(&config, json!({ "network.switch.stash": stash }));
+            if custodian["kind"] == "srp" {
+                let roomy = json!({ "endpoint": "20 packets", "default": "14 packets" });
+                config = with(
+                    &config,
+                    json!({ "network.vcs": null, "network.switch": { "input_buffer": roomy, "output_buffer": roomy } }),
+                );
+            }
+        } else {
+            config["network"]["endpoint"]["retransmit"] = retransmits.into();
+        }
+        if self.chance(0.5) {
+            let ecn = json!({ "kind": "ecn", "threshold": 0.2, "window": self.pick(json!([null, "2 packets"])), "interval": "7 cycles" });
+            config["network"]["endpoint"]["congestion_control"] = ecn;
+        }
+        if retransmits && self.chance(0.6) {
+            let mut chance = || self.pick(json!([0, 0.002, 0.04]));
+            let errors = json!({ "link_corruption": chance(), "link_loss": chance(), "switch_corruption": chance(), "switch_loss": chance() });
+            let retry = self.pick(json!([null, null, true]));
+            config =
+                with(&config, json!({ "network.errors": errors, "network.links.retry": retry }));
+        }
+        if self.chance(0.4) {
+            let buffer = if retransmits {
+                self.pick(json!([null, "0 B", "2 packets"]))
+            } else {
+                Value::Null
+            };
+            config = with(
+                &config,
+                json!({ "jobs.main.ordered": true, "network.endpoint.reorder_buffer": buffer }),
+            );
+        }
+        config
+    }
+
     /// A network with tight buffers, often a stash, and a synthetic job from light to overload.
     pub fn busy_config(&mut self) -> Value {
         let mut config = self.roomy_network();

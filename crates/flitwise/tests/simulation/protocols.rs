@@ -2,6 +2,7 @@
 
 use flitwise::engine::Ticks;
 use flitwise::ids::Port;
+use flitwise::network::Network;
 use flitwise::packet::{Flags, Packet};
 use flitwise::protocol::{
     EndpointContext, EndpointHooks, Fate, Protocol, ProtocolModel, SwitchContext, SwitchHooks,
@@ -60,7 +61,7 @@ impl ProtocolModel for Probe {
 }
 
 impl Protocol for Half {
-    fn in_endpoint(&self, _: u32) -> Option<Box<dyn EndpointHooks>> {
+    fn in_endpoint(&self, _: u32, _: &Network) -> Option<Box<dyn EndpointHooks>> {
         Some(Box::new(self.clone()))
     }
 
@@ -91,8 +92,8 @@ impl Half {
 }
 
 impl EndpointHooks for Half {
-    fn admits(&self, _: u32, _: u16) -> bool {
-        self.timer == Ticks::NEVER && !self.silenced
+    fn admits_from(&self, _: u32, _: u16) -> Ticks {
+        if self.timer == Ticks::NEVER && !self.silenced { Ticks::ZERO } else { Ticks::NEVER }
     }
 
     fn departure(&mut self, packet: &mut Packet, endpoint: &mut EndpointContext) {

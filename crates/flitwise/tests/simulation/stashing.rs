@@ -30,6 +30,17 @@ pub fn one_switch() -> Value {
     with(&paper(), json!({ "network.topology": topology, "jobs.main.load": 0.5 }))
 }
 
+/// The paper's switches and links, with 36 endpoints in four groups and a quarter of the latency.
+pub fn small_dragonfly() -> Value {
+    let overrides = json!({
+        "network.topology": { "endpoints_per_switch": 3, "switches_per_group": 3, "global_links_per_switch": 3, "groups": 4 },
+        "network.links.latency.global": "125 ns",
+        "network.switch": { "rows": 2, "columns": 4 },
+        "jobs.main.load": 0.3,
+    });
+    with(&paper(), overrides)
+}
+
 #[test]
 fn the_papers_sizes_follow_from_its_settings() {
     let findings = plan(&paper()).findings();

@@ -166,7 +166,16 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         let left = granted.delayed(design.switch_allocation - pace.core.period());
 
         if train.is_head() {
-            input.route.stamp(self.store.header(slot));
+            let header = self.store.header(slot);
+            input.route.stamp(header);
+            if cycle.has_errors() {
+                self.outputs[port.index()].expose(
+                    header,
+                    port,
+                    left.first + design.crossbar,
+                    cycle,
+                );
+            }
         }
         cycle.return_credit(input.port, input.vc, left, pace);
 

@@ -23,9 +23,9 @@ use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
-use crate::protocol::Fate;
+
 use crate::routing::Route;
-use crate::site::{Chassis, Cycle, Scratch};
+use crate::site::{Chassis, Cycle, InputBuffer, Scratch};
 use crate::train::Train;
 
 /// How far the packet at the front of an input VC has come.
@@ -144,15 +144,15 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     /// Returns whether it then wants an output VC.
     #[inline(never)]
     fn route_front(&mut self, index: usize, cycle: &mut Cycle) -> bool {
-        let input = &mut self.inputs[index];
-        let front = self.store.front(input.queue);
-        if input.progress == Progress::Dropped
-            || (input.progress == Progress::New
-                && cycle.admit(self.store.header(front), input.port) == Fate::Drop)
+        let progress = self.inputs[index].progress;
+        if progress == Progress::Dropped
+            || (progress == Progress::New && cycle.inspects() && !self.admit(index, cycle))
         {
             self.discard_front(index, cycle);
             return false;
         }
+        let input = &mut self.inputs[index];
+        let front = self.store.front(input.queue);
         input.progress = Progress::Unrouted;
         let packet = self.store.header(front);
         let mut sensor =
@@ -169,6 +169,15 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             self.outputs[route.port.index()].flits_routed += u32::from(packet.flits);
         }
         true
+    }
+
+    #[inline(never)]
+    fn admit(&mut self, index: usize, cycle: &mut Cycle) -> bool {
+        let (InputVc { port, queue, .. }, vcs) = (&self.inputs[index], self.design.vcs);
+        let queues = self.inputs[port.index() * vcs..][..vcs].iter().map(|input| input.queue);
+        let buffer = InputBuffer { port: *port, queues, lag: Ticks::ZERO };
+        let head = self.store.front(*queue);
+        cycle.admit(&mut self.store, head, buffer)
     }
 
     #[cold]

@@ -9,8 +9,9 @@ use crate::buffer::Credits;
 use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
-
+use crate::packet::Packet;
 use crate::routing::Sensor;
+use crate::site::Cycle;
 
 pub(super) struct Output {
     /// The input VCs that sleep until it frees a VC or gets a credit.
@@ -62,6 +63,19 @@ impl Output {
             kind,
             in_flight: network.is_adaptive().then(Box::default),
         }
+    }
+
+    /// Lets errors befall a packet whose head is `ready` for the link, which its retries occupy.
+    #[cold]
+    pub(super) fn expose(
+        &mut self,
+        packet: &mut Packet,
+        port: Port,
+        ready: Ticks,
+        cycle: &mut Cycle,
+    ) {
+        let start = self.link_free_at.max(ready);
+        self.link_free_at = start + cycle.expose(packet, port, start);
     }
 
     /// Books the link for a train that has `crossed`, and returns when it reaches the far end.

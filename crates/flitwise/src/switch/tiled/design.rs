@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Tiled;
 use super::inner_buffers::{InnerBuffer, Reader};
+use super::input::InputLane;
 use super::layout::Shape;
 use super::output::Output;
-use super::row_bus::InputLane;
 use super::stash::{StashDesign, StashSettings};
 use super::tile::TileOutput;
 use crate::buffer::{BufferShape, Queue};
@@ -19,7 +19,7 @@ use crate::ids::{LinkKind, MAX_VCS};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::site::{Chassis, Site};
-use crate::switch::{SwitchDesign, SwitchModel};
+use crate::switch::{Demands, SwitchDesign, SwitchModel};
 use crate::units::Units;
 
 /// The row bus, the tile's crossbar and the multiplexer.
@@ -104,7 +104,35 @@ pub(super) struct Design {
     pub(super) ports: Vec<PortDesign>,
     pub(super) stash: Option<StashDesign>,
     turnaround: Ticks,
-    may_deadlock: bool,
+    warnings: Vec<String>,
+}
+
+impl Design {
+    pub(super) fn is_banked(&self) -> bool {
+        self.stash.as_ref().is_some_and(|stash| stash.is_banked)
+    }
+}
+
+/// A warning for each kind of link whose ports lend what they need themselves.
+fn overdrawn(
+    stash: &StashDesign,
+    sizes: &[[u32; 2]],
+    turnaround: Ticks,
+    network: &Network,
+) -> Vec<String> {
+    let warning = |((link, sizes), lent): ((&LinkSpec, &[u32; 2]), &[u32; 2])| {
+        let lenders = sizes.iter().zip(lent).filter(|&(_, &lent)| lent > 0);
+        let (left, needed) =
+            (lenders.map(|(size, lent)| size - lent).min()?, link.round_trip_flits(turnaround));
+        (left < needed).then(|| {
+            format!(
+                "the stash leaves {} ports {left} flits, less than their link's round trip of {needed}, \
+                 so these links cannot run at full rate: lower the share, or set it to \"auto\"",
+                link.name
+            )
+        })
+    };
+    network.links.iter().zip(sizes).zip(&stash.lent_flits).filter_map(warning).collect()
 }
 
 impl Settings {
@@ -179,6 +207,11 @@ impl SwitchModel for Settings {
         4 * units.buffer_flits(&self.column_buffer).unwrap_or(0)
     }
 
+    fn demands(&self) -> Demands {
+        let needs = self.stash.as_ref().map(StashSettings::needs).unwrap_or_default();
+        Demands { retransmits: needs.custody, speculative_vcs: needs.speculative_vcs }
+    }
+
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {
         let (shape, units) = (self.shape(network)?, &network.units);
         let routing = network.pace.core.period()
@@ -188,7 +221,8 @@ impl SwitchModel for Settings {
             network.links.iter().map(|link| link.round_trip_flits(turnaround)).max().unwrap_or(0);
         let sizes =
             self.buffer_sizes(network, longest + 2 * shape.vcs as u32 * units.packet_flits)?;
-        let stash = self.stash.as_ref().map(|stash| stash.design(&sizes, network)).transpose();
+        let stash =
+            self.stash.as_ref().map(|stash| stash.design(&sizes, turnaround, network)).transpose();
         let stash = stash.map_err(|error| error.within("stash"))?.flatten();
         let reserved = self.reserved.as_ref().map(|size| units.buffer_flits(size)).transpose();
         let reserved = reserved.map_err(|error| error.within("reserved"))?;
@@ -223,6 +257,15 @@ impl SwitchModel for Settings {
                 whole_flits,
             })
         };
+        let mut warnings = stash
+            .as_ref()
+            .map_or(Vec::new(), |stash| overdrawn(stash, &sizes, turnaround, network));
+        if reserved.is_some_and(|flits| flits < least) {
+            warnings.push(
+                "with so little of a shared buffer reserved for each VC, the network can deadlock"
+                    .into(),
+            );
+        }
         Ok(Arc::new(Design {
             shape,
             routing,
@@ -231,7 +274,7 @@ impl SwitchModel for Settings {
             ports: (0..sizes.len()).map(port).collect::<Result<_, ConfigError>>()?,
             stash,
             turnaround,
-            may_deadlock: reserved.is_some_and(|flits| flits < least),
+            warnings,
         }))
     }
 }
@@ -278,7 +321,9 @@ impl SwitchDesign for Design {
 
     fn longest_pause(&self) -> Ticks {
         self.turnaround
-            + self.stash.as_ref().map_or(Ticks::ZERO, |stash| stash.side_band_latency * 2)
+            + self.stash.as_ref().map_or(Ticks::ZERO, |stash| {
+                (stash.side_band_latency + stash.side_band_interval) * 2
+            })
     }
 
     fn state_bytes(&self) -> u64 {
@@ -291,10 +336,7 @@ impl SwitchDesign for Design {
         (radix * (self.shape.lanes() * lane + paths + wheel + size_of::<Output>() + 100)) as u64
     }
 
-    fn warning(&self) -> Option<String> {
-        self.may_deadlock.then(|| {
-            "with so little of a shared buffer reserved for each VC, the network can deadlock"
-                .into()
-        })
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
     }
 }

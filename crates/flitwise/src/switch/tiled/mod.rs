@@ -15,24 +15,28 @@
 //! that stage at once, for the time at which it gets there. Most hops so take one event, not four.
 //! Of trains that reach an idle stage in the same cycle, the one that was granted it first wins.
 
+mod banks;
 mod design;
 mod inner_buffers;
+mod input;
 mod layout;
 mod multiplexer;
 mod output;
 mod row_bus;
-mod stash;
+pub mod stash;
 mod survey;
 mod tile;
 
 use std::sync::Arc;
 
+use banks::Banks;
 use design::Design;
 use flitwise_engine::{Mask, Outlook, Stages, Ticks, Wheel, prefetch};
 use inner_buffers::InnerBuffers;
+use input::InputLane;
 use layout::{Layout, Shape};
 use output::Output;
-use row_bus::{Input, InputLane};
+use row_bus::RowBus;
 use stash::Stash;
 use tile::TileOutput;
 
@@ -59,7 +63,7 @@ struct Tiled {
     stages: Pipeline,
     layout: Layout,
     store: TrainStore,
-    inputs: Box<[Input]>,
+    buses: Box<[RowBus]>,
     input_lanes: Box<[InputLane]>,
     /// Each is read by a tile's input.
     row_buffers: InnerBuffers,
@@ -73,6 +77,8 @@ struct Tiled {
     outputs: Box<[Output]>,
     output_queues: Box<[Queue]>,
     stash: Option<Box<Stash>>,
+    /// Of no port, unless the memories are banked.
+    banks: Banks,
     design: Arc<Design>,
 }
 
@@ -82,8 +88,13 @@ impl Tiled {
         let Shape { radix, rows, columns, .. } = shape;
         let (lanes, layout) = (shape.lanes(), Layout::shuffled(shape, chassis.seed.named("ports")));
         let kinds: Vec<_> = chassis.link_kinds().collect();
-        let stash = design.stash.as_ref().map(|stash| Box::new(Stash::new(stash, &layout, &kinds)));
+        let stash = design
+            .stash
+            .as_ref()
+            .map(|stash| Box::new(Stash::new(stash, &layout, &kinds, network)));
         let multiplexers = if stash.is_some() { 2 * radix } else { radix };
+        let has_retrieval_bus = design.stash.as_ref().is_some_and(|stash| stash.has_retrieval_bus);
+        let buses = if has_retrieval_bus { 2 * radix } else { radix };
         let inner = |buffers, readers, capacity| {
             InnerBuffers::new(
                 buffers,
@@ -99,10 +110,13 @@ impl Tiled {
                 links: wheel.add(radix),
                 multiplexers: wheel.add(multiplexers + usize::from(stash.is_some())),
                 tile_outputs: wheel.add(radix * rows),
-                row_buses: wheel.add(radix),
+                row_buses: wheel.add(buses),
             },
             store: TrainStore::default(),
-            inputs: kinds.iter().map(|&kind| Input::new(kind)).collect(),
+            buses: (0..buses)
+                .map(|bus| RowBus::new(bus % radix, kinds[bus % radix], &design))
+                .collect(),
+            banks: Banks::new(if design.is_banked() { radix } else { 0 }),
             input_lanes: vec![InputLane::default(); radix * lanes].into(),
             row_buffers: inner(radix * lanes * columns, radix * columns, design.row_buffer),
             virtual_outputs: vec![Queue::EMPTY; radix * lanes * radix].into(),
@@ -114,7 +128,7 @@ impl Tiled {
             multiplexer_requests: vec![Mask::default(); multiplexers].into(),
             outputs: kinds
                 .iter()
-                .map(|kind| Output::new(&design, kind.unwrap_or_default()))
+                .map(|kind| Output::new(&design, network, kind.unwrap_or_default()))
                 .collect(),
             output_queues: vec![Queue::EMPTY; radix * lanes].into(),
             shape,
@@ -139,7 +153,8 @@ impl Switch for Tiled {
         if let Some(header) = header {
             self.store.attach_header(slot, header);
         }
-        self.enqueue_at_input(train.port.index(), train.vc.index(), slot, network, wheel);
+        let port = train.port.index();
+        self.enqueue_at_input(port, (port, train.vc.index()), slot, network, wheel);
     }
 
     #[inline(always)]
@@ -162,14 +177,14 @@ impl Switch for Tiled {
         if cycle.wheel().has_due(self.stages.tile_outputs) {
             self.run_tiles(cycle, scratch);
         }
-        cycle.run_due(self.stages.row_buses, |port, cycle| self.run_row_bus(port, cycle));
+        cycle.run_due(self.stages.row_buses, |bus, cycle| self.run_row_bus(bus, cycle));
     }
 
     fn prefetch(&self, outlook: Outlook) {
         if outlook != Outlook::Settling {
             return;
         }
-        prefetch(&*self.inputs);
+        prefetch(&*self.buses);
         prefetch(&*self.input_lanes);
         prefetch(&*self.row_buffers.readers);
         prefetch(&*self.tile_outputs);

@@ -3,13 +3,18 @@
 use flitwise_engine::Ticks;
 
 use super::Tiled;
+use super::banks::Reader;
 use super::design::Design;
 use crate::buffer::{Credit, Credits, Slot};
 use crate::ids::{LinkKind, Port, Vc, VcSet};
-use crate::link::Passage;
-use crate::packet::Flags;
+use crate::link::{LinkSpec, Passage};
+use crate::network::Network;
+use crate::packet::{Flags, Packet};
 use crate::routing::Sensor;
 use crate::site::Cycle;
+
+/// A speculative train lets at most this many others go first, so that it cannot starve.
+const MOST_PASSED_OVER: u8 = 32;
 
 #[repr(C)]
 pub(super) struct Output {
@@ -21,7 +26,15 @@ pub(super) struct Output {
     pub(super) flits_bound: u32,
     link_pointer: u8,
     next_vc: u8,
-    kind: LinkKind,
+    pub(super) kind: LinkKind,
+    /// How far the VCs of speculative packets lie above the others; zero if there are none.
+    speculative_shift: u8,
+    /// The trains that have gone before a speculative one that waits.
+    passed_over: u8,
+    /// Whether errors or banks may delay a train.
+    may_delay: bool,
+    /// Whether the uses of the stash see the control packets that leave here.
+    is_watched: bool,
     /// Room in the next switch.
     pub(super) link_credits: Credits,
     /// Room in this port's output buffer.
@@ -29,7 +42,7 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn new(design: &Design, kind: LinkKind) -> Self {
+    pub(super) fn new(design: &Design, network: &Network, kind: LinkKind) -> Self {
         let port = &design.ports[kind.index()];
         Self {
             link_credits: Credits::new(&port.input_buffer),
@@ -41,13 +54,20 @@ impl Output {
             link_pointer: 0,
             next_vc: 0,
             kind,
+            passed_over: 0,
+            speculative_shift: (network.link(kind).speculative_vcs.0.trailing_zeros() % 64) as u8,
+            may_delay: network.errors.is_some() || design.is_banked(),
+            is_watched: kind == LinkKind::ENDPOINT && design.stash.is_some(),
         }
     }
 
     /// Counts a packet that is routed here, and gives it the next of its `vcs` in turn.
     #[inline]
-    pub(super) fn enlist(&mut self, vcs: VcSet, flits: u16) -> Vc {
-        self.flits_bound += u32::from(flits);
+    pub(super) fn enlist(&mut self, mut vcs: VcSet, packet: &Packet) -> Vc {
+        self.flits_bound += u32::from(packet.flits);
+        if packet.flags.has(Flags::SPECULATIVE) {
+            vcs.0 <<= self.speculative_shift;
+        }
         let vc = vcs.iter_from(self.next_vc.into()).next().expect("a route has a VC");
         self.next_vc = vc.0 + 1;
         vc
@@ -101,12 +121,19 @@ impl Tiled {
     #[inline(never)]
     pub(super) fn run_link(&mut self, port: usize, cycle: &mut Cycle) {
         let (switching, output) = (cycle.network.pace.switching, &mut self.outputs[port]);
-        let clock = cycle.network.link(output.kind).clock;
+        let &LinkSpec { clock, speculative_vcs, .. } = cycle.network.link(output.kind);
         let (edge, mut retry) = (clock.ceil(cycle.now), Ticks::NEVER);
         if output.occupied.is_empty() || output.link_free_at > edge || edge >= cycle.next() {
             return;
         }
-        for vc in output.occupied.iter_from(output.link_pointer.into()) {
+        let speculative = VcSet(output.occupied.0 & speculative_vcs.0);
+        let favoured = match output.passed_over {
+            MOST_PASSED_OVER => speculative,
+            _ => output.occupied.without(speculative),
+        };
+        let [first, then] = [favoured, output.occupied.without(favoured)]
+            .map(|vcs| vcs.iter_from(output.link_pointer.into()));
+        for vc in first.chain(then) {
             let queue = &mut self.output_queues[self.shape.lane(port, vc.index())];
             let train = &self.store[self.store.front(*queue)];
             let room = output.link_credits.room_for(
@@ -123,6 +150,10 @@ impl Tiled {
             }
             let (slot, last) = self.store.take(queue, allowance, edge);
             output.occupied.set(vc, !queue.is_empty());
+            output.passed_over = match speculative.is_empty() || speculative.contains(vc) {
+                true => 0,
+                false => MOST_PASSED_OVER.min(output.passed_over + 1),
+            };
             self.transmit(port, slot, edge, last, cycle);
             let output = &self.outputs[port];
             if !output.occupied.is_empty() {
@@ -134,9 +165,45 @@ impl Tiled {
         cycle.wake(self.stages.links, port, retry.min(output.link_credits.await_credit()));
     }
 
+    /// When a train that could leave at `edge` does, after its link's retries and a busy bank.
+    #[inline(never)]
+    fn delayed_edge(
+        &mut self,
+        port: usize,
+        slot: Slot,
+        mut edge: Ticks,
+        last: Ticks,
+        cycle: &mut Cycle,
+    ) -> Ticks {
+        if self.store[slot].is_head() {
+            edge += cycle.expose(self.store.header(slot), Port(port as u16), edge);
+        }
+        if self.design.is_banked() {
+            let (train, link) = (&self.store[slot], cycle.network.link(self.outputs[port].kind));
+            let departure =
+                |edge| link.departure(Passage { flits: train.flits, first: edge, last }, edge);
+            edge = departure(edge).first;
+            if self.banks.collides(port, Reader::Link, train, edge) {
+                edge += link.clock.period();
+            }
+            self.banks.read(port, Reader::Link, train, departure(edge), link.clock.period());
+        }
+        edge
+    }
+
     /// Grants the link from `edge` to a train whose last flit is ready at `last`.
     #[inline(always)]
-    fn transmit(&mut self, port: usize, slot: Slot, edge: Ticks, last: Ticks, cycle: &mut Cycle) {
+    fn transmit(
+        &mut self,
+        port: usize,
+        slot: Slot,
+        mut edge: Ticks,
+        last: Ticks,
+        cycle: &mut Cycle,
+    ) {
+        if self.outputs[port].may_delay {
+            edge = self.delayed_edge(port, slot, edge, last, cycle);
+        }
         let (pace, train, output) =
             (cycle.network.pace, &self.store[slot], &mut self.outputs[port]);
         let (link, vc, flits) = (cycle.network.link(output.kind), train.vc, train.flits);
@@ -151,11 +218,8 @@ impl Tiled {
         if output.buffer_credits.expect(Credit { time, flits, port: train.port, vc }, cycle.now) {
             cycle.wake(self.stages.multiplexers, port, time);
         }
-        if output.kind == LinkKind::ENDPOINT
-            && train.is_head()
-            && self.store.header(slot).flags.has(Flags::ACK)
-        {
-            self.note_acknowledgement(slot, edge, cycle);
+        if output.is_watched && train.is_head() && !self.store.header(slot).is_data() {
+            self.show_control(slot, Port(port as u16), edge, cycle);
         }
         if let Some(credit) = cycle.send(
             &mut self.store,

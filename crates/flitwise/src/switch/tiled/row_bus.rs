@@ -3,178 +3,115 @@
 use flitwise_engine::{Bits, Ticks, Wheel};
 
 use super::Tiled;
-use super::output::Outputs;
-use crate::buffer::{Queue, Slot};
+use super::banks::Reader;
+use super::design::Design;
+use super::input::Progress;
+use crate::buffer::Slot;
 use crate::ids::{LinkKind, Port, Vc};
+use crate::link::Passage;
 use crate::network::Network;
-use crate::protocol::Fate;
-use crate::routing::Route;
 use crate::site::Cycle;
+use crate::stats::Event;
 use crate::switch::discard;
 
-pub(super) struct Input {
+pub(super) struct RowBus {
     /// The lanes that hold a train, arrived or not.
     pub(super) occupied: u64,
     free_at: Ticks,
+    port: u16,
     pointer: u8,
-    /// Whether to wake the bus when one of its row buffers is read.
+    /// Whether to wake it when one of its row buffers is read.
     pub(super) awaits_room: bool,
     pub(super) is_end_port: bool,
+    /// Whether the uses of the stash take an interest in its packets.
+    pub(super) is_watched: bool,
+    pub(super) is_banked: bool,
 }
 
-impl Input {
-    pub(super) fn new(kind: Option<LinkKind>) -> Self {
+impl RowBus {
+    pub(super) fn new(port: usize, kind: Option<LinkKind>, design: &Design) -> Self {
         let is_end_port = kind == Some(LinkKind::ENDPOINT);
-        Self { occupied: 0, free_at: Ticks::ZERO, pointer: 0, awaits_room: false, is_end_port }
-    }
-}
-
-/// How far the packet at the front of a lane has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Progress {
-    /// The protocols have not seen it, or there is none.
-    #[default]
-    New,
-    /// It has no route that lasts.
-    Unrouted,
-    Routed,
-    /// It has room in its row buffer.
-    Crossing,
-    /// So has its copy for the stash.
-    Copying,
-    Dropped,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct InputLane {
-    /// When the train at the front can first be seen.
-    ready: Ticks,
-    route: Route,
-    pub(super) queue: Queue,
-    output_vc: Vc,
-    progress: Progress,
-}
-
-impl InputLane {
-    pub(super) fn wanted_output(&self) -> Option<(Port, Vc)> {
-        (self.progress == Progress::Routed).then_some((self.route.port, self.output_vc))
+        let needs = design.stash.as_ref().map(|stash| stash.needs);
+        Self {
+            occupied: 0,
+            free_at: Ticks::ZERO,
+            port: port as u16,
+            pointer: 0,
+            awaits_room: false,
+            is_end_port,
+            is_watched: needs
+                .is_some_and(|needs| is_end_port || needs.all_arrivals || needs.blocked),
+            is_banked: design.is_banked(),
+        }
     }
 }
 
 impl Tiled {
+    /// A port's bus has the port's number. Buses for retrieval alone, if there are any, follow.
+    #[inline(always)]
+    pub(super) fn bus_of(&self, port: usize, lane: usize) -> usize {
+        port + if lane == self.shape.retrieval_lane() {
+            self.buses.len() - self.shape.radix
+        } else {
+            0
+        }
+    }
+
     /// Queues a train that has come by link, or from the stash.
     #[inline(always)]
     pub(super) fn enqueue_at_input(
         &mut self,
-        port: usize,
-        lane: usize,
+        bus: usize,
+        (port, lane): (usize, usize),
         slot: Slot,
         network: &Network,
         wheel: &mut Wheel,
     ) {
         let waiting = &mut self.input_lanes[self.shape.lane(port, lane)];
         if waiting.queue.is_empty() {
-            let input = &mut self.inputs[port];
-            input.occupied |= 1 << lane;
+            let row_bus = &mut self.buses[bus];
+            row_bus.occupied |= 1 << lane;
             waiting.ready = network.pace.core.ceil(self.store[slot].first);
-            wheel.wake(self.stages.row_buses, port, waiting.ready.max(input.free_at));
+            wheel.wake(self.stages.row_buses, bus, waiting.ready.max(row_bus.free_at));
         }
         self.store.push(&mut waiting.queue, slot);
     }
 
     #[inline(never)]
-    pub(super) fn run_row_bus(&mut self, port: usize, cycle: &mut Cycle) {
-        let Input { occupied, free_at, pointer, .. } = self.inputs[port];
+    pub(super) fn run_row_bus(&mut self, bus: usize, cycle: &mut Cycle) {
+        let RowBus { occupied, free_at, pointer, port, .. } = self.buses[bus];
+        let port = usize::from(port);
         if free_at <= cycle.now {
             let (mut lanes, mut retry) = (Bits::rotated(occupied, pointer.into()), Ticks::NEVER);
             let winner = loop {
                 let Some(lane) = lanes.next() else {
-                    return cycle.wake(self.stages.row_buses, port, retry);
+                    return cycle.wake(self.stages.row_buses, bus, retry);
                 };
-                retry = retry.min(self.clear_to_cross(port, lane, cycle));
+                retry = retry.min(self.clear_to_cross(bus, (port, lane), cycle));
                 if retry <= cycle.now {
                     break lane;
                 }
             };
-            self.cross_row_bus(port, winner, cycle);
+            self.cross_row_bus(bus, (port, winner), cycle);
         }
-        let input = &self.inputs[port];
-        if input.occupied != 0 {
-            let arrivals = Bits(input.occupied)
-                .map(|lane| self.input_lanes[self.shape.lane(port, lane)].ready);
+        let RowBus { occupied, free_at, .. } = self.buses[bus];
+        if occupied != 0 {
+            let arrivals =
+                Bits(occupied).map(|lane| self.input_lanes[self.shape.lane(port, lane)].ready);
             cycle.wake(
                 self.stages.row_buses,
-                port,
-                arrivals.fold(Ticks::NEVER, Ticks::min).max(input.free_at),
+                bus,
+                arrivals.fold(Ticks::NEVER, Ticks::min).max(free_at),
             );
         }
     }
 
-    /// When to ask again whether a lane's first train may cross. If that is not after now, its
-    /// packet has been promised its room, and it must cross.
     #[inline(always)]
-    fn clear_to_cross(&mut self, port: usize, lane: usize, cycle: &mut Cycle) -> Ticks {
-        let index = self.shape.lane(port, lane);
-        let waiting = &mut self.input_lanes[index];
-        if waiting.ready > cycle.now
-            || matches!(
-                waiting.progress,
-                Progress::Crossing | Progress::Copying | Progress::Dropped
-            )
-        {
-            return waiting.ready;
-        }
-        let head = self.store.front(waiting.queue);
-        let packet = self.store.header(head);
-        let flits = packet.flits;
-        let is_retrieved = lane == self.shape.retrieval_lane();
-        if waiting.progress != Progress::Routed {
-            if waiting.progress == Progress::New
-                && !is_retrieved
-                && cycle.admit(packet, Port(port as u16)) == Fate::Drop
-            {
-                waiting.progress = Progress::Dropped;
-                return cycle.now;
-            }
-            waiting.progress = Progress::Unrouted;
-            let mut sensor = Outputs { outputs: &mut self.outputs, cycle_end: cycle.next() };
-            let Some((route, provisional)) = cycle.route(packet, index, &mut sensor) else {
-                return cycle.next();
-            };
-            waiting.route = route;
-            if !provisional {
-                waiting.output_vc = self.outputs[route.port.index()].enlist(route.vcs, flits);
-                waiting.progress = Progress::Routed;
-            }
-        }
-
-        let (route, is_routed) = (waiting.route, waiting.progress == Progress::Routed);
-        let column = self.layout.column_of(route.port.index());
-        let mut from = self.row_buffers.row_room_at(&self.shape, port, lane, column, flits);
-        let copies = self.inputs[port].is_end_port
-            && !is_retrieved
-            && self.stash.as_ref().is_some_and(|stash| stash.wants_copy_of(packet));
-        if copies && from <= cycle.now {
-            from = self.begin_copy(port, column, head, cycle);
-        }
-        if from > cycle.now {
-            self.inputs[port].awaits_room = true;
-            return if is_routed { from } else { cycle.next() };
-        }
-
-        let waiting = &mut self.input_lanes[index];
-        if !is_routed {
-            waiting.output_vc = self.outputs[route.port.index()].enlist(route.vcs, flits);
-        }
-        waiting.progress = if copies { Progress::Copying } else { Progress::Crossing };
-        cycle.now
-    }
-
-    #[inline(always)]
-    fn cross_row_bus(&mut self, port: usize, lane: usize, cycle: &mut Cycle) {
+    fn cross_row_bus(&mut self, bus: usize, (port, lane): (usize, usize), cycle: &mut Cycle) {
         let (pace, index) = (cycle.network.pace, self.shape.lane(port, lane));
         let waiting = &mut self.input_lanes[index];
-        let (crossed, was_tail) = if waiting.progress == Progress::Dropped {
+        let progress = waiting.progress;
+        let (crossed, was_tail) = if progress == Progress::Dropped {
             discard(&mut self.store, &mut waiting.queue, cycle)
         } else {
             let (slot, last) =
@@ -184,31 +121,69 @@ impl Tiled {
             train.retime(crossed);
             (train.port, train.vc) = (waiting.route.port, waiting.output_vc);
             let (output, was_tail) = (train.port, train.is_tail());
-            let copy = (waiting.progress == Progress::Copying)
-                .then(|| train.bound_for(output, Vc(0), crossed));
+            let copy =
+                (progress != Progress::Crossing).then(|| train.bound_for(output, Vc(0), crossed));
             if train.is_head() {
                 waiting.route.stamp(self.store.header(slot));
             }
-            self.enter_tile(port, lane, output.index(), slot, cycle);
+            if self.buses[bus].is_banked {
+                self.occupy_banks(port, lane, slot, cycle);
+            }
+            if progress == Progress::Stashing {
+                self.withdraw(slot, cycle);
+            } else {
+                self.enter_tile(port, lane, output.index(), slot, cycle);
+            }
             if let Some(copy) = copy {
-                self.multicast_copy(port, copy, cycle);
+                self.enter_storage_vc(port, copy, cycle);
             }
             (crossed, was_tail)
         };
-        if lane != self.shape.retrieval_lane() {
-            cycle.return_credit(Port(port as u16), Vc(lane as u8), crossed, pace);
-        }
 
-        let (input, waiting) = (&mut self.inputs[port], &mut self.input_lanes[index]);
-        input.free_at = crossed.last;
-        input.pointer = pace.switching.pointer_after(lane, was_tail) as u8;
+        let (row_bus, waiting) = (&mut self.buses[bus], &mut self.input_lanes[index]);
+        row_bus.free_at = crossed.last;
+        row_bus.pointer = pace.switching.pointer_after(lane, was_tail) as u8;
         if was_tail {
             waiting.progress = Progress::New;
         }
         if waiting.queue.is_empty() {
-            input.occupied &= !(1 << lane);
+            row_bus.occupied &= !(1 << lane);
         } else {
             waiting.ready = pace.core.ceil(self.store[self.store.front(waiting.queue)].first);
         }
+        if lane != self.shape.retrieval_lane() {
+            cycle.return_credit(Port(port as u16), Vc(lane as u8), crossed, pace);
+        } else if was_tail {
+            self.finish_retrieval(port, cycle);
+        }
+    }
+
+    /// Takes a train of a packet that goes into the stash out of the network.
+    #[cold]
+    fn withdraw(&mut self, slot: Slot, cycle: &mut Cycle) {
+        if self.store[slot].is_tail() {
+            cycle.count_discarded();
+        }
+        if self.store[slot].is_head() {
+            cycle.tally.count(Event::Diversion, self.store.header(slot));
+            self.store.remove_header(slot);
+        }
+        self.store.remove(slot);
+    }
+
+    fn reader_of(&self, lane: usize) -> Reader {
+        if lane == self.shape.retrieval_lane() { Reader::Stash } else { Reader::RowBus }
+    }
+
+    #[cold]
+    pub(super) fn bank_is_busy(&self, port: usize, lane: usize, front: Slot, now: Ticks) -> bool {
+        self.banks.collides(port, self.reader_of(lane), &self.store[front], now)
+    }
+
+    #[cold]
+    fn occupy_banks(&mut self, port: usize, lane: usize, slot: Slot, cycle: &Cycle) {
+        let (train, period) = (&self.store[slot], cycle.network.pace.core.period());
+        let times = Passage { first: cycle.now, last: train.last() - period, flits: train.flits };
+        self.banks.read(port, self.reader_of(lane), train, times, period);
     }
 }

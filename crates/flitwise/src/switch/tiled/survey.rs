@@ -11,7 +11,7 @@ impl Tiled {
     pub(super) fn survey_inputs(&mut self, survey: &mut Survey) {
         for port in 0..self.shape.radix {
             let vcs = self.shape.vcs;
-            for vc in Bits(self.inputs[port].occupied).filter(|&lane| lane < vcs) {
+            for vc in Bits(self.buses[port].occupied).filter(|&lane| lane < vcs) {
                 let queue = self.input_lanes[self.shape.lane(port, vc)].queue;
                 // An input's trains bear the time at which they will have been routed.
                 let routed_by = survey.now + self.design.routing;
@@ -50,7 +50,7 @@ impl Tiled {
     /// An input waits for a place in the stash, or else for what its row buffers hold: of that,
     /// for the output with the longest queue.
     fn input_holdup(&mut self, port: usize, vc: usize, flits: u32, survey: &Survey) -> Holdup {
-        if self.inputs[port].is_end_port
+        if self.buses[port].is_end_port
             && survey.network.data_vcs.contains(Vc(vc as u8))
             && self.stash.as_ref().is_some_and(|stash| stash.has_stalled_inputs())
         {

@@ -265,8 +265,9 @@ impl Tiled {
                     cycle,
                 );
             }
-            if std::mem::take(&mut self.inputs[crossing.port].awaits_room) {
-                cycle.wake(self.stages.row_buses, crossing.port, cycle.now);
+            let bus = self.bus_of(crossing.port, crossing.lane);
+            if std::mem::take(&mut self.buses[bus].awaits_room) {
+                cycle.wake(self.stages.row_buses, bus, cycle.now);
             }
         }
         scratch.crossbar.clear();

@@ -1,24 +1,85 @@
-//! The stashing partitions of all ports: store, retrieve and delete.
+//! The stashing partitions of all ports, and what is known of each packet in them.
+
+use std::ops::{Index, IndexMut};
 
 use slab::Slab;
 
+use crate::ids::{Port, Vc};
 use crate::packet::Packet;
+use crate::routing::Route;
 
-/// Where a copy is kept.
+/// Where a packet is stored. It may name another once that one has been deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Location(pub(super) u32);
+pub struct Location(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Deletion {
+    NotOrdered,
+    /// The command has not reached the stash.
+    Ordered,
+    Due,
+}
+
+pub(super) struct Entry {
+    pub(super) packet: Packet,
+    pub(super) route: Option<(Route, Vc)>,
+    /// The flits of its pages.
+    footprint: u32,
+    /// The port that holds it, and the one that it came by.
+    pub(super) port: u16,
+    pub(super) origin: Port,
+    /// The use that has stored it.
+    pub(super) user: u8,
+    pub(super) is_copy: bool,
+    /// Whether its origin knows the location.
+    pub(super) is_announced: bool,
+    /// From the order to retrieve it until it has been read.
+    pub(super) is_wanted: bool,
+    pub(super) deletion: Deletion,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub(super) fn new(
+        packet: Packet,
+        origin: Port,
+        user: u8,
+        is_copy: bool,
+        route: Option<(Route, Vc)>,
+    ) -> Self {
+        let deletion = Deletion::NotOrdered;
+        Self {
+            packet,
+            route,
+            footprint: 0,
+            port: 0,
+            origin,
+            user,
+            is_copy,
+            is_announced: false,
+            is_wanted: false,
+            deletion,
+        }
+    }
+}
 
 /// A packet lies wholly in one port's partition. Its place is reserved before it sets off.
 pub(super) struct Pool {
     sizes: Box<[u32]>,
+    /// Whole pages, so a packet fits if its flits do.
     free: Box<[u32]>,
+    page: u32,
     /// The ports of each column that have a partition; the others are never considered.
     columns: Box<[Box<[u16]>]>,
-    copies: Slab<(u16, Packet)>,
+    entries: Slab<Entry>,
 }
 
 impl Pool {
-    pub(super) fn new<'a>(sizes: Box<[u32]>, columns: impl Iterator<Item = &'a [u16]>) -> Self {
+    pub(super) fn new<'a>(
+        sizes: Box<[u32]>,
+        page: u32,
+        columns: impl Iterator<Item = &'a [u16]>,
+    ) -> Self {
         let lenders = |ports: &[u16]| {
             ports.iter().copied().filter(|&port| sizes[usize::from(port)] > 0).collect()
         };
@@ -26,7 +87,8 @@ impl Pool {
             columns: columns.map(lenders).collect(),
             free: sizes.clone(),
             sizes,
-            copies: Slab::new(),
+            page,
+            entries: Slab::new(),
         }
     }
 
@@ -38,9 +100,10 @@ impl Pool {
 
     /// Reserves a place for a packet in a column that has room for it.
     #[inline(always)]
-    pub(super) fn reserve(&mut self, column: usize, packet: &Packet) -> Location {
-        let port = self.take_room(column, packet.flits, |_| 0);
-        Location(self.copies.insert((port, *packet)) as u32)
+    pub(super) fn reserve(&mut self, column: usize, mut entry: Entry) -> Location {
+        entry.footprint = u32::from(entry.packet.flits).next_multiple_of(self.page);
+        entry.port = self.take_room(column, entry.footprint, |_| 0);
+        Location(self.entries.insert(entry) as u32)
     }
 
     /// Moves a reserved place to the best port of its column, and returns that port.
@@ -51,44 +114,32 @@ impl Pool {
         location: Location,
         merit: impl Fn(usize) -> u32,
     ) -> usize {
-        let (from, Packet { flits, .. }) = self.copies[location.0 as usize];
-        self.free[usize::from(from)] += u32::from(flits);
-        let to = self.take_room(column, flits, merit);
-        self.copies[location.0 as usize].0 = to;
+        let Entry { port: from, footprint, .. } = self[location];
+        self.free[usize::from(from)] += footprint;
+        let to = self.take_room(column, footprint, merit);
+        self[location].port = to;
         to.into()
     }
 
     /// Takes room at the port of a column that has it and the highest `merit`; of equals, at the
     /// emptiest.
     #[inline(always)]
-    fn take_room(&mut self, column: usize, flits: u16, merit: impl Fn(usize) -> u32) -> u16 {
+    fn take_room(&mut self, column: usize, flits: u32, merit: impl Fn(usize) -> u32) -> u16 {
         let mut best = (0, 0);
         for &port in &self.columns[column] {
             let free = self.free[usize::from(port)];
             let score = u64::from(merit(port.into())) << 32 | u64::from(free);
-            best = if (free >= flits.into()) & (score > best.0) { (score, port) } else { best };
+            best = if (free >= flits) & (score > best.0) { (score, port) } else { best };
         }
         assert!(best.0 > 0, "a stash overran");
-        self.free[usize::from(best.1)] -= u32::from(flits);
+        self.free[usize::from(best.1)] -= flits;
         best.1
-    }
-
-    /// The port that holds a copy.
-    #[inline(always)]
-    pub(super) fn port_of(&self, location: Location) -> usize {
-        self.copies[location.0 as usize].0.into()
-    }
-
-    /// A copy's packet. The copy stays.
-    #[inline(always)]
-    pub(super) fn retrieve(&self, location: Location) -> &Packet {
-        &self.copies[location.0 as usize].1
     }
 
     #[inline(always)]
     pub(super) fn delete(&mut self, location: Location) {
-        let (port, packet) = self.copies.remove(location.0 as usize);
-        self.free[usize::from(port)] += u32::from(packet.flits);
+        let Entry { port, footprint, .. } = self.entries.remove(location.0 as usize);
+        self.free[usize::from(port)] += footprint;
     }
 
     /// Flits that are stored or reserved.
@@ -97,7 +148,22 @@ impl Pool {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.free == self.sizes && self.copies.is_empty()
+        self.free == self.sizes && self.entries.is_empty()
+    }
+}
+
+impl Index<Location> for Pool {
+    type Output = Entry;
+    #[inline(always)]
+    fn index(&self, location: Location) -> &Entry {
+        &self.entries[location.0 as usize]
+    }
+}
+
+impl IndexMut<Location> for Pool {
+    #[inline(always)]
+    fn index_mut(&mut self, location: Location) -> &mut Entry {
+        &mut self.entries[location.0 as usize]
     }
 }
 
@@ -106,12 +172,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_place_moves_only_to_a_port_with_room() {
-        let mut pool = Pool::new([30, 0, 20, 10].into(), [&[0, 1, 2, 3][..]].into_iter());
-        let location = pool.reserve(0, &Packet { flits: 16, ..Packet::default() });
-        assert_eq!((pool.port_of(location), pool.most_room_in(0)), (0, 20));
+    fn a_place_of_whole_pages_moves_only_to_a_port_with_room() {
+        let mut pool = Pool::new([30, 0, 20, 15].into(), 5, [&[0, 1, 2, 3][..]].into_iter());
+        let packet = Packet { flits: 16, ..Packet::default() };
+        let location = pool.reserve(0, Entry::new(packet, Port(0), 0, true, None));
+        assert_eq!((pool[location].port, pool.most_room_in(0), pool.used()), (0, 20, 20));
         assert_eq!(pool.move_within(0, location, |port| port as u32), 2);
-        assert_eq!((pool.port_of(location), pool.most_room_in(0), pool.is_empty()), (2, 30, false));
+        assert_eq!((pool[location].port, pool.most_room_in(0), pool.is_empty()), (2, 30, false));
         pool.delete(location);
         assert!(pool.is_empty());
     }

@@ -1,0 +1,168 @@
+//! The protocols that a config implies, in the order in which their hooks run.
+
+use flitwise_engine::Ticks;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Protocol;
+use super::acks::Acks;
+use super::checksum::Checksum;
+use super::ledger::Timeout;
+use super::resend::Resend;
+use super::sequence::Sequence;
+use crate::config::{ConfigError, NetworkConfig, Time, in_range};
+use crate::errors::Errors;
+use crate::topology::Topology;
+use crate::units::Units;
+
+const MOST_RETRIES: u16 = 10_000;
+const RETRANSMIT: &str = "set network.endpoint.retransmit = true, or give a tiled switch's stash the use \"retransmission\"";
+
+/// When packets are sent again, by their source or from the stash of its switch.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RetransmissionConfig {
+    /// How long an acknowledgement is awaited. For one packet it doubles with each time-out, up to
+    /// eightfold. By default four round trips as the sender measures them; or for ever, if no
+    /// packet can vanish.
+    pub timeout: Option<Time>,
+    /// How often in a row a harmed packet is sent again, from end to end or on one link. Beyond that
+    /// the run ends as `stuck`.
+    pub retry_limit: u16,
+}
+
+impl Default for RetransmissionConfig {
+    fn default() -> Self {
+        Self { timeout: None, retry_limit: 100 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Retransmission {
+    /// Whether anybody holds copies.
+    pub(crate) is_on: bool,
+    pub(crate) timeout: Timeout,
+    pub(crate) retry_limit: u16,
+}
+
+pub(crate) struct Stack {
+    pub(crate) protocols: Vec<Box<dyn Protocol>>,
+    pub(crate) errors: Option<Errors>,
+    pub(crate) retransmission: Retransmission,
+}
+
+impl Stack {
+    /// `ordered` has an entry for each job. Errors are placed within `network`.
+    pub(crate) fn new(
+        config: &NetworkConfig,
+        topology: &dyn Topology,
+        units: Units,
+        ordered: &[bool],
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, ConfigError> {
+        let (endpoint, in_switch) = (&config.endpoint, config.switch.demands().retransmits);
+        let (retry, kinds) = (config.links.retry.as_ref(), topology.link_kinds());
+        let errors = Errors::new(&config.errors, retry, kinds, in_switch)?;
+        let is_lossy = errors.as_ref().is_some_and(Errors::reach_endpoints);
+        let retransmission = retransmission(config, units, is_lossy)?;
+        if is_lossy && !retransmission.is_on {
+            warnings.push(format!("packets are lost and nothing sends them again: {RETRANSMIT}"));
+        }
+
+        let mut protocols: Vec<Box<dyn Protocol>> = Vec::new();
+        if errors.is_some() {
+            protocols.push(Box::new(Checksum { complains: retransmission.is_on }));
+        }
+        let listed = config.protocols.iter().enumerate();
+        let chosen = listed.map(|(at, model)| (format!("protocols[{at}]"), model));
+        let control = ("endpoint.congestion_control".to_owned(), &endpoint.congestion_control);
+        for (key, model) in chosen.chain([control]) {
+            let protocol = model.build(topology, units).map_err(|error| error.within(&key))?;
+            if protocol.needs_acks() && !endpoint.acks {
+                return Err(lacks_acks(&format!("`{}`", model.kind())));
+            }
+            protocols.push(protocol);
+        }
+        // Those that count acknowledgements must see each once, so they follow the numbering.
+        let mut counting: Vec<_> = protocols.extract_if(.., |it| it.needs_acks()).collect();
+        if let Some(sequence) = sequence(config, units, ordered, is_lossy, retransmission)? {
+            protocols.push(Box::new(sequence));
+        }
+        if endpoint.retransmit {
+            protocols.push(Box::new(Resend));
+        }
+        protocols.append(&mut counting);
+        if endpoint.acks {
+            protocols.push(Box::new(Acks));
+        }
+        Ok(Self { protocols, errors, retransmission })
+    }
+}
+
+fn lacks_acks(what: &str) -> ConfigError {
+    let problem = format!("{what} needs acknowledgements, and there are none");
+    ConfigError::new("endpoint.acks", problem, "set it to true")
+}
+
+fn retransmission(
+    config: &NetworkConfig,
+    units: Units,
+    is_lossy: bool,
+) -> Result<Retransmission, ConfigError> {
+    let (in_endpoint, in_switch) =
+        (config.endpoint.retransmit, config.switch.demands().retransmits);
+    if in_endpoint && in_switch {
+        return Err(ConfigError::new(
+            "endpoint.retransmit",
+            "the stash sends packets again already",
+            "set this to false, or the stash's use to \"none\"",
+        ));
+    }
+    let is_on = in_endpoint || in_switch;
+    if is_on && !config.endpoint.acks {
+        return Err(lacks_acks(if in_switch {
+            "retransmission from the stash"
+        } else {
+            "retransmission"
+        }));
+    }
+    let RetransmissionConfig { timeout, retry_limit } = &config.retransmission;
+    let fixed = timeout.as_ref().map(|time| units.duration("retransmission.timeout", time));
+    let timeout = match fixed.transpose()? {
+        // Its doubling must stay within the clock's range.
+        Some(ticks) if is_on => Timeout::Fixed(ticks.min(Ticks(units.latest.0 / 8))),
+        None if is_on && is_lossy => Timeout::Measured,
+        _ => Timeout::Never,
+    };
+    let retry_limit = in_range("retransmission.retry_limit", *retry_limit, 0, MOST_RETRIES)?;
+    Ok(Retransmission { is_on, timeout, retry_limit })
+}
+
+fn sequence(
+    config: &NetworkConfig,
+    units: Units,
+    ordered: &[bool],
+    is_lossy: bool,
+    retransmission: Retransmission,
+) -> Result<Option<Sequence>, ConfigError> {
+    const KEY: &str = "endpoint.reorder_buffer";
+    let buffer = config.endpoint.reorder_buffer.as_ref();
+    let buffer = buffer.map(|size| units.at_least(KEY, size, 0)).transpose()?;
+    let is_ordered = ordered.contains(&true);
+    if is_ordered && !retransmission.is_on {
+        if buffer.is_some() {
+            let problem = "packets that overflow it are dropped, and nothing sends them again";
+            return Err(ConfigError::new(KEY, problem, format!("remove it, or {RETRANSMIT}")));
+        } else if is_lossy {
+            let problem = "an ordered job would wait for ever for a lost packet";
+            return Err(ConfigError::new("errors", problem, RETRANSMIT));
+        }
+    }
+    let has_duplicates = retransmission.timeout != Timeout::Never;
+    Ok((is_ordered || has_duplicates).then(|| Sequence {
+        ordered: ordered.into(),
+        has_duplicates,
+        reorder_flits: buffer.unwrap_or(u32::MAX),
+        acks: config.endpoint.acks,
+    }))
+}

@@ -1,0 +1,95 @@
+//! What may befall a packet as it enters and leaves a switch of any model: marks, drops and errors.
+
+use flitwise_engine::Ticks;
+
+use super::Cycle;
+use crate::buffer::{Queue, Slot, TrainStore};
+use crate::ids::Port;
+use crate::packet::{Flags, Packet};
+use crate::protocol::Fate;
+
+/// Where a switch keeps the trains of one input.
+#[derive(Clone)]
+pub struct InputBuffer<Q> {
+    /// The input.
+    pub port: Port,
+    /// The queues of all its VCs.
+    pub queues: Q,
+    /// How much later than their arrival the times of those trains are.
+    pub lag: Ticks,
+}
+
+impl Cycle<'_> {
+    /// Whether packets must be [admitted](Self::admit).
+    #[inline(always)]
+    pub fn inspects(&self) -> bool {
+        self.chassis.inspects
+    }
+
+    /// Inspects a packet whose `head` has come to the front of its VC, and returns whether it goes
+    /// on. If not, the switch discards its flits as they come.
+    #[inline]
+    pub fn admit(
+        &mut self,
+        store: &mut TrainStore,
+        head: Slot,
+        buffer: InputBuffer<impl Iterator<Item = Queue>>,
+    ) -> bool {
+        let port = buffer.port;
+        if let Some(part) = self.network.marks_above
+            && store.header(head).is_data()
+            && self.fuller_than(part, store, buffer) <= self.now
+        {
+            store.header(head).flags.insert(Flags::MARKED);
+        }
+        let packet = store.header(head);
+        let fate = match packet.flags.has(Flags::LOST) {
+            true => Fate::Drop,
+            false if self.chassis.has_hooks() => self.arrival_hooks(packet, port),
+            false => Fate::Pass,
+        };
+        if fate == Fate::Drop {
+            self.tally.count_drop(packet, self.now);
+        }
+        fate == Fate::Pass
+    }
+
+    /// Now, if an input holds more than this `part` of its buffer; or else a later time before
+    /// which it cannot. Only the first depends on the traffic alone: the second is for wake-ups.
+    #[inline]
+    pub fn fuller_than(
+        &self,
+        part: f64,
+        store: &TrainStore,
+        InputBuffer { port, queues, lag }: InputBuffer<impl Iterator<Item = Queue>>,
+    ) -> Ticks {
+        let wire = &self.chassis.wires[port.index()];
+        let calm = (f64::from(wire.input_capacity) * part) as u32;
+        // This includes flits that are still on their way, but seldom leaves a doubt.
+        let mut flits = wire.input_capacity - wire.input_room;
+        if flits > calm {
+            flits =
+                queues.map(|queue| store.flits_arrived(queue, self.now + lag, Ticks::ZERO)).sum();
+        }
+        let Some(room) = calm.checked_sub(flits) else { return self.now };
+        self.next().max(self.now + self.network.link(wire.kind).clock.period() * room.into())
+    }
+
+    /// Whether packets must be [exposed](Self::expose).
+    #[inline(always)]
+    pub fn has_errors(&self) -> bool {
+        self.chassis.random.is_some()
+    }
+
+    /// Lets the errors of the switch and of a link befall a packet whose head could leave by `port`
+    /// at `time`. Returns how much later it leaves, as the link is busy with its retries.
+    #[inline(never)]
+    pub fn expose(&mut self, packet: &mut Packet, port: Port, time: Ticks) -> Ticks {
+        let (Some(errors), Some(random)) = (&self.network.errors, &mut self.chassis.random) else {
+            return Ticks::ZERO;
+        };
+        errors.cross_switch(packet, random);
+        let kind = self.chassis.wires[port.index()].kind;
+        errors.cross_link(packet, (kind, time), self.network, random, self.tally)
+    }
+}

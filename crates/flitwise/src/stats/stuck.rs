@@ -1,0 +1,68 @@
+//! Naming the flow that keeps a run from finishing.
+
+use flitwise_engine::Ticks;
+use serde::Serialize;
+
+use crate::network::Network;
+use crate::packet::Packet;
+
+/// Why a packet will never arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Setback {
+    Drop,
+    Retries,
+    LinkRetries,
+}
+
+/// A packet that will never arrive. The earliest is the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Casualty {
+    time: Ticks,
+    flow: (u32, u32),
+    pub(crate) job: u8,
+    setback: Setback,
+}
+
+impl Casualty {
+    pub(super) fn new(packet: &Packet, time: Ticks, setback: Setback) -> Self {
+        Self { time, flow: packet.flow(), job: packet.job, setback }
+    }
+
+    pub(crate) fn describe(self, job: &str, network: &Network) -> Stuck {
+        let ((source, destination), limit) = (self.flow, network.retransmission.retry_limit);
+        let advice = "lower network.errors, or raise network.retransmission.retry_limit";
+        let cause = match self.setback {
+            Setback::Drop => "was dropped, and never arrived".into(),
+            Setback::Retries => {
+                format!("was still unacknowledged after {limit} retries: {advice} or timeout")
+            }
+            Setback::LinkRetries => {
+                format!("had not crossed a link after {limit} retries: {advice}")
+            }
+        };
+        Stuck {
+            time_ns: network.units.ns(self.time),
+            job: job.into(),
+            source,
+            destination,
+            explanation: format!(
+                "A packet of job `{job}` from endpoint {source} to endpoint {destination} {cause}."
+            ),
+        }
+    }
+}
+
+/// The first flow that has lost a packet for good.
+#[derive(Clone, Debug, Serialize)]
+pub struct Stuck {
+    /// When that was clear.
+    pub time_ns: f64,
+    /// The flow's job.
+    pub job: String,
+    /// Its sending endpoint.
+    pub source: u32,
+    /// Its receiving endpoint.
+    pub destination: u32,
+    /// The same for people, with the cause.
+    pub explanation: String,
+}

@@ -1,0 +1,233 @@
+//! The packet at the front of an input's lane: from its inspection until it may cross the row bus.
+
+use flitwise_engine::Ticks;
+
+use super::Tiled;
+use super::design::Design;
+use super::layout::Shape;
+use super::output::Outputs;
+use super::stash::{Blocked, Deposit, Handling, Inlet, Relief};
+use crate::buffer::{Queue, Slot};
+use crate::ids::{LinkKind, Port, Vc};
+use crate::routing::Route;
+use crate::site::{Cycle, InputBuffer};
+
+/// How far the packet at the front of a lane has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Progress {
+    /// It has not been inspected, or there is none.
+    #[default]
+    New,
+    /// It has no route that lasts.
+    Unrouted,
+    Routed,
+    /// It has room in its row buffer.
+    Crossing,
+    /// So has its copy for the stash.
+    Copying,
+    /// It has room on the way to the stash, and goes nowhere else.
+    Stashing,
+    Dropped,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct InputLane {
+    /// When the train at the front can first be seen. In a switch with a stash, a head that has
+    /// been inspected has the time of that.
+    pub(super) ready: Ticks,
+    pub(super) route: Route,
+    pub(super) queue: Queue,
+    pub(super) output_vc: Vc,
+    pub(super) progress: Progress,
+    /// What a use of the stash wants done with the packet, and which use.
+    handling: Handling,
+    user: u8,
+}
+
+impl InputLane {
+    pub(super) fn wanted_output(&self) -> Option<(Port, Vc)> {
+        (self.progress == Progress::Routed).then_some((self.route.port, self.output_vc))
+    }
+}
+
+impl Tiled {
+    pub(super) fn input_buffer<'a>(
+        lanes: &'a [InputLane],
+        shape: &Shape,
+        design: &Design,
+        port: usize,
+    ) -> InputBuffer<impl Iterator<Item = Queue> + use<'a>> {
+        let queues = lanes[shape.lane(port, 0)..][..shape.vcs].iter().map(|lane| lane.queue);
+        InputBuffer { port: Port(port as u16), queues, lag: design.routing }
+    }
+
+    /// When to ask again whether a lane's first train may cross. If that is not after now, its
+    /// packet has been promised its room, and it must cross.
+    #[inline(always)]
+    pub(super) fn clear_to_cross(
+        &mut self,
+        bus: usize,
+        (port, lane): (usize, usize),
+        cycle: &mut Cycle,
+    ) -> Ticks {
+        let index = self.shape.lane(port, lane);
+        let InputLane { ready, queue, progress, .. } = self.input_lanes[index];
+        if ready > cycle.now {
+            return ready;
+        }
+        let head = self.store.front(queue);
+        if self.buses[bus].is_banked && self.bank_is_busy(port, lane, head, cycle.now) {
+            return cycle.next();
+        }
+        if progress >= Progress::Crossing {
+            return ready;
+        }
+        if progress == Progress::New
+            && (self.buses[bus].is_watched
+                || lane == self.shape.retrieval_lane()
+                || cycle.inspects())
+            && let Some(time) = self.inspect(port, lane, head, cycle)
+        {
+            return time;
+        }
+
+        let (waiting, packet) = (&mut self.input_lanes[index], self.store.header(head));
+        let (handling, user) = (waiting.handling, waiting.user);
+        let deposit = Deposit { port, head, user, beside: None, route: None };
+        if handling == Handling::Hold {
+            return self.hold(index, deposit, cycle);
+        }
+        if waiting.progress != Progress::Routed {
+            waiting.progress = Progress::Unrouted;
+            let mut sensor = Outputs { outputs: &mut self.outputs, cycle_end: cycle.next() };
+            let Some((route, provisional)) = cycle.route(packet, index, &mut sensor) else {
+                return cycle.next();
+            };
+            waiting.route = route;
+            if !provisional {
+                waiting.output_vc = self.outputs[route.port.index()].enlist(route.vcs, packet);
+                waiting.progress = Progress::Routed;
+            }
+        }
+
+        let (route, is_routed) = (waiting.route, waiting.progress == Progress::Routed);
+        let (column, copies) =
+            (self.layout.column_of(route.port.index()), handling == Handling::Copy);
+        let mut from = self.row_buffers.row_room_at(&self.shape, port, lane, column, packet.flits);
+        if copies && from <= cycle.now {
+            from = self.await_place(Deposit { beside: Some(column), ..deposit }, cycle);
+        }
+        if from > cycle.now {
+            self.buses[bus].awaits_room = true;
+            let may_be_relieved = self.stash.as_ref().is_some_and(|stash| stash.needs.blocked)
+                && !copies
+                && lane != self.shape.retrieval_lane();
+            return match is_routed {
+                true if may_be_relieved => from.min(self.relieve(index, deposit, cycle)),
+                true => from,
+                false => cycle.next(),
+            };
+        }
+
+        let waiting = &mut self.input_lanes[index];
+        if !is_routed {
+            waiting.output_vc =
+                self.outputs[route.port.index()].enlist(route.vcs, self.store.header(head));
+        }
+        waiting.progress = if copies { Progress::Copying } else { Progress::Crossing };
+        cycle.now
+    }
+
+    fn inlet(&self, port: usize) -> Inlet {
+        Inlet {
+            port: Port(port as u16),
+            is_end_port: self.outputs[port].kind == LinkKind::ENDPOINT,
+        }
+    }
+
+    /// Shows a new packet to the protocols and to the uses of the stash. Returns the answer of
+    /// [`clear_to_cross`](Self::clear_to_cross), if that is known now.
+    #[inline(never)]
+    fn inspect(
+        &mut self,
+        port: usize,
+        lane: usize,
+        head: Slot,
+        cycle: &mut Cycle,
+    ) -> Option<Ticks> {
+        let index = self.shape.lane(port, lane);
+        if lane == self.shape.retrieval_lane() {
+            let (route, vc) = self.kept_route(port)?;
+            let waiting = &mut self.input_lanes[index];
+            (waiting.route, waiting.output_vc, waiting.progress) = (route, vc, Progress::Routed);
+            return None;
+        }
+        let needs = self.stash.as_ref().map(|stash| stash.needs);
+        let is_end_port = self.buses[port].is_end_port;
+        if is_end_port && !self.uses_admit(head, Port(port as u16)) {
+            return Some(cycle.next());
+        }
+        let buffer = || Self::input_buffer(&self.input_lanes, &self.shape, &self.design, port);
+        let is_admitted = !cycle.inspects() || cycle.admit(&mut self.store, head, buffer());
+        if !is_admitted {
+            self.input_lanes[index].progress = Progress::Dropped;
+            return Some(cycle.now);
+        }
+        let (handling, user) = if needs.is_some_and(|needs| is_end_port || needs.all_arrivals) {
+            self.ask_handling(head, self.inlet(port), cycle)
+        } else {
+            (Handling::Pass, 0)
+        };
+        let waiting = &mut self.input_lanes[index];
+        (waiting.handling, waiting.user) = (handling, user);
+        (waiting.ready, waiting.progress) = (cycle.now, Progress::Unrouted);
+        (handling == Handling::Drop).then(|| self.drop_front(index, head, cycle))
+    }
+
+    fn drop_front(&mut self, index: usize, head: Slot, cycle: &mut Cycle) -> Ticks {
+        self.input_lanes[index].progress = Progress::Dropped;
+        cycle.tally.count_drop(self.store.header(head), cycle.now);
+        cycle.now
+    }
+
+    #[cold]
+    fn hold(&mut self, index: usize, deposit: Deposit, cycle: &mut Cycle) -> Ticks {
+        let from = self.await_place(deposit, cycle);
+        if from <= cycle.now {
+            self.input_lanes[index].progress = Progress::Stashing;
+        }
+        from
+    }
+
+    /// Lets the uses of the stash act on a routed packet that has no room in its row buffer.
+    #[inline(never)]
+    fn relieve(&mut self, index: usize, deposit: Deposit, cycle: &mut Cycle) -> Ticks {
+        let InputLane { ready, route, output_vc, .. } = self.input_lanes[index];
+        let (output, packet) = (route.port.index(), *self.store.header(deposit.head));
+        let blocked = Blocked {
+            packet: &packet,
+            inlet: self.inlet(deposit.port),
+            since: ready,
+            is_last_hop: route.step().is_none(),
+            is_behind_own_output: !self.virtual_outputs[index * self.shape.radix + output]
+                .is_empty(),
+        };
+        match self.ask_relief(&blocked, cycle) {
+            (Relief::NoneUntil(time), _) => time.max(cycle.next()),
+            (Relief::Drop, _) => {
+                self.outputs[output].flits_bound -= u32::from(packet.flits);
+                self.drop_front(index, deposit.head, cycle)
+            }
+            (Relief::Divert, user) => {
+                if !self.seize_place(
+                    Deposit { user, route: Some((route, output_vc)), ..deposit },
+                    cycle,
+                ) {
+                    return cycle.next();
+                }
+                self.input_lanes[index].progress = Progress::Stashing;
+                cycle.now
+            }
+        }
+    }
+}
