@@ -52,7 +52,7 @@ pub(super) fn route(network: &Network, source: u32, destination: u32) -> Vec<Lin
     let notes = vec![0; network.router.routing.notes()];
     let (mut switch, mut kinds) = (network.topology.attachment(source).0, Vec::new());
     while packet.switches_passed < u16::MAX {
-        let (state, last_step, seed) = (packet.route_state, packet.step, Seed(switch.into()));
+        let (state, last_step, seed) = (packet.route_state, packet.step(), Seed(switch.into()));
         let mut query = Query {
             switch,
             destination,

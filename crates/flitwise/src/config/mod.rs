@@ -1,7 +1,7 @@
 //! The typed config, and what models use to declare their own settings.
 
-mod common;
 mod auto;
+mod common;
 mod error;
 mod job;
 mod network;
@@ -13,12 +13,12 @@ mod quantity;
 mod registry;
 mod tables;
 
-pub use common::WithCommon;
-pub use error::{ConfigError, distinct_below, in_range, suggest};
-pub use job::{JobConfig, JobSettings, Placement, PlacementSettings};
 pub use crate::errors::ErrorsConfig;
 pub use crate::protocol::RetransmissionConfig;
 pub use auto::AutoOr;
+pub use common::WithCommon;
+pub use error::{ConfigError, distinct_below, in_range, suggest};
+pub use job::{JobConfig, JobSettings, Placement, PlacementSettings};
 pub use network::{EndpointConfig, LinksConfig, NetworkConfig, NodeConfig};
 pub use one_or_many::OneOrMany;
 pub use overrides::set;

@@ -75,7 +75,7 @@ impl Backlog {
         now: Ticks,
         network: &Network,
         tally: &mut Tally,
-        admits: impl Fn(u32, u16) -> bool,
+        mut admits: impl FnMut(u32, u16) -> bool,
     ) -> Option<Packet> {
         let units = &network.units;
         while let (created, index) = self.next
@@ -115,6 +115,7 @@ impl Backlog {
             bytes: next_bytes(&message) as u32,
             flits: flits(&message),
             job: message.job,
+            scratch: units.flits_of(message.bytes_left).min(u32::MAX.into()) as u32,
             ..Packet::default()
         };
         message.bytes_left -= u64::from(packet.bytes);

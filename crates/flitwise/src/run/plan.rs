@@ -49,11 +49,12 @@ impl Plan {
     /// Checks a config and reads the files that it names.
     pub fn new(mut config: Config) -> Result<Self, ConfigError> {
         let mut warnings = Vec::new();
-        let network =
-            Network::new(&config.network, &mut warnings).map_err(|e| e.within("network"))?;
+        let ordered: Vec<_> = config.jobs.values().map(|job| job.common.ordered).collect();
+        let mut network = Network::new(&config.network, &ordered, &mut warnings)
+            .map_err(|e| e.within("network"))?;
         let design =
             config.network.switch.design(&network).map_err(|e| e.within("network.switch"))?;
-        warnings.extend(design.warning());
+        warnings.extend(design.warnings());
         warnings.extend(short_buffers(&network, &*design));
         config
             .network
@@ -62,6 +63,7 @@ impl Plan {
 
         let jobs = jobs(&config, &network)?;
         let zero_load = ZeroLoad::extremes(&network, &*design);
+        network.round_trip = zero_load[1].ticks * 2;
         let threads = match config.run.threads {
             Some(threads) => in_range("run.threads", threads, 1, MAX_THREADS)? as usize,
             None => useful_threads(&network),

@@ -10,7 +10,7 @@ use super::Simulation;
 use crate::diagnosis::{IdleTimes, Symptoms};
 use crate::job::Role;
 use crate::stats::{
-    Batches, Bin, EngineSummary, Estimate, Fairness, Intervals, JobSummary, JobTally,
+    Batches, Bin, EngineSummary, Estimate, Event, Fairness, Intervals, JobSummary, JobTally,
     NetworkSummary, Spread, Status, Summary, Tally, Window, finite,
 };
 
@@ -70,6 +70,12 @@ impl Simulation<'_> {
             diagnosis: self.evidence(&flits).diagnose(self.symptoms(jobs.values())),
             jobs,
             deadlock: self.deadlock.clone(),
+            stuck: self.casualty.map(|casualty| {
+                casualty.describe(
+                    plan.job_names().nth(casualty.job.into()).unwrap_or_default(),
+                    network,
+                )
+            }),
             warnings,
             engine: EngineSummary {
                 flit_hops: self.tallies().map(|tally| tally.flit_hops).sum(),
@@ -140,6 +146,7 @@ impl Simulation<'_> {
         let status = match run_status {
             _ if finish.is_some() => Status::Completed,
             Status::Deadlock | Status::Interrupted => run_status,
+            _ if self.abandoned().is_some() || self.loses_everything(index) => Status::Stuck,
             _ if self.is_saturated(index) => Status::Saturated,
             _ if self.plan.is_finite(index) => Status::Stuck,
             _ => Status::Completed,
@@ -163,7 +170,13 @@ impl Simulation<'_> {
             messages: counts.messages,
             bytes: counts.bytes,
             packets: counts.packets,
-            drops: counts.packets_dropped,
+            drops: counts.of(Event::Drop),
+            marks: counts.of(Event::Mark),
+            diversions: counts.of(Event::Diversion),
+            retransmissions: counts.of(Event::Retransmission),
+            link_retries: counts.of(Event::LinkRetry),
+            duplicates: counts.of(Event::Duplicate),
+            reordered: network.numbers_packets_of(index).then_some(counts.of(Event::Reordered)),
             switches_passed: per_packet(hops.sum()),
             minimal_share: per_packet(minimal.map(|(_, path)| path.packets).sum()),
             finish_time_ns: finish.map(|time| units.ns(time)),

@@ -17,8 +17,9 @@ use crate::endpoint::MOST_WAITING;
 use crate::ids::LinkKind;
 
 use crate::network::Network;
+use crate::protocol::Timeout;
 use crate::site::{Chassis, Local, Site};
-use crate::stats::{JobCounts, Status, Tally};
+use crate::stats::{Casualty, Event, JobCounts, Status, Tally};
 use crate::topology::Peer;
 
 /// The fewest endpoint cycles between epochs.
@@ -39,12 +40,15 @@ pub struct Simulation<'a> {
     pub(super) observer: Observer,
     pub(super) recorder: Option<Recorder<'a>>,
     pub(super) deadlock: Option<Deadlock>,
+    /// The packet for want of which the run is stuck.
+    pub(super) casualty: Option<Casualty>,
     pub(super) stops: Stops,
     pub(super) next_epoch: Ticks,
     /// Longer than any silence of a network that is still alive.
     patience: Ticks,
     movement: Watchdog,
     deliveries: Watchdog,
+    drain: Watchdog,
     pub(super) started: (Instant, ProcessTime),
 }
 
@@ -91,11 +95,13 @@ impl<'a> Simulation<'a> {
             observer: Observer::new(plan),
             recorder: None,
             deadlock: None,
+            casualty: None,
             stops,
             next_epoch: Ticks::ZERO,
             patience: (stride + slowest * (u64::from(network.units.packet_flits) + 2) + pause) * 4,
             movement: Watchdog::default(),
             deliveries: Watchdog::default(),
+            drain: Watchdog::default(),
             started,
         };
         if plan.has_finite_jobs() {
@@ -178,6 +184,17 @@ impl<'a> Simulation<'a> {
         has_finished.then_some(counts.last_delivery)
     }
 
+    /// The first packet that has passed the retry limit.
+    pub(super) fn abandoned(&self) -> Option<Casualty> {
+        self.tallies().filter_map(|tally| tally.abandoned).min()
+    }
+
+    /// Whether packets of a job have been dropped, and none has ever arrived.
+    pub(super) fn loses_everything(&self, job: usize) -> bool {
+        let counts = self.counts(job);
+        counts.flits_dropped > 0 && counts.flits_delivered == 0
+    }
+
     pub(super) fn is_saturated(&self, job: usize) -> bool {
         self.window.as_ref().is_some_and(|window| window.is_saturated(job))
     }
@@ -194,6 +211,10 @@ impl<'a> Simulation<'a> {
     }
 
     fn decide(&mut self, now: Ticks) -> Result<(), Violation> {
+        if let casualty @ Some(_) = self.abandoned() {
+            (self.casualty, self.ending) = (casualty, Some(Status::Stuck));
+            return Ok(());
+        }
         if now == self.next_window_decision() {
             self.consult_window(now);
         }
@@ -209,7 +230,8 @@ impl<'a> Simulation<'a> {
             finite.packets,
             finite.messages_made > finite.messages,
         );
-        let starved_at = self.starved_at(unserved_since);
+        let awaited = self.tallies().map(|tally| tally.awaited).max().unwrap_or_default();
+        let starved_at = self.starved_at(unserved_since).max(awaited + self.patience);
 
         let (stage, window_end) =
             self.window.as_ref().map_or((Stage::Closed, Ticks::ZERO), |it| (it.stage, it.span.end));
@@ -239,12 +261,20 @@ impl<'a> Simulation<'a> {
             activity,
             in_flight > 0 || self.phase == Phase::Draining,
         );
-        if now >= still_since + self.patience {
+        let dead_at = still_since.max(awaited) + self.patience;
+        if now >= dead_at {
             return self.end(in_flight, still_since);
         }
 
+        let livelock_at = self.livelock_at(now);
+        if now >= livelock_at {
+            self.casualty = self.first_drop(0..self.plan.jobs.len());
+            self.ending = Some(Status::Stuck);
+            return Ok(());
+        }
+
         // Until the next event, only these times can change a decision.
-        let deadlines = [awaited_until, last_stop, starved_at, still_since + self.patience];
+        let deadlines = [awaited_until, last_stop, starved_at, dead_at, livelock_at];
         let eves = deadlines.into_iter().filter(|&time| time > now).map(|time| time - Ticks(1));
         let quiet_until = eves.chain(self.engine.as_ref().map(Engine::next_event)).min();
         self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
@@ -279,15 +309,33 @@ impl<'a> Simulation<'a> {
             .min(Ticks::NEVER)
     }
 
+    /// When to give up a drain in which packets are refused and sent again for ever. Where there are
+    /// time-outs, the retry limit of the packet that they wait for ends it.
+    fn livelock_at(&mut self, now: Ticks) -> Ticks {
+        let has_timeouts = self.plan.network.retransmission.timeout != Timeout::Never;
+        let delivered = (0..self.plan.jobs.len()).map(|job| self.counts(job).flits_delivered).sum();
+        let since =
+            self.drain.silent_since(now, delivered, self.phase == Phase::Draining && !has_timeouts);
+        self.starved_at(since)
+    }
+
+    fn first_drop(&self, jobs: impl IntoIterator<Item = usize>) -> Option<Casualty> {
+        jobs.into_iter()
+            .flat_map(|job| self.tallies().filter_map(move |tally| tally.jobs[job].first_drop))
+            .min()
+    }
+
     /// Whether endless jobs need no longer keep up the load. A saturated one is not waited for.
     fn measured_have_arrived(&self) -> bool {
         (0..self.plan.jobs.len()).all(|job| {
             let counts = self.counts(job);
             let answered =
                 if self.plan.network.acks { counts.packets_acknowledged } else { counts.packets };
+            let lost =
+                if self.plan.network.retransmission.is_on { 0 } else { counts.of(Event::Drop) };
             self.is_saturated(job)
                 || self.plan.is_finite(job)
-                || answered + counts.packets_dropped >= counts.packets_sent
+                || answered + lost >= counts.packets_sent
         })
     }
 
@@ -307,13 +355,17 @@ impl<'a> Simulation<'a> {
                 "switch {switch} at {time_ns} ns: after the drain a counter is not back where it began"
             )));
         }
-        let unfinished = |job| self.plan.is_finite(job) && self.finish_time(job).is_none();
-        self.ending = Some(match (0..self.plan.jobs.len()).any(unfinished) {
-            true => Status::Stuck,
-            false if (0..self.plan.jobs.len()).any(|job| self.is_saturated(job)) => {
-                Status::Saturated
-            }
-            false => Status::Completed,
+        let jobs = 0..self.plan.jobs.len();
+        let is_stuck = |&job: &usize| match self.plan.is_finite(job) {
+            true => self.finish_time(job).is_none(),
+            false => self.loses_everything(job),
+        };
+        let stuck: Vec<_> = jobs.clone().filter(is_stuck).collect();
+        self.casualty = self.first_drop(stuck.iter().copied());
+        self.ending = Some(match stuck.is_empty() {
+            false => Status::Stuck,
+            true if jobs.into_iter().any(|job| self.is_saturated(job)) => Status::Saturated,
+            true => Status::Completed,
         });
         Ok(())
     }

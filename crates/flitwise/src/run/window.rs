@@ -116,7 +116,9 @@ impl Simulation<'_> {
         self.tallies().for_each(|tally| arrived.merge(&tally.jobs[job].series.total()));
         let mean_latency = arrived.packet_latency as f64 / arrived.packets as f64;
         let time = time.saturating_sub(self.plan.scopes[job].active.start);
-        Look { time, flits_made, flits_delivered: counts.flits_delivered, mean_latency }
+        // What is lost for good is no backlog.
+        let lost = if self.plan.network.retransmission.is_on { 0 } else { counts.flits_dropped };
+        Look { time, flits_made, flits_delivered: counts.flits_delivered + lost, mean_latency }
     }
 
     /// Gives the judges that are `concerned` a look at their jobs.

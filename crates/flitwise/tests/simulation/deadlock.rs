@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use flitwise::Status;
 use serde_json::{Value, json};
 
-use crate::{run, with};
+use crate::determinism::assert_one_digest;
+use crate::{main_job, run, with};
 
 fn ring(switch: Value) -> Value {
     json!({
@@ -63,4 +64,40 @@ fn one_stuck_ring_is_found_while_another_runs_on() {
         );
         assert_eq!(summary.deadlock.unwrap().cycle.len(), 12);
     }
+}
+
+fn recovering(usable: f64, also: &[&str]) -> Value {
+    let uses: Vec<_> = also.iter().chain(&["deadlock_recovery"]).collect();
+    let [_, tiled] = switches();
+    let buffer = json!({ "local": "8 flits", "endpoint": "40 packets" });
+    let stash = json!({ "use": uses, "share": { "endpoint": 0.9 }, "usable": usable });
+    let messages: Vec<_> =
+        (0..12).map(|source| json!([0, source, (source + 5) % 12, 100_000])).collect();
+    let overrides = json!({
+        "network.switch": { "input_buffer": buffer, "output_buffer": buffer, "stash": stash },
+        "network.endpoint.acks": !also.is_empty(),
+        "jobs.main": { "kind": "listed", "messages": messages },
+    });
+    with(&ring(tiled), overrides)
+}
+
+#[test]
+fn a_ring_that_deadlocks_finishes_with_recovery() {
+    for switching in ["train", "flit"] {
+        let config = with(&recovering(1.0, &[]), json!({ "network.switching": switching }));
+        assert_eq!(
+            run(&with(&config, json!({ "network.switch.stash.use": "none" }))).status,
+            Status::Deadlock
+        );
+        let job = main_job(&config);
+        assert_eq!((job.status, job.bytes), (Status::Completed, 1_200_000));
+        assert!(job.diversions > 0);
+    }
+    let overload = json!({ "jobs.main": { "kind": "synthetic", "load": 1.0 } });
+    assert_one_digest(&with(&recovering(1.0, &[]), overload));
+}
+
+#[test]
+fn a_full_pool_defeats_recovery() {
+    assert_eq!(run(&recovering(0.3, &["retransmission"])).status, Status::Deadlock);
 }

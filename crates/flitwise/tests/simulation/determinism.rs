@@ -15,8 +15,9 @@ pub fn assert_one_digest(config: &Value) {
     let expected = run(&with(config, json!({ "run.reference": true })));
     assert!(
         matches!(expected.status, Status::Completed | Status::Saturated),
-        "{:?}\n{config}",
-        expected.deadlock
+        "{:?} {:?}\n{config}",
+        expected.deadlock,
+        expected.stuck
     );
     for threads in 1..=3 {
         let summary = run(&with(config, json!({ "run.threads": threads })));

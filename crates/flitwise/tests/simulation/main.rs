@@ -1,5 +1,6 @@
 //! Whole simulations, through the public interface.
 
+mod congestion;
 mod deadlock;
 mod determinism;
 mod diagnosis;
@@ -10,6 +11,7 @@ mod protocols;
 mod reliability;
 mod routing;
 mod soundness;
+mod stash_hardware;
 mod stashing;
 mod workloads;
 mod zero_load;

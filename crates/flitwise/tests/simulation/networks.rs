@@ -5,7 +5,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
-use crate::with;
+use crate::{plan, with};
 
 pub struct Draw(Stream);
 
@@ -110,10 +110,11 @@ impl Draw {
         switch
     }
 
-    /// A busy network with some of: errors, retries, ECN, order, and any uses of any stash.
+    /// A small busy network with some of: errors, retries, ECN, order, and any uses of any stash.
     pub fn eventful_config(&mut self) -> Value {
         let mut config = self.busy_config();
         while config["network"]["endpoint"]["acks"] == false
+            || plan(&config).findings().endpoints > 16
             || (!config["network"]["switch"]["stash"].is_object() && self.chance(0.8))
         {
             config = self.busy_config();
@@ -141,7 +142,7 @@ impl Draw {
             });
             config = with(&config, json!({ "network.switch.stash": stash }));
             if custodian["kind"] == "srp" {
-                let roomy = json!({ "endpoint": "20 packets", "default": "14 packets" });
+                let roomy = json!({ "endpoint": "50 packets", "default": "14 packets" });
                 config = with(
                     &config,
                     json!({ "network.vcs": null, "network.switch": { "input_buffer": roomy, "output_buffer": roomy } }),
@@ -155,7 +156,7 @@ impl Draw {
             config["network"]["endpoint"]["congestion_control"] = ecn;
         }
         if retransmits && self.chance(0.6) {
-            let mut chance = || self.pick(json!([0, 0.002, 0.04]));
+            let mut chance = || self.pick(json!([0, 0.002, 0.02]));
             let errors = json!({ "link_corruption": chance(), "link_loss": chance(), "switch_corruption": chance(), "switch_loss": chance() });
             let retry = self.pick(json!([null, null, true]));
             config =

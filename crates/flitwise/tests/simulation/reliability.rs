@@ -156,7 +156,7 @@ fn total_loss_ends_as_stuck_and_names_the_flow() {
         ("srp", false, "unacknowledged after 100 retries"),
         ("endpoint", false, "unacknowledged after 100 retries"),
         ("none", true, "had not crossed a link after 100 retries"),
-        ("none", false, "nothing sends it again"),
+        ("none", false, "never arrived"),
     ] {
         let overrides = json!({ "network.errors.link_loss": { "default": 1, "endpoint": 0 }, "network.links.retry": retry });
         let config = with(&held_by(holder), overrides);
