@@ -14,8 +14,8 @@ use crate::packet::{Flags, Packet, PacketId};
 const ROUND_TRIPS: u64 = 4;
 /// A packet's time-out doubles with each that it suffers, at most this often.
 const MOST_DOUBLINGS: u8 = 3;
-/// The mean round trip follows about this many packets.
-const SMOOTHING: u64 = 8;
+/// A slow round trip is forgotten over about this many packets.
+const MEMORY: u64 = 256;
 
 /// When a packet whose answer does not come is sent again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub(crate) enum Timeout {
     /// No packet can vanish.
     Never,
     Fixed(Ticks),
-    /// After some round trips as measured, so that congestion is not taken for loss.
+    /// After some times the slowest recent round trip, so that congestion is not taken for loss.
     Measured,
 }
 
@@ -55,7 +55,7 @@ pub struct Ledger<T> {
     timeout: Timeout,
     retry_limit: u16,
     idle_round_trip: Ticks,
-    mean_round_trip: Ticks,
+    slowest_round_trip: Ticks,
 }
 
 impl<T: Copy> Ledger<T> {
@@ -72,7 +72,7 @@ impl<T: Copy> Ledger<T> {
             timeout,
             retry_limit,
             idle_round_trip: round_trip,
-            mean_round_trip: round_trip,
+            slowest_round_trip: round_trip,
         }
     }
 
@@ -91,7 +91,7 @@ impl<T: Copy> Ledger<T> {
         let timeout = match self.timeout {
             Timeout::Never => return None,
             Timeout::Fixed(timeout) => timeout,
-            Timeout::Measured => self.mean_round_trip.max(self.idle_round_trip) * ROUND_TRIPS,
+            Timeout::Measured => self.slowest_round_trip * ROUND_TRIPS,
         };
         entry.deadline = now + timeout * (1 << entry.timeouts);
         self.deadlines.push(Reverse((entry.deadline, id)));
@@ -120,8 +120,8 @@ impl<T: Copy> Ledger<T> {
         let entry = self.entries.remove(&ack.id())?;
         // After a time-out it is not known which copy has been answered.
         if entry.timeouts == 0 && entry.sent <= now {
-            let sum = self.mean_round_trip * (SMOOTHING - 1) + (now - entry.sent);
-            self.mean_round_trip = Ticks(sum.0 / SMOOTHING);
+            let faded = self.slowest_round_trip - Ticks(self.slowest_round_trip.0.div_ceil(MEMORY));
+self.slowest_round_trip = faded.max(now - entry.sent).max(self.idle_round_trip);
         }
         Some(Outcome::Arrived(entry.note))
     }
@@ -203,6 +203,6 @@ mod tests {
             (Ledger::with(Timeout::Measured, 0, Ticks(100)), Packet::default());
         assert_eq!(ledger.open(packet.id(), (), Ticks(0)), Some(Ticks(400)));
         ledger.answer(&packet.answer(Flags::ACK), Ticks(340));
-        assert_eq!(ledger.open(packet.id(), (), Ticks(1000)), Some(Ticks(1520)));
+        assert_eq!(ledger.open(packet.id(), (), Ticks(1000)), Some(Ticks(2360)));
     }
 }

@@ -23,7 +23,7 @@ const RETRANSMIT: &str = "set network.endpoint.retransmit = true, or give a tile
 #[serde(default, deny_unknown_fields)]
 pub struct RetransmissionConfig {
     /// How long an acknowledgement is awaited. For one packet it doubles with each time-out, up to
-    /// eightfold. By default four round trips as the sender measures them; or for ever, if no
+    /// eightfold. By default four times the slowest recent round trip; or for ever, if no
     /// packet can vanish.
     pub timeout: Option<Time>,
     /// How often in a row a harmed packet is sent again, from end to end or on one link. Beyond that

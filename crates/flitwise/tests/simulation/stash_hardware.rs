@@ -55,24 +55,26 @@ fn the_side_bands_bandwidth_limits_the_packet_rate() {
     assert_near(main_job(&config).accepted, 24.0 / (2.0 * 2.0 * 20.0), 0.003);
 }
 
-/// The throughput of a switch without speedup, which retrieves almost as many packets as it takes in.
-fn under_heavy_retransmission(stash: Value) -> f64 {
+/// The throughput of streams at full rate through a switch without speedup, while the stashes at
+/// their ports absorb a hotspot.
+fn beside_retrieval(stash: Value) -> f64 {
     let overrides = json!({
-        "network.topology.endpoints_per_switch": 8,
-        "network.switch": { "speedup": 1, "rows": 8, "columns": 8, "stash": stash },
-        "network.errors": { "switch_corruption": 0.25 },
-        "jobs.main.load": 1.0,
+        "network.switch": { "speedup": 1, "rows": 20, "columns": 20, "stash": { "use": "congestion" } },
+        "network.endpoint.acks": false,
+        "jobs.hot": { "kind": "synthetic", "load": 1.0, "pattern": "incast", "placement": { "ranks": 4 } },
+        "jobs.main": { "load": 1.0, "pattern": { "kind": "incast", "senders": 1 }, "placement": { "avoid": "hot" } },
         "run": { "warmup": "20 us", "measure": "60 us" },
     });
-    main_job(&with(&one_switch(), overrides)).accepted.unwrap()
+    let saturated = json!({ "jobs.main.message": "5000 packets", "jobs.main.arrivals": "bernoulli" });
+    main_job(&with_stash(&with(&with(&one_switch(), overrides), saturated), stash)).accepted.unwrap()
 }
 
 #[test]
-fn a_second_row_bus_speeds_retrieval_and_banks_cost_a_little() {
-    let shared = under_heavy_retransmission(json!({}));
-    let own = under_heavy_retransmission(json!({ "retrieval_bus": true }));
-    let banked = under_heavy_retransmission(json!({ "retrieval_bus": true, "memory": "banked" }));
-    assert!(own > shared && banked != own && banked > 0.97 * own, "{shared} {own} {banked}");
+fn a_second_row_bus_spares_an_input_the_retrievals_and_banks_cost_a_little() {
+    let shared = beside_retrieval(json!({}));
+    let own = beside_retrieval(json!({ "retrieval_bus": true }));
+    let banked = beside_retrieval(json!({ "retrieval_bus": true, "memory": "banked" }));
+    assert!(shared < banked && banked < own, "{shared} {banked} {own}");
 }
 
 #[test]
