@@ -76,11 +76,11 @@ class Module:
         return name
 
     def add_family(self, family: str, models: dict[str, Schema], shared: set[str]) -> None:
-        """A kind that is `shared` with another family gets the family's name after its own."""
+        """A kind whose name is `shared` or a table's gets the family's name after its own."""
         forms = []
         for kind, model in models.items():
             name = _camel(kind)
-            if kind in shared or keyword.iskeyword(name):
+            if kind in shared or name in self.classes or keyword.iskeyword(name):
                 name += _camel(family)
             forms.append(self.add_class(name, model, kind, partial=False))
         if bare := [kind for kind, model in models.items() if "required" not in model]:

@@ -21,9 +21,13 @@ __all__ = [
     "Bernoulli",
     "ByPhase",
     "Config",
+    "Congestion",
+    "DeadlockRecovery",
     "DimensionOrder",
     "Dragonfly",
+    "Ecn",
     "Endpoint",
+    "Errors",
     "FixedOrder",
     "Hotspot",
     "Incast",
@@ -31,6 +35,7 @@ __all__ = [
     "Islip",
     "Job",
     "Length",
+    "Lhrp",
     "Linear",
     "Links",
     "Matrix",
@@ -40,6 +45,7 @@ __all__ = [
     "NextGroup",
     "Node",
     "NoneProtocol",
+    "NoneStashUse",
     "OnOff",
     "Par",
     "Pattern",
@@ -48,12 +54,16 @@ __all__ = [
     "Protocol",
     "Random",
     "Rate",
+    "Retransmission",
+    "RetransmissionStashUse",
     "Routing",
     "Run",
     "SeparableInputFirst",
     "SeparableOutputFirst",
     "Size",
+    "Srp",
     "Stash",
+    "StashUse",
     "Switch",
     "Synthetic",
     "Tiled",
@@ -78,12 +88,15 @@ class Links(Table):
         latency: The one-way latency. By default one cycle, if no link has a latency or length.
         length: The cable's length, in place of a latency, at 5 ns per metre.
         flow_control: How a receiver holds back its sender. Default: "credit".
+        retry: Whether a link itself sends again what it has damaged or lost. By default only
+            endpoint links do, and only if the stash retransmits, which cannot cover them.
     """
 
     rate: Rate | Mapping[str, Rate] | None = None
     latency: Time | Mapping[str, Time] | None = None
     length: Length | Mapping[str, Length] | None = None
     flow_control: Literal["credit"] | None = None
+    retry: bool | Mapping[str, bool] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -94,11 +107,17 @@ class Endpoint(Table):
         acks: Whether each packet is answered by a one-flit acknowledgement. Default: False.
         congestion_control: The protocol that throttles sources. Default: "none".
         send_queues: How waiting messages are queued. Default: "per_destination".
+        retransmit: Whether it keeps each packet until it is acknowledged, and sends it again if
+            need be. Default: False.
+        reorder_buffer: Its room for packets of ordered jobs that come before their turn. What does
+            not fit is dropped, and must be sent again. By default there is no limit.
     """
 
     acks: bool | None = None
     congestion_control: Protocol | None = None
     send_queues: Literal["per_destination", "single"] | None = None
+    retransmit: bool | None = None
+    reorder_buffer: Size | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -110,6 +129,42 @@ class Node(Table):
     """
 
     endpoints: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Errors(Table):
+    """Packets that links and switches damage or lose.
+
+    Attributes:
+        link_corruption: That a link damages it. Its destination notices, and answers with a
+            negative acknowledgement.
+        link_loss: That it vanishes on a link, which only a time-out reveals.
+        switch_corruption: That a switch damages it. Default: 0.0.
+        switch_loss: That it vanishes in a switch. Default: 0.0.
+        seed: A seed for errors alone, in place of the config's.
+    """
+
+    link_corruption: float | Mapping[str, float] | None = None
+    link_loss: float | Mapping[str, float] | None = None
+    switch_corruption: float | None = None
+    switch_loss: float | None = None
+    seed: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Retransmission(Table):
+    """When packets are sent again.
+
+    Attributes:
+        timeout: How long an acknowledgement is awaited. For one packet it doubles with each time-
+            out, up to eightfold. By default four times the slowest recent round trip; or for ever,
+            if no packet can vanish.
+        retry_limit: How often in a row a harmed packet is sent again, from end to end or on one
+            link. Beyond that the run ends as `stuck`. Default: 100.
+    """
+
+    timeout: Time | None = None
+    retry_limit: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -130,6 +185,8 @@ class Network(Table):
         switch: The inside of every switch. Default: "input_queued".
         endpoint: The NICs.
         node: The hosts that own the NICs.
+        errors: Packets that links and switches damage or lose.
+        retransmission: When packets are sent again.
         protocols: Further protocols, whose hooks run in this order. Default: [].
     """
 
@@ -145,6 +202,8 @@ class Network(Table):
     switch: Switch | None = None
     endpoint: Endpoint | None = None
     node: Node | None = None
+    errors: Errors | None = None
+    retransmission: Retransmission | None = None
     protocols: Sequence[Protocol] | None = None
 
 
@@ -430,6 +489,30 @@ class Random(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Ecn(Table):
+    """Congested switch inputs mark packets, acknowledgements bring the marks back, and each mark
+    shrinks the source's window for that destination.
+
+    Attributes:
+        threshold: An input is congested while it holds more than this part of its buffer, not
+            counting what it has lent to a stash. Default: 0.5.
+        window: The most that a source may have unacknowledged for one destination. By default what
+            its link sends in two idle round trips to the farthest endpoint.
+        decrease: What each marked acknowledgement multiplies the window by. A packet always fits.
+            Default: 0.8.
+        increase: What the window regains in each `interval`. Default: "1 flit".
+        interval: The time between increases. Default: "30 cycles".
+    """
+
+    kind = "ecn"
+    threshold: float | None = None
+    window: Size | None = None
+    decrease: float | None = None
+    increase: Size | None = None
+    interval: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class NoneProtocol(Table):
     """No protocol: sources send whenever their link has credits."""
 
@@ -494,6 +577,94 @@ class Valiant(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Congestion(Table):
+    """A congested input diverts blocked packets for the switch's endpoints into the stash, from
+    which they go on in order, so that the packets behind them need not wait.
+
+    Attributes:
+        threshold: An input is congested while it holds more than this part of the buffer that it
+            has not lent. By default the threshold of ECN, or without that 0.5.
+        bystanders: Whether a packet is diverted too if only packets for other outputs block it. It
+            then waits in the stash behind those. Default: False.
+    """
+
+    kind = "congestion"
+    threshold: float | None = None
+    bystanders: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class DeadlockRecovery(Table):
+    """A packet that has been blocked for long is moved into the stash, which makes room in its
+    cycle of buffers. The switch takes no new data until that packet has gone on. A full pool
+    defeats it.
+
+    Attributes:
+        after: How long a packet from another switch must be blocked. By default the idle round trip
+            to the farthest endpoint.
+    """
+
+    kind = "deadlock_recovery"
+    after: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Lhrp(Table):
+    """Last-hop reservation: the last switch drops what its endpoint cannot take, and names a time
+    at which the first switch sends it again from its stash. It includes `retransmission`.
+
+    Attributes:
+        threshold: A packet is dropped on its first try if more than this waits for its endpoint.
+            Default: "8 packets".
+        overhead: The time that is reserved for a packet, as a multiple of what it needs. Default:
+            1.03.
+    """
+
+    kind = "lhrp"
+    threshold: Size | None = None
+    overhead: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class NoneStashUse(Table):
+    """There is no stash, and ports keep their whole buffers."""
+
+    kind = "none"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RetransmissionStashUse(Table):
+    """The first switch keeps a copy of each packet until it is acknowledged, and sends it again on
+    a negative acknowledgement or a time-out.
+    """
+
+    kind = "retransmission"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Srp(Table):
+    """Speculative reservation: each chunk of a message asks its destination for a time, and
+    meanwhile sets off on VCs of low priority. What is dropped or left waits in the first switch's
+    stash for that time. It includes `retransmission`.
+
+    Attributes:
+        expiry: A speculative packet is dropped when it has spent this long in switches. Default:
+            "600 cycles".
+        bypass: Shorter messages make no reservation. Default: "128 flits".
+        chunk: The most that one reservation covers, rounded down to whole packets; at least one.
+            Default: "256 flits".
+        overhead: The time that is reserved for a chunk, as a multiple of what it needs. Default:
+            1.03.
+    """
+
+    kind = "srp"
+    expiry: Time | None = None
+    bypass: Size | None = None
+    chunk: Size | None = None
+    overhead: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class InputQueued(Table):
     """A router with a FIFO for each input VC, a VC allocator and a crossbar, as in BookSim.
     Settings that end in `_cycles` count cycles of its own clock.
@@ -540,15 +711,29 @@ class Stash(Table):
     Attributes:
         use: What it is for: one use or a list.
         share: The part of each port's input and output buffer that goes to the pool; none for a
-            kind of link that is not named.
+            kind of link that is not named. `"auto"` lends all but the link's round trip and a
+            packet for each VC. Default: "auto".
         usable: The part of the pool that may be used. Default: 1.0.
-        side_band_latency: The time that a location or delete message takes. Default: "5 cycles".
+        retrieval_bus: Whether retrieved packets have a row bus of their own at each port. Default:
+            False.
+        memory: How a port's memory serves its normal use and the stash at once. Default:
+            "four_ported".
+        page: The page of the heap. A packet then takes whole pages, and the heap's lists take their
+            room from the pool. By default neither costs anything.
+        side_band_latency: The time that a location, retrieve or delete message takes. Default: "5
+            cycles".
+        side_band_interval: The least time between two such messages in one switch. By default there
+            is no limit.
     """
 
-    use: Literal["none", "retransmission"] | Sequence[Literal["none", "retransmission"]]
-    share: float | Mapping[str, float] | None = None
+    use: StashUse | Sequence[StashUse]
+    share: float | Literal["auto"] | Mapping[str, float | Literal["auto"]] | None = None
     usable: float | None = None
+    retrieval_bus: bool | None = None
+    memory: Literal["four_ported", "double_speed", "banked"] | None = None
+    page: Size | None = None
     side_band_latency: Time | None = None
+    side_band_interval: Time | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -673,7 +858,7 @@ Pattern: TypeAlias = (
     Hotspot | Incast | NextGroup | Uniform | Literal["incast", "next_group", "uniform"]
 )
 Placement: TypeAlias = Linear | Random | Literal["linear", "random"]
-Protocol: TypeAlias = NoneProtocol | Literal["none"]
+Protocol: TypeAlias = Ecn | NoneProtocol | Literal["ecn", "none"]
 Routing: TypeAlias = (
     DimensionOrder
     | Minimal
@@ -681,6 +866,15 @@ Routing: TypeAlias = (
     | Ugal
     | Valiant
     | Literal["dimension_order", "minimal", "par", "ugal", "valiant"]
+)
+StashUse: TypeAlias = (
+    Congestion
+    | DeadlockRecovery
+    | Lhrp
+    | NoneStashUse
+    | RetransmissionStashUse
+    | Srp
+    | Literal["congestion", "deadlock_recovery", "lhrp", "none", "retransmission", "srp"]
 )
 Switch: TypeAlias = InputQueued | Tiled | Literal["input_queued", "tiled"]
 Topology: TypeAlias = Dragonfly | Mesh | Torus

@@ -38,10 +38,11 @@ impl Config {
     /// The config as plain data with its defaults filled in. Unset keys are left out.
     pub fn to_value(&self) -> Value {
         fn drop_unset(value: &mut Value) {
-            if let Value::Object(table) = value {
-                table.retain(|_, value| !value.is_null());
-                table.values_mut().for_each(drop_unset);
-            }
+            match value {
+ Value::Object(table) => { table.retain(|_, value| !value.is_null()); table.values_mut().for_each(drop_unset); }
+ Value::Array(list) => list.iter_mut().for_each(drop_unset),
+ _ => {}
+}
         }
         let mut value = serde_json::to_value(self).expect("settings are plain data");
         drop_unset(&mut value);
