@@ -59,7 +59,7 @@ impl Plan {
             network.links.iter().zip(counts).map(|(link, n)| (link.name.into(), n.into())).collect()
         };
         let (all, lent) = self.switch_memory(0);
-        let holds_copies = (0..topology.switches()).any(|switch| self.switch_memory(switch).1 > 0);
+        let holds_copies = self.config().network.switch.demands().retransmits;
         Findings {
             endpoints: topology.endpoints(),
             switches: topology.switches(),

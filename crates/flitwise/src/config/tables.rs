@@ -39,10 +39,13 @@ impl Config {
     pub fn to_value(&self) -> Value {
         fn drop_unset(value: &mut Value) {
             match value {
- Value::Object(table) => { table.retain(|_, value| !value.is_null()); table.values_mut().for_each(drop_unset); }
- Value::Array(list) => list.iter_mut().for_each(drop_unset),
- _ => {}
-}
+                Value::Object(table) => {
+                    table.retain(|_, value| !value.is_null());
+                    table.values_mut().for_each(drop_unset);
+                }
+                Value::Array(list) => list.iter_mut().for_each(drop_unset),
+                _ => {}
+            }
         }
         let mut value = serde_json::to_value(self).expect("settings are plain data");
         drop_unset(&mut value);

@@ -121,7 +121,7 @@ impl<T: Copy> Ledger<T> {
         // After a time-out it is not known which copy has been answered.
         if entry.timeouts == 0 && entry.sent <= now {
             let faded = self.slowest_round_trip - Ticks(self.slowest_round_trip.0.div_ceil(MEMORY));
-self.slowest_round_trip = faded.max(now - entry.sent).max(self.idle_round_trip);
+            self.slowest_round_trip = faded.max(now - entry.sent).max(self.idle_round_trip);
         }
         Some(Outcome::Arrived(entry.note))
     }

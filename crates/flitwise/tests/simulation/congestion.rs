@@ -55,9 +55,10 @@ fn a_window_admits_its_size_in_each_round_trip_and_by_default_never_limits() {
 fn marks_shrink_the_window_to_where_its_growth_makes_up_for_them() {
     for switch in ["input_queued", "tiled"] {
         // Every packet is marked and takes 1% of the window, which regains 0.1 flits in a cycle.
-// With w flits in a round trip r, that is w / 16 × w / 100 = r / 10.
-let ecn = json!({ "kind": "ecn", "threshold": 0, "decrease": 0.99, "interval": "10 cycles" });
-let job = stream(switch, ecn);
+        // With w flits in a round trip r, that is w / 16 × w / 100 = r / 10.
+        let ecn =
+            json!({ "kind": "ecn", "threshold": 0, "decrease": 0.99, "interval": "10 cycles" });
+        let job = stream(switch, ecn);
         let round_trip = 2.0 * job.network_latency_ns.min.unwrap();
         assert_eq!(job.marks, job.packets);
         assert_near(job.accepted, (160.0 / round_trip).sqrt(), 0.04);

@@ -117,16 +117,19 @@ impl Tiled {
         if copies && from <= cycle.now {
             from = self.await_place(Deposit { beside: Some(column), ..deposit }, cycle);
         }
+        if self.buses[bus].is_relieved
+            && is_routed
+            && !copies
+            && lane != self.shape.retrieval_lane()
+        {
+            from = self.relieve(index, deposit, from, cycle);
+            if self.input_lanes[index].progress > Progress::Crossing {
+                return from;
+            }
+        }
         if from > cycle.now {
             self.buses[bus].awaits_room = true;
-            let may_be_relieved = self.stash.as_ref().is_some_and(|stash| stash.needs.blocked)
-                && !copies
-                && lane != self.shape.retrieval_lane();
-            return match is_routed {
-                true if may_be_relieved => from.min(self.relieve(index, deposit, cycle)),
-                true => from,
-                false => cycle.next(),
-            };
+            return if is_routed { from } else { cycle.next() };
         }
 
         let waiting = &mut self.input_lanes[index];
@@ -199,21 +202,45 @@ impl Tiled {
         from
     }
 
-    /// Lets the uses of the stash act on a routed packet that has no room in its row buffer.
+    /// Lets the uses of the stash act on a routed packet, unless its row buffer has room to spare.
+    /// Returns when to ask again, given when that buffer has room for it.
     #[inline(never)]
-    fn relieve(&mut self, index: usize, deposit: Deposit, cycle: &mut Cycle) -> Ticks {
+    fn relieve(
+        &mut self,
+        index: usize,
+        deposit: Deposit,
+        room_at: Ticks,
+        cycle: &mut Cycle,
+    ) -> Ticks {
+        let has_room = room_at <= cycle.now;
         let InputLane { ready, route, output_vc, .. } = self.input_lanes[index];
-        let (output, packet) = (route.port.index(), *self.store.header(deposit.head));
+        let (output, flits) =
+            (route.port.index(), u32::from(self.store[deposit.head].packet_flits));
+        let (_, lane) = self.shape.path_and_lane(index);
+        let credits = self.row_buffers.credits(self.shape.row_buffer(
+            deposit.port,
+            lane,
+            self.layout.column_of(output),
+        ));
+        if has_room && credits >= flits + cycle.network.units.packet_flits {
+            return room_at;
+        }
+        let ahead = self.store.iter(self.virtual_outputs[index * self.shape.radix + output]);
+        let own: u32 = ahead.map(|train| u32::from(train.flits)).sum();
+        let packet = *self.store.header(deposit.head);
         let blocked = Blocked {
             packet: &packet,
             inlet: self.inlet(deposit.port),
             since: ready,
+            has_room,
             is_last_hop: route.step().is_none(),
-            is_behind_own_output: !self.virtual_outputs[index * self.shape.radix + output]
-                .is_empty(),
+            is_behind_own_output: own > 0 && 2 * own >= self.design.row_buffer - credits,
         };
         match self.ask_relief(&blocked, cycle) {
-            (Relief::NoneUntil(time), _) => time.max(cycle.next()),
+            (Relief::Wait(time), _) if has_room => time.max(cycle.next()),
+            (Relief::NoneUntil(time) | Relief::Wait(time), _) => {
+                room_at.min(time.max(cycle.next()))
+            }
             (Relief::Drop, _) => {
                 self.outputs[output].flits_bound -= u32::from(packet.flits);
                 self.drop_front(index, deposit.head, cycle)

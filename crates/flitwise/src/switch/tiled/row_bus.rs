@@ -25,6 +25,8 @@ pub(super) struct RowBus {
     pub(super) is_end_port: bool,
     /// Whether the uses of the stash take an interest in its packets.
     pub(super) is_watched: bool,
+    /// Whether they may act on those that are blocked.
+    pub(super) is_relieved: bool,
     pub(super) is_banked: bool,
 }
 
@@ -41,6 +43,7 @@ impl RowBus {
             is_end_port,
             is_watched: needs
                 .is_some_and(|needs| is_end_port || needs.all_arrivals || needs.blocked),
+            is_relieved: needs.is_some_and(|needs| needs.blocked),
             is_banked: design.is_banked(),
         }
     }

@@ -61,14 +61,15 @@ impl Tiled {
     /// What is to be done about a blocked packet, and for which use.
     pub(crate) fn ask_relief(&mut self, blocked: &Blocked, cycle: &mut Cycle) -> (Relief, u8) {
         self.consult(cycle.now, cycle, |uses, stash| {
-            let mut earliest = Ticks::NEVER;
+            let (mut earliest, mut waits) = (Ticks::NEVER, false);
             for (it, user) in uses.iter_mut().zip(0..) {
                 match it.blocked(blocked, stash) {
                     Relief::NoneUntil(time) => earliest = earliest.min(time),
+                    Relief::Wait(time) => (earliest, waits) = (earliest.min(time), true),
                     relief => return (relief, user),
                 }
             }
-            (Relief::NoneUntil(earliest), 0)
+            (if waits { Relief::Wait(earliest) } else { Relief::NoneUntil(earliest) }, 0)
         })
     }
 

@@ -78,7 +78,7 @@ pub enum Handling {
     Drop,
 }
 
-/// A routed packet that has no room in its row buffer.
+/// A routed packet that has no room in its row buffer, or would leave none for another.
 #[derive(Clone, Copy, Debug)]
 pub struct Blocked<'a> {
     /// Its header.
@@ -87,9 +87,11 @@ pub struct Blocked<'a> {
     pub inlet: Inlet,
     /// When it came to the front.
     pub since: Ticks,
+    /// Whether it takes the last room, and goes on if no use acts.
+    pub has_room: bool,
     /// Whether it is bound for an end port.
     pub is_last_hop: bool,
-    /// Whether packets for its own output are among those that fill the row buffer.
+    /// Whether at least half of what the row buffer holds is for its own output.
     pub is_behind_own_output: bool,
 }
 
@@ -98,7 +100,9 @@ pub struct Blocked<'a> {
 pub enum Relief {
     /// Nothing, at least until this time.
     NoneUntil(Ticks),
-    /// It goes into the stash if there is room now, and keeps its output and VC for its retrieval.
+    /// It leaves the last room to others, and is asked about again by this time.
+    Wait(Ticks),
+    /// It goes into the stash if there is room now, or else waits. It keeps its output and VC for its retrieval.
     Divert,
     /// It is discarded.
     Drop,
@@ -116,7 +120,7 @@ pub trait StashUse: Send {
         Handling::Pass
     }
 
-    /// A packet that no use has taken cannot go on. This may be asked in any cycle, so it must
+    /// A packet that no use has taken is short of room. This may be asked in any cycle, so it must
     /// change nothing unless it drops the packet.
     fn blocked(&mut self, _blocked: &Blocked, _stash: &mut Access) -> Relief {
         Relief::NoneUntil(Ticks::NEVER)

@@ -18,8 +18,9 @@ struct Settings {
     /// An input is congested while it holds more than this part of the buffer that it has not
     /// lent. By default the threshold of ECN, or without that 0.5.
     threshold: Option<f64>,
-    /// Whether a packet is diverted too if only packets for other outputs block it. It then waits
-    /// in the stash behind those.
+    /// Whether any packet that finds its row buffer full is diverted, to wait in the stash behind
+    /// those that cause the congestion. By default only those are, and they leave the buffer's last
+    /// place to packets for other outputs.
     bystanders: bool,
 }
 
@@ -43,14 +44,16 @@ struct Absorption {
 }
 
 impl StashUse for Absorption {
-    /// Of the paper's four conditions, the switch has checked that the packet is blocked, and will
+    /// Of the paper's four conditions, the switch has checked that the packet is at the front, and will
     /// check that the S VC can take it.
     fn blocked(&mut self, blocked: &Blocked, stash: &mut Access) -> Relief {
-        if !blocked.is_last_hop || !(blocked.is_behind_own_output || self.bystanders) {
+        let lacks_credits =
+            if self.bystanders { !blocked.has_room } else { blocked.is_behind_own_output };
+        if !(blocked.is_last_hop && lacks_credits) {
             return Relief::NoneUntil(Ticks::NEVER);
         }
         match stash.fuller_than(blocked.inlet.port, self.threshold) {
-            time if time > stash.now => Relief::NoneUntil(time),
+            time if time > stash.now => Relief::Wait(time),
             _ => Relief::Divert,
         }
     }

@@ -50,7 +50,7 @@ impl StashUse for Recovery {
     }
 
     fn blocked(&mut self, blocked: &Blocked, stash: &mut Access) -> Relief {
-        if blocked.inlet.is_end_port {
+        if blocked.has_room || blocked.inlet.is_end_port {
             return Relief::NoneUntil(Ticks::NEVER);
         }
         let due = blocked.since + self.after;
