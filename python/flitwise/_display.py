@@ -7,6 +7,15 @@ ABSENT = "-"
 _TREES_SHOWN = 3
 # The far tail's percentiles, and the samples that leave ten beyond each.
 _TAIL = {"p9999": 100_000, "p99999": 1_000_000}
+_EVENTS = {
+    "marks": ("mark",),
+    "diversions": ("diversion",),
+    "drops": ("drop",),
+    "retransmissions": ("retransmission",),
+    "link_retries": ("link retry", "link retries"),
+    "duplicates": ("duplicate",),
+    "reordered": ("packet out of order", "packets out of order"),
+}
 
 
 class Section(NamedTuple):
@@ -38,6 +47,9 @@ def describe_summary(summary: Mapping[str, Any]) -> Iterator[Section]:
     yield _describe_diagnosis(summary["diagnosis"])
     if deadlock := summary["deadlock"]:
         yield _describe_deadlock(deadlock)
+    if stuck := summary.get("stuck"):
+        title = f"Stuck at {_time(stuck['time_ns'])}"
+        yield Section(title, [("Flow", stuck["explanation"])], alarming=True)
     yield from _describe_warnings(summary["warnings"])
 
 
@@ -54,8 +66,8 @@ def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
         rows.append(("Fairness", f"{spread} (Jain's index {sources['jain']:.3f})"))
     delivered = f"{format_count(job['messages'], 'message')}, {format_count(job['bytes'], 'byte')}"
     rows.append(("Delivered", f"{delivered}, in {_time(job['duration_ns'])}"))
-    if job["drops"]:
-        rows.append(("Dropped", format_count(job["drops"], "packet")))
+    if events := [format_count(job[key], *words) for key, words in _EVENTS.items() if job.get(key)]:
+        rows.append(("On the way", ", ".join(events)))
     if job["packets"]:
         path = f"{job['switches_passed']:.2f} switches on average"
         rows.append(("Path", f"{path}, {job['minimal_share']:.1%} minimal"))

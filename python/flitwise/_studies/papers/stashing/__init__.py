@@ -1,11 +1,23 @@
 """Stashing in a high-radix switch (Blumrich, Jiang and Dennison, SC 2018)"""
 
-from flitwise._studies.papers.stashing import figure_5, table_1
+from flitwise._studies.papers.stashing import (
+    errors,
+    figure_5,
+    figure_7,
+    figure_8,
+    figure_9,
+    order,
+    reservations,
+    table_1,
+)
 from flitwise.study import Study
 
-QUICK = "It has 12 groups of the paper's 56, with the same switches and links, and shorter runs."
+QUICK = (
+    "It has the same switches and links, fewer points and shorter runs. Of the paper's 56 groups, "
+    "Figure 5 has 12 and the others 4."
+)
 
 
 def run(study: Study) -> None:
-    for part in (table_1, figure_5):
+    for part in (table_1, figure_5, figure_7, figure_8, figure_9, errors, reservations, order):
         part.run(study)
