@@ -212,7 +212,7 @@ def test_variants_apply_in_order_with_other_overrides(cli_json):
 def test_the_stashing_example_has_the_papers_variants():
     def stash(variant):
         table = resolved("stashing", variant)["network"]["switch"]["stash"]
-        return table["use"], table["usable"]
+        return [use["kind"] for use in table["use"]], table["usable"]
 
     assert stash("baseline")[0] == ["none"]
     for percent in (100, 50, 25):

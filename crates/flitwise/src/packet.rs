@@ -28,7 +28,7 @@ impl Flags {
     pub const REQUEST: Self = Self(1 << 6);
     /// Says when its destination may send.
     pub const GRANT: Self = Self(1 << 7);
-    /// Its source has sent it before.
+    /// It is not the copy that first set off. An answer carries this back.
     pub const RESENT: Self = Self(1 << 8);
     /// The last packet of its message. An answer carries this back.
     pub(crate) const LAST: Self = Self(1 << 9);
@@ -119,7 +119,8 @@ pub struct Packet {
 impl Packet {
     /// A one-flit control packet from this packet's destination back to its source.
     pub fn answer(&self, flags: Flags) -> Self {
-        let echoed = self.flags.among(Flags::MARKED | Flags::LAST | Flags::MEASURED);
+        let echoed =
+            self.flags.among(Flags::MARKED | Flags::RESENT | Flags::LAST | Flags::MEASURED);
         Self {
             source: self.destination,
             destination: self.source,
@@ -131,6 +132,11 @@ impl Packet {
             flags: flags | echoed | Flags::CONTROL,
             ..*self
         }
+    }
+
+    /// The answer to a sound packet that finds no room, and is to come again after some `cycles`.
+    pub fn refusal(&self, cycles: u32) -> Self {
+        Self { scratch: cycles, ..self.answer(Flags::ACK | Flags::NEGATIVE | Flags::REFUSED) }
     }
 
     /// Whether it is part of a message.

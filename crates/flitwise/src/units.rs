@@ -111,10 +111,10 @@ impl Units {
         match self.buffer_flits(size).map_err(|error| error.within(key))? {
             flits if flits >= least => Ok(flits),
             _ => {
-                let unit = if least == self.packet_flits {
-                    "1 packet".into()
-                } else {
-                    format!("{least} flits")
+                let unit = match least {
+                    1 => "1 flit".into(),
+                    _ if least == self.packet_flits => "1 packet".into(),
+                    _ => format!("{least} flits"),
                 };
                 Err(ConfigError::new(
                     key,

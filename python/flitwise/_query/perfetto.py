@@ -72,10 +72,21 @@ def _events(packets: Sequence[Row], paths: Mapping[Any, list[Row]]) -> Iterator[
         name = "{class} {source} to {destination}, message {message}.{index}".format_map(packet)
         yield {"ph": "M", "name": "thread_name", **track, "args": {"name": name}}
         yield _slice(name, packet["created_ns"], packet["arrived_ns"], packet) | track
-        stages = _stages(packet, sorted(paths.get(_key(packet), []), key=itemgetter("hop")))
+        stages = _stages(packet, _way(packet, paths.get(_key(packet), [])))
         for (start, stage, details), (end, _, _) in pairwise(stages):
             if end > start:
                 yield _slice(stage, start, end, details) | track
+
+
+def _way(packet: Row, hops: Sequence[Row]) -> list[Row]:
+    """The hops of the copy that arrived. Those of a packet that was sent again are among others."""
+    way: list[Row] = []
+    number, until = packet["hops"], packet["arrived_ns"]
+    for hop in sorted(hops, key=itemgetter("reached_ns"), reverse=True):
+        if hop["hop"] == number and hop["reached_ns"] <= until:
+            way.append(hop)
+            number, until = number - 1, hop["left_ns"]
+    return way[::-1]
 
 
 def _stages(packet: Row, hops: Sequence[Row]) -> Iterator[tuple[float, str, Row]]:

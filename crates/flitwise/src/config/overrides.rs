@@ -7,7 +7,8 @@ use super::{ConfigError, registry};
 /// Sets the dotted `key` of `config`.
 ///
 /// Tables merge, but a new `kind` drops the keys that only the old kind had. A single value that
-/// a table by link kind refines becomes that table's `default`. Null removes the key.
+/// a table by link kind refines becomes that table's `default`. A table replaces a list, unless
+/// that holds one model, which it refines. Null removes the key.
 pub fn set(config: &mut Value, key: &str, value: Value) -> Result<(), ConfigError> {
     let names: Vec<&str> = key.split('.').map(str::trim).collect();
     if names.contains(&"") || names.len() > 16 {
@@ -26,7 +27,12 @@ fn merge(old: &mut Value, new: Value) {
         Value::Object(table) => table,
         plain => return *old = plain,
     };
-    let mut table = match old.take() {
+    let old_value = match old.take() {
+        Value::Array(mut list) if list.len() == 1 && !list[0].is_number() => list.remove(0),
+        Value::Array(_) => Value::Null,
+        other => other,
+    };
+    let mut table = match old_value {
         Value::Object(table) => table,
         Value::Null => Map::new(),
         Value::String(kind) if registry::is_kind(&kind) => {
@@ -64,6 +70,18 @@ mod tests {
         let expected = json!({"switch": {"kind": "input_queued", "speedup": 1.3, "rws": 1}});
         assert_eq!(after(tiled.clone(), "switch.kind", json!("input_queued")), expected);
         assert_eq!(after(tiled, "switch", json!("input_queued")), expected);
+    }
+
+    #[test]
+    fn a_table_replaces_a_list_but_refines_its_only_model() {
+        let refined =
+            |list: Value| after(json!({ "use": list }), "use.after", json!("1 us"))["use"].clone();
+        assert_eq!(refined(json!(["srp", "congestion"])), json!({ "after": "1 us" }));
+        assert_eq!(refined(json!([7])), json!({ "after": "1 us" }));
+        assert_eq!(
+            refined(json!(["deadlock_recovery"])),
+            json!({ "kind": "deadlock_recovery", "after": "1 us" })
+        );
     }
 
     #[test]

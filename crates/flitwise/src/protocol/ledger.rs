@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry::Occupied;
 
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
@@ -12,7 +11,7 @@ use crate::packet::{Flags, Packet, PacketId};
 
 /// The default time-out, in round trips.
 const ROUND_TRIPS: u64 = 4;
-/// A packet's time-out doubles with each that it suffers, at most this often.
+/// A packet's time-out doubles with each that it suffers in a row, at most this often.
 const MOST_DOUBLINGS: u8 = 3;
 /// A slow round trip is forgotten over about this many packets.
 const MEMORY: u64 = 256;
@@ -23,7 +22,7 @@ pub(crate) enum Timeout {
     /// No packet can vanish.
     Never,
     Fixed(Ticks),
-    /// After some times the slowest recent round trip, so that congestion is not taken for loss.
+    /// After some times the slowest recent round trip, so that congestion is seldom taken for loss.
     Measured,
 }
 
@@ -32,7 +31,7 @@ pub(crate) enum Timeout {
 pub enum Outcome<T> {
     /// It has arrived, and is struck off.
     Arrived(T),
-    /// It must be sent again.
+    /// It must be sent again, flagged [`Flags::RESENT`].
     Resend(T),
     /// It has passed the retry limit, and is struck off.
     Abandoned(T),
@@ -40,8 +39,10 @@ pub enum Outcome<T> {
 
 struct Entry<T> {
     note: T,
+    opened: Ticks,
     /// Never, while it is not under way.
     sent: Ticks,
+    /// Of its time-out, or else of its wait to be sent.
     deadline: Ticks,
     failures: u16,
     timeouts: u8,
@@ -52,8 +53,10 @@ pub struct Ledger<T> {
     entries: FxHashMap<PacketId, Entry<T>>,
     /// Those that no longer hold stay until they are due.
     deadlines: BinaryHeap<Reverse<(Ticks, PacketId)>>,
+    last_deadline: Ticks,
     timeout: Timeout,
     retry_limit: u16,
+    cycle: Ticks,
     idle_round_trip: Ticks,
     slowest_round_trip: Ticks,
 }
@@ -62,45 +65,59 @@ impl<T: Copy> Ledger<T> {
     /// An empty ledger with the network's time-out and retry limit.
     pub fn new(network: &Network) -> Self {
         let rules = network.retransmission;
-        Self::with(rules.timeout, rules.retry_limit, network.round_trip)
+        Self::with(rules.timeout, rules.retry_limit, network.units.cycle, network.round_trip)
     }
 
-    fn with(timeout: Timeout, retry_limit: u16, round_trip: Ticks) -> Self {
+    fn with(timeout: Timeout, retry_limit: u16, cycle: Ticks, round_trip: Ticks) -> Self {
         Self {
             entries: FxHashMap::default(),
             deadlines: BinaryHeap::new(),
+            last_deadline: Ticks::ZERO,
             timeout,
             retry_limit,
+            cycle,
             idle_round_trip: round_trip,
             slowest_round_trip: round_trip,
         }
     }
 
-    /// Enters a packet that sets off `now`. Returns its deadline, if it has one.
+    /// Enters a packet that sets off `now`.
     #[inline]
-    pub fn open(&mut self, id: PacketId, note: T, now: Ticks) -> Option<Ticks> {
+    pub fn open(&mut self, id: PacketId, note: T, now: Ticks) {
         let deadline = Ticks::NEVER;
-        self.entries.insert(id, Entry { note, sent: now, deadline, failures: 0, timeouts: 0 });
-        if self.timeout == Timeout::Never { None } else { self.start(id, now) }
+        self.entries
+            .insert(id, Entry { note, opened: now, sent: now, deadline, failures: 0, timeouts: 0 });
+        if self.timeout != Timeout::Never {
+            self.start(id, now);
+        }
     }
 
-    /// Notes that a packet sets off again. Returns its deadline, if it has one.
-    pub fn start(&mut self, id: PacketId, now: Ticks) -> Option<Ticks> {
-        let entry = self.entries.get_mut(&id)?;
-        entry.sent = now;
-        let timeout = match self.timeout {
-            Timeout::Never => return None,
-            Timeout::Fixed(timeout) => timeout,
-            Timeout::Measured => self.slowest_round_trip * ROUND_TRIPS,
-        };
-        entry.deadline = now + timeout * (1 << entry.timeouts);
-        self.deadlines.push(Reverse((entry.deadline, id)));
-        Some(entry.deadline)
+    /// Notes that a packet sets off again.
+    pub fn start(&mut self, id: PacketId, now: Ticks) {
+        let Some(entry) = self.entries.get(&id) else { return };
+        self.set(id, now, self.deadline(now, entry.timeouts));
     }
 
-    /// Notes that a packet is not under way, so that no time-out is due.
-    pub fn suspend(&mut self, id: PacketId) {
-        self.entries.entry(id).and_modify(Entry::suspend);
+    /// Has a packet that is not under way [expire](Self::expire) at `time`, as no failure.
+    pub fn defer(&mut self, id: PacketId, time: Ticks) {
+        self.set(id, Ticks::NEVER, time);
+    }
+
+    fn deadline(&self, sent: Ticks, timeouts: u8) -> Ticks {
+        match self.timeout {
+            Timeout::Never => Ticks::NEVER,
+            Timeout::Fixed(timeout) => sent + timeout * (1 << timeouts),
+            Timeout::Measured => sent + self.slowest_round_trip * (ROUND_TRIPS << timeouts),
+        }
+    }
+
+    fn set(&mut self, id: PacketId, sent: Ticks, deadline: Ticks) {
+        let Some(entry) = self.entries.get_mut(&id) else { return };
+        (entry.sent, entry.deadline) = (sent, deadline);
+        if deadline < Ticks::NEVER {
+            self.deadlines.push(Reverse((deadline, id)));
+            self.last_deadline = self.last_deadline.max(deadline);
+        }
     }
 
     /// The note on a packet, unless it has been struck off.
@@ -108,61 +125,80 @@ impl<T: Copy> Ledger<T> {
         self.entries.get_mut(&id).map(|entry| &mut entry.note)
     }
 
-    /// Takes an acknowledgement. One that a copy sent earlier has brought about may change nothing.
+    /// Takes an acknowledgement. One that a copy sent earlier has brought about may change nothing,
+    /// and a refusal may only set a deadline.
     #[inline]
     pub fn answer(&mut self, ack: &Packet, now: Ticks) -> Option<Outcome<T>> {
-        if !ack.is_positive_ack() {
-            let entry = self.entries.get_mut(&ack.id()).filter(|it| it.sent < Ticks::NEVER)?;
-            // A refusal shows that the way is open.
-            entry.failures = if ack.flags.has(Flags::REFUSED) { 0 } else { entry.failures + 1 };
-            return self.retry(ack.id());
-        }
-        let entry = self.entries.remove(&ack.id())?;
-        // After a time-out it is not known which copy has been answered.
-        if entry.timeouts == 0 && entry.sent <= now {
+        let id = ack.id();
+        // Only of the first copy is it known when it set off.
+        if self.timeout == Timeout::Measured && !ack.flags.has(Flags::RESENT) {
             let faded = self.slowest_round_trip - Ticks(self.slowest_round_trip.0.div_ceil(MEMORY));
-            self.slowest_round_trip = faded.max(now - entry.sent).max(self.idle_round_trip);
+            let round_trip = now.saturating_sub(self.entries.get(&id)?.opened);
+            self.slowest_round_trip = faded.max(round_trip).max(self.idle_round_trip);
         }
-        Some(Outcome::Arrived(entry.note))
+        if ack.is_positive_ack() {
+            return self.entries.remove(&id).map(|entry| Outcome::Arrived(entry.note));
+        }
+        let entry = self.entries.get_mut(&id)?;
+        let is_refused = ack.flags.has(Flags::REFUSED);
+        // The way is open.
+        entry.timeouts = 0;
+        entry.failures *= u16::from(!is_refused);
+        if entry.sent == Ticks::NEVER {
+            return None;
+        }
+        entry.failures += u16::from(!is_refused);
+        if is_refused && !ack.flags.has(Flags::GRANT) && ack.scratch > 0 {
+            self.defer(id, now + self.cycle * ack.scratch.into());
+            return None;
+        }
+        self.retry(id)
     }
 
-    /// No time-out is due before this.
+    /// Nothing is due before this.
     #[inline]
     pub fn next_deadline(&self) -> Ticks {
         self.deadlines.peek().map_or(Ticks::NEVER, |first| first.0.0)
+    }
+
+    /// Nothing is due after this.
+    #[inline]
+    pub fn last_deadline(&self) -> Ticks {
+        self.last_deadline
     }
 
     /// Takes the next packet whose deadline has passed.
     pub fn expire(&mut self, now: Ticks) -> Option<Outcome<T>> {
         while self.next_deadline() <= now {
             let Reverse((deadline, id)) = self.deadlines.pop()?;
-            if let Some(entry) = self.entries.get_mut(&id).filter(|it| it.deadline == deadline) {
-                entry.failures += 1;
-                entry.timeouts = MOST_DOUBLINGS.min(entry.timeouts + 1);
+            let Some(entry) = self.entries.get(&id).filter(|it| it.deadline == deadline) else {
+                continue;
+            };
+            if entry.sent == Ticks::NEVER {
                 return self.retry(id);
             }
+            // Round trips may have grown since it set off.
+            let later = self.deadline(entry.sent, entry.timeouts);
+            if later > now {
+                self.set(id, entry.sent, later);
+                continue;
+            }
+            let entry = self.entries.get_mut(&id)?;
+            entry.failures += 1;
+            entry.timeouts = MOST_DOUBLINGS.min(entry.timeouts + 1);
+            return self.retry(id);
         }
         None
     }
 
     fn retry(&mut self, id: PacketId) -> Option<Outcome<T>> {
-        let Occupied(mut entry) = self.entries.entry(id) else { return None };
-        if entry.get().failures > self.retry_limit {
-            return Some(Outcome::Abandoned(entry.remove().note));
+        let &Entry { note, failures, .. } = self.entries.get(&id)?;
+        if failures > self.retry_limit {
+            self.entries.remove(&id);
+            return Some(Outcome::Abandoned(note));
         }
-        entry.get_mut().suspend();
-        Some(Outcome::Resend(entry.get().note))
-    }
-
-    /// Whether every packet has been struck off.
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-}
-
-impl<T> Entry<T> {
-    fn suspend(&mut self) {
-        (self.sent, self.deadline) = (Ticks::NEVER, Ticks::NEVER);
+        self.defer(id, Ticks::NEVER);
+        Some(Outcome::Resend(note))
     }
 }
 
@@ -170,39 +206,49 @@ impl<T> Entry<T> {
 mod tests {
     use super::*;
 
+    fn open(timeout: Timeout, retry_limit: u16) -> (Ledger<char>, Packet) {
+        let (mut ledger, packet) =
+            (Ledger::with(timeout, retry_limit, Ticks(2), Ticks(100)), Packet::default());
+        ledger.open(packet.id(), 'a', Ticks(0));
+        (ledger, packet)
+    }
+
     #[test]
     fn timeouts_double_until_the_retry_limit() {
-        let (mut ledger, id) =
-            (Ledger::with(Timeout::Fixed(Ticks(10)), 5, Ticks(1)), Packet::default().id());
-        let mut deadlines = vec![ledger.open(id, 'a', Ticks(0)).unwrap()];
-        while let Some(&now) = deadlines.last()
-            && ledger.expire(now - Ticks(1)).is_none()
-            && ledger.expire(now) == Some(Outcome::Resend('a'))
-        {
-            deadlines.extend(ledger.start(id, now));
+        let (mut ledger, packet) = open(Timeout::Fixed(Ticks(10)), 5);
+        for deadline in [10, 30, 70, 150, 230].map(Ticks) {
+            assert_eq!(ledger.expire(deadline - Ticks(1)), None);
+            assert_eq!(ledger.expire(deadline), Some(Outcome::Resend('a')));
+            ledger.start(packet.id(), deadline);
         }
-        assert_eq!(deadlines, [10, 30, 70, 150, 230, 310].map(Ticks));
-        assert!(ledger.is_empty());
+        assert_eq!(ledger.expire(Ticks(310)), Some(Outcome::Abandoned('a')));
     }
 
     #[test]
-    fn stale_answers_change_nothing_and_refusals_are_no_failures() {
-        let (mut ledger, packet) = (Ledger::with(Timeout::Never, 0, Ticks(1)), Packet::default());
-        let refusal = packet.answer(Flags::ACK | Flags::NEGATIVE | Flags::REFUSED);
-        assert_eq!(ledger.open(packet.id(), 'a', Ticks(0)), None);
-        assert_eq!(ledger.answer(&refusal, Ticks(1)), Some(Outcome::Resend('a')));
-        assert_eq!(ledger.answer(&refusal, Ticks(2)), None);
+    fn a_refusal_is_no_failure_but_a_wait_and_stale_answers_change_nothing() {
+        let (mut ledger, packet) = open(Timeout::Never, 0);
+        let refusal = packet.refusal(5);
+        assert_eq!([1, 2].map(|now| ledger.answer(&refusal, Ticks(now))), [None; 2]);
+        assert_eq!(
+            [10, 11].map(|now| ledger.expire(Ticks(now))),
+            [None, Some(Outcome::Resend('a'))]
+        );
         let ack = packet.answer(Flags::ACK);
-        assert_eq!(ledger.answer(&ack, Ticks(3)), Some(Outcome::Arrived('a')));
-        assert_eq!(ledger.answer(&ack, Ticks(4)), None);
+        assert_eq!(
+            [13, 14].map(|now| ledger.answer(&ack, Ticks(now))),
+            [Some(Outcome::Arrived('a')), None]
+        );
     }
 
     #[test]
-    fn the_default_timeout_follows_slow_round_trips() {
-        let (mut ledger, packet) =
-            (Ledger::with(Timeout::Measured, 0, Ticks(100)), Packet::default());
-        assert_eq!(ledger.open(packet.id(), (), Ticks(0)), Some(Ticks(400)));
+    fn the_default_timeout_follows_slow_round_trips_even_for_packets_under_way() {
+        let (mut ledger, packet) = open(Timeout::Measured, 9);
+        ledger.open(Packet { index: 1, ..packet }.id(), 'b', Ticks(0));
+        assert_eq!(ledger.next_deadline(), Ticks(400));
         ledger.answer(&packet.answer(Flags::ACK), Ticks(340));
-        assert_eq!(ledger.open(packet.id(), (), Ticks(1000)), Some(Ticks(2360)));
+        assert_eq!(
+            [1359, 1360].map(|now| ledger.expire(Ticks(now))),
+            [None, Some(Outcome::Resend('b'))]
+        );
     }
 }

@@ -16,29 +16,30 @@ impl Protocol for Resend {
 
 struct Copies(Ledger<Packet>);
 
-fn act_on(outcome: Outcome<Packet>, endpoint: &mut EndpointContext) {
-    match outcome {
-        Outcome::Arrived(_) => {}
-        Outcome::Resend(packet) => endpoint.resend(packet),
-        Outcome::Abandoned(packet) => endpoint.give_up(&packet),
+impl Copies {
+    fn act_on(&self, outcome: Option<Outcome<Packet>>, endpoint: &mut EndpointContext) {
+        match outcome {
+            Some(Outcome::Resend(packet)) => endpoint.resend(packet),
+            Some(Outcome::Abandoned(packet)) => endpoint.give_up(&packet),
+            _ => endpoint.expect_activity(self.0.last_deadline()),
+        }
     }
 }
 
 impl EndpointHooks for Copies {
     fn departure(&mut self, packet: &mut Packet, endpoint: &mut EndpointContext) {
-        let deadline = match packet.is_data() {
+        match packet.is_data() {
             true if packet.flags.has(Flags::RESENT) => self.0.start(packet.id(), endpoint.now),
             true => self.0.open(packet.id(), *packet, endpoint.now),
-            false => None,
-        };
-        endpoint.expect_activity(deadline.unwrap_or_default());
+            false => return,
+        }
+        endpoint.expect_activity(self.0.last_deadline());
     }
 
     fn arrival(&mut self, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
-        if packet.flags.has(Flags::ACK)
-            && let Some(outcome) = self.0.answer(packet, endpoint.now)
-        {
-            act_on(outcome, endpoint);
+        if packet.flags.has(Flags::ACK) {
+            let outcome = self.0.answer(packet, endpoint.now);
+            self.act_on(outcome, endpoint);
         }
         Fate::Pass
     }
@@ -48,8 +49,9 @@ impl EndpointHooks for Copies {
     }
 
     fn timer(&mut self, endpoint: &mut EndpointContext) {
-        while let Some(outcome) = self.0.expire(endpoint.now) {
-            act_on(outcome, endpoint);
+        while let outcome @ Some(_) = self.0.expire(endpoint.now) {
+            self.act_on(outcome, endpoint);
         }
+        endpoint.expect_activity(self.0.last_deadline());
     }
 }

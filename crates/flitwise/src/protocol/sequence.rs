@@ -16,6 +16,7 @@ pub(super) struct Sequence {
     /// Whether a packet, and so its acknowledgement, can arrive twice.
     pub(super) has_duplicates: bool,
     pub(super) reorder_flits: u32,
+    pub(super) packet_flits: u32,
     pub(super) acks: bool,
 }
 
@@ -69,10 +70,17 @@ impl Numbers {
         Fate::Keep
     }
 
-    fn take_early(&mut self, flow: Flow, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
+    fn take_early(
+        &mut self,
+        flow: Flow,
+        lead: u32,
+        packet: &Packet,
+        endpoint: &mut EndpointContext,
+    ) -> Fate {
         let waits = self.must_keep_order(packet);
         if waits && self.room < packet.flits.into() {
-            endpoint.send(packet.answer(Flags::ACK | Flags::NEGATIVE | Flags::REFUSED));
+            // Each waits for those that it is ahead of, so that they come again in order.
+            endpoint.send(packet.refusal(lead.saturating_mul(self.rules.packet_flits)));
             return Fate::Drop;
         }
         endpoint.count(Event::Reordered, packet);
@@ -102,7 +110,7 @@ impl EndpointHooks for Numbers {
         let awaited = self.awaited.entry(flow).or_default();
         let lead = packet.sequence.wrapping_sub(*awaited).cast_signed();
         if lead > 0 && !self.early.contains_key(&(flow, packet.sequence)) {
-            return self.take_early(flow, packet, endpoint);
+            return self.take_early(flow, lead.cast_unsigned(), packet, endpoint);
         }
         if lead != 0 {
             // The first acknowledgement may be what was lost.

@@ -81,6 +81,13 @@ impl Stack {
             if protocol.needs_acks() && !endpoint.acks {
                 return Err(lacks_acks(&format!("`{}`", model.kind())));
             }
+            if protocol.needs_acks() && is_lossy && !retransmission.is_on {
+                let problem = format!(
+                    "`{}` would wait for ever for the answer to a lost packet",
+                    model.kind()
+                );
+                return Err(ConfigError::new("errors", problem, RETRANSMIT));
+            }
             protocols.push(protocol);
         }
         // Those that count acknowledgements must see each once, so they follow the numbering.
@@ -163,6 +170,7 @@ fn sequence(
         ordered: ordered.into(),
         has_duplicates,
         reorder_flits: buffer.unwrap_or(u32::MAX),
+        packet_flits: units.packet_flits,
         acks: config.endpoint.acks,
     }))
 }

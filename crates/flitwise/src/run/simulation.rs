@@ -267,7 +267,7 @@ impl<'a> Simulation<'a> {
         }
 
         let livelock_at = self.livelock_at(now);
-        if now >= livelock_at {
+        if now >= livelock_at && still_since == now {
             self.casualty = self.first_drop(0..self.plan.jobs.len());
             self.ending = Some(Status::Stuck);
             return Ok(());

@@ -76,7 +76,7 @@ fn append_sorted<T, K: Ord>(
 fn identify<'a, R: 'a>(rows: Rows<'a, R>, packet: fn(&R) -> &Packet) -> Rows<'a, R> {
     let class = move |row: &R| match packet(row) {
         data if data.is_data() => 0,
-        ack if ack.flags.has(Flags::ACK) => 1,
+        ack if ack.is_positive_ack() => 1,
         _ => 2,
     };
     rows.label("class", &CLASSES, class)

@@ -30,7 +30,10 @@ impl Casualty {
 
     pub(crate) fn describe(self, job: &str, network: &Network) -> Stuck {
         let ((source, destination), limit) = (self.flow, network.retransmission.retry_limit);
-        let advice = "lower network.errors, or raise network.retransmission.retry_limit";
+        let advice = match network.errors {
+            Some(_) => "lower network.errors, or raise network.retransmission.retry_limit",
+            None => "raise network.retransmission.retry_limit",
+        };
         let cause = match self.setback {
             Setback::Drop => "was dropped, and never arrived".into(),
             Setback::Retries => {

@@ -153,7 +153,7 @@ impl Tally {
         now: Ticks,
         source: &mut [EndpointCounts],
     ) {
-        if packet.flags.has(Flags::RESENT) {
+        if packet.is_data() && packet.flags.has(Flags::RESENT) {
             return;
         }
         packet.injected = now;

@@ -98,6 +98,12 @@ fn a_ring_that_deadlocks_finishes_with_recovery() {
 }
 
 #[test]
+fn a_recovery_that_is_never_needed_is_waited_for() {
+    let overrides = json!({ "network.routing.datelines": true, "network.switch.stash.use": { "kind": "deadlock_recovery", "after": "1 s" } });
+    assert_eq!(run(&with(&recovering(1.0, &[]), overrides)).status, Status::Completed);
+}
+
+#[test]
 fn a_full_pool_defeats_recovery() {
     assert_eq!(run(&recovering(0.3, &["retransmission"])).status, Status::Deadlock);
 }

@@ -2,7 +2,7 @@
 
 use flitwise::engine::{Seed, Stream};
 use rand::Rng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use serde_json::{Value, json};
 
 use crate::{plan, with};
@@ -132,6 +132,7 @@ impl Draw {
             uses.extend(retransmits.then(|| {
                 if custodian.is_null() { json!("retransmission") } else { custodian.clone() }
             }));
+            uses.shuffle(&mut self.0);
             let stash = json!({
                 "use": uses,
                 "usable": self.pick(json!([0.25, 1.0])),

@@ -128,6 +128,30 @@ fn corruption_is_repaired_after_a_round_trip_and_loss_after_the_timeout() {
 }
 
 #[test]
+fn congestion_is_seldom_taken_for_loss() {
+    let job = json!({ "load": 1.0, "pattern": "incast", "stop": "3 us" });
+    for holder in ["retransmission", "endpoint"] {
+        let overrides = json!({ "jobs.main": job, "network.errors.link_loss": 1e-12, "run": null });
+        let job = main_job(&with(&held_by(holder), overrides));
+        assert!(job.retransmissions < job.packets / 5, "{holder}: {}", job.retransmissions);
+    }
+}
+
+#[test]
+fn an_ordered_stream_recovers_from_a_loss_that_overflows_its_buffer() {
+    let job = main_job(&with(
+        &small_dragonfly(),
+        json!({
+            "jobs.main": { "load": 0.8, "placement": [0, 30], "ordered": true, "stop": "20 us" },
+            "network.errors.switch_corruption": 0.002,
+            "network.endpoint.reorder_buffer": "8 packets",
+            "run": null,
+        }),
+    ));
+    assert!(job.retransmissions > 0 && job.finish_time_ns.unwrap() < 200_000.0, "{job:?}");
+}
+
+#[test]
 fn a_link_that_retries_has_the_throughput_of_go_back_n() {
     for switch in ["input_queued", "tiled"] {
         let job = main_job(&json!({
@@ -211,6 +235,11 @@ fn what_could_not_work_is_refused() {
             &bare,
             json!({ "jobs.main.ordered": true, "network.endpoint.reorder_buffer": "1 KB" }),
             "network.endpoint.reorder_buffer",
+        ),
+        (
+            &bare,
+            json!({ "network.endpoint.congestion_control": "ecn", "network.errors.link_loss": 0.1 }),
+            "network.errors",
         ),
         (
             &bare,

@@ -88,7 +88,7 @@ fn banks_take_partitions_of_whole_pairs_of_flits() {
 #[test]
 fn a_stash_that_could_not_work_is_refused() {
     for (stash, key) in [
-        (json!({ "share": 0.999 }), "network.switch.input_buffer"),
+        (json!({ "share": 0.98 }), "network.switch.stash.share"),
         (json!({ "share": "half" }), "network.switch.stash.share"),
         (json!({ "usable": 0.01 }), "network.switch.stash.usable"),
         (json!({ "page": "4000 flits" }), "network.switch.stash.page"),

@@ -232,6 +232,17 @@ impl SwitchModel for Settings {
             let (link, key) = (&network.links[kind], ["input_buffer", "output_buffer"][side]);
             let lent = stash.as_ref().map_or(0, |stash| stash.lent_flits[kind][side]);
             let flits = sizes[kind][side] - lent;
+            if lent > 0 && flits < units.packet_flits {
+                let (name, packet) = (link.name, units.packet_flits);
+                let problem = format!(
+                    "this leaves {name} ports {flits} flits of their {key}, too few for a packet of {packet}"
+                );
+                return Err(ConfigError::new(
+                    "stash.share",
+                    problem,
+                    "lower it, set it to \"auto\", or enlarge the buffers",
+                ));
+            }
             // A packet that must creep through its VC's own room blocks the next switch meanwhile.
             let brisk = (units.packet_flits / 2).min(flits / (2 * link.vcs)).max(least);
             let mut buffer = BufferShape::shared(flits, reserved.unwrap_or(brisk), link, network)

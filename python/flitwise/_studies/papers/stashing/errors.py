@@ -1,4 +1,4 @@
-"""Beyond the paper: goodput and tail latency when links lose and damage packets."""
+"""Beyond the paper: goodput and tail latency when links lose packets."""
 
 from flitwise._studies.papers.stashing.scenes import groups, window
 from flitwise.study import Study
@@ -23,5 +23,5 @@ def run(study: Study) -> None:
     } | (window(6, 10) if study.quick else window(20, 40))
     runs = study.sweep("errors", config, {"variant": _REPAIRS.keys(), _RATE: rates})
     figure = runs.plot("compare", x=_RATE, y="goodput_gbps,p999")
-    figure.axes[-1].set_xlabel("Chance that a link between switches loses a packet")
+    figure.axes[-1].set_xlabel("Chance of loss on each link")
     study.figure("errors", figure, "Not in the paper: three ways to repair loss, at load 0.4")

@@ -18,6 +18,8 @@ def run(study: Study) -> None:
     runs = study.sweep("figure-9", "hotspots", vary, set=settings)
 
     figure = runs.plot("compare", x=_MESSAGE, y="p90,accepted", job="victim")
+    figure.axes[0].set_ylabel("Victim's p90 (ns)")
+    figure.axes[1].set_ylabel("Victim's accepted load")
     study.figure("figure-9", figure, "Figure 9: the victim beside an aggressor's bursts")
 
     def ours(figure: str, variant: str) -> dict[int, float]:

@@ -14,7 +14,7 @@ _CONTROLS = {
 
 
 def run(study: Study) -> None:
-    sizes = [1, 64] if study.quick else [1, 4, 16, 64]
+    sizes = [1, 16] if study.quick else [1, 4, 16, 64]
     config = {"include": "hotspots", "variants": _CONTROLS, "jobs.aggressor.arrivals": "periodic"}
     settings = hotspots(groups(study, in_paper=False), 4) | window(4, 16 if study.quick else 44)
     vary = {"variant": _CONTROLS.keys(), _MESSAGE: [f"{size} packets" for size in sizes]}

@@ -68,12 +68,14 @@ class Course(NamedTuple):
 
     @staticmethod
     def of(result: Result, job: str, column: str) -> "Course":
-        """A column of a job's series, within the window."""
+        """A column of a job's series, in each microsecond of the window."""
         span = result.summary["window"]
         inside = (pc.field("start_ns") >= span["start_ns"]) & (pc.field("end_ns") <= span["end_ns"])
         rows = result.series.filter(inside & (pc.field("job") == job))
         middles = (rows["start_ns"].to_numpy() + rows["end_ns"].to_numpy()) / 2
-        return Course(middles / 1000, rows[column].to_numpy())
+        microseconds, bins = np.unique(middles // 1000, return_inverse=True)
+        means = np.bincount(bins, rows[column].to_numpy()) / np.bincount(bins)
+        return Course(microseconds + 0.5, means)
 
     def mean(self, start: float, end: float) -> float:
         return float(np.mean(self.values[(start <= self.times) & (self.times < end)]))

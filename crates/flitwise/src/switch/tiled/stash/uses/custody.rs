@@ -1,8 +1,5 @@
 //! Holding the packets of a switch's endpoints until they are acknowledged.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use flitwise_engine::Ticks;
 
 use crate::ids::Port;
@@ -19,8 +16,6 @@ struct Charge {
 /// The end ports' tracking tables.
 pub(super) struct Custody {
     ledger: Ledger<Charge>,
-    /// The packets that are to be sent later.
-    timetable: BinaryHeap<Reverse<(Ticks, PacketId)>>,
     /// By port, the flits that are held for it; and an equal share of the pool.
     held: Box<[u64]>,
     share: u64,
@@ -30,7 +25,7 @@ impl Custody {
     pub(super) fn new(host: &Host) -> Self {
         Self {
             ledger: Ledger::new(host.network),
-            timetable: BinaryHeap::new(),
+
             held: vec![0; host.network.topology.radix() as usize].into(),
             share: host.pool_flits / u64::from(host.end_ports.max(1)),
         }
@@ -48,18 +43,20 @@ impl Custody {
         let (origin, packet) = (stash.origin(location), stash.packet(location));
         // What is sent again is sent for good.
         packet.flags.remove(Flags::SPECULATIVE);
+        packet.flags.insert(Flags::RESENT);
         self.held[origin.index()] += u64::from(packet.flits);
         let (id, charge) = (packet.id(), Charge { location, was_sent: is_sent });
-        let deadline = self.ledger.open(id, charge, stash.now);
-        stash.expect_activity(deadline.unwrap_or_default());
+        self.ledger.open(id, charge, stash.now);
+        stash.expect_activity(self.ledger.last_deadline());
     }
 
     /// Takes a control packet. Returns what it has made of the packet that it answers, which the
     /// caller must [send](Self::send_at) if that is asked for.
     #[inline]
     pub(super) fn answer(&mut self, ack: &Packet, stash: &mut Access) -> Option<Outcome<PacketId>> {
-        let outcome = ack.flags.has(Flags::ACK).then(|| self.ledger.answer(ack, stash.now))??;
-        Some(self.settle(outcome, stash))
+        let outcome = ack.flags.has(Flags::ACK).then(|| self.ledger.answer(ack, stash.now))?;
+        stash.expect_activity(self.ledger.last_deadline());
+        Some(self.settle(outcome?, stash))
     }
 
     #[inline]
@@ -84,19 +81,19 @@ impl Custody {
 
     /// Has a packet retrieved at `time`, or at once if that has passed.
     pub(super) fn send_at(&mut self, id: PacketId, time: Ticks, stash: &mut Access) {
-        self.ledger.suspend(id);
         if time > stash.now {
+            self.ledger.defer(id, time);
             stash.expect_activity(time);
-            self.timetable.push(Reverse((time, id)));
-        } else if let Some(charge) = self.ledger.note(id) {
-            stash.retrieve(charge.location);
+        } else if let Some(&mut Charge { location, .. }) = self.ledger.note(id) {
+            self.ledger.defer(id, Ticks::NEVER);
+            stash.retrieve(location);
         }
     }
 
     /// Starts a packet's time-out.
     pub(super) fn await_answer(&mut self, id: PacketId, stash: &mut Access) {
-        let deadline = self.ledger.start(id, stash.now);
-        stash.expect_activity(deadline.unwrap_or_default());
+        self.ledger.start(id, stash.now);
+        stash.expect_activity(self.ledger.last_deadline());
     }
 
     pub(super) fn retrieved(&mut self, location: Location, stash: &mut Access) {
@@ -109,7 +106,7 @@ impl Custody {
 
     #[inline]
     pub(super) fn next_timer(&self) -> Ticks {
-        self.ledger.next_deadline().min(self.timetable.peek().map_or(Ticks::NEVER, |next| next.0.0))
+        self.ledger.next_deadline()
     }
 
     pub(super) fn timer(&mut self, stash: &mut Access) {
@@ -118,11 +115,6 @@ impl Custody {
                 self.send_at(id, stash.now, stash);
             }
         }
-        while let Some(&Reverse((time, id))) = self.timetable.peek()
-            && time <= stash.now
-        {
-            self.timetable.pop();
-            self.send_at(id, time, stash);
-        }
+        stash.expect_activity(self.ledger.last_deadline());
     }
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::custody::Custody;
-use super::schedule::{OVERHEAD, Schedule, refusal};
+use super::schedule::{OVERHEAD, Schedule};
 use crate::config::{ConfigError, Size};
 use crate::ids::Port;
 use crate::packet::{Flags, Packet};
@@ -70,7 +70,7 @@ impl StashUse for Lhrp {
             && stash.backlog(output) > self.threshold
         {
             let answer =
-                self.schedule.grant(output, packet.flits.into(), refusal(packet), stash.now);
+                self.schedule.grant(output, packet.flits.into(), packet.refusal(0), stash.now);
             stash.send(inlet.port, answer);
             return Handling::Drop;
         }

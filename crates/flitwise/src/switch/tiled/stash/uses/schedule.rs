@@ -50,8 +50,3 @@ impl Schedule {
         }
     }
 }
-
-/// The answer to a speculative packet that is dropped.
-pub(super) fn refusal(packet: &Packet) -> Packet {
-    packet.answer(Flags::ACK | Flags::NEGATIVE | Flags::REFUSED)
-}

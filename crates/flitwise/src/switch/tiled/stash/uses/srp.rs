@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::custody::Custody;
-use super::schedule::{OVERHEAD, Schedule, refusal};
+use super::schedule::{OVERHEAD, Schedule};
 use crate::config::{ConfigError, Size, Time};
 use crate::ids::Port;
 use crate::packet::{Flags, Packet, PacketId};
@@ -174,7 +174,7 @@ impl Srp {
         } else if left > 0 {
             Relief::NoneUntil(stash.now + self.units.cycle * (left as u64 - 1))
         } else {
-            stash.send(inlet.port, refusal(packet));
+            stash.send(inlet.port, packet.refusal(0));
             Relief::Drop
         }
     }
