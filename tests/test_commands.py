@@ -9,7 +9,8 @@ import flitwise as fw
 from support import COMMAND, sets, tiny, write_json
 
 EXAMPLES = sorted(path.stem for path in (Path(fw.__file__).parent / "examples").glob("*.toml"))
-SHORTENED = {"stashing": {"run.warmup": "2 us", "run.measure": "1 us"}}
+_BRIEF = {"run.warmup": "2 us", "run.measure": "1 us"}
+SHORTENED = {"stashing": _BRIEF, "hotspots": _BRIEF | {"variant": "undisturbed"}}
 
 
 def test_version_and_help(cli):
@@ -28,8 +29,9 @@ def test_a_run_for_a_script_imports_nothing_heavy():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_accepts_what_it_offers(cli_json, name):
     summary = cli_json("run", name, *sets(SHORTENED.get(name, {})))
-    job = summary["jobs"]["main"]
-    assert (summary["status"], summary["warnings"]) == ("completed", [])
+    job = summary["jobs"]["victim" if name == "hotspots" else "main"]
+    warnings = [each for each in summary["warnings"] if "`aggressor` is not measured" not in each]
+    assert (summary["status"], warnings) == ("completed", [])
     assert job["injected"] == pytest.approx(job["offered"], rel=0.05)
     assert job["accepted"] == pytest.approx(job["offered"], rel=0.05)
 

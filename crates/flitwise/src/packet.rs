@@ -38,6 +38,8 @@ impl Flags {
     pub(crate) const CORRUPT: Self = Self(1 << 11);
     /// It vanishes at the end of its next link.
     pub(crate) const LOST: Self = Self(1 << 12);
+    /// An answer whose scratch space holds the first number of its flow that would find no room.
+    pub(crate) const LIMIT: Self = Self(1 << 13);
 
     /// Whether all of `flags` are set.
     #[inline]
@@ -134,9 +136,9 @@ impl Packet {
         }
     }
 
-    /// The answer to a sound packet that finds no room, and is to come again after some `cycles`.
-    pub fn refusal(&self, cycles: u32) -> Self {
-        Self { scratch: cycles, ..self.answer(Flags::ACK | Flags::NEGATIVE | Flags::REFUSED) }
+    /// The answer to a sound packet that finds no room.
+    pub fn refusal(&self) -> Self {
+        self.answer(Flags::ACK | Flags::NEGATIVE | Flags::REFUSED)
     }
 
     /// Whether it is part of a message.

@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
+use super::parking::Parking;
 use crate::network::Network;
 use crate::packet::{Flags, Packet, PacketId};
 
@@ -56,7 +57,7 @@ pub struct Ledger<T> {
     last_deadline: Ticks,
     timeout: Timeout,
     retry_limit: u16,
-    cycle: Ticks,
+    parking: Parking,
     idle_round_trip: Ticks,
     slowest_round_trip: Ticks,
 }
@@ -65,17 +66,17 @@ impl<T: Copy> Ledger<T> {
     /// An empty ledger with the network's time-out and retry limit.
     pub fn new(network: &Network) -> Self {
         let rules = network.retransmission;
-        Self::with(rules.timeout, rules.retry_limit, network.units.cycle, network.round_trip)
+        Self::with(rules.timeout, rules.retry_limit, network.round_trip)
     }
 
-    fn with(timeout: Timeout, retry_limit: u16, cycle: Ticks, round_trip: Ticks) -> Self {
+    fn with(timeout: Timeout, retry_limit: u16, round_trip: Ticks) -> Self {
         Self {
             entries: FxHashMap::default(),
             deadlines: BinaryHeap::new(),
             last_deadline: Ticks::ZERO,
             timeout,
             retry_limit,
-            cycle,
+            parking: Parking::default(),
             idle_round_trip: round_trip,
             slowest_round_trip: round_trip,
         }
@@ -125,11 +126,15 @@ impl<T: Copy> Ledger<T> {
         self.entries.get_mut(&id).map(|entry| &mut entry.note)
     }
 
-    /// Takes an acknowledgement. One that a copy sent earlier has brought about may change nothing,
-    /// and a refusal may only set a deadline.
+    /// Takes an acknowledgement. One that a copy sent earlier has brought about may change nothing.
+    /// Any may make other packets due.
     #[inline]
     pub fn answer(&mut self, ack: &Packet, now: Ticks) -> Option<Outcome<T>> {
-        let id = ack.id();
+        let (id, has_limit) = (ack.id(), ack.flags.has(Flags::LIMIT));
+        if has_limit {
+            let ready: Vec<_> = self.parking.raise_limit(ack).collect();
+            ready.into_iter().for_each(|id| self.defer(id, now));
+        }
         // Only of the first copy is it known when it set off.
         if self.timeout == Timeout::Measured && !ack.flags.has(Flags::RESENT) {
             let faded = self.slowest_round_trip - Ticks(self.slowest_round_trip.0.div_ceil(MEMORY));
@@ -148,8 +153,8 @@ impl<T: Copy> Ledger<T> {
             return None;
         }
         entry.failures += u16::from(!is_refused);
-        if is_refused && !ack.flags.has(Flags::GRANT) && ack.scratch > 0 {
-            self.defer(id, now + self.cycle * ack.scratch.into());
+        if has_limit && self.parking.park(ack) {
+            self.defer(id, Ticks::NEVER);
             return None;
         }
         self.retry(id)
@@ -208,7 +213,7 @@ mod tests {
 
     fn open(timeout: Timeout, retry_limit: u16) -> (Ledger<char>, Packet) {
         let (mut ledger, packet) =
-            (Ledger::with(timeout, retry_limit, Ticks(2), Ticks(100)), Packet::default());
+            (Ledger::with(timeout, retry_limit, Ticks(100)), Packet::default());
         ledger.open(packet.id(), 'a', Ticks(0));
         (ledger, packet)
     }
@@ -225,13 +230,24 @@ mod tests {
     }
 
     #[test]
-    fn a_refusal_is_no_failure_but_a_wait_and_stale_answers_change_nothing() {
+    fn a_refused_packet_waits_for_room_and_stale_answers_change_nothing() {
         let (mut ledger, packet) = open(Timeout::Never, 0);
-        let refusal = packet.refusal(5);
-        assert_eq!([1, 2].map(|now| ledger.answer(&refusal, Ticks(now))), [None; 2]);
+        let limited = |answer: Packet, scratch| Packet {
+            scratch,
+            sequence: 5,
+            flags: answer.flags | Flags::LIMIT,
+            ..answer
+        };
+        let other = Packet { index: 1, ..packet }.answer(Flags::ACK);
+        for answer in
+            [limited(packet.refusal(), 3), limited(packet.refusal(), 3), limited(other, 5)]
+        {
+            assert_eq!((ledger.answer(&answer, Ticks(9)), ledger.expire(Ticks(9))), (None, None));
+        }
+        ledger.answer(&limited(other, 6), Ticks(11));
         assert_eq!(
-            [10, 11].map(|now| ledger.expire(Ticks(now))),
-            [None, Some(Outcome::Resend('a'))]
+            [11, 12].map(|now| ledger.expire(Ticks(now))),
+            [Some(Outcome::Resend('a')), None]
         );
         let ack = packet.answer(Flags::ACK);
         assert_eq!(

@@ -6,6 +6,7 @@ mod checksum;
 mod ecn;
 mod ledger;
 mod none;
+mod parking;
 mod resend;
 mod sequence;
 mod stack;
@@ -147,7 +148,7 @@ impl EndpointContext<'_> {
         self.tally.packets_made += 1;
     }
 
-    /// From an arrival hook: delivers a packet that was kept, after the one that has just come.
+    /// From an arrival hook: delivers a packet that is or was kept.
     pub fn release(&mut self, packet: Packet) {
         self.trays.released.push(packet);
     }

@@ -62,34 +62,38 @@ impl Numbers {
             || self.rules.has_duplicates && (packet.is_data() || packet.is_positive_ack())
     }
 
-    /// Takes a packet out of the hands of the later protocols, and so answers it in their place.
-    fn keep(&self, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
-        if self.rules.acks && packet.is_data() {
-            endpoint.send(packet.answer(Flags::ACK));
+    /// Takes a numbered packet, and returns what becomes of it. Packets of ordered jobs are kept, and
+    /// released in their turn.
+    fn take(&mut self, flow: Flow, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
+        let (is_ordered, key) = (self.must_keep_order(packet), (flow, packet.sequence));
+        let awaited = self.awaited.entry(flow).or_default();
+        let lead = packet.sequence.wrapping_sub(*awaited).cast_signed();
+        if lead < 0 || lead > 0 && self.early.contains_key(&key) {
+            endpoint.count(Event::Duplicate, packet);
+            return Fate::Keep;
+        } else if lead > 0 {
+            if is_ordered {
+                let Some(room) = self.room.checked_sub(packet.flits.into()) else {
+                    return Fate::Drop;
+                };
+                self.room = room;
+            }
+            endpoint.count(Event::Reordered, packet);
+            self.early.insert(key, is_ordered.then_some(*packet));
+        } else {
+            if is_ordered {
+                endpoint.release(*packet);
+            }
+            *awaited = awaited.wrapping_add(1);
+            while let Some(early) = self.early.remove(&(flow, *awaited)) {
+                *awaited = awaited.wrapping_add(1);
+                if let Some(waiting) = early {
+                    self.room += u32::from(waiting.flits);
+                    endpoint.release(waiting);
+                }
+            }
         }
-        Fate::Keep
-    }
-
-    fn take_early(
-        &mut self,
-        flow: Flow,
-        lead: u32,
-        packet: &Packet,
-        endpoint: &mut EndpointContext,
-    ) -> Fate {
-        let waits = self.must_keep_order(packet);
-        if waits && self.room < packet.flits.into() {
-            // Each waits for those that it is ahead of, so that they come again in order.
-            endpoint.send(packet.refusal(lead.saturating_mul(self.rules.packet_flits)));
-            return Fate::Drop;
-        }
-        endpoint.count(Event::Reordered, packet);
-        self.early.insert((flow, packet.sequence), waits.then_some(*packet));
-        if !waits {
-            return Fate::Pass;
-        }
-        self.room -= u32::from(packet.flits);
-        self.keep(packet, endpoint)
+        if is_ordered { Fate::Keep } else { Fate::Pass }
     }
 }
 
@@ -107,23 +111,18 @@ impl EndpointHooks for Numbers {
             return Fate::Pass;
         }
         let flow = Flow { peer: packet.source, job: packet.job, is_data: packet.is_data() };
-        let awaited = self.awaited.entry(flow).or_default();
-        let lead = packet.sequence.wrapping_sub(*awaited).cast_signed();
-        if lead > 0 && !self.early.contains_key(&(flow, packet.sequence)) {
-            return self.take_early(flow, lead.cast_unsigned(), packet, endpoint);
-        }
-        if lead != 0 {
-            // The first acknowledgement may be what was lost.
-            endpoint.count(Event::Duplicate, packet);
-            return self.keep(packet, endpoint);
-        }
-        loop {
-            *awaited = awaited.wrapping_add(1);
-            let Some(early) = self.early.remove(&(flow, *awaited)) else { return Fate::Pass };
-            if let Some(waiting) = early {
-                self.room += u32::from(waiting.flits);
-                endpoint.release(waiting);
+        let fate = self.take(flow, packet, endpoint);
+        // The later protocols will not see it. A duplicate's first acknowledgement may have been lost.
+        if fate != Fate::Pass && packet.is_data() && self.rules.acks {
+            let mut answer =
+                if fate == Fate::Drop { packet.refusal() } else { packet.answer(Flags::ACK) };
+            if self.must_keep_order(packet) && self.rules.reorder_flits < u32::MAX {
+                answer.flags.insert(Flags::LIMIT);
+                answer.scratch =
+                    self.awaited[&flow].wrapping_add(1 + self.room / self.rules.packet_flits);
             }
+            endpoint.send(answer);
         }
+        fate
     }
 }

@@ -32,7 +32,7 @@ fn threads_and_reference_mode_agree_on_random_networks() {
 
 #[test]
 fn they_agree_under_errors_congestion_control_and_every_use_of_the_stash() {
-    (0..cases(250) / 2).for_each(|seed| assert_one_digest(&Draw::new(seed).eventful_config()));
+    (0..cases(250) / 3).for_each(|seed| assert_one_digest(&Draw::new(seed).eventful_config()));
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn beside_retrieval(stash: Value) -> f64 {
         "run": { "warmup": "20 us", "measure": "60 us" },
     });
     let saturated =
-        json!({ "jobs.main.message": "5000 packets", "jobs.main.arrivals": "bernoulli" });
+        json!({ "jobs.main.message": "1 packet", "jobs.main.arrivals": "periodic" });
     main_job(&with_stash(&with(&with(&one_switch(), overrides), saturated), stash))
         .accepted
         .unwrap()

@@ -70,7 +70,7 @@ impl StashUse for Lhrp {
             && stash.backlog(output) > self.threshold
         {
             let answer =
-                self.schedule.grant(output, packet.flits.into(), packet.refusal(0), stash.now);
+                self.schedule.grant(output, packet.flits.into(), packet.refusal(), stash.now);
             stash.send(inlet.port, answer);
             return Handling::Drop;
         }

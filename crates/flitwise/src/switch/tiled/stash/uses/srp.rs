@@ -174,7 +174,7 @@ impl Srp {
         } else if left > 0 {
             Relief::NoneUntil(stash.now + self.units.cycle * (left as u64 - 1))
         } else {
-            stash.send(inlet.port, packet.refusal(0));
+            stash.send(inlet.port, packet.refusal());
             Relief::Drop
         }
     }
