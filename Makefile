@@ -8,7 +8,7 @@ PIP := $(BIN)/python -m pip install --quiet
 # Cargo counts the cores itself, and would otherwise look for make's job server.
 ALONE := env -u MAKEFLAGS -u MFLAGS
 
-.PHONY: install demo test test-rust test-python bench bench-overheads
+.PHONY: install demo test test-rust test-python bench bench-overheads bench-features
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -41,6 +41,10 @@ bench: install
 # Start-up, sweeps, statistics and queries, each beside its target.
 bench-overheads: install
 	$(BIN)/python benches/overheads.py $(ARGS)
+
+# Retransmission, ECN and absorption, each beside the network without them.
+bench-features: install
+	$(BIN)/python benches/features.py $(ARGS)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

@@ -34,6 +34,9 @@ def run(config: str, threads: int, *settings: str) -> Sample:
     command = [sys.executable, "-m", "flitwise", "run", config, "--json", f"--threads={threads}"]
     cost, output = measure([*command, *(f"--set={setting}" for setting in settings)])
     summary = json.loads(output)
-    if summary["status"] != "completed":
+    # Only a hotspot's aggressor is meant to saturate.
+    if any(
+        job["status"] != "completed" for name, job in summary["jobs"].items() if name != "aggressor"
+    ):
         raise BenchmarkError(f"{config} ended as {summary['status']}")
     return Sample(cost, summary["engine"]["flit_hops"])

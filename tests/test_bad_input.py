@@ -6,6 +6,7 @@ import pytest
 
 from support import sets
 
+STASH = "network.switch.stash."
 # Each is an example, a change to it, the key at fault and a part of the fix.
 FAULTS = {
     "unknown key": ("mesh", {"jobs.main.lod": 0.1}, "jobs.main.lod", "`load`"),
@@ -22,6 +23,15 @@ FAULTS = {
         "add",
     ),
     "tiling": ("stashing", {"network.switch.rows": 3}, "network.switch.rows", "4"),
+    "stash on a router": (
+        "mesh",
+        {"network.switch.stash.use": "srp"},
+        "network.switch.stash",
+        "tiled",
+    ),
+    "greedy share": ("stashing", {STASH + "share": 0.99}, STASH + "share", "auto"),
+    "tiny pool": ("stashing", {STASH + "usable": 0.01}, STASH + "usable", "raise"),
+    "no acks": ("stashing", {"network.endpoint.acks": False}, "network.endpoint.acks", "true"),
     "too few VCs": ("stashing", {"network.vcs": 5}, "network.vcs", "6"),
     "buffer below a packet": (
         "torus",

@@ -65,3 +65,11 @@ def test_a_deadlock_names_its_cycle(cli, cli_json):
     assert len(set(cycle)) == 8
     table = cli("run", "torus", *options, status=3).stdout
     assert all(buffer in table for buffer in cycle)
+
+
+def test_total_loss_names_its_flow(cli):
+    change = {"network.errors.switch_loss": 1, "network.topology.groups": 1}
+    change |= {"jobs.main.placement": [7, 30], "jobs.main.pattern": "incast"}
+    text = " ".join(cli("run", "stashing", *sets(change), status=3).stdout.split())
+    assert "Stuck at" in text
+    assert "from endpoint 30 to endpoint 7" in text

@@ -1,6 +1,7 @@
 """Traces follow the rules of Perfetto's parser, and show the packets' real times."""
 
 import json
+import re
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -41,6 +42,22 @@ def test_stages_fill_each_packets_life_without_overlap(paths):
         links = [stage for stage in stages if stage["name"].startswith("link from")]
         assert len(links) == (packet["hops"] if paths else 0)
     assert waited
+
+
+def test_a_packet_that_was_sent_again_shows_one_way_and_its_transaction_counts():
+    lossy = {"network.errors.link_corruption": 0.05, "network.endpoint.retransmit": True}
+    result = fw.run(
+        tiny(), set=SETTINGS | lossy | {"run.paths": True, "network.endpoint.acks": True}
+    )
+    job = result.summary["jobs"]["main"]
+    packets = fw.query(result, perfetto="trace.json", limit=300).to_pylist()
+    assert job["retransmissions"] > 30
+    assert re.search(r"On the way.*retransmissions", repr(result))
+    for packet, (_, *stages) in zip(packets, tracks("trace.json"), strict=True):
+        assert all(one["end"] == other["start"] for one, other in pairwise(stages))
+        assert sum(stage["name"].startswith("link from") for stage in stages) == packet["hops"]
+    acks = result.packets["class"].to_pylist().count("ack")
+    assert acks == job["packets"]
 
 
 def test_a_path_follows_the_routing():

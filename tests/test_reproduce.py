@@ -218,7 +218,7 @@ def test_an_estimate_is_of_one_point():
         Estimate.of(fw.sweep(tiny(), {"jobs.main.load": [0.1, 0.2]}), "accepted")
 
 
-def test_quick_stashing_shows_the_shape_of_figure_5():
+def test_quick_stashing_shows_the_shapes_of_the_figures():
     outcome = fw.reproduce("stashing", quick=True)
     ours = {claim["what"]: claim["ours"] for claim in outcome.summary["claims"]}
     baseline, whole, quarter = (
@@ -230,6 +230,11 @@ def test_quick_stashing_shows_the_shape_of_figure_5():
     simulated = [claim for claim in outcome.summary["claims"] if "Figure 5" in claim["where"]]
     assert {claim["verdict"] for claim in simulated} == {None}
     assert "local,50.0,50.0,95.0,95" in Path("stashing-quick/table-1.csv").read_text()
+    assert ours["Part of it that stash_100 removes"] > 0.75
+    assert ours["p99.99, baseline / stash_100"] > 3
+    assert ours["Worst p90, stash_100 / baseline, from size 4"] < 1
+    drawn = {path.stem.removeprefix("figure-") for path in Path("stashing-quick").glob("*.png")}
+    assert drawn == {"5a", "5b", "7a", "7b", "8", "9", "errors", "reservations", "order"}
 
 
 def test_the_manuals_figure_5_is_short_and_runs(monkeypatch):

@@ -87,7 +87,7 @@ impl Receiver {
     }
 
     /// Counts a packet, and its message or transaction if that is now whole.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(
         &mut self,
         &Arrival { time, ref packet }: &Arrival,

@@ -44,7 +44,7 @@ pub struct Chassis {
     /// For the errors of the switch and of its links.
     pub(super) random: Option<Box<Stream>>,
     /// Whether arriving packets may be marked or dropped.
-    pub(super) inspects: bool,
+    pub(crate) inspects: bool,
     pub(super) notes: Box<[u32]>,
     /// The switch's number.
     pub id: u32,

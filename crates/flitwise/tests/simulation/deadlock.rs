@@ -106,7 +106,7 @@ fn a_recovery_that_is_never_needed_is_waited_for() {
 #[test]
 fn a_full_pool_defeats_recovery() {
     // A pool of one packet, and one of five that is taken up by the copies of those that are caught.
-assert_eq!(run(&recovering(0.02, &[])).status, Status::Deadlock);
-assert_eq!(run(&recovering(0.07, &[])).status, Status::Completed);
-assert_eq!(run(&recovering(0.07, &["retransmission"])).status, Status::Deadlock);
+    assert_eq!(run(&recovering(0.02, &[])).status, Status::Deadlock);
+    assert_eq!(run(&recovering(0.07, &[])).status, Status::Completed);
+    assert_eq!(run(&recovering(0.07, &["retransmission"])).status, Status::Deadlock);
 }

@@ -12,6 +12,7 @@ mod reliability;
 mod routing;
 mod soundness;
 mod stash_hardware;
+mod stash_uses;
 mod stashing;
 mod workloads;
 mod zero_load;

@@ -65,8 +65,7 @@ fn beside_retrieval(stash: Value) -> f64 {
         "jobs.main": { "load": 1.0, "pattern": { "kind": "incast", "senders": 1 }, "placement": { "avoid": "hot" } },
         "run": { "warmup": "20 us", "measure": "60 us" },
     });
-    let saturated =
-        json!({ "jobs.main.message": "1 packet", "jobs.main.arrivals": "periodic" });
+    let saturated = json!({ "jobs.main.message": "1 packet", "jobs.main.arrivals": "periodic" });
     main_job(&with_stash(&with(&with(&one_switch(), overrides), saturated), stash))
         .accepted
         .unwrap()

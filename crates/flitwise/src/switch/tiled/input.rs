@@ -6,6 +6,7 @@ use super::Tiled;
 use super::design::Design;
 use super::layout::Shape;
 use super::output::Outputs;
+use super::row_bus::Extras;
 use super::stash::{Blocked, Deposit, Handling, Inlet, Relief};
 use crate::buffer::{Queue, Slot};
 use crate::ids::{LinkKind, Port, Vc};
@@ -68,6 +69,7 @@ impl Tiled {
         &mut self,
         bus: usize,
         (port, lane): (usize, usize),
+        extras: Extras,
         cycle: &mut Cycle,
     ) -> Ticks {
         let index = self.shape.lane(port, lane);
@@ -76,16 +78,14 @@ impl Tiled {
             return ready;
         }
         let head = self.store.front(queue);
-        if self.buses[bus].is_banked && self.bank_is_busy(port, lane, head, cycle.now) {
+        if extras.is_banked && self.bank_is_busy(port, lane, head, cycle.now) {
             return cycle.next();
         }
         if progress >= Progress::Crossing {
             return ready;
         }
-        if progress == Progress::New
-            && (self.buses[bus].is_watched
-                || lane == self.shape.retrieval_lane()
-                || cycle.inspects())
+        if extras.inspects
+            && progress == Progress::New
             && let Some(time) = self.inspect(port, lane, head, cycle)
         {
             return time;
@@ -117,11 +117,7 @@ impl Tiled {
         if copies && from <= cycle.now {
             from = self.await_place(Deposit { beside: Some(column), ..deposit }, cycle);
         }
-        if self.buses[bus].is_relieved
-            && is_routed
-            && !copies
-            && lane != self.shape.retrieval_lane()
-        {
+        if extras.relieves && is_routed && !copies && lane != self.shape.retrieval_lane() {
             from = self.relieve(index, deposit, from, cycle);
             if self.input_lanes[index].progress > Progress::Crossing {
                 return from;
@@ -165,9 +161,13 @@ impl Tiled {
             (waiting.route, waiting.output_vc, waiting.progress) = (route, vc, Progress::Routed);
             return None;
         }
-        let needs = self.stash.as_ref().map(|stash| stash.needs);
+        let needs = self
+            .stash
+            .as_ref()
+            .map(|stash| stash.needs)
+            .filter(|_| self.store.header(head).is_data());
         let is_end_port = self.buses[port].is_end_port;
-        if is_end_port && !self.uses_admit(head, Port(port as u16)) {
+        if is_end_port && needs.is_some() && !self.uses_admit(head, Port(port as u16)) {
             return Some(cycle.next());
         }
         let buffer = || Self::input_buffer(&self.input_lanes, &self.shape, &self.design, port);

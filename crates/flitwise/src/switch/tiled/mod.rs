@@ -104,7 +104,7 @@ impl Tiled {
                 network.pace.core.period(),
             )
         };
-        let wheel = &mut chassis.wheel;
+        let (inspects, wheel) = (chassis.inspects, &mut chassis.wheel);
         Self {
             stages: Pipeline {
                 links: wheel.add(radix),
@@ -114,7 +114,7 @@ impl Tiled {
             },
             store: TrainStore::default(),
             buses: (0..buses)
-                .map(|bus| RowBus::new(bus % radix, kinds[bus % radix], &design))
+                .map(|bus| RowBus::new(bus % radix, kinds[bus % radix], &design, inspects))
                 .collect(),
             banks: Banks::new(if design.is_banked() { radix } else { 0 }),
             input_lanes: vec![InputLane::default(); radix * lanes].into(),

@@ -23,15 +23,26 @@ pub(super) struct RowBus {
     /// Whether to wake it when one of its row buffers is read.
     pub(super) awaits_room: bool,
     pub(super) is_end_port: bool,
-    /// Whether the uses of the stash take an interest in its packets.
-    pub(super) is_watched: bool,
-    /// Whether they may act on those that are blocked.
-    pub(super) is_relieved: bool,
+    extras: Extras,
+}
+
+/// What a bus must do besides moving trains. Most need none of it.
+#[derive(Clone, Copy)]
+pub(super) struct Extras {
+    /// Whether protocols, errors or the uses of the stash take an interest in its packets.
+    pub(super) inspects: bool,
+    /// Whether the uses may act on those that are blocked.
+    pub(super) relieves: bool,
     pub(super) is_banked: bool,
 }
 
 impl RowBus {
-    pub(super) fn new(port: usize, kind: Option<LinkKind>, design: &Design) -> Self {
+    pub(super) fn new(
+        port: usize,
+        kind: Option<LinkKind>,
+        design: &Design,
+        inspects: bool,
+    ) -> Self {
         let is_end_port = kind == Some(LinkKind::ENDPOINT);
         let needs = design.stash.as_ref().map(|stash| stash.needs);
         Self {
@@ -41,10 +52,13 @@ impl RowBus {
             pointer: 0,
             awaits_room: false,
             is_end_port,
-            is_watched: needs
-                .is_some_and(|needs| is_end_port || needs.all_arrivals || needs.blocked),
-            is_relieved: needs.is_some_and(|needs| needs.blocked),
-            is_banked: design.is_banked(),
+            extras: Extras {
+                inspects: inspects
+                    || needs
+                        .is_some_and(|needs| is_end_port || needs.all_arrivals || needs.blocked),
+                relieves: needs.is_some_and(|needs| needs.blocked),
+                is_banked: design.is_banked(),
+            },
         }
     }
 }
@@ -82,7 +96,7 @@ impl Tiled {
 
     #[inline(never)]
     pub(super) fn run_row_bus(&mut self, bus: usize, cycle: &mut Cycle) {
-        let RowBus { occupied, free_at, pointer, port, .. } = self.buses[bus];
+        let RowBus { occupied, free_at, pointer, port, extras, .. } = self.buses[bus];
         let port = usize::from(port);
         if free_at <= cycle.now {
             let (mut lanes, mut retry) = (Bits::rotated(occupied, pointer.into()), Ticks::NEVER);
@@ -90,12 +104,12 @@ impl Tiled {
                 let Some(lane) = lanes.next() else {
                     return cycle.wake(self.stages.row_buses, bus, retry);
                 };
-                retry = retry.min(self.clear_to_cross(bus, (port, lane), cycle));
+                retry = retry.min(self.clear_to_cross(bus, (port, lane), extras, cycle));
                 if retry <= cycle.now {
                     break lane;
                 }
             };
-            self.cross_row_bus(bus, (port, winner), cycle);
+            self.cross_row_bus(bus, (port, winner), extras, cycle);
         }
         let RowBus { occupied, free_at, .. } = self.buses[bus];
         if occupied != 0 {
@@ -110,7 +124,13 @@ impl Tiled {
     }
 
     #[inline(always)]
-    fn cross_row_bus(&mut self, bus: usize, (port, lane): (usize, usize), cycle: &mut Cycle) {
+    fn cross_row_bus(
+        &mut self,
+        bus: usize,
+        (port, lane): (usize, usize),
+        extras: Extras,
+        cycle: &mut Cycle,
+    ) {
         let (pace, index) = (cycle.network.pace, self.shape.lane(port, lane));
         let waiting = &mut self.input_lanes[index];
         let progress = waiting.progress;
@@ -129,7 +149,7 @@ impl Tiled {
             if train.is_head() {
                 waiting.route.stamp(self.store.header(slot));
             }
-            if self.buses[bus].is_banked {
+            if extras.is_banked {
                 self.occupy_banks(port, lane, slot, cycle);
             }
             if progress == Progress::Stashing {

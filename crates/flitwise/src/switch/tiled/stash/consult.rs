@@ -24,7 +24,8 @@ impl Tiled {
         let stash = self.stash();
         let timers = uses.iter().map(|it| it.next_timer());
         let next = timers.fold(stash.side_band.next_delivery(), Ticks::min);
-        stash.uses = uses;
+        // What took their place is empty, and not worth a call to drop it.
+        std::mem::forget(std::mem::replace(&mut stash.uses, uses));
         if next < stash.booked {
             let time = cycle.network.pace.core.ceil(next.max(cycle.next()));
             stash.booked = stash.booked.min(time);
@@ -33,12 +34,12 @@ impl Tiled {
         answer
     }
 
-    /// Whether the uses let the packet at the front of an end port go on.
+    /// Whether the uses let the data packet at the front of an end port go on.
     #[inline]
     pub(crate) fn uses_admit(&mut self, head: Slot, port: Port) -> bool {
         let packet = &*self.store.header(head);
         let mut uses = self.stash.iter().flat_map(|stash| &stash.uses);
-        !packet.is_data() || uses.all(|it| it.admits(packet, port))
+        uses.all(|it| it.admits(packet, port))
     }
 
     /// What is to be done with a packet at the front of an input, and for which use.

@@ -115,7 +115,7 @@ pub trait StashUse: Send {
         true
     }
 
-    /// A packet has come to the front of an end port's VC.
+    /// A data packet has come to the front of an end port's VC.
     fn arrival(&mut self, _packet: &mut Packet, _inlet: Inlet, _stash: &mut Access) -> Handling {
         Handling::Pass
     }

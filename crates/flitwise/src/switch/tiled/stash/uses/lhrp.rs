@@ -60,7 +60,7 @@ impl StashUse for Lhrp {
     }
 
     fn arrival(&mut self, packet: &mut Packet, inlet: Inlet, stash: &mut Access) -> Handling {
-        if inlet.is_end_port && packet.is_data() {
+        if inlet.is_end_port {
             packet.flags.insert(Flags::SPECULATIVE);
             return Handling::Copy;
         }

@@ -34,8 +34,8 @@ impl StashUseModel for Settings {
 struct Retransmission(Custody);
 
 impl StashUse for Retransmission {
-    fn arrival(&mut self, packet: &mut Packet, inlet: Inlet, _: &mut Access) -> Handling {
-        if inlet.is_end_port && packet.is_data() { Handling::Copy } else { Handling::Pass }
+    fn arrival(&mut self, _: &mut Packet, inlet: Inlet, _: &mut Access) -> Handling {
+        if inlet.is_end_port { Handling::Copy } else { Handling::Pass }
     }
 
     fn taken(&mut self, _: &mut Packet, location: Location, stash: &mut Access) {

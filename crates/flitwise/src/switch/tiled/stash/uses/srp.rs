@@ -187,9 +187,6 @@ impl StashUse for Srp {
     }
 
     fn arrival(&mut self, packet: &mut Packet, inlet: Inlet, stash: &mut Access) -> Handling {
-        if !packet.is_data() {
-            return Handling::Pass;
-        }
         if !inlet.is_end_port {
             // Time on links is no queueing.
             packet.scratch = packet.scratch.wrapping_add(self.cycle_of(stash.flight(inlet.port)));
