@@ -62,8 +62,7 @@ impl Numbers {
             || self.rules.has_duplicates && (packet.is_data() || packet.is_positive_ack())
     }
 
-    /// Takes a numbered packet, and returns what becomes of it. Packets of ordered jobs are kept, and
-    /// released in their turn.
+    /// What becomes of a numbered packet. Those of ordered jobs are kept, and released in turn.
     fn take(&mut self, flow: Flow, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
         let (is_ordered, key) = (self.must_keep_order(packet), (flow, packet.sequence));
         let awaited = self.awaited.entry(flow).or_default();
@@ -112,7 +111,7 @@ impl EndpointHooks for Numbers {
         }
         let flow = Flow { peer: packet.source, job: packet.job, is_data: packet.is_data() };
         let fate = self.take(flow, packet, endpoint);
-        // The later protocols will not see it. A duplicate's first acknowledgement may have been lost.
+        // The later protocols will not answer it, and a duplicate's first answer may be lost.
         if fate != Fate::Pass && packet.is_data() && self.rules.acks {
             let mut answer =
                 if fate == Fate::Drop { packet.refusal() } else { packet.answer(Flags::ACK) };

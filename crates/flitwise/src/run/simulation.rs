@@ -13,19 +13,15 @@ use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::diagnosis::Stops;
-use crate::endpoint::MOST_WAITING;
 use crate::ids::LinkKind;
 
 use crate::network::Network;
-use crate::protocol::Timeout;
 use crate::site::{Chassis, Local, Site};
 use crate::stats::{Casualty, Event, JobCounts, Status, Tally};
 use crate::topology::Peer;
 
 /// The fewest endpoint cycles between epochs.
 const EPOCH_CYCLES: u64 = 256;
-/// How many times slower than its link a congested endpoint may send without being called stuck.
-const SLOWEST_SERVICE: u64 = 100;
 
 /// A run that can be advanced step by step. Where the steps fall changes no result.
 pub struct Simulation<'a> {
@@ -33,7 +29,7 @@ pub struct Simulation<'a> {
     monitor: &'a Monitor,
     /// None if the run was stopped while its sites were being built.
     pub(super) engine: Option<Engine<Site>>,
-    phase: Phase,
+    pub(super) phase: Phase,
     pub(super) ending: Option<Status>,
     /// None if every job ends by itself.
     pub(super) window: Option<Window>,
@@ -45,10 +41,10 @@ pub struct Simulation<'a> {
     pub(super) stops: Stops,
     pub(super) next_epoch: Ticks,
     /// Longer than any silence of a network that is still alive.
-    patience: Ticks,
+    pub(super) patience: Ticks,
     movement: Watchdog,
     deliveries: Watchdog,
-    drain: Watchdog,
+    pub(super) drain: Watchdog,
     pub(super) started: (Instant, ProcessTime),
 }
 
@@ -184,17 +180,6 @@ impl<'a> Simulation<'a> {
         has_finished.then_some(counts.last_delivery)
     }
 
-    /// The first packet that has passed the retry limit.
-    pub(super) fn abandoned(&self) -> Option<Casualty> {
-        self.tallies().filter_map(|tally| tally.abandoned).min()
-    }
-
-    /// Whether packets of a job have been dropped, and none has ever arrived.
-    pub(super) fn loses_everything(&self, job: usize) -> bool {
-        let counts = self.counts(job);
-        counts.flits_dropped > 0 && counts.flits_delivered == 0
-    }
-
     pub(super) fn is_saturated(&self, job: usize) -> bool {
         self.window.as_ref().is_some_and(|window| window.is_saturated(job))
     }
@@ -231,7 +216,9 @@ impl<'a> Simulation<'a> {
             finite.messages_made > finite.messages,
         );
         let awaited = self.tallies().map(|tally| tally.awaited).max().unwrap_or_default();
-        let starved_at = self.starved_at(unserved_since).max(awaited + self.patience);
+        // Beside an endless job there may always be something to await.
+        let earliest = if self.window.is_none() { awaited + self.patience } else { Ticks::ZERO };
+        let starved_at = self.starved_at(unserved_since).max(earliest);
 
         let (stage, window_end) =
             self.window.as_ref().map_or((Stage::Closed, Ticks::ZERO), |it| (it.stage, it.span.end));
@@ -300,31 +287,6 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    /// When to give up finite jobs that have had no delivery `since`. Their messages may be
-    /// queued behind all that endless jobs have made until then, or behind a full backlog.
-    fn starved_at(&self, since: Ticks) -> Ticks {
-        let longest_message = self.plan.longest_endless_message();
-        let ahead = since.0.saturating_add(longest_message.0.saturating_mul(MOST_WAITING as u64));
-        Ticks(ahead.saturating_add(self.patience.0).saturating_mul(SLOWEST_SERVICE))
-            .min(Ticks::NEVER)
-    }
-
-    /// When to give up a drain in which packets are refused and sent again for ever. Where there are
-    /// time-outs, the retry limit of the packet that they wait for ends it.
-    fn livelock_at(&mut self, now: Ticks) -> Ticks {
-        let has_timeouts = self.plan.network.retransmission.timeout != Timeout::Never;
-        let delivered = (0..self.plan.jobs.len()).map(|job| self.counts(job).flits_delivered).sum();
-        let since =
-            self.drain.silent_since(now, delivered, self.phase == Phase::Draining && !has_timeouts);
-        self.starved_at(since)
-    }
-
-    fn first_drop(&self, jobs: impl IntoIterator<Item = usize>) -> Option<Casualty> {
-        jobs.into_iter()
-            .flat_map(|job| self.tallies().filter_map(move |tally| tally.jobs[job].first_drop))
-            .min()
-    }
-
     /// Whether endless jobs need no longer keep up the load. A saturated one is not waited for.
     fn measured_have_arrived(&self) -> bool {
         (0..self.plan.jobs.len()).all(|job| {
@@ -337,37 +299,6 @@ impl<'a> Simulation<'a> {
                 || self.plan.is_finite(job)
                 || answered + lost >= counts.packets_sent
         })
-    }
-
-    /// Ends a run in which nothing moves any more.
-    fn end(&mut self, in_flight: u64, since: Ticks) -> Result<(), Violation> {
-        let network = &self.plan.network;
-        let time_ns = network.units.ns(since);
-        if in_flight > 0 {
-            let cycle = Deadlock::cycle(network, self.sites().map(Site::waits));
-            self.deadlock = Some(Deadlock { time_ns, packets: in_flight, cycle });
-            self.ending = Some(Status::Deadlock);
-            return Ok(());
-        }
-        if let Some(site) = self.sites().find(|site| !site.is_drained()) {
-            let switch = site.chassis().id;
-            return Err(Violation(format!(
-                "switch {switch} at {time_ns} ns: after the drain a counter is not back where it began"
-            )));
-        }
-        let jobs = 0..self.plan.jobs.len();
-        let is_stuck = |&job: &usize| match self.plan.is_finite(job) {
-            true => self.finish_time(job).is_none(),
-            false => self.loses_everything(job),
-        };
-        let stuck: Vec<_> = jobs.clone().filter(is_stuck).collect();
-        self.casualty = self.first_drop(stuck.iter().copied());
-        self.ending = Some(match stuck.is_empty() {
-            false => Status::Stuck,
-            true if jobs.into_iter().any(|job| self.is_saturated(job)) => Status::Saturated,
-            true => Status::Completed,
-        });
-        Ok(())
     }
 }
 

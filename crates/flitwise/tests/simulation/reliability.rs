@@ -200,6 +200,20 @@ fn total_loss_ends_as_stuck_and_names_the_flow() {
 }
 
 #[test]
+fn a_job_that_has_lost_a_packet_is_given_up_beside_an_endless_one() {
+    let overrides = json!({
+        "jobs.main": { "load": 0.01, "placement": [0, 1, 2] },
+        "jobs.far": { "kind": "listed", "messages": [[0, 3, 30, 240]] },
+        "network.errors.link_loss": { "global": 1 },
+    });
+    let summary = run(&with(&held_by("none"), overrides));
+    assert_eq!(
+        (summary.stuck.unwrap().job, summary.jobs["main"].status),
+        ("far".into(), Status::Completed)
+    );
+}
+
+#[test]
 fn loss_without_retransmission_is_warned_of_and_is_no_saturation() {
     let overrides = json!({ "network.switch.stash.use": "none", "network.errors.switch_loss": 0.2, "run.measure": "20 us" });
     let summary = run(&with(&one_switch(), overrides));

@@ -113,28 +113,6 @@ impl Design {
     }
 }
 
-/// A warning for each kind of link whose ports lend what they need themselves.
-fn overdrawn(
-    stash: &StashDesign,
-    sizes: &[[u32; 2]],
-    turnaround: Ticks,
-    network: &Network,
-) -> Vec<String> {
-    let warning = |((link, sizes), lent): ((&LinkSpec, &[u32; 2]), &[u32; 2])| {
-        let lenders = sizes.iter().zip(lent).filter(|&(_, &lent)| lent > 0);
-        let (left, needed) =
-            (lenders.map(|(size, lent)| size - lent).min()?, link.round_trip_flits(turnaround));
-        (left < needed).then(|| {
-            format!(
-                "the stash leaves {} ports {left} flits, less than their link's round trip of {needed}, \
-                 so these links cannot run at full rate: lower the share, or set it to \"auto\"",
-                link.name
-            )
-        })
-    };
-    network.links.iter().zip(sizes).zip(&stash.lent_flits).filter_map(warning).collect()
-}
-
 impl Settings {
     fn shape(&self, network: &Network) -> Result<Shape, ConfigError> {
         let radix = network.topology.radix();
@@ -268,9 +246,8 @@ impl SwitchModel for Settings {
                 whole_flits,
             })
         };
-        let mut warnings = stash
-            .as_ref()
-            .map_or(Vec::new(), |stash| overdrawn(stash, &sizes, turnaround, network));
+        let mut warnings =
+            stash.as_ref().map_or(Vec::new(), |stash| stash.warnings(&sizes, turnaround, network));
         if reserved.is_some_and(|flits| flits < least) {
             warnings.push(
                 "with so little of a shared buffer reserved for each VC, the network can deadlock"

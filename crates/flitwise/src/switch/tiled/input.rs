@@ -33,8 +33,8 @@ pub(super) enum Progress {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InputLane {
-    /// When the train at the front can first be seen. In a switch with a stash, a head that has
-    /// been inspected has the time of that.
+    /// When the train at the front can first be seen. A head that has been inspected has the time
+    /// of that.
     pub(super) ready: Ticks,
     pub(super) route: Route,
     pub(super) queue: Queue,

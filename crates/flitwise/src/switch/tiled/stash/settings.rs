@@ -79,6 +79,30 @@ pub(crate) struct StashDesign {
     pub(crate) side_band_interval: Ticks,
 }
 
+impl StashDesign {
+    /// A warning for each kind of link whose ports lend what they need themselves.
+    pub(crate) fn warnings(
+        &self,
+        sizes: &[[u32; 2]],
+        turnaround: Ticks,
+        network: &Network,
+    ) -> Vec<String> {
+        let warning = |((link, sizes), lent): ((&LinkSpec, &[u32; 2]), &[u32; 2])| {
+            let lenders = sizes.iter().zip(lent).filter(|&(_, &lent)| lent > 0);
+            let (left, needed) =
+                (lenders.map(|(size, lent)| size - lent).min()?, link.round_trip_flits(turnaround));
+            (left < needed).then(|| {
+            format!(
+                "the stash leaves {} ports {left} flits, less than their link's round trip of {needed}, \
+                 so these links cannot run at full rate: lower the share, or set it to \"auto\"",
+                link.name
+            )
+        })
+        };
+        network.links.iter().zip(sizes).zip(&self.lent_flits).filter_map(warning).collect()
+    }
+}
+
 impl StashSettings {
     pub(crate) fn needs(&self) -> Needs {
         self.uses.0.iter().map(|model| model.needs()).fold(Needs::default(), Needs::with)

@@ -1,0 +1,82 @@
+//! Telling how a run has ended, and when to give up one that does not.
+
+use flitwise_engine::{Ticks, Violation};
+
+use super::{Phase, Simulation};
+use crate::analysis::Deadlock;
+use crate::endpoint::MOST_WAITING;
+use crate::protocol::Timeout;
+use crate::site::Site;
+use crate::stats::{Casualty, Status};
+
+/// How many times slower than its link a congested endpoint may send without being called stuck.
+const SLOWEST_SERVICE: u64 = 100;
+
+impl Simulation<'_> {
+    /// The first packet that has passed the retry limit.
+    pub(super) fn abandoned(&self) -> Option<Casualty> {
+        self.tallies().filter_map(|tally| tally.abandoned).min()
+    }
+
+    /// Whether packets of a job have been dropped, and none has ever arrived.
+    pub(super) fn loses_everything(&self, job: usize) -> bool {
+        let counts = self.counts(job);
+        counts.flits_dropped > 0 && counts.flits_delivered == 0
+    }
+
+    /// When to give up finite jobs that have had no delivery `since`. Their messages may be
+    /// queued behind all that endless jobs have made until then, or behind a full backlog.
+    pub(super) fn starved_at(&self, since: Ticks) -> Ticks {
+        let longest_message = self.plan.longest_endless_message();
+        let ahead = since.0.saturating_add(longest_message.0.saturating_mul(MOST_WAITING as u64));
+        Ticks(ahead.saturating_add(self.patience.0).saturating_mul(SLOWEST_SERVICE))
+            .min(Ticks::NEVER)
+    }
+
+    /// When to give up a drain in which packets are refused and sent again for ever. Where there are
+    /// time-outs, the retry limit of the packet that they wait for ends it.
+    pub(super) fn livelock_at(&mut self, now: Ticks) -> Ticks {
+        let has_timeouts = self.plan.network.retransmission.timeout != Timeout::Never;
+        let delivered = (0..self.plan.jobs.len()).map(|job| self.counts(job).flits_delivered).sum();
+        let since =
+            self.drain.silent_since(now, delivered, self.phase == Phase::Draining && !has_timeouts);
+        self.starved_at(since)
+    }
+
+    pub(super) fn first_drop(&self, jobs: impl IntoIterator<Item = usize>) -> Option<Casualty> {
+        jobs.into_iter()
+            .flat_map(|job| self.tallies().filter_map(move |tally| tally.jobs[job].first_drop))
+            .min()
+    }
+
+    /// Ends a run in which nothing moves any more.
+    pub(super) fn end(&mut self, in_flight: u64, since: Ticks) -> Result<(), Violation> {
+        let network = &self.plan.network;
+        let time_ns = network.units.ns(since);
+        if in_flight > 0 {
+            let cycle = Deadlock::cycle(network, self.sites().map(Site::waits));
+            self.deadlock = Some(Deadlock { time_ns, packets: in_flight, cycle });
+            self.ending = Some(Status::Deadlock);
+            return Ok(());
+        }
+        if let Some(site) = self.sites().find(|site| !site.is_drained()) {
+            let switch = site.chassis().id;
+            return Err(Violation(format!(
+                "switch {switch} at {time_ns} ns: after the drain a counter is not back where it began"
+            )));
+        }
+        let jobs = 0..self.plan.jobs.len();
+        let is_stuck = |&job: &usize| match self.plan.is_finite(job) {
+            true => self.finish_time(job).is_none(),
+            false => self.loses_everything(job),
+        };
+        let stuck: Vec<_> = jobs.clone().filter(is_stuck).collect();
+        self.casualty = self.first_drop(stuck.iter().copied());
+        self.ending = Some(match stuck.is_empty() {
+            false => Status::Stuck,
+            true if jobs.into_iter().any(|job| self.is_saturated(job)) => Status::Saturated,
+            true => Status::Completed,
+        });
+        Ok(())
+    }
+}
