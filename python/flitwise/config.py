@@ -158,7 +158,7 @@ class Retransmission(Table):
     Attributes:
         timeout: How long an acknowledgement is awaited. For one packet it doubles with each time-
             out, up to eightfold. By default four times the slowest recent round trip; or for ever,
-            if no packet can vanish.
+            if no error gets past the links' retries.
         retry_limit: How often in a row a harmed packet is sent again, from end to end or on one
             link. Beyond that the run ends as `stuck`. Default: 100.
     """
@@ -584,8 +584,9 @@ class Congestion(Table):
     Attributes:
         threshold: An input is congested while it holds more than this part of the buffer that it
             has not lent. By default the threshold of ECN, or without that 0.5.
-        bystanders: Whether a packet is diverted too if only packets for other outputs block it. It
-            then waits in the stash behind those. Default: False.
+        bystanders: Whether any packet that finds its row buffer full is diverted, to wait in the
+            stash behind those that cause the congestion. By default only those are, and they leave
+            the buffer's last place to packets for other outputs. Default: False.
     """
 
     kind = "congestion"

@@ -15,6 +15,12 @@ pub fn set(config: &mut Value, key: &str, value: Value) -> Result<(), ConfigErro
         let fix = "write names with single dots between them, such as jobs.main.load";
         return Err(ConfigError::new(key, "this is not a key", fix));
     }
+    if let Some((list, rest)) = key.split_once('[')
+        && rest.starts_with(|c: char| c.is_ascii_digit())
+    {
+        let fix = format!("set all of `{list}`, with its entries between [ and ]");
+        return Err(ConfigError::new(key, "an entry of a list cannot be set alone", fix));
+    }
     merge(config, names.into_iter().rev().fold(value, |inner, name| json!({ name: inner })));
     Ok(())
 }
@@ -103,5 +109,11 @@ mod tests {
             json!({"a": {"c": 2}})
         );
         assert!(set(&mut json!({}), "a..b", json!(1)).is_err());
+    }
+
+    #[test]
+    fn an_entry_of_a_list_is_refused_with_the_list_to_set() {
+        let error = set(&mut json!({}), "stash.use[1].after", json!("1 us")).unwrap_err();
+        assert!(error.to_string().contains("set all of `stash.use`"), "{error}");
     }
 }

@@ -61,11 +61,6 @@ pub trait Job: Send + Sync {
     fn stop(&self) -> Ticks {
         Ticks::NEVER
     }
-
-    /// Whether each endpoint must get its packets from a source in the order sent.
-    fn is_ordered(&self) -> bool {
-        false
-    }
 }
 
 /// What a rank takes part in.

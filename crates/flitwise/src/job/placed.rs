@@ -36,7 +36,6 @@ pub(crate) struct Placed {
     ranks: Vec<Option<u32>>,
     /// Whether each rank is on the node of its own number.
     is_in_place: bool,
-    is_ordered: bool,
 }
 
 impl Placed {
@@ -75,7 +74,7 @@ impl Placed {
         let roles = (0..nodes.len() as u32).map(|rank| job.role(rank)).collect();
         Ok(Self {
             is_in_place: nodes.iter().copied().eq(0..nodes.len() as u32),
-            is_ordered: settings.ordered || job.is_ordered(),
+
             scope: Scope { nodes: nodes.into(), roles, active },
             ranks,
             job,
@@ -141,10 +140,6 @@ impl Job for Placed {
             return Some(source);
         }
         Some(Box::new(Moved { source, scope: self.scope.clone() }))
-    }
-
-    fn is_ordered(&self) -> bool {
-        self.is_ordered
     }
 }
 

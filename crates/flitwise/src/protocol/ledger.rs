@@ -20,7 +20,7 @@ const MEMORY: u64 = 256;
 /// When a packet whose answer does not come is sent again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Timeout {
-    /// No packet can vanish.
+    /// No packet can come to harm.
     Never,
     Fixed(Ticks),
     /// After some times the slowest recent round trip, so that congestion is seldom taken for loss.

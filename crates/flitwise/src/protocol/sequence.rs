@@ -16,7 +16,7 @@ pub(super) struct Sequence {
     /// Whether a packet, and so its acknowledgement, can arrive twice.
     pub(super) has_duplicates: bool,
     pub(super) reorder_flits: u32,
-    pub(super) packet_flits: u32,
+
     pub(super) acks: bool,
 }
 
@@ -24,6 +24,7 @@ impl Protocol for Sequence {
     fn in_endpoint(&self, _: u32, _: &Network) -> Option<Box<dyn EndpointHooks>> {
         Some(Box::new(Numbers {
             room: self.reorder_flits,
+            longest: vec![1; self.ordered.len()].into(),
             rules: self.clone(),
             sent: FxHashMap::default(),
             awaited: FxHashMap::default(),
@@ -44,6 +45,8 @@ struct Numbers {
     rules: Sequence,
     /// Free flits of the reorder buffer, which all flows share.
     room: u32,
+    /// By job, the flits of the longest packet that has come.
+    longest: Box<[u16]>,
     /// The next number to give.
     sent: FxHashMap<Flow, u32>,
     /// The first number that has not come.
@@ -72,10 +75,14 @@ impl Numbers {
             return Fate::Keep;
         } else if lead > 0 {
             if is_ordered {
-                let Some(room) = self.room.checked_sub(packet.flits.into()) else {
+                let flits = u32::from(packet.flits);
+                // A packet that is far ahead would take the room of those that must come first.
+                let is_near =
+                    flits.saturating_mul(lead.cast_unsigned()) <= self.rules.reorder_flits;
+                if !is_near || flits > self.room {
                     return Fate::Drop;
-                };
-                self.room = room;
+                }
+                self.room -= flits;
             }
             endpoint.count(Event::Reordered, packet);
             self.early.insert(key, is_ordered.then_some(*packet));
@@ -116,9 +123,11 @@ impl EndpointHooks for Numbers {
             let mut answer =
                 if fate == Fate::Drop { packet.refusal() } else { packet.answer(Flags::ACK) };
             if self.must_keep_order(packet) && self.rules.reorder_flits < u32::MAX {
+                let longest = &mut self.longest[usize::from(packet.job)];
+                *longest = packet.flits.max(*longest);
                 answer.flags.insert(Flags::LIMIT);
                 answer.scratch =
-                    self.awaited[&flow].wrapping_add(1 + self.room / self.rules.packet_flits);
+                    self.awaited[&flow].wrapping_add(1 + self.room / u32::from(*longest));
             }
             endpoint.send(answer);
         }

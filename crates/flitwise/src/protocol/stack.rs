@@ -23,8 +23,8 @@ const RETRANSMIT: &str = "set network.endpoint.retransmit = true, or give a tile
 #[serde(default, deny_unknown_fields)]
 pub struct RetransmissionConfig {
     /// How long an acknowledgement is awaited. For one packet it doubles with each time-out, up to
-    /// eightfold. By default four times the slowest recent round trip; or for ever, if no
-    /// packet can vanish.
+    /// eightfold. By default four times the slowest recent round trip; or for ever, if no error
+    /// gets past the links' retries.
     pub timeout: Option<Time>,
     /// How often in a row a harmed packet is sent again, from end to end or on one link. Beyond that
     /// the run ends as `stuck`.
@@ -67,6 +67,14 @@ impl Stack {
         let retransmission = retransmission(config, units, is_lossy)?;
         if is_lossy && !retransmission.is_on {
             warnings.push(format!("packets are lost and nothing sends them again: {RETRANSMIT}"));
+        }
+        if config.retransmission.timeout.is_some() && !retransmission.is_on {
+            warnings.push(format!("network.retransmission.timeout has no effect: {RETRANSMIT}"));
+        }
+        if endpoint.reorder_buffer.is_some() && !ordered.contains(&true) {
+            warnings.push(
+                "network.endpoint.reorder_buffer has no effect: no job has `ordered = true`".into(),
+            );
         }
 
         let mut protocols: Vec<Box<dyn Protocol>> = Vec::new();
@@ -170,7 +178,7 @@ fn sequence(
         ordered: ordered.into(),
         has_duplicates,
         reorder_flits: buffer.unwrap_or(u32::MAX),
-        packet_flits: units.packet_flits,
+
         acks: config.endpoint.acks,
     }))
 }

@@ -152,6 +152,39 @@ fn an_ordered_stream_recovers_from_a_loss_that_overflows_its_buffer() {
 }
 
 #[test]
+fn a_flow_that_has_overflowed_gets_a_buffer_through_in_each_round_trip() {
+    let finish = |buffer: u32| {
+        let messages = [[0, 0, 30, 2000 * 240]];
+        let job = main_job(&with(
+            &held_by("endpoint"),
+            json!({
+                "jobs.main": { "kind": "listed", "messages": messages, "ordered": true },
+                "network.errors.link_corruption": { "global": 0.01 },
+                "network.endpoint.reorder_buffer": format!("{buffer} packets"),
+            }),
+        ));
+        assert!(job.retransmissions > 100);
+        let round_trip = 2.0 * job.network_latency_ns.min.unwrap();
+        job.finish_time_ns.unwrap() / round_trip
+    };
+    for buffer in [4, 16] {
+        let round_trips = finish(buffer);
+        assert!(round_trips < 1.5 * 2000.0 / f64::from(buffer), "{round_trips} with {buffer}");
+    }
+}
+
+#[test]
+fn settings_that_have_no_effect_are_warned_of() {
+    for (key, value) in
+        [("network.retransmission.timeout", "1 us"), ("network.endpoint.reorder_buffer", "1 KB")]
+    {
+        let summary =
+            run(&with(&one_switch(), json!({ "network.switch.stash.use": "none", key: value })));
+        assert!(summary.warnings[0].starts_with(&format!("{key} has no effect")));
+    }
+}
+
+#[test]
 fn a_link_that_retries_has_the_throughput_of_go_back_n() {
     for switch in ["input_queued", "tiled"] {
         let job = main_job(&json!({

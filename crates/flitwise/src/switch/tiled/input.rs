@@ -34,7 +34,7 @@ pub(super) enum Progress {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InputLane {
     /// When the train at the front can first be seen. A head that has been inspected has the time
-    /// of that.
+    /// of that; one that is barred has none.
     pub(super) ready: Ticks,
     pub(super) route: Route,
     pub(super) queue: Queue,
@@ -168,7 +168,9 @@ impl Tiled {
             .filter(|_| self.store.header(head).is_data());
         let is_end_port = self.buses[port].is_end_port;
         if is_end_port && needs.is_some() && !self.uses_admit(head, Port(port as u16)) {
-            return Some(cycle.next());
+            self.input_lanes[index].ready = Ticks::NEVER;
+            self.stash().barred.push(index);
+            return Some(Ticks::NEVER);
         }
         let buffer = || Self::input_buffer(&self.input_lanes, &self.shape, &self.design, port);
         let is_admitted = !cycle.inspects() || cycle.admit(&mut self.store, head, buffer());
@@ -185,6 +187,15 @@ impl Tiled {
         (waiting.handling, waiting.user) = (handling, user);
         (waiting.ready, waiting.progress) = (cycle.now, Progress::Unrouted);
         (handling == Handling::Drop).then(|| self.drop_front(index, head, cycle))
+    }
+
+    /// Has the packets that the uses have barred inspected again.
+    #[cold]
+    pub(super) fn readmit(&mut self, cycle: &mut Cycle) {
+        while let Some(index) = self.stash().barred.pop() {
+            self.input_lanes[index].ready = cycle.next();
+            cycle.wake(self.stages.row_buses, self.shape.path_and_lane(index).0, cycle.next());
+        }
     }
 
     fn drop_front(&mut self, index: usize, head: Slot, cycle: &mut Cycle) -> Ticks {

@@ -76,6 +76,13 @@ impl<'cycle> Access<'_, 'cycle> {
         self.switch.read_out(location, self.now, self.cycle);
     }
 
+    /// Has the packets that were not [admitted](super::StashUse::admits) asked about again.
+    pub fn readmit(&mut self) {
+        if !self.switch.stash().barred.is_empty() {
+            self.switch.readmit(self.cycle);
+        }
+    }
+
     /// Creates a control packet, which enters the switch on a port's R VC.
     pub fn send(&mut self, port: Port, mut packet: Packet) {
         packet.flags.insert(Flags::CONTROL);

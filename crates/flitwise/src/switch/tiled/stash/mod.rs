@@ -43,6 +43,8 @@ pub(super) struct Stash {
     /// Inputs that found the pool full. They get its places in this order, one in each cycle.
     stalled: VecDeque<usize>,
     next_turn: Ticks,
+    /// The input lanes whose first packet a use does not admit.
+    pub(super) barred: Vec<usize>,
     /// For each port, where the packets in its R VC come from; none for one that a use has made.
     retrieving: Box<[VecDeque<Option<Location>>]>,
 }
@@ -75,6 +77,7 @@ impl Stash {
             storing: vec![None; kinds.len()].into(),
             stalled: VecDeque::new(),
             next_turn: Ticks::ZERO,
+            barred: Vec::new(),
             retrieving: vec![VecDeque::new(); kinds.len()].into(),
         }
     }
@@ -96,7 +99,7 @@ const NO_STASH: &str = "only a switch with a stash stores packets";
 
 impl Tiled {
     #[inline(always)]
-    fn stash(&mut self) -> &mut Stash {
+    pub(super) fn stash(&mut self) -> &mut Stash {
         self.stash.as_mut().expect(NO_STASH)
     }
 

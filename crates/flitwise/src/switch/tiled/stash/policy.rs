@@ -110,7 +110,8 @@ pub enum Relief {
 
 /// A use of one switch's stash. Of several, the first in the config that wants a packet gets it.
 pub trait StashUse: Send {
-    /// Whether a data packet at the front of an end port may go on. It is asked in every cycle.
+    /// Whether a data packet at the front of an end port may go on. If not, it waits for
+    /// [`Access::readmit`].
     fn admits(&self, _packet: &Packet, _port: Port) -> bool {
         true
     }

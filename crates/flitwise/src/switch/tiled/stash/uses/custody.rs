@@ -25,7 +25,6 @@ impl Custody {
     pub(super) fn new(host: &Host) -> Self {
         Self {
             ledger: Ledger::new(host.network),
-
             held: vec![0; host.network.topology.radix() as usize].into(),
             share: host.pool_flits / u64::from(host.end_ports.max(1)),
         }
@@ -69,6 +68,7 @@ impl Custody {
             Outcome::Arrived(_) => {
                 self.held[origin.index()] -= u64::from(packet.flits);
                 stash.delete(charge.location);
+                stash.readmit();
                 Outcome::Arrived(id)
             }
             Outcome::Resend(_) => Outcome::Resend(id),

@@ -66,7 +66,8 @@ impl StashUse for Recovery {
         stash.release(location);
     }
 
-    fn retrieved(&mut self, _: Location, _: &mut Access) {
+    fn retrieved(&mut self, _: Location, stash: &mut Access) {
         self.rescued -= 1;
+        stash.readmit();
     }
 }
