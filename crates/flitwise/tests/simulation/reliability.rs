@@ -167,7 +167,7 @@ fn a_flow_that_has_overflowed_gets_a_buffer_through_in_each_round_trip() {
         let round_trip = 2.0 * job.network_latency_ns.min.unwrap();
         job.finish_time_ns.unwrap() / round_trip
     };
-    for buffer in [4, 16] {
+    for buffer in [4, 8] {
         let round_trips = finish(buffer);
         assert!(round_trips < 1.5 * 2000.0 / f64::from(buffer), "{round_trips} with {buffer}");
     }

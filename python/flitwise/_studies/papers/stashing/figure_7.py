@@ -2,7 +2,7 @@
 
 from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
-from flitwise._studies.papers.stashing.scenes import Course, Transient, result_at
+from flitwise._studies.papers.stashing.scenes import Course, Transient, result_of
 from flitwise.study import AtLeast, Claim, Estimate, Study
 
 _VARIANTS = ("baseline", "stash_100", "stash_50", "undisturbed")
@@ -12,7 +12,7 @@ def run(study: Study) -> None:
     times = Transient.of(study)
     runs = study.sweep("figure-7", "hotspots", {"variant": _VARIANTS}, set=times.settings(study))
     means = {
-        variant: Course.of(result_at(runs, "variant", variant), "victim", "network_latency_ns")
+        variant: Course.of(result_of(runs, variant), "victim", "network_latency_ns")
         for variant in _VARIANTS
     }
 

@@ -6,22 +6,21 @@ import pyarrow.compute as pc
 from flitwise import Result
 from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
-from flitwise._studies.papers.stashing.scenes import Course, Transient, result_at
+from flitwise._studies.papers.stashing.scenes import Course, Transient, result_of
 from flitwise.study import AtLeast, AtMost, Claim, Estimate, Study
 
-_ECN = "network.endpoint.congestion_control"
-# The paper's curve needs more in flight than four of its windows hold, and a slower response.
-_RULES = {
-    "as stated": {"window": "4096 flits", "decrease": 0.8},
-    "window 12,288, decrease 0.98": {"window": "12288 flits", "decrease": 0.98},
-}
+# The paper's curve needs more in flight than four of its windows hold, a slower response, and
+# links to the hotspot that the victim does not share.
+_SLOW = {"network.endpoint.congestion_control": {"window": "12288 flits", "decrease": 0.98}}
+_CASES = {"as_stated": {}, "slow_ecn": _SLOW, "slow_ecn_alone": _SLOW | {"jobs.victim.load": 0}}
 _SENDERS = 4
 
 
 def run(study: Study) -> None:
     times = Transient.of(study)
-    runs = study.sweep("figure-8", "hotspots", {_ECN: _RULES.values()}, set=times.settings(study))
-    results = {label: result_at(runs, _ECN, rules) for label, rules in _RULES.items()}
+    config = {"include": "hotspots", "variants": _CASES}
+    runs = study.sweep("figure-8", config, {"variant": _CASES.keys()}, set=times.settings(study))
+    results = {case: result_of(runs, case) for case in _CASES}
     loads = {label: _load(result) for label, result in results.items()}
     pools = {label: _occupancy(result) for label, result in results.items()}
     panels = [
@@ -31,7 +30,7 @@ def run(study: Study) -> None:
     caption = "Figure 8: the load on a hotspot, and the stash of its switch"
     study.figure("figure-8", draw(Chart(Axis("Time (µs)", "linear"), panels)), caption)
 
-    load, pool = loads["as stated"], pools["as stated"]
+    load, pool = loads["as_stated"], pools["as_stated"]
     since_peak = load.times >= load.times[load.values.argmax()]
     halved = load.times[since_peak & (load.values < load.values.max() / 2)]
     claims: list[tuple[str, AtLeast | AtMost | float, float | None]] = [

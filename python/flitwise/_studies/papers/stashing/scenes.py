@@ -54,8 +54,8 @@ class Transient(NamedTuple):
         return hotspots(groups(study), self.onset) | window(self.onset - 4, self.end)
 
 
-def result_at(runs: Sweep, key: str, value: object) -> Result:
-    (result,) = (point.result for point in runs.points if point.values[key] == value)
+def result_of(runs: Sweep, variant: str) -> Result:
+    (result,) = (point.result for point in runs.points if point.values["variant"] == variant)
     assert result is not None
     return result
 
