@@ -27,7 +27,7 @@ FAULTS = {
         "mesh",
         {"network.switch.stash.use": "srp"},
         "network.switch.stash",
-        "tiled",
+        "change the kind",
     ),
     "greedy share": ("stashing", {STASH + "share": 0.99}, STASH + "share", "auto"),
     "tiny pool": ("stashing", {STASH + "usable": 0.01}, STASH + "usable", "raise"),

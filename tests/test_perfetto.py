@@ -52,7 +52,7 @@ def test_a_packet_that_was_sent_again_shows_one_way_and_its_transaction_counts()
     job = result.summary["jobs"]["main"]
     packets = fw.query(result, perfetto="trace.json", limit=300).to_pylist()
     assert job["retransmissions"] > 30
-    assert re.search(r"On the way.*retransmissions", repr(result))
+    assert re.search(r"On the way.*retransmissions", result._repr_html_(), re.DOTALL)
     for packet, (_, *stages) in zip(packets, tracks("trace.json"), strict=True):
         assert all(one["end"] == other["start"] for one, other in pairwise(stages))
         assert sum(stage["name"].startswith("link from") for stage in stages) == packet["hops"]
