@@ -56,9 +56,11 @@ def test_a_vast_pool_leaves_the_limit_to_the_acknowledgements():
     assert fw.check("stashing", set=vast)["stash_limit"]["load"] == pytest.approx(24 / 25, abs=1e-4)
 
 
-def test_a_simulation_saturates_at_the_limit():
+@pytest.mark.parametrize("page", [None, "32 flits"])
+def test_a_simulation_saturates_at_the_limit(page):
     window = {"run.warmup": "6 us", "run.measure": "6 us"}
     settings = {"network.topology.groups": 3, USABLE: 0.15, "jobs.main.load": 1.0} | window
+    settings["network.switch.stash.page"] = page
     limit = fw.check("stashing", set=settings)["stash_limit"]
     accepted = fw.run("stashing", set=settings).summary["jobs"]["main"]["accepted"]
     assert limit["load"] == pytest.approx(accepted, rel=0.03)

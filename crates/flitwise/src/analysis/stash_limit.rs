@@ -51,7 +51,8 @@ impl StashLimit {
 
 /// A packet lies wholly in one port's part of the pool.
 fn packets_per_endpoint(network: &Network, design: &dyn SwitchDesign) -> f64 {
-    let places = |kind| design.port_memory(kind).1 / u64::from(network.units.packet_flits);
+    let footprint = network.units.packet_flits.next_multiple_of(design.page_flits());
+    let places = |kind| design.port_memory(kind).1 / u64::from(footprint);
     let of_switch = |switch| {
         let kinds = || network.topology.peers(switch).filter_map(Peer::kind);
         let endpoints = kinds().filter(|&kind| kind == LinkKind::ENDPOINT).count();

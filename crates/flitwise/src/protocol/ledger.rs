@@ -14,8 +14,8 @@ use crate::packet::{Flags, Packet, PacketId};
 const ROUND_TRIPS: u64 = 4;
 /// A packet's time-out doubles with each that it suffers in a row, at most this often.
 const MOST_DOUBLINGS: u8 = 3;
-/// A slow round trip is forgotten over about this many packets.
-const MEMORY: u64 = 256;
+/// A slow round trip is forgotten over this many times its length.
+const MEMORY: u64 = 8;
 
 /// When a packet whose answer does not come is sent again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +60,7 @@ pub struct Ledger<T> {
     parking: Parking,
     idle_round_trip: Ticks,
     slowest_round_trip: Ticks,
+    last_answer: Ticks,
 }
 
 impl<T: Copy> Ledger<T> {
@@ -79,6 +80,7 @@ impl<T: Copy> Ledger<T> {
             parking: Parking::default(),
             idle_round_trip: round_trip,
             slowest_round_trip: round_trip,
+            last_answer: Ticks::ZERO,
         }
     }
 
@@ -135,11 +137,8 @@ impl<T: Copy> Ledger<T> {
             let ready: Vec<_> = self.parking.raise_limit(ack).collect();
             ready.into_iter().for_each(|id| self.defer(id, now));
         }
-        // Only of the first copy is it known when it set off.
-        if self.timeout == Timeout::Measured && !ack.flags.has(Flags::RESENT) {
-            let faded = self.slowest_round_trip - Ticks(self.slowest_round_trip.0.div_ceil(MEMORY));
-            let round_trip = now.saturating_sub(self.entries.get(&id)?.opened);
-            self.slowest_round_trip = faded.max(round_trip).max(self.idle_round_trip);
+        if self.timeout == Timeout::Measured {
+            self.measure(ack, now);
         }
         if ack.is_positive_ack() {
             return self.entries.remove(&id).map(|entry| Outcome::Arrived(entry.note));
@@ -158,6 +157,16 @@ impl<T: Copy> Ledger<T> {
             return None;
         }
         self.retry(id)
+    }
+
+    /// Takes an answer's round trip into the slowest, which fades with time.
+    fn measure(&mut self, ack: &Packet, now: Ticks) {
+        let Some(entry) = self.entries.get(&ack.id()) else { return };
+        // Of a later copy it is not known which is answered, so the last is assumed.
+        let sent = if ack.flags.has(Flags::RESENT) { entry.sent } else { entry.opened };
+        let elapsed = now.saturating_sub(std::mem::replace(&mut self.last_answer, now));
+        let faded = self.slowest_round_trip.saturating_sub(Ticks(elapsed.0 / MEMORY));
+        self.slowest_round_trip = faded.max(now.saturating_sub(sent)).max(self.idle_round_trip);
     }
 
     /// Nothing is due before this.
@@ -265,6 +274,21 @@ mod tests {
         assert_eq!(
             [1359, 1360].map(|now| ledger.expire(Ticks(now))),
             [None, Some(Outcome::Resend('b'))]
+        );
+    }
+
+    #[test]
+    fn a_slow_round_trip_fades_even_if_only_resent_packets_are_answered() {
+        let (mut ledger, first) = open(Timeout::Measured, 9);
+        let [second, third] = [1, 2].map(|index| Packet { index, flags: Flags::RESENT, ..first });
+        ledger.open(second.id(), 'b', Ticks(0));
+        ledger.answer(&first.answer(Flags::ACK), Ticks(1000));
+        ledger.start(second.id(), Ticks(4900));
+        ledger.answer(&second.answer(Flags::ACK), Ticks(5000));
+        ledger.open(third.id(), 'c', Ticks(5000));
+        assert_eq!(
+            [6999, 7000].map(|now| ledger.expire(Ticks(now))),
+            [None, Some(Outcome::Resend('c'))]
         );
     }
 }

@@ -58,7 +58,7 @@ impl Casualty {
 /// The first flow that has lost a packet for good.
 #[derive(Clone, Debug, Serialize)]
 pub struct Stuck {
-    /// When that was clear.
+    /// When that was clear. A link draws all its retries when the packet first sets off.
     pub time_ns: f64,
     /// The flow's job.
     pub job: String,

@@ -59,6 +59,10 @@ pub trait SwitchDesign: Send + Sync {
     }
     /// Flits of buffer on a port: all of them, and those lent to a pool of the whole switch.
     fn port_memory(&self, kind: LinkKind) -> (u64, u64);
+    /// The flits of a page of that pool. A packet takes whole pages.
+    fn page_flits(&self) -> u32 {
+        1
+    }
     /// The closed form of an idle switch: turns the times at which a packet's trains arrive into
     /// those at which they reach the far end of the `output` link.
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec);

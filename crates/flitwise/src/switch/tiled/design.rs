@@ -287,6 +287,10 @@ impl SwitchDesign for Design {
         (self.ports[kind.index()].whole_flits.into(), usable.into())
     }
 
+    fn page_flits(&self) -> u32 {
+        self.stash.as_ref().map_or(1, |stash| stash.page)
+    }
+
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
         let (core, mut free_at) = (network.pace.core, [Ticks::ZERO; CORE_STAGES as usize]);
         let mut link_free_at = Ticks::ZERO;

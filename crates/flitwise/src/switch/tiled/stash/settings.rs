@@ -72,7 +72,7 @@ pub(crate) struct StashDesign {
     pub(crate) lent_flits: Vec<[u32; 2]>,
     /// By link kind, the flits of a port's partition that may be used: whole pages.
     pub(crate) usable_flits: Vec<u32>,
-    pub(super) page: u32,
+    pub(crate) page: u32,
     pub(crate) has_retrieval_bus: bool,
     pub(crate) is_banked: bool,
     pub(crate) side_band_latency: Ticks,
