@@ -56,12 +56,22 @@ def test_a_vast_pool_leaves_the_limit_to_the_acknowledgements():
     assert fw.check("stashing", set=vast)["stash_limit"]["load"] == pytest.approx(24 / 25, abs=1e-4)
 
 
-@pytest.mark.parametrize("page", [None, "32 flits"])
-def test_a_simulation_saturates_at_the_limit(page):
+def limit_and_accepted_load(page=None):
     window = {"run.warmup": "6 us", "run.measure": "6 us"}
     settings = {"network.topology.groups": 3, USABLE: 0.15, "jobs.main.load": 1.0} | window
     settings["network.switch.stash.page"] = page
     limit = fw.check("stashing", set=settings)["stash_limit"]
-    accepted = fw.run("stashing", set=settings).summary["jobs"]["main"]["accepted"]
+    return limit, fw.run("stashing", set=settings).summary["jobs"]["main"]["accepted"]
+
+
+def test_a_simulation_saturates_at_the_limit():
+    limit, accepted = limit_and_accepted_load()
     assert limit["load"] == pytest.approx(accepted, rel=0.03)
     assert limit["round_trip_ns"] > 1.1 * limit["idle_round_trip_ns"]
+
+
+def test_the_limit_counts_whole_pages():
+    limit, accepted = limit_and_accepted_load(page="32 flits")
+    assert limit["load"] == pytest.approx(accepted, rel=0.03)
+    # Beside their lists, endpoint ports lend 259 flits and local ports 220: 8 and 6 whole pages.
+    assert limit["bytes_per_endpoint"] == (5 * 8 + 10 * 6) * 240 / 5
