@@ -18,6 +18,9 @@ use self::document::Document;
 use self::layer::Layer;
 use crate::toml;
 
+/// An override for the readers of other tools' files. Our own formats have nothing to skip.
+const SKIP_UNSUPPORTED: &str = "skip_unsupported";
+
 /// Where a config comes from.
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -84,7 +87,7 @@ fn compose(
     for (key, value) in overrides {
         if key.trim() == variant::KEY {
             layers.extend(variant::choose(&documents, &value)?);
-        } else {
+        } else if key.trim() != SKIP_UNSUPPORTED {
             layers.push(Layer::new([(key, value)], label, Path::new(""))?);
         }
     }

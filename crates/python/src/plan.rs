@@ -56,6 +56,11 @@ impl Plan {
         to_python(py, &findings)
     }
 
+    /// What the reader changed or left out, which the config no longer shows.
+    fn reader_warnings(&self) -> Vec<String> {
+        self.0.warnings.clone()
+    }
+
     /// Whether a run needs a folder for records.
     fn keeps_records(&self) -> bool {
         self.0.plan.config().run.keeps_records()

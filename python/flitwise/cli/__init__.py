@@ -28,6 +28,7 @@ _COMMANDS = {
     "plot": ("plot", "draw a figure of a result or a sweep"),
     "report": ("report", "write one HTML page for a result or a sweep"),
     "reproduce": ("reproduce", "draw a paper's figures, with its values beside ours"),
+    "convert": ("convert", "print another tool's config as Flitwise's TOML"),
     "examples": ("examples", "list the bundled configs, or print one"),
     "list": ("list_models", "list the models and their settings"),
     "schema": ("schema", "print the config's JSON Schema, for editors"),

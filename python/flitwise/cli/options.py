@@ -30,6 +30,11 @@ def add_config(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=int, metavar="N", help="threads to use; results do not depend on it"
     )
+    parser.add_argument(
+        "--skip-unsupported",
+        action="store_true",
+        help="go on without the keys of a BookSim file that are refused, and list them",
+    )
 
 
 def add_json(parser: _ActionsContainer) -> None:
@@ -67,6 +72,8 @@ def announce(path: Path, options: Namespace) -> None:
 def overrides(options: Namespace) -> list[tuple[str, object]]:
     with blaming(options.config):
         values = [parse_override(text) for text in options.set]
+    if options.skip_unsupported:
+        values.insert(0, ("skip_unsupported", True))
     return [*(("variant", name) for name in options.variant), *values]
 
 

@@ -1,8 +1,11 @@
 """Runs one simulation and prints its summary. Ctrl-C stops it and keeps what was measured."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from flitwise import _booksim
 from flitwise._display import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._native import Monitor
@@ -19,7 +22,13 @@ def add_options(parser: ArgumentParser) -> None:
     add_config(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="store the result in this folder")
     parser.add_argument("--overwrite", action="store_true", help="replace a result that is in DIR")
-    add_json(parser)
+    either = parser.add_mutually_exclusive_group()
+    add_json(either)
+    either.add_argument(
+        "--booksim-summary",
+        action="store_true",
+        help="print BookSim's Overall Traffic Statistics in place of tables",
+    )
 
 
 def execute(options: Namespace) -> int:
@@ -40,8 +49,19 @@ def execute(options: Namespace) -> int:
     finally:
         if options.json:
             terminal.print_json(summary)
+        elif options.booksim_summary:
+            _print_as_booksim(summary, plan.findings()["cycle_ns"])
         else:
             terminal.print_sections(describe_summary(summary))
     if received:
         return ExitStatus.SIGNALLED + received[0]
     return ExitStatus.of({summary["status"]})
+
+
+def _print_as_booksim(summary: Mapping[str, Any], cycle_ns: float) -> None:
+    """What BookSim's lines cannot say goes to standard error."""
+    for warning in summary["warnings"]:
+        terminal.complain(f"warning: {warning}")
+    if summary["status"] != "completed":
+        terminal.complain(f"status: {summary['status']}")
+    print(*_booksim.summary_lines(summary, cycle_ns), sep="\n")

@@ -17,11 +17,11 @@ def print_json(data: object) -> None:
 
 
 def print_line(text: str) -> None:
-    _print(_printable(text))
+    _print(printable(text))
 
 
 def complain(message: str) -> None:
-    print(_printable(message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def print_sections(sections: Iterable[Section]) -> None:
@@ -36,9 +36,9 @@ def print_sections(sections: Iterable[Section]) -> None:
                 console.print()
             if section.title:
                 style = "bold yellow" if section.alarming else "bold"
-                console.print(_printable(section.title), style=style)
+                console.print(printable(section.title), style=style)
             if section.note:
-                console.print(_printable(section.note))
+                console.print(printable(section.note))
             if not section.rows:
                 continue
             table = Table(box=None, pad_edge=False, show_header=bool(section.header))
@@ -47,7 +47,7 @@ def print_sections(sections: Iterable[Section]) -> None:
             for heading in headings:
                 table.add_column(heading, justify="right" if heading else "left", overflow="fold")
             for row in section.rows:
-                table.add_row(*map(_printable, row))
+                table.add_row(*map(printable, row))
             console.print(Padding.indent(table, _INDENT))
     _print("\n".join(line.rstrip() for line in capture.get().splitlines()))
 
@@ -84,7 +84,7 @@ def _aligned(heading: str, values: Sequence[object]) -> list[str]:
             return f"{value:.{decimals}f}"
         return "-" if value is None else value if isinstance(value, str) else json.dumps(value)
 
-    texts = [_printable(text(value)).replace("\n", r"\n") for value in [heading, *values]]
+    texts = [printable(text(value)).replace("\n", r"\n") for value in [heading, *values]]
     width = max(map(cell_len, texts))
     padded = [(each, " " * (width - cell_len(each))) for each in texts]
     left = any(isinstance(value, str) for value in values)
@@ -97,6 +97,6 @@ def _print(text: str) -> None:
     print(text.encode(encoding, "replace").decode(encoding))
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Spells out control characters, which a terminal would obey."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
