@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{ConfigError, PerLink, in_range};
-use crate::ids::LinkKind;
+use crate::ids::{LinkClass, LinkKind};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
 use crate::stats::{Event, Setback, Tally};
@@ -112,12 +112,13 @@ impl Errors {
     pub(crate) fn cross_link(
         &self,
         packet: &mut Packet,
-        (kind, time): (LinkKind, Ticks),
+        (class, time): (LinkClass, Ticks),
         network: &Network,
         random: &mut Stream,
         tally: &mut Tally,
     ) -> Ticks {
-        let (link, (chances, retries)) = (network.link(kind), self.links[kind.index()]);
+        let link = network.class(class);
+        let (chances, retries) = self.links[link.kind.index()];
         let mut failures = 0;
         while let Some(harm) = chances.draw(random) {
             if !retries || failures == network.retransmission.retry_limit {

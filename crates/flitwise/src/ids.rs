@@ -46,11 +46,18 @@ impl LinkKind {
     }
 }
 
+/// Links of one kind that are alike in rate and latency, as one of their ends sees them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LinkClass(pub(crate) u16);
+
 /// Some of a link's VCs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct VcSet(pub u64);
 
 impl VcSet {
+    /// Every VC that a link may have.
+    pub const ALL: Self = Self(u64::MAX);
+
     /// The VCs from `first` up to, but not including, `end`.
     pub fn range(first: u32, end: u32) -> Self {
         Self(((1u128 << end) - (1u128 << first)) as u64)
@@ -72,6 +79,11 @@ impl VcSet {
     #[inline(always)]
     pub fn set(&mut self, vc: Vc, present: bool) {
         self.0 = self.0 & !(1 << vc.0) | u64::from(present) << vc.0;
+    }
+
+    /// The first of them alone.
+    pub fn lowest(self) -> Self {
+        Self(self.0 & self.0.wrapping_neg())
     }
 
     /// Those that are not in `other`.

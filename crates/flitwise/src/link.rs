@@ -4,7 +4,7 @@ use flitwise_engine::{Clock, Ticks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::VcSet;
+use crate::ids::{LinkKind, VcSet};
 
 /// How many flits pass a resource under one grant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -110,17 +110,21 @@ impl Passage {
     }
 }
 
-/// What all links of one kind have in common.
+/// The links of one class, or a typical link of one kind.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkSpec {
     /// The kind's name.
     pub name: &'static str,
+    /// The kind.
+    pub kind: LinkKind,
     /// One edge for each flit.
     pub clock: Clock,
     /// The one-way latency.
     pub latency: Ticks,
-    /// The same in whole cycles, as a credit acts on an edge.
+    /// That of the other direction, in whole cycles, as a credit acts on an edge.
     pub(crate) credit_latency: Ticks,
+    /// The flight of a flit and of its credit. For a kind, as many cycles as on its roomiest link.
+    pub(crate) round_trip: Ticks,
     /// The number of VCs.
     pub vcs: u32,
     /// The VCs by which traffic enters the network, if later hops have others on this link.
@@ -152,7 +156,7 @@ impl LinkSpec {
 
     /// Flits that the link sends during a round trip and a further `delay`.
     pub fn round_trip_flits(&self, delay: Ticks) -> u32 {
-        let flits = (self.flight() * 2 + delay).0.div_ceil(self.clock.period().0);
+        let flits = (self.round_trip + delay).0.div_ceil(self.clock.period().0);
         flits.min(1 << 24) as u32
     }
 }

@@ -40,6 +40,8 @@ impl Flags {
     pub(crate) const LOST: Self = Self(1 << 12);
     /// An answer whose scratch space holds the first number of its flow that would find no room.
     pub(crate) const LIMIT: Self = Self(1 << 13);
+    /// Part of a reply, which has VCs of its own unless the config shares them.
+    pub const REPLY: Self = Self(1 << 14);
 
     /// Whether all of `flags` are set.
     #[inline]

@@ -86,7 +86,7 @@ impl RoundTrip {
             route(network, source, (source + 1 + seed.child(0).below(endpoints - 1)) % endpoints)
         };
         let mut paths: Vec<_> = (0..PAIRS).map(path).collect();
-        paths.sort_by(|a, b| a.iter().map(|kind| kind.0).cmp(b.iter().map(|kind| kind.0)));
+        paths.sort();
 
         let (mut idle, mut passed) = (0.0, vec![0.0; network.links.len()]);
         for alike in paths.chunk_by(|a, b| a == b) {
@@ -94,7 +94,7 @@ impl RoundTrip {
             let both_ways =
                 latency(network, design, path, flits) + latency(network, design, path, 1);
             idle += share * both_ways.0 as f64;
-            path.iter().for_each(|kind| passed[kind.index()] += share);
+            path[1..].iter().for_each(|&class| passed[network.class(class).kind.index()] += share);
         }
         let kinds = network.links.iter().zip(passed).zip(ports_by_kind(network));
         let queues =

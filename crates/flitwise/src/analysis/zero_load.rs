@@ -3,7 +3,7 @@
 use flitwise_engine::{Seed, Ticks};
 use serde::Serialize;
 
-use crate::ids::{LinkKind, Port, VcSet};
+use crate::ids::{LinkClass, Port, VcSet};
 use crate::link::{Passage, Switching};
 use crate::network::Network;
 use crate::packet::Packet;
@@ -36,7 +36,7 @@ pub struct ZeroLoad {
 struct Idle;
 
 impl Sensor for Idle {
-    fn queue(&mut self, _: Port) -> u32 {
+    fn queue(&mut self, _: Port, _: VcSet) -> u32 {
         0
     }
 
@@ -45,47 +45,38 @@ impl Sensor for Idle {
     }
 }
 
-/// The kind of the link by which a packet leaves each switch. Where the routing draws lots, this
-/// is one draw. A faulty routing's path ends early; a run reports the fault.
-pub(super) fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkKind> {
+/// The class of each link on a packet's way, the source's first. Where the routing draws lots,
+/// this is one draw. A faulty routing's path ends early; a run reports the fault.
+pub(super) fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkClass> {
     let mut packet = Packet { source, destination, flits: 1, ..Packet::default() };
-    let notes = vec![0; network.router.routing.notes()];
-    let (mut switch, mut kinds) = (network.topology.attachment(source).0, Vec::new());
+    let (topology, notes) = (&network.topology, vec![0; network.router.routing.notes()]);
+    let [(mut switch, entry), exit] = [source, destination].map(|end| topology.attachment(end));
+    let (mut classes, mut sensor) = (vec![network.class_at(switch, entry)], Idle);
     while packet.switches_passed < u16::MAX {
-        let (state, last_step, seed) = (packet.route_state, packet.step(), Seed(switch.into()));
-        let mut query = Query {
-            switch,
-            destination,
-            state,
-            last_step,
-            notes: &notes,
-            sensor: &mut Idle,
-            seed,
-            draw: 0,
-        };
-        let Some((route, _)) = network.router.choose(&mut query, 1, &mut Vec::new()) else { break };
+        let mut query = Query::new((switch, Seed(switch.into())), &packet, &notes, &mut sensor);
+        let Some((route, _)) = network.router.choose(&mut query, &mut Vec::new()) else { break };
         route.stamp(&mut packet);
-        let wired = u32::from(route.port.0) < network.topology.radix();
-        let Some(Peer::Switch { switch: next, kind, .. }) =
-            wired.then(|| network.topology.peer(switch, route.port))
+        let wired = u32::from(route.port.0) < topology.radix();
+        let Some(Peer::Switch { switch: next, .. }) =
+            wired.then(|| topology.peer(switch, route.port))
         else {
             break;
         };
-        kinds.push(kind);
+        classes.push(network.class_at(switch, route.port));
         switch = next;
     }
-    kinds.push(LinkKind::ENDPOINT);
-    kinds
+    classes.push(network.class_at(exit.0, exit.1));
+    classes
 }
 
 /// When the last of `flits` flits arrives.
 pub(super) fn latency(
     network: &Network,
     design: &dyn SwitchDesign,
-    outputs: &[LinkKind],
+    path: &[LinkClass],
     flits: u16,
 ) -> Ticks {
-    let injection = network.link(LinkKind::ENDPOINT);
+    let (injection, outputs) = (network.class(path[0]), &path[1..]);
     let period = injection.clock.period();
     let length = if matches!(network.pace.switching, Switching::Packet | Switching::Train) {
         flits
@@ -95,7 +86,7 @@ pub(super) fn latency(
     let train =
         |index: u16| Passage::paced(length, injection.flight() + period * index.into(), period);
     let mut trains: Vec<_> = (0..flits / length).map(train).collect();
-    outputs.iter().for_each(|&kind| design.cross_idle(network, &mut trains, network.link(kind)));
+    outputs.iter().for_each(|&class| design.cross_idle(network, &mut trains, network.class(class)));
     trains[trains.len() - 1].last
 }
 
@@ -119,21 +110,22 @@ impl ZeroLoad {
         source: u32,
         destination: u32,
     ) -> Self {
-        let (units, outputs) = (&network.units, route(network, source, destination));
-        let head = latency(network, design, &outputs, 1);
-        let ticks = latency(network, design, &outputs, units.packet_flits as u16);
+        let (units, mut links) = (&network.units, route(network, source, destination));
+        let head = latency(network, design, &links, 1);
+        let ticks = latency(network, design, &links, units.packet_flits as u16);
 
-        let mut terms = vec![format!("{} (injection)", units.ns(units.cycle))];
-        let mut in_switches = head - units.cycle;
-        for (index, link) in network.links.iter().enumerate() {
-            let count = outputs.iter().filter(|kind| kind.index() == index).count()
-                + usize::from(index == 0);
-            if count > 0 {
-                terms.push(format!("{count} × {} ({} links)", units.ns(link.latency), link.name));
-                in_switches = in_switches - link.latency * count as u64;
-            }
+        let injection = network.class(links[0]).clock.period();
+        let mut terms = vec![format!("{} (injection)", units.ns(injection))];
+        let mut in_switches = head - injection;
+        let term_of =
+            |&class: &LinkClass| (network.class(class).kind.0, network.class(class).latency);
+        links.sort_by_key(term_of);
+        for alike in links.chunk_by(|a, b| term_of(a) == term_of(b)) {
+            let (count, link) = (alike.len(), network.class(alike[0]));
+            terms.push(format!("{count} × {} ({} links)", units.ns(link.latency), link.name));
+            in_switches = in_switches - link.latency * count as u64;
         }
-        let switches = outputs.len() as u32;
+        let switches = links.len() as u32 - 1;
         terms.push(format!(
             "{} ({switches} {})",
             units.ns(in_switches),

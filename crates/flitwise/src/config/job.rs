@@ -22,11 +22,13 @@ pub struct JobSettings {
     pub start: Time,
     /// Whether each endpoint gets this job's packets from a source in the order sent.
     pub ordered: bool,
+    /// At arbiters that know priorities, the job with the higher one wins.
+    pub priority: u8,
 }
 
 impl Default for JobSettings {
     fn default() -> Self {
-        Self { placement: None, start: Time::literal("0 ns"), ordered: false }
+        Self { placement: None, start: Time::literal("0 ns"), ordered: false, priority: 0 }
     }
 }
 

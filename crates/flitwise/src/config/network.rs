@@ -28,6 +28,9 @@ pub struct NetworkConfig {
     pub vc_policy: Chosen<dyn VcPolicyModel>,
     /// VCs on each link. By default, the fewest that the routing needs.
     pub vcs: Option<PerLink<u32>>,
+    /// How many of those VCs, the highest, are for replies alone. By default half, if a job has
+    /// replies. With 0 they share all with requests.
+    pub reply_vcs: Option<u32>,
     /// How many flits pass a resource under one grant.
     #[serde(default)]
     pub switching: Switching,

@@ -1,6 +1,7 @@
 //! Numbers and names for the directions of links.
 
 use crate::ids::{LinkKind, Port};
+use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::topology::Peer;
 
@@ -72,6 +73,11 @@ impl<'a> Links<'a> {
                 Some(Ends { kind, from, to: Some((switch, port)), endpoint: None })
             }
         }
+    }
+
+    pub(crate) fn spec(self, ends: Ends) -> &'a LinkSpec {
+        let (switch, port) = ends.from.or(ends.to).expect("a link ends at a switch");
+        self.network.link_at(switch, port)
     }
 
     /// Its row in the table of links, which leaves out unwired ports.

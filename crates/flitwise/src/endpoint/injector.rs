@@ -3,7 +3,7 @@
 use flitwise_engine::Ticks;
 
 use crate::buffer::{BufferShape, Credits};
-use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
@@ -68,7 +68,7 @@ impl Injector {
     pub(super) fn send(
         &mut self,
         now: Ticks,
-        port: Port,
+        (port, class): (Port, LinkClass),
         network: &Network,
         pace: Pace,
     ) -> Option<(Train, &Packet)> {
@@ -95,7 +95,7 @@ impl Injector {
                     continue;
                 }
                 rest.vc = vc;
-                let link = pace.link(network, LinkKind::ENDPOINT);
+                let link = pace.link(network, class);
                 let train = rest.bound_for(
                     port,
                     vc,

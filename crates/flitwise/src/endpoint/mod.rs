@@ -13,7 +13,7 @@ use receiver::{Arrival, Receiver};
 pub use send_queues::QueueOrder;
 
 use crate::buffer::{BufferShape, Credit};
-use crate::ids::{LinkKind, Port};
+use crate::ids::{LinkClass, Port};
 use crate::job::Job;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
@@ -26,6 +26,7 @@ use crate::train::Train;
 #[repr(C)]
 pub(crate) struct Endpoint {
     port: Port,
+    pub(crate) class: LinkClass,
     next_timer: Ticks,
     hooks: Box<[Box<dyn EndpointHooks>]>,
     receiver: Receiver,
@@ -53,7 +54,7 @@ impl Endpoint {
     /// `buffer` is the switch's, at the other end of its link.
     pub(crate) fn new(
         id: u32,
-        port: Port,
+        (port, class): (Port, LinkClass),
         error_seed: Option<Seed>,
         network: &Network,
         buffer: &BufferShape,
@@ -66,6 +67,7 @@ impl Endpoint {
             .collect();
         Self {
             port,
+            class,
             next_timer: earliest_timer(&hooks),
             injector: Injector::new(buffer),
             backlog: Backlog::new(id, network, jobs),
@@ -114,7 +116,9 @@ impl Endpoint {
             {
                 self.load_packet(now, network, tally);
             }
-            if let Some((mut train, header)) = self.injector.send(now, self.port, network, pace) {
+            if let Some((mut train, header)) =
+                self.injector.send(now, (self.port, self.class), network, pace)
+            {
                 let mut header = train.is_head().then_some(*header);
                 if let Some(header) = &mut header {
                     tally.count_injection(header, now, &mut self.counts);
@@ -134,7 +138,7 @@ impl Endpoint {
             self.backlog.next_message().max(self.injector.free_at)
         };
         let next = next_send.min(self.receiver.next_arrival()).min(self.next_timer);
-        next.max(now + pace.link(network, LinkKind::ENDPOINT).clock.period())
+        next.max(now + pace.link(network, self.class).clock.period())
     }
 
     /// When something may change for an endpoint whose link was free and yet sent nothing.
@@ -219,7 +223,7 @@ impl Endpoint {
         let (Some(random), Some(errors)) = (&mut self.random, &network.errors) else {
             return Ticks::ZERO;
         };
-        let delay = errors.cross_link(packet, (LinkKind::ENDPOINT, now), network, random, tally);
+        let delay = errors.cross_link(packet, (self.class, now), network, random, tally);
         self.injector.free_at += delay;
         delay
     }

@@ -18,6 +18,11 @@ use crate::units::Units;
 pub trait JobModel: Send + Sync {
     /// Checks the settings and reads any files.
     fn build(&self, machine: &Machine) -> Result<Box<dyn Job>, ConfigError>;
+
+    /// Whether some of its messages are replies, which have VCs of their own.
+    fn has_replies(&self) -> bool {
+        false
+    }
 }
 
 impl Family for dyn JobModel {

@@ -1,23 +1,28 @@
 //! A network with every setting checked and converted: what all sites share.
 
+mod classes;
 mod pace;
 mod timebase;
 mod timing;
+mod vcs;
 
 use std::sync::Arc;
 
 use flitwise_engine::Ticks;
 pub use pace::Pace;
+use rustc_hash::FxHashMap;
 use timing::Timing;
+use vcs::VcPlan;
 
-use crate::config::{Chosen, ConfigError, NetworkConfig, PerLink, in_range};
+use crate::config::{Chosen, Config, ConfigError};
 use crate::endpoint::QueueOrder;
 use crate::errors::Errors;
-use crate::ids::{LinkKind, MAX_VCS, Port, VcSet};
+use crate::ids::{LinkClass, LinkKind, Port, VcSet};
 use crate::link::{CreditReturn, LinkSpec, Switching};
 use crate::node::Nodes;
+use crate::packet::Packet;
 use crate::protocol::{Protocol, Retransmission, Stack, Timeout};
-use crate::routing::{Candidate, Hops, Router, Step, Terrain};
+use crate::routing::{Router, Step, Terrain};
 use crate::topology::Topology;
 use crate::trail::TrailLayout;
 use crate::units::Units;
@@ -28,8 +33,11 @@ pub struct Network {
     pub units: Units,
     /// The core's clock and the rules of switching.
     pub pace: Pace,
-    /// The links, by kind.
+    /// A typical link of each kind.
     pub links: Vec<LinkSpec>,
+    /// The links as they are, by class.
+    pub(crate) classes: Vec<LinkSpec>,
+    class_of_port: FxHashMap<(u32, Port), LinkClass>,
     /// The wiring.
     pub topology: Arc<dyn Topology>,
     /// The hosts.
@@ -49,24 +57,26 @@ pub struct Network {
     pub(crate) acks: bool,
     /// By job.
     ordered: Box<[bool]>,
+    priorities: Box<[u8]>,
     pub(crate) queue_order: QueueOrder,
-    /// The VCs on which endpoints inject data, and those for control packets.
+    /// The VCs on which endpoints inject data, replies and control packets.
     pub(crate) data_vcs: VcSet,
+    #[allow(dead_code)]
+    pub(crate) reply_vcs: VcSet,
     pub(crate) control_vcs: VcSet,
 }
 
 impl Network {
-    /// `ordered` says of each job whether it is. Errors are placed within `network`.
-    pub(crate) fn new(
-        config: &NetworkConfig,
-        ordered: &[bool],
-        warnings: &mut Vec<String>,
-    ) -> Result<Self, ConfigError> {
+    /// Errors are placed within `network`.
+    pub(crate) fn new(whole: &Config, warnings: &mut Vec<String>) -> Result<Self, ConfigError> {
+        let (config, jobs) = (&whole.network, || whole.jobs.values());
+        let ordered: Box<[bool]> = jobs().map(|job| job.common.ordered).collect();
         let topology = config.topology.build().map_err(|error| error.within("topology"))?;
         let nodes = Nodes::new(topology.endpoints(), config.node.endpoints)
             .map_err(|e| e.within("node"))?;
-        let Timing { units, core, mut links, rounded } =
-            Timing::new(config, topology.link_kinds())?;
+        let timing = Timing::new(config, &*topology)?;
+        let mut links = timing.typical_links(&*topology);
+        let Timing { units, core, mut classes, class_of_port, rounded } = timing;
         if rounded {
             let tick = 1e3 / units.ticks_per_ns;
             warnings.push(format!(
@@ -86,18 +96,22 @@ impl Network {
         let reference_path = routing.reference_path().to_vec();
 
         let Stack { protocols, errors, retransmission } =
-            Stack::new(config, &*topology, units, ordered, warnings)?;
-        let control = u32::from(protocols.iter().any(|protocol| protocol.sends_packets()));
-        let needs = |kind| config.vc_policy.needs(&reference_path, LinkKind(kind as u8));
-        let mut vcs_needed: Vec<u32> = (0..links.len()).map(needs).collect();
-        vcs_needed[0] = vcs_needed[0].max(1 + control);
-        let classes = 1 + u32::from(config.switch.demands().speculative_vcs);
-        vcs_needed.iter_mut().for_each(|vcs| *vcs *= classes);
-        let mut vcs = vcs(config, topology.link_kinds(), &vcs_needed)?;
-        for (link, vcs) in links.iter_mut().zip(&mut vcs) {
-            link.vcs = *vcs;
-            *vcs /= classes;
-            link.speculative_vcs = VcSet::range(*vcs, link.vcs);
+            Stack::new(config, &*topology, units, &ordered, warnings)?;
+        let has_control = protocols.iter().any(|protocol| protocol.sends_packets());
+        let has_replies = jobs().any(|job| job.model.has_replies());
+        let vcs =
+            VcPlan::new(config, topology.link_kinds(), &reference_path, has_control, has_replies)?;
+        let policies = vcs.policies(&*config.vc_policy, &reference_path);
+        let [mut data_vcs, mut reply_vcs, control_vcs] = vcs.at_endpoints();
+        if ordered.contains(&true) {
+            // If later packets overtook on the first link, their copies could fill a stash and shut
+            // out the one for which they wait.
+            (data_vcs, reply_vcs) = (data_vcs.lowest(), reply_vcs.lowest());
+        }
+        let injected = VcSet(data_vcs.0 | reply_vcs.0);
+        let entry_vcs = vcs.entry_vcs(&policies, &reference_path, injected);
+        for link in links.iter_mut().chain(&mut classes) {
+            vcs.equip(link, entry_vcs[link.kind.index()]);
         }
 
         if config.credit_return.is_some() && config.switching.longest_train() == 1 {
@@ -108,7 +122,7 @@ impl Network {
                 "remove it, or use `packet` or `train` switching",
             ));
         }
-        let mut network = Self {
+        Ok(Self {
             units,
             pace: Pace {
                 core,
@@ -117,64 +131,70 @@ impl Network {
                     Switching::Packet => CreditReturn::LastFlit,
                     _ => CreditReturn::FirstFlit,
                 }),
-                one_clock: links.iter().all(|link| link.clock == core),
+                one_clock: classes.iter().all(|link| link.clock == core),
             },
             trail_layout: TrailLayout::new(links.len()),
             links,
+            classes,
+            class_of_port,
             topology,
             nodes,
-            router: Router { routing, policy: config.vc_policy.build(&reference_path, &vcs) },
+            router: Router {
+                draws_ties: routing.draws_ties(),
+                senses_vcs: config.switch.demands().senses_vcs,
+                routing,
+                policies,
+            },
             reference_path,
-            vcs_needed,
+            vcs_needed: vcs.needed,
             round_trip: Ticks::ZERO,
             marks_above: protocols.iter().filter_map(|it| it.marks_above()).reduce(f64::min),
             errors,
             retransmission,
             protocols,
             acks: config.endpoint.acks,
-            ordered: ordered.into(),
+            ordered,
+            priorities: jobs().map(|job| job.common.priority).collect(),
             queue_order: config.endpoint.send_queues,
-            // If later packets overtook on the first link, their copies could fill a stash and shut
-            // out the one for which they wait.
-            data_vcs: VcSet::range(0, if ordered.contains(&true) { 1 } else { vcs[0] - control }),
-            control_vcs: VcSet::range(vcs[0] - control, vcs[0]),
-        };
-        network.mark_entry_vcs();
-        for link in network.links.iter_mut().filter(|link| !link.entry_vcs.is_empty()) {
-            link.entry_vcs.0 |= link.speculative_vcs.0;
-        }
-        Ok(network)
+            data_vcs,
+            reply_vcs,
+            control_vcs,
+        })
     }
 
-    /// Entry VCs serve the reference path's first run of like links, and no step after it. On an
-    /// endpoint's link they are those of data, which would otherwise crowd out acknowledgements.
-    fn mark_entry_vcs(&mut self) {
-        if !self.control_vcs.is_empty() {
-            self.links[LinkKind::ENDPOINT.index()].entry_vcs = self.data_vcs;
-        }
-        let path = &self.reference_path;
-        let Some(&Step { kind, .. }) = path.first() else { return };
-        let run = path.iter().take_while(|step| step.kind == kind).count();
-        let vcs_of = |steps: std::ops::Range<usize>| {
-            let hops = steps.filter(|&step| path[step].kind == kind);
-            let hops = hops.map(|step| Candidate::hop(Port(0), step as u8, Hops::of(&[kind])));
-            VcSet(hops.fold(0, |set, hop| set | self.router.policy.vcs(&hop, None).0))
-        };
-        let later = vcs_of(run..path.len());
-        if !later.is_empty() {
-            self.links[kind.index()].entry_vcs = vcs_of(0..run).without(later);
-        }
-    }
-
-    /// The links of one kind.
+    /// A typical link of one kind.
     #[inline]
     pub fn link(&self, kind: LinkKind) -> &LinkSpec {
         &self.links[kind.index()]
     }
 
+    /// The links of one class.
+    #[inline(always)]
+    pub fn class(&self, class: LinkClass) -> &LinkSpec {
+        &self.classes[usize::from(class.0)]
+    }
+
+    /// The class of the link on a wired port.
+    pub fn class_at(&self, switch: u32, port: Port) -> LinkClass {
+        let usual =
+            || LinkClass(self.topology.peer(switch, port).kind().unwrap_or_default().0.into());
+        self.class_of_port.get(&(switch, port)).copied().unwrap_or_else(usual)
+    }
+
+    /// The link on a wired port.
+    pub fn link_at(&self, switch: u32, port: Port) -> &LinkSpec {
+        self.class(self.class_at(switch, port))
+    }
+
     /// The least time from a core cycle at one end of a link to its effect at the other.
-    pub(crate) fn lookahead(&self, kind: LinkKind) -> Ticks {
-        self.pace.core.period() + self.pace.core.floor(self.link(kind).latency)
+    pub(crate) fn lookahead(&self, link: &LinkSpec) -> Ticks {
+        self.pace.core.period() + self.pace.core.floor(link.latency)
+    }
+
+    /// The priority of a packet's job.
+    #[inline]
+    pub fn priority_of(&self, packet: &Packet) -> u8 {
+        self.priorities[usize::from(packet.job)]
     }
 
     /// Whether endpoints can tell the order of a job's packets.
@@ -186,21 +206,4 @@ impl Network {
     pub fn is_adaptive(&self) -> bool {
         self.router.routing.is_adaptive()
     }
-}
-
-fn vcs(config: &NetworkConfig, kinds: &[&str], needed: &[u32]) -> Result<Vec<u32>, ConfigError> {
-    let given =
-        PerLink::resolve(config.vcs.as_ref(), "vcs", kinds, |&vcs| in_range("", vcs, 1, MAX_VCS))?;
-    let enough = |kind: usize| match given[kind] {
-        Some(vcs) if vcs < needed[kind] => Err(ConfigError::new(
-            "vcs",
-            format!(
-                "too few VCs: {} links have {vcs} and need {} to be free of deadlock",
-                kinds[kind], needed[kind]
-            ),
-            format!("give them at least {}, or remove this key to have it derived", needed[kind]),
-        )),
-        vcs => Ok(vcs.unwrap_or(needed[kind])),
-    };
-    (0..kinds.len()).map(enough).collect()
 }

@@ -3,7 +3,7 @@
 use flitwise_engine::{Clock, Ticks};
 
 use super::Network;
-use crate::ids::LinkKind;
+use crate::ids::LinkClass;
 use crate::link::{CreditReturn, LinkSpec, Passage, Switching};
 
 /// The core's clock and the rules of switching, passed by value.
@@ -31,10 +31,10 @@ impl Pace {
         one_clock: true,
     };
 
-    /// The links of one kind.
+    /// The links of one class.
     #[inline(always)]
-    pub fn link(self, network: &Network, kind: LinkKind) -> LinkSpec {
-        let link = *network.link(kind);
+    pub fn link(self, network: &Network, class: LinkClass) -> LinkSpec {
+        let link = *network.class(class);
         if self.one_clock { LinkSpec { clock: self.core, ..link } } else { link }
     }
 

@@ -1,11 +1,16 @@
 //! From rates, latencies and sizes as written to clocks and ticks.
 
 use flitwise_engine::{Clock, Ticks};
+use rustc_hash::FxHashMap;
 
+use super::classes::{Classes, Times};
 use super::timebase::ticks_per_core_cycle;
-use crate::config::{ConfigError, NetworkConfig, PerLink, SizeUnit, TimeUnit, in_range};
-use crate::ids::VcSet;
+use crate::config::{
+    ConfigError, NetworkConfig, PerLink, Rate, SizeUnit, Time, TimeUnit, in_range,
+};
+use crate::ids::{LinkClass, LinkKind, Port, VcSet};
 use crate::link::LinkSpec;
+use crate::topology::{Cable, Topology};
 use crate::units::Units;
 
 /// Light in fibre, or a signal in copper.
@@ -19,22 +24,25 @@ const MAX_LATENCY_CYCLES: f64 = 1e7;
 pub(super) struct Timing {
     pub(super) units: Units,
     pub(super) core: Clock,
-    /// Still without VCs.
-    pub(super) links: Vec<LinkSpec>,
+    /// By class, still without VCs.
+    pub(super) classes: Vec<LinkSpec>,
+    /// The ports that are not in the class with the number of their kind.
+    pub(super) class_of_port: FxHashMap<(u32, Port), LinkClass>,
     pub(super) rounded: bool,
 }
 
 impl Timing {
     /// Errors are placed within `network`.
-    pub(super) fn new(config: &NetworkConfig, kinds: &[&'static str]) -> Result<Self, ConfigError> {
+    pub(super) fn new(
+        config: &NetworkConfig,
+        topology: &dyn Topology,
+    ) -> Result<Self, ConfigError> {
         let (flit_bytes, packet_flits) = sizes(config)?;
-        let periods = periods_ns(config, kinds, flit_bytes)?;
-        let latencies = latencies_ns(config, kinds, periods[0])?;
+        let Classes { times, of_port } = classes(config, topology, flit_bytes)?;
         let speedup = in_range("switch.speedup", config.switch.speedup(), 1.0, 16.0)?;
-        let core_ns = periods.iter().copied().fold(f64::INFINITY, f64::min) / speedup;
-        let in_core_cycles =
-            |times: &[f64]| times.iter().map(|ns| ns / core_ns).collect::<Vec<_>>();
-        let (periods, latencies) = (in_core_cycles(&periods), in_core_cycles(&latencies));
+        let core_ns = times.iter().map(|it| it.period).fold(f64::INFINITY, f64::min) / speedup;
+        let periods: Vec<_> = times.iter().map(|it| it.period / core_ns).collect();
+        let latencies: Vec<_> = times.iter().map(|it| it.latency / core_ns).collect();
         if periods.iter().any(|&period| period > MAX_CORE_CYCLES_PER_FLIT) {
             let problem =
                 format!("a link is over {MAX_CORE_CYCLES_PER_FLIT} times slower than the switch");
@@ -42,40 +50,125 @@ impl Timing {
         }
 
         let (core_ticks, exact) = ticks_per_core_cycle(&periods, &latencies);
-        let ticks = |cycles: f64| Ticks((cycles * f64::from(core_ticks)).round().max(1.0) as u64);
-        let link = |kind: usize| {
-            let (clock, latency) = (Clock::new(ticks(periods[kind])), ticks(latencies[kind]));
-            let credit_latency = clock.ceil(latency);
+        let ticks = |ns: f64| Ticks((ns / core_ns * f64::from(core_ticks)).round().max(1.0) as u64);
+        let link = |&Times { kind, period, latency, latency_back }: &Times| {
+            let (clock, latency) = (Clock::new(ticks(period)), ticks(latency));
             LinkSpec {
-                name: kinds[kind],
+                name: topology.link_kinds()[kind.index()],
+                kind,
                 clock,
                 latency,
-                credit_latency,
+                credit_latency: clock.ceil(ticks(latency_back)),
+                round_trip: (clock.period() + latency) * 2,
                 vcs: 0,
                 entry_vcs: VcSet::default(),
                 speculative_vcs: VcSet::default(),
             }
         };
-        let links: Vec<_> = (0..kinds.len()).map(link).collect();
+        let classes: Vec<_> = times.iter().map(link).collect();
         // Most of the clocks' range is left for the run to finish in.
-        let latest = links
+        let latest = classes
             .iter()
             .map(|link| Ticks(link.clock.horizon().0 / 4))
             .fold(Ticks(1 << 56), Ticks::min);
         let ticks_per_ns = f64::from(core_ticks) / core_ns;
+        let cycle = classes[LinkKind::ENDPOINT.index()].clock.period();
         Ok(Self {
-            units: Units {
-                flit_bytes,
-                packet_flits,
-                cycle: ticks(periods[0]),
-                ticks_per_ns,
-                latest,
-            },
+            units: Units { flit_bytes, packet_flits, cycle, ticks_per_ns, latest },
             core: Clock::new(Ticks(core_ticks.into())),
-            links,
+            classes,
+            class_of_port: of_port,
             rounded: !exact,
         })
     }
+
+    /// By kind: its own clock, the mean latency of its links, and the longest round trip.
+    pub(super) fn typical_links(&self, topology: &dyn Topology) -> Vec<LinkSpec> {
+        let mut links = self.classes[..topology.link_kinds().len()].to_vec();
+        if self.class_of_port.is_empty() {
+            return links;
+        }
+        let mut sums = vec![(Ticks::ZERO, 0); links.len()];
+        for switch in 0..topology.switches() {
+            for (port, peer) in (0..).map(Port).zip(topology.peers(switch)) {
+                let Some(kind) = peer.kind().map(LinkKind::index) else { continue };
+                let class = self.class_of_port.get(&(switch, port));
+                let actual = &self.classes[class.map_or(kind, |class| class.0.into())];
+                let typical = &mut links[kind];
+                let round_trip =
+                    typical.clock.period() * actual.round_trip_flits(Ticks::ZERO).into();
+                typical.round_trip = typical.round_trip.max(round_trip);
+                sums[kind] = (sums[kind].0 + actual.latency, sums[kind].1 + 1);
+            }
+        }
+        for (link, (sum, ports)) in links.iter_mut().zip(sums) {
+            link.latency = sum.0.checked_div(ports).map_or(link.latency, Ticks);
+        }
+        links
+    }
+}
+
+fn classes(
+    config: &NetworkConfig,
+    topology: &dyn Topology,
+    flit_bytes: u32,
+) -> Result<Classes, ConfigError> {
+    let (kinds, cables) = (topology.link_kinds(), topology.cables());
+    let periods = match &config.links.rate {
+        Some(rates) => periods_ns(rates, kinds, flit_bytes)?,
+        None => fastest_cables_ns(topology, &cables, flit_bytes),
+    };
+    let latencies = latencies_ns(config, kinds, periods[0])?;
+    let usual = |(kind, (&period, &latency))| Times {
+        kind: LinkKind(kind),
+        period,
+        latency,
+        latency_back: latency,
+    };
+    let usual = (0..).zip(periods.iter().zip(&latencies)).map(usual).collect();
+    Classes::new(topology, usual, &cables, |Cable { rate, latency }| {
+        let period = rate.as_ref().map(|rate| period_ns(rate, flit_bytes)).transpose();
+        let latency = latency.as_ref().map(|time| latency_ns(time, periods[0])).transpose();
+        Ok([period?, latency?])
+    })
+    .map_err(|error| ConfigError { key: "topology".into(), ..error })
+}
+
+/// By kind, the period of the fastest link that has a rate of its own, or else a nanosecond.
+fn fastest_cables_ns(
+    topology: &dyn Topology,
+    cables: &[((u32, Port), Cable)],
+    flit_bytes: u32,
+) -> Vec<f64> {
+    let of_kind = |kind| {
+        let is_of_kind =
+            |&&((switch, port), _): &&_| topology.peer(switch, port).kind() == Some(kind);
+        let rates = cables.iter().filter(is_of_kind).filter_map(|(_, cable)| cable.rate.as_ref());
+        rates.filter_map(|rate| period_ns(rate, flit_bytes).ok()).reduce(f64::min).unwrap_or(1.0)
+    };
+    (0..topology.link_kinds().len() as u8).map(LinkKind).map(of_kind).collect()
+}
+
+fn period_ns(rate: &Rate, flit_bytes: u32) -> Result<f64, ConfigError> {
+    if !(1e-6..=1e6).contains(&rate.amount) {
+        let fix = "use a rate from 1 KB/s to 1000 TB/s";
+        return Err(ConfigError::new("", format!("{rate} is out of range"), fix));
+    }
+    Ok(f64::from(flit_bytes) / rate.amount)
+}
+
+fn latency_ns(time: &Time, cycle_ns: f64) -> Result<f64, ConfigError> {
+    let unit_ns = if time.unit == TimeUnit::Cycles { cycle_ns } else { 1.0 };
+    checked_latency(time.amount * unit_ns, cycle_ns)
+}
+
+fn checked_latency(ns: f64, cycle_ns: f64) -> Result<f64, ConfigError> {
+    if ns > 0.0 && ns <= MAX_LATENCY_CYCLES * cycle_ns {
+        return Ok(ns);
+    }
+    let problem =
+        if ns > 0.0 { "this latency is out of range" } else { "a link needs a latency above zero" };
+    Err(ConfigError::new("", problem, format!("use from 1 to {MAX_LATENCY_CYCLES} cycles")))
 }
 
 /// Bytes in a flit, and flits in a packet.
@@ -103,18 +196,12 @@ fn sizes(config: &NetworkConfig) -> Result<(u32, u32), ConfigError> {
 }
 
 fn periods_ns(
-    config: &NetworkConfig,
+    rates: &PerLink<Rate>,
     kinds: &[&str],
     flit_bytes: u32,
 ) -> Result<Vec<f64>, ConfigError> {
-    let Some(rates) = &config.links.rate else { return Ok(vec![1.0; kinds.len()]) };
-    let periods = PerLink::resolve(Some(rates), "links.rate", kinds, |rate| {
-        if !(1e-6..=1e6).contains(&rate.amount) {
-            let fix = "use a rate from 1 KB/s to 1000 TB/s";
-            return Err(ConfigError::new("", format!("{rate} is out of range"), fix));
-        }
-        Ok(f64::from(flit_bytes) / rate.amount)
-    })?;
+    let periods =
+        PerLink::resolve(Some(rates), "links.rate", kinds, |rate| period_ns(rate, flit_bytes))?;
     let required = |(period, kind): (Option<f64>, &&str)| {
         let fix = format!("add {kind} = \"…\", or a default for all other kinds");
         period.ok_or_else(|| {
@@ -133,22 +220,11 @@ fn latencies_ns(
     if links.latency.is_none() && links.length.is_none() {
         return Ok(vec![cycle_ns; kinds.len()]);
     }
-    let checked = |ns: f64| {
-        if ns > 0.0 && ns <= MAX_LATENCY_CYCLES * cycle_ns {
-            return Ok(ns);
-        }
-        let problem = if ns > 0.0 {
-            "this latency is out of range"
-        } else {
-            "a link needs a latency above zero"
-        };
-        Err(ConfigError::new("", problem, format!("use from 1 to {MAX_LATENCY_CYCLES} cycles")))
-    };
     let stated = PerLink::resolve(links.latency.as_ref(), "links.latency", kinds, |time| {
-        checked(time.amount * if time.unit == TimeUnit::Cycles { cycle_ns } else { 1.0 })
+        latency_ns(time, cycle_ns)
     })?;
     let derived = PerLink::resolve(links.length.as_ref(), "links.length", kinds, |length| {
-        checked(length.amount * NS_PER_METRE)
+        checked_latency(length.amount * NS_PER_METRE, cycle_ns)
     })?;
     let one = |kind: usize| match (stated[kind], derived[kind]) {
         (Some(ns), None) | (None, Some(ns)) => Ok(ns),

@@ -3,13 +3,17 @@
 mod dimension_order;
 mod dragonfly;
 mod hops;
+mod query;
 mod router;
+mod script;
+mod spread;
 
 use std::any::Any;
 
-use flitwise_engine::{Seed, Ticks};
 pub use hops::Hops;
+pub use query::Query;
 pub use router::{Route, Router, Sensor};
+pub use spread::{Choice, Spread};
 
 use crate::config::{ConfigError, Family};
 use crate::ids::{LinkKind, Port};
@@ -68,6 +72,22 @@ pub trait Routing: Send + Sync {
         false
     }
 
+    /// Whether lots are drawn among the lightest candidates. Otherwise the first of them wins.
+    fn draws_ties(&self) -> bool {
+        false
+    }
+
+    /// The links between switches that it takes from a switch to an endpoint, if it knows.
+    fn hops(&self, _switch: u32, _destination: u32) -> Option<u32> {
+        None
+    }
+
+    /// Whether its answers follow from the [`Query`] alone, and every hop that it may ever offer
+    /// is offered when no queue, all queues, or all but one are long. Only then is it analysed.
+    fn is_walkable(&self) -> bool {
+        true
+    }
+
     /// How many numbers it keeps in each switch, for protocols to write and it to read.
     fn notes(&self) -> usize {
         0
@@ -76,47 +96,6 @@ pub trait Routing: Send + Sync {
     /// A risk of these settings that users should know.
     fn warning(&self) -> Option<String> {
         None
-    }
-}
-
-/// A packet at a switch, and all that its routing may know.
-pub struct Query<'a> {
-    /// The switch.
-    pub switch: u32,
-    /// The packet's destination endpoint.
-    pub destination: u32,
-    /// What the routing left in the packet at the switch before; zero at the first.
-    pub state: u32,
-    /// The step of the reference path by which it came; none at the first switch.
-    pub last_step: Option<u8>,
-    /// The routing's notes in this switch.
-    pub notes: &'a [u32],
-    pub(crate) sensor: &'a mut dyn Sensor,
-    pub(crate) seed: Seed,
-    /// Identifies the next random draw within the switch.
-    pub(crate) draw: u64,
-}
-
-impl Query<'_> {
-    /// The key of the first draw for the packet at the front of an input's `lane`, at `now`.
-    pub(crate) fn first_draw(now: Ticks, lane: usize) -> u64 {
-        now.0.rotate_left(24) ^ (lane as u64) << 8
-    }
-
-    /// Flits that wait for a port. Those merely in flight on its link do not count.
-    #[inline(always)]
-    pub fn queue(&mut self, port: Port) -> u32 {
-        self.sensor.queue(port)
-    }
-
-    /// A uniform number in `0..bound`.
-    #[inline(always)]
-    pub fn random(&mut self, bound: u32) -> u32 {
-        if bound == 1 {
-            return 0;
-        }
-        self.draw = self.draw.wrapping_add(1);
-        self.seed.child(self.draw).below(bound)
     }
 }
 
@@ -133,7 +112,7 @@ pub struct Candidate {
     pub rest: Hops,
     /// For a detour, the link kinds of the shortest way on from where this hop ends.
     pub escape: Hops,
-    /// The lowest usable weight wins, and of equals the first.
+    /// The lowest usable weight wins.
     pub weight: u32,
     /// Usable only while the next switch has room for the whole packet. The packet is routed
     /// again until a candidate is usable and its hop is sure.

@@ -2,13 +2,14 @@
 
 use super::{Candidate, Hops, Query, Routing};
 use crate::ids::{Port, VcSet};
-use crate::packet::Packet;
+use crate::packet::{Flags, Packet};
 use crate::vc::VcPolicy;
 
 /// A switch's view of its outputs at one instant. Reading it changes no result.
 pub trait Sensor {
-    /// Flits that wait for a port, without those merely in flight on its link.
-    fn queue(&mut self, port: Port) -> u32;
+    /// The flits that it counts before a port. `vcs` are those of the hop in question if the
+    /// switch [senses VCs](crate::switch::Demands::senses_vcs), and otherwise all.
+    fn queue(&mut self, port: Port, vcs: VcSet) -> u32;
     /// Those of `vcs` on which the next switch is sure to have room for `flits` more.
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet;
 }
@@ -50,50 +51,59 @@ impl Route {
     }
 }
 
-/// A routing together with the VC policy that serves it.
+/// A routing together with the VC policies that serve it.
 pub struct Router {
     pub(crate) routing: Box<dyn Routing>,
-    pub(crate) policy: Box<dyn VcPolicy>,
+    /// For all packets but replies, and for those.
+    pub(crate) policies: [Box<dyn VcPolicy>; 2],
+    pub(crate) senses_vcs: bool,
+    pub(crate) draws_ties: bool,
 }
 
 impl Router {
-    /// The best usable candidate for a packet of `flits`, and whether it is provisional: chosen
-    /// among candidates that need room, and so good for this cycle only.
     #[inline(always)]
-    pub(crate) fn choose(
-        &self,
-        query: &mut Query,
-        flits: u16,
+    pub(crate) fn policy_of(&self, packet: &Packet) -> &dyn VcPolicy {
+        &*self.policies[usize::from(packet.flags.has(Flags::REPLY))]
+    }
+
+    /// The best usable candidate, and whether it is provisional: chosen among candidates that need
+    /// room, and so good for this cycle only.
+    #[inline(always)]
+    pub(crate) fn choose<'a>(
+        &'a self,
+        query: &mut Query<'a>,
         candidates: &mut Vec<Candidate>,
     ) -> Option<(Route, bool)> {
+        let policy = self.policy_of(query.packet);
+        query.policy = self.senses_vcs.then_some(policy);
         candidates.clear();
         self.routing.route(query, candidates);
         if let [only @ Candidate { needs_room: false, .. }] = &candidates[..] {
-            let vcs = self.policy.vcs(only, query.last_step);
-            return Some((Route::new(only, vcs), false));
+            return Some((Route::new(only, policy.vcs(only, query.last_step)), false));
         }
-        self.weigh(query, flits, candidates)
+        self.weigh(query, policy, candidates)
     }
 
     #[inline(never)]
     fn weigh(
         &self,
         query: &mut Query,
-        flits: u16,
-        candidates: &[Candidate],
+        policy: &dyn VcPolicy,
+        candidates: &mut Vec<Candidate>,
     ) -> Option<(Route, bool)> {
-        let (mut best, mut lightest, mut provisional) = (None, u64::MAX, false);
-        for candidate in candidates {
-            let &Candidate { port, weight, needs_room, .. } = candidate;
-            let mut vcs = self.policy.vcs(candidate, query.last_step);
-            if needs_room {
-                provisional = true;
-                vcs = query.sensor.with_room(port, vcs, flits);
-            }
-            if u64::from(weight) < lightest && !(needs_room && vcs.is_empty()) {
-                (best, lightest) = (Some(Route::new(candidate, vcs)), weight.into());
-            }
+        let (last_step, flits) = (query.last_step, query.packet.flits);
+        let usable_vcs = |hop: &Candidate, query: &mut Query| match policy.vcs(hop, last_step) {
+            vcs if hop.needs_room => query.sensor.with_room(hop.port, vcs, flits),
+            vcs => vcs,
+        };
+        let provisional = candidates.iter().any(|hop| hop.needs_room);
+        if provisional {
+            candidates.retain(|hop| !hop.needs_room || !usable_vcs(hop, query).is_empty());
         }
-        Some((best?, provisional))
+        let lightest = candidates.iter().map(|hop| hop.weight).min()?;
+        let mut best = candidates.iter().filter(|hop| hop.weight == lightest);
+        let skipped = if self.draws_ties { query.random(best.clone().count() as u32) } else { 0 };
+        let hop = best.nth(skipped as usize)?;
+        Some((Route::new(hop, usable_vcs(hop, query)), provisional))
     }
 }

@@ -117,7 +117,7 @@ impl Simulation<'_> {
         let length = span.end - span.start;
         let mut utilisation = vec![f64::NAN; flits.len()];
         for (link, ends) in links.wired().filter(|_| length > Ticks::ZERO) {
-            let busy = links.network.link(ends.kind).clock.period() * flits[link.0];
+            let busy = links.spec(ends).clock.period() * flits[link.0];
             utilisation[link.0] = busy.min(length).0 as f64 / length.0 as f64;
         }
         let surveyed = match (&self.window, &self.observer.times) {

@@ -49,9 +49,7 @@ impl Plan {
     /// Checks a config and reads the files that it names.
     pub fn new(mut config: Config) -> Result<Self, ConfigError> {
         let mut warnings = Vec::new();
-        let ordered: Vec<_> = config.jobs.values().map(|job| job.common.ordered).collect();
-        let mut network = Network::new(&config.network, &ordered, &mut warnings)
-            .map_err(|e| e.within("network"))?;
+        let mut network = Network::new(&config, &mut warnings).map_err(|e| e.within("network"))?;
         let design =
             config.network.switch.design(&network).map_err(|e| e.within("network.switch"))?;
         warnings.extend(design.warnings());
@@ -255,8 +253,7 @@ fn short_buffers(network: &Network, design: &dyn SwitchDesign) -> Vec<String> {
 }
 
 fn useful_threads(network: &Network) -> usize {
-    let longest =
-        (1..network.links.len()).map(|kind| network.lookahead(LinkKind(kind as u8))).max();
+    let longest = network.links[1..].iter().map(|link| network.lookahead(link)).max();
     let window_cycles = longest.map_or(1, |window| window.0 / network.units.cycle.0);
     let endpoints = u64::from(network.topology.endpoints());
     match (endpoints * window_cycles / WORK_PER_THREAD).min(endpoints / ENDPOINTS_PER_THREAD) {

@@ -13,8 +13,7 @@ use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::diagnosis::Stops;
-use crate::ids::LinkKind;
-
+use crate::ids::Port;
 use crate::network::Network;
 use crate::site::{Chassis, Local, Site};
 use crate::stats::{Casualty, Event, JobCounts, Status, Tally};
@@ -67,8 +66,11 @@ impl<'a> Simulation<'a> {
             };
             (!monitor.is_stopped()).then(|| plan.design.clone().build(network, chassis()))
         };
-        let kinds = (0..network.links.len()).map(|kind| LinkKind(kind as u8));
-        let stride = kinds.map(|kind| network.lookahead(kind)).fold(Ticks::ZERO, Ticks::max);
+        let stride = network
+            .classes
+            .iter()
+            .map(|link| network.lookahead(link))
+            .fold(Ticks::ZERO, Ticks::max);
         let epoch = stride * (network.units.cycle * EPOCH_CYCLES).0.div_ceil(stride.0);
         let stops = Stops { core: network.pace.core, stride, epoch };
         let window = plan.timetable.map(|timetable| Window::new(plan, timetable, stops));
@@ -78,7 +80,7 @@ impl<'a> Simulation<'a> {
         })?;
 
         let slowest =
-            network.links.iter().map(|link| link.clock.period()).max().unwrap_or_default();
+            network.classes.iter().map(|link| link.clock.period()).max().unwrap_or_default();
         let pauses = network.protocols.iter().map(|protocol| protocol.longest_pause());
         let pause = pauses.fold(plan.design.longest_pause(), |sum, pause| sum + pause);
         let mut simulation = Self {
@@ -314,9 +316,12 @@ fn schedule(
         if monitor.is_stopped() {
             return None;
         }
-        links.extend(topology.peers(near).filter_map(|peer| match peer {
-            Peer::Switch { switch: far, kind, .. } if far > near => {
-                Some(Link { ends: [near, far], lookahead: network.lookahead(kind) })
+        let ports = (0..).map(Port).zip(topology.peers(near));
+        links.extend(ports.filter_map(|(port, peer)| match peer {
+            Peer::Switch { switch: far, port: far_port, .. } if far >= near => {
+                let [there, back] = [(near, port), (far, far_port)]
+                    .map(|(switch, port)| network.lookahead(network.link_at(switch, port)));
+                Some(Link { ends: [near, far], lookahead: there.min(back) })
             }
             _ => None,
         }));

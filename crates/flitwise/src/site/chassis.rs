@@ -4,7 +4,7 @@ use flitwise_engine::{Seed, Stages, Stream, Ticks, Wheel};
 
 use super::hooks::Hooks;
 use crate::endpoint::Endpoint;
-use crate::ids::{LinkKind, Port};
+use crate::ids::{LinkClass, LinkKind, Port};
 use crate::job::Job;
 use crate::network::Network;
 use crate::switch::SwitchDesign;
@@ -21,6 +21,7 @@ pub(super) struct Wire {
     /// The far switch, or the endpoint's index in this site.
     pub(super) peer: u32,
     pub(super) peer_port: Port,
+    pub(super) class: LinkClass,
     pub(super) kind: LinkKind,
     pub(super) wired: bool,
 }
@@ -71,10 +72,11 @@ impl Chassis {
                 "port {port} of switch {id} is wired one way"
             );
             let Some(kind) = peer.kind() else { return Wire::default() };
-            let buffer = design.input_buffer(kind);
+            let (buffer, class) = (design.input_buffer(kind), network.class_at(id, Port(port)));
             let wire = Wire {
                 input_room: buffer.capacity(),
                 input_capacity: buffer.capacity(),
+                class,
                 kind,
                 wired: true,
                 ..Wire::default()
@@ -84,7 +86,7 @@ impl Chassis {
                 Peer::Endpoint(endpoint) => {
                     endpoints.push(Endpoint::new(
                         endpoint,
-                        Port(port),
+                        (Port(port), class),
                         error_seed,
                         network,
                         &buffer,
@@ -123,6 +125,11 @@ impl Chassis {
     /// The kind of each port's link, if it has one.
     pub fn link_kinds(&self) -> impl Iterator<Item = Option<LinkKind>> {
         self.wires.iter().map(|wire| wire.wired.then_some(wire.kind))
+    }
+
+    /// The class of each port's link, if it has one.
+    pub fn link_classes(&self) -> impl Iterator<Item = Option<LinkClass>> {
+        self.wires.iter().map(|wire| wire.wired.then_some(wire.class))
     }
 
     #[inline]

@@ -69,16 +69,10 @@ impl Cycle<'_> {
         sensor: &mut dyn Sensor,
     ) -> Option<(Route, bool)> {
         let mut query = Query {
-            switch: self.chassis.id,
-            destination: packet.destination,
-            state: packet.route_state,
-            last_step: packet.step(),
-            notes: &self.chassis.notes,
-            sensor,
-            seed: self.chassis.seed,
             draw: Query::first_draw(self.now, lane),
+            ..Query::new((self.chassis.id, self.chassis.seed), packet, &self.chassis.notes, sensor)
         };
-        let chosen = self.network.router.choose(&mut query, packet.flits, self.candidates)?;
+        let chosen = self.network.router.choose(&mut query, self.candidates)?;
         let (Route { port, vcs, .. }, step) = (chosen.0, chosen.0.step());
         let declared = step
             .map_or(LinkKind::ENDPOINT, |step| self.network.reference_path[usize::from(step)].kind);
@@ -118,7 +112,7 @@ impl Cycle<'_> {
         let train = store[slot].bound_for(wire.peer_port, vc, arrival);
         let peer = wire.peer;
         let credit = if wire.kind == LinkKind::ENDPOINT {
-            let link = pace.link(self.network, LinkKind::ENDPOINT);
+            let link = pace.link(self.network, wire.class);
             if self.chassis.endpoints[peer as usize]
                 .accept(&train, is_head.then(|| &*store.header(slot)))
             {
@@ -147,7 +141,7 @@ impl Cycle<'_> {
 
     #[cold]
     fn record_hop(&mut self, packet: &Packet, output: (Port, Vc), reached: Ticks) {
-        let link = self.network.link(self.chassis.wires[output.0.index()].kind);
+        let link = self.network.class(self.chassis.wires[output.0.index()].class);
         let (switch, left) = (self.chassis.id, reached - link.latency);
         if let (Some(hops), true) =
             (&mut self.tally.records.hops, packet.flags.has(Flags::MEASURED))
@@ -161,7 +155,7 @@ impl Cycle<'_> {
     pub fn return_credit(&mut self, port: Port, vc: Vc, left: Passage, pace: Pace) {
         let wire = &mut self.chassis.wires[port.index()];
         wire.input_room += u32::from(left.flits);
-        let link = pace.link(self.network, wire.kind);
+        let link = pace.link(self.network, wire.class);
         let time = link.credit_arrival(pace.credit_return.time(left, link.clock.period()));
         let credit = Credit { time, flits: left.flits, port: wire.peer_port, vc };
         let peer = wire.peer;

@@ -72,7 +72,7 @@ impl Cycle<'_> {
                 queues.map(|queue| store.flits_arrived(queue, self.now + lag, Ticks::ZERO)).sum();
         }
         let Some(room) = calm.checked_sub(flits) else { return self.now };
-        self.next().max(self.now + self.network.link(wire.kind).clock.period() * room.into())
+        self.next().max(self.now + self.network.class(wire.class).clock.period() * room.into())
     }
 
     /// Whether packets must be [exposed](Self::expose).
@@ -89,7 +89,7 @@ impl Cycle<'_> {
             return Ticks::ZERO;
         };
         errors.cross_switch(packet, random);
-        let kind = self.chassis.wires[port.index()].kind;
-        errors.cross_link(packet, (kind, time), self.network, random, self.tally)
+        let class = self.chassis.wires[port.index()].class;
+        errors.cross_link(packet, (class, time), self.network, random, self.tally)
     }
 }

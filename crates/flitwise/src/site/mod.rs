@@ -22,7 +22,7 @@ pub use shared::Scratch;
 use shared::Traffic;
 
 use crate::endpoint::Activity;
-use crate::ids::{LinkKind, Port};
+use crate::ids::Port;
 use crate::network::Network;
 use crate::switch::{Survey, Switch, Wait};
 
@@ -202,7 +202,7 @@ fn run_endpoint<S: Switch>(switch: &mut S, index: usize, cycle: &mut Cycle) {
     let (network, pace) = (cycle.network, S::pace(cycle.network));
     let Chassis { wheel, wires, endpoints, endpoint_stages, .. } = &mut *cycle.chassis;
     let Some(endpoint) = endpoints.get_mut(index) else { return };
-    let clock = pace.link(network, LinkKind::ENDPOINT).clock;
+    let clock = pace.link(network, endpoint.class).clock;
     let mut next = clock.ceil(cycle.now);
     if next < cycle.now + pace.core.period() {
         next = endpoint.run(next, network, pace, cycle.tally, |train, header| {

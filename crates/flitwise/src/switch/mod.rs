@@ -41,6 +41,8 @@ pub struct Demands {
     pub retransmits: bool,
     /// Links need a second set of VCs, for speculative packets.
     pub speculative_vcs: bool,
+    /// Its sensor tells VCs apart, and so must be told those of a hop.
+    pub senses_vcs: bool,
 }
 
 impl Family for dyn SwitchModel {

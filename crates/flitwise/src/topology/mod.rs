@@ -1,15 +1,19 @@
 //! Topologies: switches, ports, links and their kinds. A topology knows no buffers or traffic.
 
+mod distances;
 mod dragonfly;
 mod grid;
+mod wiring;
 
 use std::any::Any;
 use std::sync::Arc;
 
+pub use distances::UNREACHED;
 pub use dragonfly::{Dragonfly, Place};
 pub use grid::Grid;
+pub use wiring::Wiring;
 
-use crate::config::{ConfigError, Family};
+use crate::config::{ConfigError, Family, Rate, Time};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 
 /// The most endpoints, and the most switches, in a network.
@@ -54,6 +58,15 @@ impl Peer {
     }
 }
 
+/// What sets a link apart from the others of its kind.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cable {
+    /// Its rate, in both directions.
+    pub rate: Option<Rate>,
+    /// The latency of what one end sends on it. An endpoint's link has it in both directions.
+    pub latency: Option<Time>,
+}
+
 /// Two endpoints whose minimal route is as long as any.
 #[derive(Clone, Copy, Debug)]
 pub struct FarthestPair {
@@ -87,6 +100,18 @@ pub trait Topology: Any + Send + Sync {
     fn group_endpoints(&self) -> Option<u32> {
         None
     }
+    /// The wired ports whose links have a rate or a latency of their own.
+    fn cables(&self) -> Vec<((u32, Port), Cable)> {
+        Vec::new()
+    }
+    /// What configs and messages call a switch. By default, its number.
+    fn switch_name(&self, switch: u32) -> String {
+        switch.to_string()
+    }
+    /// What configs and messages call an endpoint. By default, its number.
+    fn endpoint_name(&self, endpoint: u32) -> String {
+        endpoint.to_string()
+    }
     /// Where to draw a switch. By default all lie on a circle.
     fn position(&self, switch: u32) -> [f64; 2] {
         on_circle(switch, self.switches(), 1.0)
@@ -103,6 +128,11 @@ impl dyn Topology {
     /// The peers of a switch, by port.
     pub fn peers(&self, switch: u32) -> impl Iterator<Item = Peer> {
         (0..self.radix()).map(move |port| self.peer(switch, Port(port as u16)))
+    }
+
+    /// What configs and messages call the link on a switch's port.
+    pub fn link_name(&self, (switch, port): (u32, Port)) -> String {
+        format!("{}:{}", self.switch_name(switch), port.0)
     }
 
     /// Whether the far end of a port names that port in return.

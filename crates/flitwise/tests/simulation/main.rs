@@ -4,6 +4,7 @@ mod congestion;
 mod deadlock;
 mod determinism;
 mod diagnosis;
+mod graphs;
 mod jobs;
 mod measurements;
 mod networks;
@@ -14,6 +15,9 @@ mod soundness;
 mod stash_hardware;
 mod stash_uses;
 mod stashing;
+mod switches;
+mod topologies;
+mod traffic;
 mod workloads;
 mod zero_load;
 

@@ -85,11 +85,7 @@ impl Routing for AdaptiveMesh {
                     Hops::of(&[Grid::LOCAL]),
                 )
             };
-            candidates.push(Candidate {
-                weight: query.queue(hop(0).port),
-                needs_room: true,
-                ..hop(0)
-            });
+            candidates.push(Candidate { weight: query.queue(&hop(0)), needs_room: true, ..hop(0) });
             if order == 0 {
                 candidates.push(Candidate { weight: u32::MAX, ..hop(1) });
             }

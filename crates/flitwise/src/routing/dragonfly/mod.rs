@@ -129,12 +129,12 @@ impl DetourRule {
         detour: impl FnOnce(&mut Query) -> Option<Candidate>,
         candidates: &mut Vec<Candidate>,
     ) {
-        let weight = query.queue(minimal.port);
+        let weight = query.queue(&minimal);
         candidates.push(Candidate { weight, ..minimal });
         if weight > self.threshold
             && let Some(detour) = detour(query)
         {
-            let weight = query.queue(detour.port).saturating_mul(2).saturating_add(self.threshold);
+            let weight = query.queue(&detour).saturating_mul(2).saturating_add(self.threshold);
             candidates.push(Candidate { weight, ..detour });
         }
     }

@@ -183,7 +183,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         let arrival = output.transmit(
             vc,
             left.delayed(design.crossbar),
-            pace.link(network, output.kind),
+            pace.link(network, output.class),
             cycle.now,
             design,
         );

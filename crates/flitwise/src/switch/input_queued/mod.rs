@@ -85,12 +85,12 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             output_lane: (index / vcs % design.output_speedup) as u8,
             progress: Progress::New,
         };
-        let output = |kind: Option<_>| Output::new(&design, network, kind.unwrap_or_default());
+        let output = |class: Option<_>| Output::new(&design, network, class.unwrap_or_default());
         Self {
             stages: chassis.wheel.add(radix * vcs),
             store: TrainStore::default(),
             inputs: (0..radix * vcs).map(input).collect(),
-            outputs: chassis.link_kinds().map(output).collect(),
+            outputs: chassis.link_classes().map(output).collect(),
 
             vc_pointers: vec![0; radix * vcs].into(),
             crossbar_inputs: vec![CrossbarInput::default(); radix * design.input_speedup].into(),

@@ -6,7 +6,7 @@ use flitwise_engine::{Mask, Ticks};
 
 use super::design::Design;
 use crate::buffer::Credits;
-use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::Packet;
@@ -21,7 +21,7 @@ pub(super) struct Output {
     pub(super) link_free_at: Ticks,
     /// Flits of routed packets that have not crossed yet.
     pub(super) flits_routed: u32,
-    pub(super) kind: LinkKind,
+    pub(super) class: LinkClass,
     /// Kept only for an adaptive routing.
     in_flight: Option<Box<InFlight>>,
     pub(super) credits: Credits,
@@ -53,14 +53,14 @@ impl InFlight {
 }
 
 impl Output {
-    pub(super) fn new(design: &Design, network: &Network, kind: LinkKind) -> Self {
+    pub(super) fn new(design: &Design, network: &Network, class: LinkClass) -> Self {
         Self {
-            credits: Credits::new(&design.buffers[kind.index()]),
+            credits: Credits::new(&design.buffers[network.class(class).kind.index()]),
             owned: VcSet::default(),
             sleepers: Mask::default(),
             link_free_at: Ticks::ZERO,
             flits_routed: 0,
-            kind,
+            class,
             in_flight: network.is_adaptive().then(Box::default),
         }
     }
@@ -116,13 +116,13 @@ pub(super) struct Outputs<'a> {
 }
 
 impl Sensor for Outputs<'_> {
-    fn queue(&mut self, port: Port) -> u32 {
+    fn queue(&mut self, port: Port, _: VcSet) -> u32 {
         let output = &mut self.outputs[port.index()];
         output.credits.settle(self.now);
         let in_flight = output.in_flight.as_mut().map_or(0, |log| log.flits_at(self.now));
         let at_link = self
             .network
-            .link(output.kind)
+            .class(output.class)
             .clock
             .cycle_of(output.link_free_at.saturating_sub(self.now));
         output.flits_routed

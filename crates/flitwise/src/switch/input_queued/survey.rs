@@ -30,7 +30,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         for port in 0..self.outputs.len() {
             let output = &self.outputs[port];
             let booked = output.link_free_at.saturating_sub(now_at_link);
-            let flits = network.link(output.kind).clock.cycle_of(booked) as u32;
+            let flits = network.class(output.class).clock.cycle_of(booked) as u32;
             if let flits @ 1.. = flits.saturating_sub(network.units.packet_flits) {
                 let outlet = self.outlet(Port(port as u16), Vc(0), survey);
                 let outlet = Outlet { is_starved: false, is_tight: false, ..outlet };

@@ -187,7 +187,11 @@ impl SwitchModel for Settings {
 
     fn demands(&self) -> Demands {
         let needs = self.stash.as_ref().map(StashSettings::needs).unwrap_or_default();
-        Demands { retransmits: needs.custody, speculative_vcs: needs.speculative_vcs }
+        Demands {
+            retransmits: needs.custody,
+            speculative_vcs: needs.speculative_vcs,
+            ..Demands::default()
+        }
     }
 
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {

@@ -9,7 +9,7 @@ use super::output::Outputs;
 use super::row_bus::Extras;
 use super::stash::{Blocked, Deposit, Handling, Inlet, Relief};
 use crate::buffer::{Queue, Slot};
-use crate::ids::{LinkKind, Port, Vc};
+use crate::ids::{Port, Vc};
 use crate::routing::Route;
 use crate::site::{Cycle, InputBuffer};
 
@@ -138,10 +138,7 @@ impl Tiled {
     }
 
     fn inlet(&self, port: usize) -> Inlet {
-        Inlet {
-            port: Port(port as u16),
-            is_end_port: self.outputs[port].kind == LinkKind::ENDPOINT,
-        }
+        Inlet { port: Port(port as u16), is_end_port: self.buses[port].is_end_port }
     }
 
     /// Shows a new packet to the protocols and to the uses of the stash. Returns the answer of

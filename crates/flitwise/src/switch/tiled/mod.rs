@@ -88,6 +88,8 @@ impl Tiled {
         let Shape { radix, rows, columns, .. } = shape;
         let (lanes, layout) = (shape.lanes(), Layout::shuffled(shape, chassis.seed.named("ports")));
         let kinds: Vec<_> = chassis.link_kinds().collect();
+        let output = |class: Option<_>| Output::new(&design, network, class.unwrap_or_default());
+        let outputs = chassis.link_classes().map(output).collect();
         let stash = design
             .stash
             .as_ref()
@@ -126,10 +128,7 @@ impl Tiled {
 
             column_buffers: inner(radix * rows * lanes, multiplexers, design.column_buffer),
             multiplexer_requests: vec![Mask::default(); multiplexers].into(),
-            outputs: kinds
-                .iter()
-                .map(|kind| Output::new(&design, network, kind.unwrap_or_default()))
-                .collect(),
+            outputs,
             output_queues: vec![Queue::EMPTY; radix * lanes].into(),
             shape,
             layout,

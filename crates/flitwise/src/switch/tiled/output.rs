@@ -6,7 +6,7 @@ use super::Tiled;
 use super::banks::Reader;
 use super::design::Design;
 use crate::buffer::{Credit, Credits, Slot};
-use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::ids::{LinkClass, LinkKind, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
@@ -26,7 +26,7 @@ pub(super) struct Output {
     pub(super) flits_bound: u32,
     link_pointer: u8,
     next_vc: u8,
-    pub(super) kind: LinkKind,
+    pub(super) class: LinkClass,
     /// How far the VCs of speculative packets lie above the others; zero if there are none.
     speculative_shift: u8,
     /// The trains that have gone before a speculative one that waits.
@@ -42,7 +42,8 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn new(design: &Design, network: &Network, kind: LinkKind) -> Self {
+    pub(super) fn new(design: &Design, network: &Network, class: LinkClass) -> Self {
+        let kind = network.class(class).kind;
         let port = &design.ports[kind.index()];
         Self {
             link_credits: Credits::new(&port.input_buffer),
@@ -53,7 +54,7 @@ impl Output {
             flits_bound: 0,
             link_pointer: 0,
             next_vc: 0,
-            kind,
+            class,
             passed_over: 0,
             speculative_shift: (network.link(kind).speculative_vcs.0.trailing_zeros() % 64) as u8,
             may_delay: network.errors.is_some() || design.is_banked(),
@@ -88,7 +89,7 @@ pub(super) struct Outputs<'a> {
 
 impl Sensor for Outputs<'_> {
     #[inline]
-    fn queue(&mut self, port: Port) -> u32 {
+    fn queue(&mut self, port: Port, _: VcSet) -> u32 {
         self.outputs[port.index()].flits_bound
     }
 
@@ -108,7 +109,7 @@ impl Tiled {
         let (vc, flits) = (train.vc, train.flits.into());
         output.buffer_credits.spend(vc, train.flits);
         output.owned.set(vc, !train.is_tail());
-        let edge = cycle.network.link(output.kind).clock.ceil(train.first);
+        let edge = cycle.network.class(output.class).clock.ceil(train.first);
         let unopposed = output.occupied.is_empty() && output.link_free_at <= edge;
         if unopposed && output.link_credits.room_for(vc, flits, cycle.next() - Ticks(1)) >= flits {
             return self.transmit(port, slot, edge, train.last(), cycle);
@@ -121,7 +122,7 @@ impl Tiled {
     #[inline(never)]
     pub(super) fn run_link(&mut self, port: usize, cycle: &mut Cycle) {
         let (switching, output) = (cycle.network.pace.switching, &mut self.outputs[port]);
-        let &LinkSpec { clock, speculative_vcs, .. } = cycle.network.link(output.kind);
+        let &LinkSpec { clock, speculative_vcs, .. } = cycle.network.class(output.class);
         let (edge, mut retry) = (clock.ceil(cycle.now), Ticks::NEVER);
         if output.occupied.is_empty() || output.link_free_at > edge || edge >= cycle.next() {
             return;
@@ -179,7 +180,7 @@ impl Tiled {
             edge += cycle.expose(self.store.header(slot), Port(port as u16), edge);
         }
         if self.design.is_banked() {
-            let (train, link) = (&self.store[slot], cycle.network.link(self.outputs[port].kind));
+            let (train, link) = (&self.store[slot], cycle.network.class(self.outputs[port].class));
             let departure =
                 |edge| link.departure(Passage { flits: train.flits, first: edge, last }, edge);
             edge = departure(edge).first;
@@ -206,7 +207,7 @@ impl Tiled {
         }
         let (pace, train, output) =
             (cycle.network.pace, &self.store[slot], &mut self.outputs[port]);
-        let (link, vc, flits) = (cycle.network.link(output.kind), train.vc, train.flits);
+        let (link, vc, flits) = (cycle.network.class(output.class), train.vc, train.flits);
         let departure = link.departure(Passage { flits, first: edge, last }, edge);
         output.link_credits.spend(vc, flits);
         output.flits_bound -= u32::from(flits);

@@ -112,7 +112,7 @@ impl<'cycle> Access<'_, 'cycle> {
 
     /// From the start of a flit's transmission to its arrival at an input.
     pub fn flight(&self, input: Port) -> Ticks {
-        self.network().link(self.switch.outputs[input.index()].kind).flight()
+        self.network().class(self.switch.outputs[input.index()].class).flight()
     }
 
     /// Says that a timer may act at `time`, so that silence until then is no deadlock.

@@ -1,0 +1,110 @@
+//! What a routing may know of a packet and of its switch.
+
+use flitwise_engine::{Seed, Ticks};
+
+use super::script::Script;
+use super::{Candidate, Sensor};
+use crate::ids::VcSet;
+use crate::packet::Packet;
+use crate::vc::VcPolicy;
+
+/// A packet at a switch, and all that its routing may know.
+///
+/// A routing's answer must follow from this alone: analysis walks it by giving every answer that
+/// the methods could.
+pub struct Query<'a> {
+    /// The switch.
+    pub switch: u32,
+    /// The packet's destination endpoint.
+    pub destination: u32,
+    /// What the routing left in the packet at the switch before; zero at the first.
+    pub state: u32,
+    /// The step of the reference path by which it came; none at the first switch.
+    pub last_step: Option<u8>,
+    /// The routing's notes in this switch.
+    pub notes: &'a [u32],
+    /// How many changes of the wiring the switches have learnt of by now.
+    pub era: usize,
+    pub(crate) packet: &'a Packet,
+    pub(crate) sensor: &'a mut dyn Sensor,
+    /// Present if the sensor tells VCs apart.
+    pub(crate) policy: Option<&'a dyn VcPolicy>,
+    pub(crate) seed: Seed,
+    /// Identifies the next random draw within the switch.
+    pub(crate) draw: u64,
+    /// Decides the draws in an analysis.
+    pub(crate) script: Option<&'a mut Script>,
+}
+
+impl<'a> Query<'a> {
+    /// The query for a packet as it has reached a switch.
+    #[inline(always)]
+    pub(crate) fn new(
+        (switch, seed): (u32, Seed),
+        packet: &'a Packet,
+        notes: &'a [u32],
+        sensor: &'a mut dyn Sensor,
+    ) -> Self {
+        Self {
+            switch,
+            destination: packet.destination,
+            state: packet.route_state,
+            last_step: packet.step(),
+            notes,
+            era: 0,
+            packet,
+            sensor,
+            policy: None,
+            seed,
+            draw: 0,
+            script: None,
+        }
+    }
+
+    /// The key of the first draw for the packet at the front of an input's `lane`, at `now`.
+    pub(crate) fn first_draw(now: Ticks, lane: usize) -> u64 {
+        now.0.rotate_left(24) ^ (lane as u64) << 8
+    }
+
+    /// The packet's source endpoint. A routing that asks takes longer to analyse.
+    #[inline]
+    pub fn source(&mut self) -> u32 {
+        if let Some(script) = &mut self.script {
+            script.has_read_source = true;
+        }
+        self.packet.source
+    }
+
+    /// The flits that the switch's sensor counts before a hop, on its port or on its VCs.
+    #[inline(always)]
+    pub fn queue(&mut self, hop: &Candidate) -> u32 {
+        let vcs = self.policy.map_or(VcSet::ALL, |policy| policy.vcs(hop, self.last_step));
+        self.sensor.queue(hop.port, vcs)
+    }
+
+    /// A uniform number in `0..bound`.
+    #[inline(always)]
+    pub fn random(&mut self, bound: u32) -> u32 {
+        if bound == 1 {
+            return 0;
+        }
+        if let Some(script) = &mut self.script {
+            return script.draw(bound);
+        }
+        self.draw = self.draw.wrapping_add(1);
+        self.seed.child(self.draw).below(bound)
+    }
+
+    /// A number in `0..bound` that is the same for all packets of a flow at this switch. The
+    /// messages of a pair of endpoints are dealt out at random to its `flows`.
+    #[inline]
+    pub fn hashed(&mut self, bound: u32, flows: u32) -> u32 {
+        if bound == 1 || self.script.is_some() {
+            return self.random(bound);
+        }
+        let &Packet { source, destination, message, .. } = self.packet;
+        let pair = u64::from(source) << 32 | u64::from(destination);
+        let flow = if flows > 1 { Seed(pair).child(message.into()).below(flows) } else { 0 };
+        self.seed.child(pair).child(flow.into()).below(bound)
+    }
+}

@@ -1,0 +1,1 @@
+//! Routing on any graph, and links of their own rate.

@@ -1,0 +1,1 @@
+//! Switch models and their parts.

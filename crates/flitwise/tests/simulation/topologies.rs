@@ -1,0 +1,1 @@
+//! The families of topologies and their routings.

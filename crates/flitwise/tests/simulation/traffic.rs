@@ -1,0 +1,1 @@
+//! Patterns, sizes and the kinds of job.
