@@ -52,6 +52,8 @@ pub(crate) struct Errors {
     switch: Chances,
     /// By kind, each with whether it retries.
     links: Vec<(Chances, bool)>,
+    /// Whether packets can meet a failed link.
+    pub(crate) has_outages: bool,
 }
 
 impl Errors {
@@ -61,6 +63,7 @@ impl Errors {
         retry: Option<&PerLink<bool>>,
         kinds: &[&str],
         switch_retransmits: bool,
+        has_outages: bool,
     ) -> Result<Option<Self>, ConfigError> {
         let per_link = |setting: &Option<_>, key| {
             PerLink::resolve(setting.as_ref(), key, kinds, |&chance| in_range("", chance, 0.0, 1.0))
@@ -75,6 +78,7 @@ impl Errors {
         };
         let errors = Self {
             seed: config.seed,
+            has_outages,
             switch: Chances {
                 corruption: in_range(
                     "errors.switch_corruption",
@@ -94,12 +98,15 @@ impl Errors {
                 "let endpoint links retry, as in { endpoint = true }, or give them no errors",
             ));
         }
-        Ok((errors.switch.any() || errors.links.iter().any(|link| link.0.any())).then_some(errors))
+        Ok((errors.reach_endpoints() || errors.links.iter().any(|link| link.0.any()))
+            .then_some(errors))
     }
 
     /// Whether some harm is beyond the links' own retries.
     pub(crate) fn reach_endpoints(&self) -> bool {
-        self.switch.any() || self.links.iter().any(|&(chances, retries)| chances.any() && !retries)
+        self.has_outages
+            || self.switch.any()
+            || self.links.iter().any(|&(chances, retries)| chances.any() && !retries)
     }
 
     pub(crate) fn cross_switch(&self, packet: &mut Packet, random: &mut Stream) {

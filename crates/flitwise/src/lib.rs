@@ -25,6 +25,7 @@ pub mod config;
 mod diagnosis;
 mod endpoint;
 mod errors;
+mod failures;
 pub mod ids;
 pub mod job;
 pub mod link;

@@ -4,12 +4,14 @@ mod deadlock;
 mod findings;
 mod idle_buffer;
 pub(crate) mod memory;
+mod reach;
 mod stash_limit;
 mod zero_load;
 
 pub use deadlock::Deadlock;
 pub use findings::Findings;
 pub use idle_buffer::{IdleBuffer, IdlePorts};
+pub(crate) use reach::Reach;
 pub use stash_limit::StashLimit;
 pub use zero_load::ZeroLoad;
 

@@ -54,6 +54,7 @@ pub(super) fn route(network: &Network, source: u32, destination: u32) -> Vec<Lin
     let (mut classes, mut sensor) = (vec![network.class_at(switch, entry)], Idle);
     while packet.switches_passed < u16::MAX {
         let mut query = Query::new((switch, Seed(switch.into())), &packet, &notes, &mut sensor);
+        query.era = network.failures.era(Ticks::ZERO);
         let Some((route, _)) = network.router.choose(&mut query, &mut Vec::new()) else { break };
         route.stamp(&mut packet);
         let wired = u32::from(route.port.0) < topology.radix();

@@ -14,12 +14,13 @@ mod registry;
 mod tables;
 
 pub use crate::errors::ErrorsConfig;
+pub use crate::failures::FailureConfig;
 pub use crate::protocol::RetransmissionConfig;
 pub use auto::AutoOr;
 pub use common::WithCommon;
 pub use error::{ConfigError, distinct_below, in_range, suggest};
 pub use job::{JobConfig, JobSettings, Placement, PlacementSettings};
-pub use network::{EndpointConfig, LinksConfig, NetworkConfig, NodeConfig};
+pub use network::{EndpointConfig, LinkOverride, LinksConfig, NetworkConfig, NodeConfig};
 pub use one_or_many::OneOrMany;
 pub use overrides::set;
 pub use per_link::PerLink;

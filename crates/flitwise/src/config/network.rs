@@ -8,11 +8,12 @@ use super::parse::pass_up;
 use super::{Chosen, Length, PerLink, Rate, Size, Time};
 use crate::endpoint::QueueOrder;
 use crate::errors::ErrorsConfig;
+use crate::failures::FailureConfig;
 use crate::link::{CreditReturn, Switching};
 use crate::protocol::{ProtocolModel, RetransmissionConfig};
 use crate::routing::RoutingModel;
 use crate::switch::SwitchModel;
-use crate::topology::TopologyModel;
+use crate::topology::{LinkName, TopologyModel};
 use crate::vc::VcPolicyModel;
 
 /// The hardware.
@@ -21,7 +22,8 @@ use crate::vc::VcPolicyModel;
 pub struct NetworkConfig {
     /// Switches, endpoints and the links between them.
     pub topology: Chosen<dyn TopologyModel>,
-    /// How packets choose their path. By default, the topology's minimal routing.
+    /// How packets choose their path. By default, the topology's minimal routing; with failures,
+    /// `shortest_path`.
     pub routing: Option<Chosen<dyn RoutingModel>>,
     /// Which VCs each hop may use.
     #[serde(default = "default_vc_policy")]
@@ -58,6 +60,9 @@ pub struct NetworkConfig {
     /// Packets that links and switches damage or lose.
     #[serde(default)]
     pub errors: ErrorsConfig,
+    /// Links and switches that fail, before the run or during it.
+    #[serde(default)]
+    pub failures: Vec<FailureConfig>,
     /// When packets are sent again.
     #[serde(default)]
     pub retransmission: RetransmissionConfig,
@@ -105,6 +110,20 @@ pub struct LinksConfig {
     /// Whether a link itself sends again what it has damaged or lost. By default only endpoint
     /// links do, and only if the stash retransmits, which cannot cover them.
     pub retry: Option<PerLink<bool>>,
+    /// Links with a rate or a latency of their own.
+    pub overrides: Vec<LinkOverride>,
+}
+
+/// Some links with a rate or a latency of their own, in both directions.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LinkOverride {
+    /// `"SWITCH:PORT"`, `"endpoint NAME"`, or `[SWITCH, SWITCH]` for all links between the two.
+    pub link: LinkName,
+    /// Their rate.
+    pub rate: Option<Rate>,
+    /// Their one-way latency.
+    pub latency: Option<Time>,
 }
 
 /// How a receiver holds back its sender.

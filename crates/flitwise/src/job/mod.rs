@@ -57,6 +57,11 @@ pub trait Job: Send + Sync {
     /// The messages that a rank sends through one of its node's NICs, if any.
     fn source(&self, rank: u32, nic: u32) -> Option<Box<dyn Source>>;
 
+    /// The part of a sending rank's traffic that goes to another, if a formula gives it.
+    fn share(&self, _source: u32, _destination: u32) -> Option<f64> {
+        None
+    }
+
     /// What a rank takes part in.
     fn role(&self, _rank: u32) -> Role {
         Role::BOTH

@@ -39,15 +39,16 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
-    /// Builds every job on the whole `machine`, each after those that it avoids, and returns them
-    /// in the order of their names.
+    /// Builds every job on the `working` nodes of the whole `machine`, each after those that it
+    /// avoids, and returns them in the order of their names.
     pub(crate) fn all(
         configs: &BTreeMap<String, JobConfig>,
         machine: &Machine,
+        working: &[u32],
     ) -> Result<Vec<Self>, ConfigError> {
         let mut placed = BTreeMap::new();
         for name in configs.keys() {
-            place(name, configs, machine, &mut Vec::new(), &mut placed)?;
+            place(name, configs, (machine, working), &mut Vec::new(), &mut placed)?;
         }
         Ok(placed.into_values().collect())
     }
@@ -95,14 +96,14 @@ impl Placed {
 fn place<'a>(
     name: &'a str,
     configs: &'a BTreeMap<String, JobConfig>,
-    machine: &Machine,
+    (machine, working): (&Machine, &[u32]),
     waiting: &mut Vec<&'a str>,
     placed: &mut BTreeMap<&'a str, Placed>,
 ) -> Result<(), ConfigError> {
     if placed.contains_key(name) {
         return Ok(());
     }
-    let (config, mut free) = (&configs[name], Vec::from_iter(0..machine.nodes));
+    let (config, mut free) = (&configs[name], working.to_vec());
     let locate = |error: ConfigError| error.within(name).within("jobs");
     let refuse = |problem, fix| Err(locate(ConfigError::new("placement.avoid", problem, fix)));
     waiting.push(name);
@@ -116,7 +117,7 @@ fn place<'a>(
             let fix = "remove one of them: jobs stay apart if either avoids the other";
             return refuse(format!("this goes in a circle: {circle} avoids {other}"), fix.into());
         }
-        place(other, configs, machine, waiting, placed)?;
+        place(other, configs, (machine, working), waiting, placed)?;
         free.retain(|&node| placed[other.as_str()].rank_on(node).is_none());
     }
     waiting.pop();
@@ -132,6 +133,13 @@ impl Job for Placed {
 
     fn extent(&self) -> Extent {
         self.job.extent()
+    }
+
+    fn share(&self, source: u32, destination: u32) -> Option<f64> {
+        match (self.rank_on(source), self.rank_on(destination)) {
+            (Some(source), Some(destination)) => self.job.share(source, destination),
+            _ => Some(0.0),
+        }
     }
 
     fn source(&self, node: u32, nic: u32) -> Option<Box<dyn Source>> {

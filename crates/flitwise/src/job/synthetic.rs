@@ -104,6 +104,10 @@ impl Job for Synthetic {
         self.pattern.role(rank)
     }
 
+    fn share(&self, source: u32, destination: u32) -> Option<f64> {
+        self.pattern.share(source, destination)
+    }
+
     fn stop(&self) -> Ticks {
         self.stop
     }

@@ -21,8 +21,18 @@ pub(super) struct Times {
 pub(super) struct Classes {
     /// By class. Each kind's own come first, in the order of the kinds.
     pub(super) times: Vec<Times>,
-    /// The ports that are not in their kind's own class.
-    pub(super) of_port: FxHashMap<(u32, Port), LinkClass>,
+    pub(super) of_ports: PortClasses,
+}
+
+/// The class of each port that is not in its kind's own.
+#[derive(Default)]
+pub(super) struct PortClasses(FxHashMap<(u32, Port), LinkClass>);
+
+impl PortClasses {
+    pub(super) fn class(&self, topology: &dyn Topology, switch: u32, port: Port) -> LinkClass {
+        let usual = || LinkClass(topology.peer(switch, port).kind().unwrap_or_default().0.into());
+        self.0.get(&(switch, port)).copied().unwrap_or_else(usual)
+    }
 }
 
 impl Classes {
@@ -58,7 +68,7 @@ impl Classes {
         let key =
             |it: &Times| (it.kind.0, [it.period, it.latency, it.latency_back].map(f64::to_bits));
         let mut known: FxHashMap<_, _> = usual.iter().map(key).zip(0..).collect();
-        let mut classes = Self { times: usual, of_port: FxHashMap::default() };
+        let mut classes = Self { times: usual, of_ports: PortClasses::default() };
         for (port, times) in ports {
             let class: usize = *known.entry(key(&times)).or_insert_with(|| {
                 classes.times.push(times);
@@ -68,7 +78,7 @@ impl Classes {
                 let problem = format!("links differ in more than {} ways", u16::MAX);
                 ConfigError::new("topology", problem, "round their latencies")
             })?;
-            classes.of_port.insert(port, LinkClass(class));
+            classes.of_ports.0.insert(port, LinkClass(class));
         }
         Ok(classes)
     }

@@ -8,15 +8,16 @@ mod vcs;
 
 use std::sync::Arc;
 
+use classes::PortClasses;
 use flitwise_engine::Ticks;
 pub use pace::Pace;
-use rustc_hash::FxHashMap;
 use timing::Timing;
 use vcs::VcPlan;
 
-use crate::config::{Chosen, Config, ConfigError};
+use crate::config::{Config, ConfigError};
 use crate::endpoint::QueueOrder;
 use crate::errors::Errors;
+use crate::failures::Failures;
 use crate::ids::{LinkClass, LinkKind, Port, VcSet};
 use crate::link::{CreditReturn, LinkSpec, Switching};
 use crate::node::Nodes;
@@ -37,7 +38,7 @@ pub struct Network {
     pub links: Vec<LinkSpec>,
     /// The links as they are, by class.
     pub(crate) classes: Vec<LinkSpec>,
-    class_of_port: FxHashMap<(u32, Port), LinkClass>,
+    of_ports: PortClasses,
     /// The wiring.
     pub topology: Arc<dyn Topology>,
     /// The hosts.
@@ -48,6 +49,7 @@ pub struct Network {
     /// The part of an input's buffer above which the data that passes it is marked.
     pub marks_above: Option<f64>,
     pub(crate) errors: Option<Errors>,
+    pub(crate) failures: Failures,
     pub(crate) retransmission: Retransmission,
     pub(crate) router: Router,
     pub(crate) reference_path: Vec<Step>,
@@ -67,16 +69,16 @@ pub struct Network {
 }
 
 impl Network {
-    /// Errors are placed within `network`.
-    pub(crate) fn new(whole: &Config, warnings: &mut Vec<String>) -> Result<Self, ConfigError> {
-        let (config, jobs) = (&whole.network, || whole.jobs.values());
+    /// Fills in the default routing. Errors are placed within `network`.
+    pub(crate) fn new(whole: &mut Config, warnings: &mut Vec<String>) -> Result<Self, ConfigError> {
+        let (config, jobs) = (&mut whole.network, || whole.jobs.values());
         let ordered: Box<[bool]> = jobs().map(|job| job.common.ordered).collect();
         let topology = config.topology.build().map_err(|error| error.within("topology"))?;
         let nodes = Nodes::new(topology.endpoints(), config.node.endpoints)
             .map_err(|e| e.within("node"))?;
         let timing = Timing::new(config, &*topology)?;
         let mut links = timing.typical_links(&*topology);
-        let Timing { units, core, mut classes, class_of_port, rounded } = timing;
+        let Timing { units, core, mut classes, of_ports, rounded } = timing;
         if rounded {
             let tick = 1e3 / units.ticks_per_ns;
             warnings.push(format!(
@@ -84,19 +86,28 @@ impl Network {
             ));
         }
 
-        let routing =
-            config.routing.clone().unwrap_or_else(|| Chosen::of_kind(topology.default_routing()));
+        let failures = Failures::new(&config.failures, &*topology, &units)?;
         let terrain = Terrain {
             topology: &*topology,
+            eras: &failures.eras(&topology),
+            latency: &|switch, port| {
+                classes[usize::from(of_ports.class(&*topology, switch, port).0)].latency
+            },
             units,
             ordinary_queue: config.switch.ordinary_queue(units),
         };
-        let routing = routing.build(&terrain).map_err(|error| error.within("routing"))?;
+        let model = config.routing.get_or_insert_with(|| terrain.default_routing());
+        let routing = model.build(&terrain).map_err(|error| error.within("routing"))?;
+        if !config.failures.is_empty() && !routing.traits().avoids_failures {
+            let problem = format!("`{}` cannot find ways round failures", model.kind());
+            let fix = "use \"shortest_path\" or \"up_down\", or \"valiant\" or \"ugal\" over them";
+            return Err(ConfigError::new("routing", problem, fix));
+        }
         warnings.extend(routing.warning());
         let reference_path = routing.reference_path().to_vec();
 
         let Stack { protocols, errors, retransmission } =
-            Stack::new(config, &*topology, units, &ordered, warnings)?;
+            Stack::new(config, &*topology, units, &ordered, &failures, warnings)?;
         let has_control = protocols.iter().any(|protocol| protocol.sends_packets());
         let has_replies = jobs().any(|job| job.model.has_replies());
         let vcs =
@@ -136,7 +147,7 @@ impl Network {
             trail_layout: TrailLayout::new(links.len()),
             links,
             classes,
-            class_of_port,
+            of_ports,
             topology,
             nodes,
             router: Router {
@@ -150,6 +161,7 @@ impl Network {
             round_trip: Ticks::ZERO,
             marks_above: protocols.iter().filter_map(|it| it.marks_above()).reduce(f64::min),
             errors,
+            failures,
             retransmission,
             protocols,
             acks: config.endpoint.acks,
@@ -176,9 +188,7 @@ impl Network {
 
     /// The class of the link on a wired port.
     pub fn class_at(&self, switch: u32, port: Port) -> LinkClass {
-        let usual =
-            || LinkClass(self.topology.peer(switch, port).kind().unwrap_or_default().0.into());
-        self.class_of_port.get(&(switch, port)).copied().unwrap_or_else(usual)
+        self.of_ports.class(&*self.topology, switch, port)
     }
 
     /// The link on a wired port.

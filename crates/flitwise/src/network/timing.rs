@@ -1,16 +1,17 @@
 //! From rates, latencies and sizes as written to clocks and ticks.
 
-use flitwise_engine::{Clock, Ticks};
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
 
-use super::classes::{Classes, Times};
+use flitwise_engine::{Clock, Ticks};
+
+use super::classes::{Classes, PortClasses, Times};
 use super::timebase::ticks_per_core_cycle;
 use crate::config::{
-    ConfigError, NetworkConfig, PerLink, Rate, SizeUnit, Time, TimeUnit, in_range,
+    ConfigError, LinkOverride, NetworkConfig, PerLink, Rate, SizeUnit, Time, TimeUnit, in_range,
 };
-use crate::ids::{LinkClass, LinkKind, Port, VcSet};
+use crate::ids::{LinkKind, Port, VcSet};
 use crate::link::LinkSpec;
-use crate::topology::{Cable, Topology};
+use crate::topology::{Cable, Directory, Topology};
 use crate::units::Units;
 
 /// Light in fibre, or a signal in copper.
@@ -26,8 +27,7 @@ pub(super) struct Timing {
     pub(super) core: Clock,
     /// By class, still without VCs.
     pub(super) classes: Vec<LinkSpec>,
-    /// The ports that are not in the class with the number of their kind.
-    pub(super) class_of_port: FxHashMap<(u32, Port), LinkClass>,
+    pub(super) of_ports: PortClasses,
     pub(super) rounded: bool,
 }
 
@@ -38,7 +38,7 @@ impl Timing {
         topology: &dyn Topology,
     ) -> Result<Self, ConfigError> {
         let (flit_bytes, packet_flits) = sizes(config)?;
-        let Classes { times, of_port } = classes(config, topology, flit_bytes)?;
+        let Classes { times, of_ports } = classes(config, topology, flit_bytes)?;
         let speedup = in_range("switch.speedup", config.switch.speedup(), 1.0, 16.0)?;
         let core_ns = times.iter().map(|it| it.period).fold(f64::INFINITY, f64::min) / speedup;
         let periods: Vec<_> = times.iter().map(|it| it.period / core_ns).collect();
@@ -77,7 +77,7 @@ impl Timing {
             units: Units { flit_bytes, packet_flits, cycle, ticks_per_ns, latest },
             core: Clock::new(Ticks(core_ticks.into())),
             classes,
-            class_of_port: of_port,
+            of_ports,
             rounded: !exact,
         })
     }
@@ -85,15 +85,15 @@ impl Timing {
     /// By kind: its own clock, the mean latency of its links, and the longest round trip.
     pub(super) fn typical_links(&self, topology: &dyn Topology) -> Vec<LinkSpec> {
         let mut links = self.classes[..topology.link_kinds().len()].to_vec();
-        if self.class_of_port.is_empty() {
+        if self.classes.len() == links.len() {
             return links;
         }
         let mut sums = vec![(Ticks::ZERO, 0); links.len()];
         for switch in 0..topology.switches() {
             for (port, peer) in (0..).map(Port).zip(topology.peers(switch)) {
                 let Some(kind) = peer.kind().map(LinkKind::index) else { continue };
-                let class = self.class_of_port.get(&(switch, port));
-                let actual = &self.classes[class.map_or(kind, |class| class.0.into())];
+                let actual =
+                    &self.classes[usize::from(self.of_ports.class(topology, switch, port).0)];
                 let typical = &mut links[kind];
                 let round_trip =
                     typical.clock.period() * actual.round_trip_flits(Ticks::ZERO).into();
@@ -113,7 +113,7 @@ fn classes(
     topology: &dyn Topology,
     flit_bytes: u32,
 ) -> Result<Classes, ConfigError> {
-    let (kinds, cables) = (topology.link_kinds(), topology.cables());
+    let (kinds, mut cables) = (topology.link_kinds(), topology.cables());
     let periods = match &config.links.rate {
         Some(rates) => periods_ns(rates, kinds, flit_bytes)?,
         None => fastest_cables_ns(topology, &cables, flit_bytes),
@@ -126,12 +126,24 @@ fn classes(
         latency_back: latency,
     };
     let usual = (0..).zip(periods.iter().zip(&latencies)).map(usual).collect();
-    Classes::new(topology, usual, &cables, |Cable { rate, latency }| {
+    let measure = |Cable { rate, latency }: &Cable| {
         let period = rate.as_ref().map(|rate| period_ns(rate, flit_bytes)).transpose();
         let latency = latency.as_ref().map(|time| latency_ns(time, periods[0])).transpose();
-        Ok([period?, latency?])
-    })
-    .map_err(|error| ConfigError { key: "topology".into(), ..error })
+        Ok([period.map_err(|e| e.within("rate"))?, latency.map_err(|e| e.within("latency"))?])
+    };
+    let directory = LazyCell::new(|| Directory::new(topology));
+    for (index, LinkOverride { link, rate, latency }) in config.links.overrides.iter().enumerate() {
+        let locate = |error: ConfigError| error.within(&format!("links.overrides[{index}]"));
+        let cable = Cable { rate: rate.clone(), latency: latency.clone() };
+        if measure(&cable).map_err(locate)? == [None; 2] {
+            let fix = "give the link a `rate` or a `latency`";
+            return Err(locate(ConfigError::new("", "this changes nothing", fix)));
+        }
+        let ends = directory.link_ends(link).map_err(|error| locate(error.within("link")))?;
+        cables.extend(ends.into_iter().map(|end| (end, cable.clone())));
+    }
+    Classes::new(topology, usual, &cables, measure)
+        .map_err(|error| ConfigError { key: "topology".into(), ..error })
 }
 
 /// By kind, the period of the fastest link that has a rate of its own, or else a nanosecond.

@@ -12,6 +12,7 @@ use super::resend::Resend;
 use super::sequence::Sequence;
 use crate::config::{ConfigError, NetworkConfig, Time, in_range};
 use crate::errors::Errors;
+use crate::failures::Failures;
 use crate::topology::Topology;
 use crate::units::Units;
 
@@ -58,11 +59,12 @@ impl Stack {
         topology: &dyn Topology,
         units: Units,
         ordered: &[bool],
+        failures: &Failures,
         warnings: &mut Vec<String>,
     ) -> Result<Self, ConfigError> {
         let (endpoint, in_switch) = (&config.endpoint, config.switch.demands().retransmits);
         let (retry, kinds) = (config.links.retry.as_ref(), topology.link_kinds());
-        let errors = Errors::new(&config.errors, retry, kinds, in_switch)?;
+        let errors = Errors::new(&config.errors, retry, kinds, in_switch, failures.lose_packets())?;
         let is_lossy = errors.as_ref().is_some_and(Errors::reach_endpoints);
         let retransmission = retransmission(config, units, is_lossy)?;
         if is_lossy && !retransmission.is_on {

@@ -2,23 +2,30 @@
 
 mod dimension_order;
 mod dragonfly;
+mod graph;
 mod hops;
+mod minimal;
 mod query;
 mod router;
 mod script;
 mod spread;
+mod terrain;
+mod traits;
+mod ugal;
+mod valiant;
 
-use std::any::Any;
-
+pub use graph::RoutingTable;
 pub use hops::Hops;
 pub use query::Query;
 pub use router::{Route, Router, Sensor};
+#[allow(unused_imports)]
+pub(crate) use script::Script;
 pub use spread::{Choice, Spread};
+pub use terrain::Terrain;
+pub use traits::Traits;
 
 use crate::config::{ConfigError, Family};
 use crate::ids::{LinkKind, Port};
-use crate::topology::Topology;
-use crate::units::Units;
 
 /// The settings of a kind of routing.
 pub trait RoutingModel: Send + Sync {
@@ -28,26 +35,6 @@ pub trait RoutingModel: Send + Sync {
 
 impl Family for dyn RoutingModel {
     const NAME: &'static str = "routing";
-}
-
-/// What a routing is built for.
-pub struct Terrain<'a> {
-    /// The wiring.
-    pub topology: &'a dyn Topology,
-    /// Sizes and times.
-    pub units: Units,
-    /// The queue, in flits, that this kind of switch shows under a heavy but even load.
-    pub ordinary_queue: u32,
-}
-
-impl Terrain<'_> {
-    /// The topology as the type that a routing is made for, which users know as `family`.
-    pub fn expect<T: Topology>(&self, family: &str) -> Result<&T, ConfigError> {
-        (self.topology as &dyn Any).downcast_ref().ok_or_else(|| {
-            let fix = format!("use \"{}\" on this topology", self.topology.default_routing());
-            ConfigError::new("", format!("this routing works only on a {family}"), fix)
-        })
-    }
 }
 
 /// One hop of a reference path.
@@ -82,10 +69,14 @@ pub trait Routing: Send + Sync {
         None
     }
 
-    /// Whether its answers follow from the [`Query`] alone, and every hop that it may ever offer
-    /// is offered when no queue, all queues, or all but one are long. Only then is it analysed.
-    fn is_walkable(&self) -> bool {
+    /// Whether it has a way from the query's switch to an endpoint, in the query's era.
+    fn reaches(&self, _query: &Query, _destination: u32) -> bool {
         true
+    }
+
+    /// What others may rely on.
+    fn traits(&self) -> Traits {
+        Traits::default()
     }
 
     /// How many numbers it keeps in each switch, for protocols to write and it to read.

@@ -3,7 +3,7 @@
 use flitwise_engine::{Seed, Ticks};
 
 use super::script::Script;
-use super::{Candidate, Sensor};
+use super::{Candidate, Routing, Sensor};
 use crate::ids::VcSet;
 use crate::packet::Packet;
 use crate::vc::VcPolicy;
@@ -30,6 +30,8 @@ pub struct Query<'a> {
     /// Present if the sensor tells VCs apart.
     pub(crate) policy: Option<&'a dyn VcPolicy>,
     pub(crate) seed: Seed,
+    /// How far the steps of the routing that is being asked lie along the whole reference path.
+    pub(crate) step_offset: u8,
     /// Identifies the next random draw within the switch.
     pub(crate) draw: u64,
     /// Decides the draws in an analysis.
@@ -56,6 +58,7 @@ impl<'a> Query<'a> {
             sensor,
             policy: None,
             seed,
+            step_offset: 0,
             draw: 0,
             script: None,
         }
@@ -64,6 +67,25 @@ impl<'a> Query<'a> {
     /// The key of the first draw for the packet at the front of an input's `lane`, at `now`.
     pub(crate) fn first_draw(now: Ticks, lane: usize) -> u64 {
         now.0.rotate_left(24) ^ (lane as u64) << 8
+    }
+
+    /// Adds the candidates of another routing, whose steps lie `offset` along the reference path,
+    /// for the packet as that routing should see it.
+    pub(super) fn delegate(
+        &mut self,
+        routing: &dyn Routing,
+        (destination, state, last_step, offset): (u32, u32, Option<u8>, u8),
+        candidates: &mut Vec<Candidate>,
+    ) {
+        let (own, known) = ((self.destination, self.state, self.last_step), candidates.len());
+        (self.destination, self.state, self.last_step) = (destination, state, last_step);
+        self.step_offset += offset;
+        routing.route(self, candidates);
+        self.step_offset -= offset;
+        (self.destination, self.state, self.last_step) = own;
+        candidates[known..]
+            .iter_mut()
+            .for_each(|hop| hop.step = hop.step.map(|step| step + offset));
     }
 
     /// The packet's source endpoint. A routing that asks takes longer to analyse.
@@ -78,7 +100,10 @@ impl<'a> Query<'a> {
     /// The flits that the switch's sensor counts before a hop, on its port or on its VCs.
     #[inline(always)]
     pub fn queue(&mut self, hop: &Candidate) -> u32 {
-        let vcs = self.policy.map_or(VcSet::ALL, |policy| policy.vcs(hop, self.last_step));
+        let vcs = self.policy.map_or(VcSet::ALL, |policy| {
+            let step = hop.step.map(|step| step + self.step_offset);
+            policy.vcs(&Candidate { step, ..*hop }, self.packet.step())
+        });
         self.sensor.queue(hop.port, vcs)
     }
 

@@ -47,6 +47,11 @@ impl Spread {
         self.choice == Choice::Adaptive
     }
 
+    /// Whether endpoints of one switch may be reached by different ways.
+    pub fn is_by_destination(self) -> bool {
+        self.choice == Choice::Destination
+    }
+
     /// Adds those of `count` hops that the packet may take. `share` is a number that follows from
     /// the destination, and that the destinations beyond these hops take evenly.
     #[inline(always)]
@@ -57,16 +62,41 @@ impl Spread {
         hop: impl Fn(u32) -> Candidate,
         candidates: &mut Vec<Candidate>,
     ) {
-        let chosen = match self.choice {
-            Choice::Destination => share % count,
-            Choice::FlowHash => query.hashed(count, self.flows),
-            Choice::Spray => query.random(count),
-            Choice::Adaptive if count == 1 => 0,
-            Choice::Adaptive => {
+        match self.pick(query, count, share) {
+            Some(chosen) => candidates.push(hop(chosen)),
+            None => {
                 let weighed = |hop: Candidate| Candidate { weight: query.queue(&hop), ..hop };
-                return candidates.extend((0..count).map(hop).map(weighed));
+                candidates.extend((0..count).map(hop).map(weighed));
             }
-        };
-        candidates.push(hop(chosen));
+        }
+    }
+
+    /// The same for hops that have been added already, from the place `first` on.
+    pub(super) fn narrow(
+        self,
+        query: &mut Query,
+        share: u32,
+        candidates: &mut Vec<Candidate>,
+        first: usize,
+    ) {
+        let hops = &mut candidates[first..];
+        match self.pick(query, hops.len() as u32, share) {
+            Some(chosen) => {
+                hops[0] = hops[chosen as usize];
+                candidates.truncate(first + 1);
+            }
+            None => hops.iter_mut().for_each(|hop| hop.weight = query.queue(hop)),
+        }
+    }
+
+    /// None if queues decide.
+    #[inline(always)]
+    fn pick(self, query: &mut Query, count: u32, share: u32) -> Option<u32> {
+        match self.choice {
+            Choice::Destination => Some(share % count),
+            Choice::FlowHash => Some(query.hashed(count, self.flows)),
+            Choice::Spray => Some(query.random(count)),
+            Choice::Adaptive => (count == 1).then_some(0),
+        }
     }
 }

@@ -8,8 +8,8 @@ use flitwise_engine::{Seed, Ticks, Violation};
 
 use super::timetable::Timetable;
 use super::{Monitor, Simulation};
-use crate::analysis::{ZeroLoad, memory};
-use crate::config::{Chosen, Config, ConfigError, RunConfig, in_range};
+use crate::analysis::{Reach, ZeroLoad, memory};
+use crate::config::{Config, ConfigError, RunConfig, in_range};
 use crate::ids::LinkKind;
 use crate::job::{Extent, Job, Machine, Placed, Scope};
 use crate::link::LinkSpec;
@@ -49,17 +49,17 @@ impl Plan {
     /// Checks a config and reads the files that it names.
     pub fn new(mut config: Config) -> Result<Self, ConfigError> {
         let mut warnings = Vec::new();
-        let mut network = Network::new(&config, &mut warnings).map_err(|e| e.within("network"))?;
+        let mut network =
+            Network::new(&mut config, &mut warnings).map_err(|e| e.within("network"))?;
         let design =
             config.network.switch.design(&network).map_err(|e| e.within("network.switch"))?;
         warnings.extend(design.warnings());
         warnings.extend(short_buffers(&network, &*design));
-        config
-            .network
-            .routing
-            .get_or_insert_with(|| Chosen::of_kind(network.topology.default_routing()));
 
-        let jobs = jobs(&config, &network)?;
+        let reach = Reach::at(&network, Ticks::ZERO);
+        let jobs = jobs(&config, &network, &reach.working_nodes()?)?;
+        let placements = config.jobs.keys().zip(jobs.iter().map(|job| &*job.scope.nodes));
+        warnings.extend(reach.check(placements)?);
         let zero_load = ZeroLoad::extremes(&network, &*design);
         network.round_trip = zero_load[1].ticks * 2;
         let threads = match config.run.threads {
@@ -211,7 +211,7 @@ impl Plan {
     }
 }
 
-fn jobs(config: &Config, network: &Network) -> Result<Vec<Placed>, ConfigError> {
+fn jobs(config: &Config, network: &Network, working: &[u32]) -> Result<Vec<Placed>, ConfigError> {
     if !(1..=MAX_JOBS).contains(&config.jobs.len()) {
         let fix = format!(
             "give from 1 to {MAX_JOBS}, such as [jobs.main] with kind = \"synthetic\" and load = 0.1"
@@ -222,7 +222,11 @@ fn jobs(config: &Config, network: &Network) -> Result<Vec<Placed>, ConfigError> 
     let group_nodes =
         network.topology.group_endpoints().filter(|size| size % nics == 0).map(|size| size / nics);
     let seed = Seed(config.seed).named("job");
-    Placed::all(&config.jobs, &Machine { nodes, nics, group_nodes, units: network.units, seed })
+    Placed::all(
+        &config.jobs,
+        &Machine { nodes, nics, group_nodes, units: network.units, seed },
+        working,
+    )
 }
 
 fn longest_messages(jobs: &[Placed], network: &Network) -> Vec<Ticks> {

@@ -70,6 +70,7 @@ impl Cycle<'_> {
     ) -> Option<(Route, bool)> {
         let mut query = Query {
             draw: Query::first_draw(self.now, lane),
+            era: self.network.failures.era(self.now),
             ..Query::new((self.chassis.id, self.chassis.seed), packet, &self.chassis.notes, sensor)
         };
         let chosen = self.network.router.choose(&mut query, self.candidates)?;

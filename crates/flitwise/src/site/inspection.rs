@@ -36,6 +36,9 @@ impl Cycle<'_> {
         buffer: InputBuffer<impl Iterator<Item = Queue>>,
     ) -> bool {
         let port = buffer.port;
+        if self.has_failed(port, store[head].first.saturating_sub(buffer.lag)) {
+            store.header(head).flags.insert(Flags::LOST);
+        }
         if let Some(part) = self.network.marks_above
             && store.header(head).is_data()
             && self.fuller_than(part, store, buffer) <= self.now
@@ -52,6 +55,12 @@ impl Cycle<'_> {
             self.tally.count_drop(packet, self.now);
         }
         fate == Fate::Pass
+    }
+
+    #[inline(always)]
+    fn has_failed(&self, port: Port, time: Ticks) -> bool {
+        self.network.errors.as_ref().is_some_and(|errors| errors.has_outages)
+            && self.network.failures.is_down((self.chassis.id, port), time)
     }
 
     /// Now, if an input holds more than this `part` of its buffer; or else a later time before
@@ -85,6 +94,9 @@ impl Cycle<'_> {
     /// at `time`. Returns how much later it leaves, as the link is busy with its retries.
     #[inline(never)]
     pub fn expose(&mut self, packet: &mut Packet, port: Port, time: Ticks) -> Ticks {
+        if self.has_failed(port, time) {
+            packet.flags.insert(Flags::LOST);
+        }
         let (Some(errors), Some(random)) = (&self.network.errors, &mut self.chassis.random) else {
             return Ticks::ZERO;
         };

@@ -3,6 +3,7 @@
 mod distances;
 mod dragonfly;
 mod grid;
+mod names;
 mod wiring;
 
 use std::any::Any;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 pub use distances::UNREACHED;
 pub use dragonfly::{Dragonfly, Place};
 pub use grid::Grid;
+pub use names::{Directory, LinkName, Name};
 pub use wiring::Wiring;
 
 use crate::config::{ConfigError, Family, Rate, Time};
@@ -133,6 +135,15 @@ impl dyn Topology {
     /// What configs and messages call the link on a switch's port.
     pub fn link_name(&self, (switch, port): (u32, Port)) -> String {
         format!("{}:{}", self.switch_name(switch), port.0)
+    }
+
+    /// The ports at the ends of a port's link: none, the port alone, or it and another.
+    pub(crate) fn link_ends(&self, near: (u32, Port)) -> Vec<(u32, Port)> {
+        match self.peer(near.0, near.1) {
+            Peer::Unwired => Vec::new(),
+            Peer::Endpoint(_) => vec![near],
+            Peer::Switch { switch, port, .. } => vec![near, (switch, port)],
+        }
     }
 
     /// Whether the far end of a port names that port in return.

@@ -31,6 +31,11 @@ pub trait Pattern: Send + Sync {
     /// The rank that gets the next message of `source`.
     fn destination(&self, source: u32, random: &mut Stream) -> u32;
 
+    /// The part of a sending rank's traffic that goes to another, if a formula gives it.
+    fn share(&self, _source: u32, _destination: u32) -> Option<f64> {
+        None
+    }
+
     /// What a rank takes part in. One that does not send is never a `source`.
     fn role(&self, _rank: u32) -> Role {
         Role::BOTH

@@ -43,6 +43,11 @@ impl Pattern for Uniform {
         }
         other_rank(source, self.ranks, random)
     }
+
+    fn share(&self, source: u32, destination: u32) -> Option<f64> {
+        let choices = f64::from(self.ranks - u32::from(!self.include_self));
+        Some(f64::from(self.include_self || source != destination) / choices)
+    }
 }
 
 /// Any of `ranks` but the `source`.

@@ -1,26 +1,16 @@
 //! Minimal routing on the dragonfly.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{G, L, Paths};
+use super::{G, L, Paths, TRAITS};
 use crate::config::ConfigError;
-use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain};
+use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
 
-/// On a dragonfly: at most a local, a global and a local hop.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Settings {}
+pub(in crate::routing) struct Minimal(Paths);
 
-crate::register!(dyn RoutingModel, "minimal", Settings);
-
-impl RoutingModel for Settings {
-    fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        Ok(Box::new(Minimal(Paths::new(terrain, &[L, G, L])?)))
+impl Minimal {
+    pub(in crate::routing) fn new(terrain: &Terrain) -> Result<Self, ConfigError> {
+        Paths::new(terrain, &[L, G, L]).map(Self)
     }
 }
-
-struct Minimal(Paths);
 
 impl Routing for Minimal {
     fn reference_path(&self) -> &[Step] {
@@ -29,5 +19,9 @@ impl Routing for Minimal {
 
     fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
         candidates.push(self.0.minimal(query, self.0.trip(query)));
+    }
+
+    fn traits(&self) -> Traits {
+        Traits { has_small_state: true, ..TRAITS }
     }
 }

@@ -5,8 +5,12 @@ mod par;
 mod ugal;
 mod valiant;
 
-use super::{Candidate, Hops, Query, Step, Terrain};
-use crate::config::{ConfigError, Size};
+pub(super) use minimal::Minimal;
+pub(super) use ugal::Ugal;
+pub(super) use valiant::Valiant;
+
+use super::{Candidate, Hops, Query, Step, Terrain, Traits};
+use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
 use crate::topology::{Dragonfly, Place, Topology};
 
@@ -15,6 +19,12 @@ const G: LinkKind = Dragonfly::GLOBAL;
 const WITHIN_GROUP: Hops = Hops::of(&[L]);
 const FROM_GATEWAY: Hops = Hops::of(&[G, L]);
 const BETWEEN_GROUPS: Hops = Hops::of(&[L, G, L]);
+const TRAITS: Traits = Traits {
+    is_walkable: true,
+    goes_by_switch: true,
+    has_small_state: false,
+    avoids_failures: false,
+};
 
 /// Minimal paths between switches, as steps of a reference path.
 struct Paths {
@@ -114,12 +124,6 @@ struct DetourRule {
 }
 
 impl DetourRule {
-    fn new(threshold: Option<&Size>, terrain: &Terrain) -> Result<Self, ConfigError> {
-        let flits = threshold.map(|size| terrain.units.buffer_flits(size)).transpose();
-        let threshold = flits.map_err(|error| error.within("threshold"))?;
-        Ok(Self { threshold: threshold.unwrap_or(terrain.ordinary_queue) })
-    }
-
     /// Weighs the minimal hop against a detour, which is drawn only if it could win.
     #[inline(always)]
     fn weigh(

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BETWEEN_GROUPS, DetourRule, G, L, Paths, WITHIN_GROUP};
+use super::{BETWEEN_GROUPS, DetourRule, G, L, Paths, TRAITS, WITHIN_GROUP};
 use crate::config::{ConfigError, Size};
 use crate::ids::Port;
-use crate::routing::{Candidate, Hops, Query, Routing, RoutingModel, Step, Terrain};
+use crate::routing::{Candidate, Hops, Query, Routing, RoutingModel, Step, Terrain, Traits};
 
 /// On a dragonfly (PAR6/2): the first two switches may each divert a packet through another
 /// group, and each later group may add one local detour.
@@ -22,7 +22,7 @@ crate::register!(dyn RoutingModel, "par", Settings);
 
 impl RoutingModel for Settings {
     fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        let rule = DetourRule::new(self.threshold.as_ref(), terrain)?;
+        let rule = DetourRule { threshold: terrain.threshold(self.threshold.as_ref())? };
         Ok(Box::new(Par { paths: Paths::new(terrain, &[L, L, G, L, L, G, L, L])?, rule }))
     }
 }
@@ -94,5 +94,9 @@ impl Routing for Par {
 
     fn is_adaptive(&self) -> bool {
         true
+    }
+
+    fn traits(&self) -> Traits {
+        TRAITS
     }
 }

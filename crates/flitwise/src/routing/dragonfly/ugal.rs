@@ -1,34 +1,18 @@
-//! Universal globally adaptive load-balanced routing with local information (UGAL-L).
+//! UGAL on the dragonfly.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use super::{DetourRule, TRAITS, Valiant};
+use crate::config::ConfigError;
+use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
 
-use super::DetourRule;
-use super::valiant::Valiant;
-use crate::config::{ConfigError, Size};
-use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain};
-
-/// On a dragonfly: the first switch chooses between the minimal path and one of Valiant's.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    /// Detour if the minimal port's queue exceeds twice the detour's by more than this.
-    /// The default depends on the switch.
-    threshold: Option<Size>,
-}
-
-crate::register!(dyn RoutingModel, "ugal", Settings);
-
-impl RoutingModel for Settings {
-    fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        let rule = DetourRule::new(self.threshold.as_ref(), terrain)?;
-        Ok(Box::new(Ugal { valiant: Valiant::new(terrain)?, rule }))
-    }
-}
-
-struct Ugal {
+pub(in crate::routing) struct Ugal {
     valiant: Valiant,
     rule: DetourRule,
+}
+
+impl Ugal {
+    pub(in crate::routing) fn new(terrain: &Terrain, threshold: u32) -> Result<Self, ConfigError> {
+        Ok(Self { valiant: Valiant::new(terrain)?, rule: DetourRule { threshold } })
+    }
 }
 
 impl Routing for Ugal {
@@ -47,5 +31,9 @@ impl Routing for Ugal {
 
     fn is_adaptive(&self) -> bool {
         true
+    }
+
+    fn traits(&self) -> Traits {
+        TRAITS
     }
 }

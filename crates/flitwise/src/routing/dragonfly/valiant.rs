@@ -1,34 +1,17 @@
 //! Valiant's randomised routing on the dragonfly.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{BETWEEN_GROUPS, G, L, Paths, Trip, WITHIN_GROUP};
+use super::{BETWEEN_GROUPS, G, L, Paths, TRAITS, Trip, WITHIN_GROUP};
 use crate::config::ConfigError;
-use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain};
+use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
 use crate::topology::Topology;
 
-/// On a dragonfly: minimally to a random switch, then minimally to the destination. That switch
-/// is outside the source's group, unless the destination is inside it.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Settings {}
-
-crate::register!(dyn RoutingModel, "valiant", Settings);
-
-impl RoutingModel for Settings {
-    fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        Ok(Box::new(Valiant::new(terrain)?))
-    }
-}
-
 /// A packet's state is one more than its waypoint, or zero once it has none ahead.
-pub(super) struct Valiant {
+pub(in crate::routing) struct Valiant {
     pub(super) paths: Paths,
 }
 
 impl Valiant {
-    pub(super) fn new(terrain: &Terrain) -> Result<Self, ConfigError> {
+    pub(in crate::routing) fn new(terrain: &Terrain) -> Result<Self, ConfigError> {
         Ok(Self { paths: Paths::new(terrain, &[L, G, L, L, G, L])? })
     }
 
@@ -71,5 +54,9 @@ impl Routing for Valiant {
             None => self.start(query, trip),
             Some(_) => self.follow(query, trip, query.state),
         });
+    }
+
+    fn traits(&self) -> Traits {
+        TRAITS
     }
 }

@@ -1,0 +1,79 @@
+//! Shortest paths on any graph, in layers of VCs.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Forwarding, Layered, Rules, tables};
+use crate::config::{ConfigError, in_range};
+use crate::routing::{Choice, Routing, RoutingModel, Spread, Terrain};
+
+/// More layers than this are not spent by default just for more paths.
+const GENEROUS_LAYERS: u16 = 4;
+/// With six kinds of link between switches, steps still fit in a byte.
+const MOST_LAYERS: u16 = 42;
+
+/// On any topology: shortest paths, with as many layers of VCs as keep them free of deadlock. It
+/// finds ways round failures.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Settings {
+    /// How a packet chooses among the links that lie on a shortest path.
+    choice: Choice,
+    /// With `flow_hash`, the flows of each pair of endpoints. By default one.
+    flows: Option<u32>,
+    /// What makes a path short.
+    metric: Metric,
+    /// Classes of VCs. Fewer rule out some shortest paths. By default enough for all of them, but
+    /// no more than 4 unless some pair needs more.
+    layers: Option<u16>,
+    /// Whether VCs are used to avoid deadlock. If not, every hop may use every VC.
+    deadlock_free: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Metric {
+    /// Few links.
+    Hops,
+    /// A low sum of their latencies.
+    Latency,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (choice, metric) = (Choice::Destination, Metric::Hops);
+        Self { choice, flows: None, metric, layers: None, deadlock_free: true }
+    }
+}
+
+crate::register!(dyn RoutingModel, "shortest_path", Settings);
+
+impl RoutingModel for Settings {
+    fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
+        let spread = Spread::new(self.choice, self.flows)?;
+        if self.layers.is_some() && !self.deadlock_free {
+            let problem =
+                "without `deadlock_free` there are no layers, so this key would be ignored";
+            return Err(ConfigError::new("layers", problem, "remove one of the two"));
+        }
+        let counts_latency = self.metric == Metric::Latency;
+        let rules = Rules { may_turn: true, has_order: self.deadlock_free, counts_latency };
+        let layers_for = |tables: &[Forwarding], paths: usize| {
+            tables.iter().map(|table| table.turns[paths] + 1).max().unwrap_or(1)
+        };
+        let tables = tables(terrain, rules, |tables| layers_for(tables, 0) == 1)?;
+        let fewest = layers_for(&tables, 0);
+        let layers = self.layers.unwrap_or(layers_for(&tables, 1).min(GENEROUS_LAYERS).max(fewest));
+        if layers < fewest || fewest > MOST_LAYERS {
+            let problem =
+                format!("shortest paths need {fewest} layers of VCs to be free of deadlock");
+            let fix =
+                format!("allow that many, up to {MOST_LAYERS}, or use the routing \"up_down\"");
+            return Err(ConfigError::new("layers", problem, fix));
+        }
+        let layers = in_range("layers", layers, 1, MOST_LAYERS)? as u8;
+        let warning = "shortest paths without layers of VCs can deadlock: `flitwise check` tells";
+        let warning = (!self.deadlock_free).then(|| warning.into());
+        Ok(Box::new(Layered { warning, ..Layered::new(terrain, tables, layers, spread) }))
+    }
+}

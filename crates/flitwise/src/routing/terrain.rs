@@ -1,0 +1,67 @@
+//! What a routing is built for.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use flitwise_engine::Ticks;
+
+use super::{Routing, RoutingModel};
+use crate::config::{Chosen, ConfigError, Size};
+use crate::ids::Port;
+use crate::topology::Topology;
+use crate::units::Units;
+
+/// What a routing is built for.
+pub struct Terrain<'a> {
+    /// The wiring.
+    pub topology: &'a dyn Topology,
+    /// The wiring as switches know it in each [era](super::Query::era): first whole, then without
+    /// the links that have failed.
+    pub eras: &'a [Arc<dyn Topology>],
+    /// The latency of the link on a switch's wired port.
+    pub latency: &'a dyn Fn(u32, Port) -> Ticks,
+    /// Sizes and times.
+    pub units: Units,
+    /// The queue, in flits, that this kind of switch shows under a heavy but even load.
+    pub ordinary_queue: u32,
+}
+
+impl Terrain<'_> {
+    /// The topology as the type that a routing is made for, which users know as `family`.
+    pub fn expect<T: Topology>(&self, family: &str) -> Result<&T, ConfigError> {
+        (self.topology as &dyn Any).downcast_ref().ok_or_else(|| {
+            let fix = format!("use \"{}\" on this topology", self.topology.default_routing());
+            ConfigError::new("", format!("this routing works only on a {family}"), fix)
+        })
+    }
+
+    /// The minimal routing that suits it.
+    pub(crate) fn default_routing(&self) -> Chosen<dyn RoutingModel> {
+        let has_failures = self.eras.len() > 1;
+        Chosen::of_kind(if has_failures {
+            "shortest_path"
+        } else {
+            self.topology.default_routing()
+        })
+    }
+
+    /// The flits of an adaptive routing's setting `threshold`.
+    pub fn threshold(&self, setting: Option<&Size>) -> Result<u32, ConfigError> {
+        let flits = setting.map(|size| self.units.buffer_flits(size)).transpose();
+        Ok(flits.map_err(|error| error.within("threshold"))?.unwrap_or(self.ordinary_queue))
+    }
+
+    /// Whether the dragonfly's own routings serve it.
+    pub(super) fn is_whole_dragonfly(&self) -> bool {
+        self.eras.len() == 1 && (self.topology as &dyn Any).is::<crate::topology::Dragonfly>()
+    }
+
+    /// The routing that the setting `over` of a two-phase routing chooses.
+    pub(super) fn base(
+        &self,
+        over: Option<&Chosen<dyn RoutingModel>>,
+    ) -> Result<Box<dyn Routing>, ConfigError> {
+        let model = over.cloned().unwrap_or_else(|| self.default_routing());
+        model.build(self).map_err(|error| error.within("over"))
+    }
+}

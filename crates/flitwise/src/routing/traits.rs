@@ -1,0 +1,27 @@
+//! What others may rely on in a routing.
+
+/// What analysis, and routings that wrap it, may rely on in a routing.
+#[derive(Clone, Copy, Debug)]
+pub struct Traits {
+    /// Its answers follow from the [`Query`](super::Query) alone, and every hop that it may ever
+    /// offer is offered when no queue, all queues, or all but one are long. Only then is it
+    /// analysed. True by default.
+    pub is_walkable: bool,
+    /// Until the last hop it treats the endpoints of a switch alike, which makes analysis quicker.
+    pub goes_by_switch: bool,
+    /// It leaves numbers below 256 in packets, as `valiant` and `ugal` need. True by default.
+    pub has_small_state: bool,
+    /// It keeps to the links of the query's era, and so may be used with failures.
+    pub avoids_failures: bool,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        Self {
+            is_walkable: true,
+            goes_by_switch: false,
+            has_small_state: true,
+            avoids_failures: false,
+        }
+    }
+}
