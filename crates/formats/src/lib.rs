@@ -1,7 +1,8 @@
 //! Readers of the files that users bring, and the writer of tables.
 //!
 //! [`load`] turns a config, whatever its format, into a checked [`flitwise::Plan`]. Linking
-//! this crate also registers the jobs that are read from files, `matrix` and `trace`.
+//! this crate also registers the models that are read from files: the jobs `matrix` and `trace`, and
+//! the topologies `file` and `graph`.
 //!
 //! ```
 //! use flitwise_formats::{Source, load, parse_override};
@@ -17,6 +18,7 @@
 //! ```
 
 mod booksim;
+mod graph;
 mod job;
 mod json;
 mod load;

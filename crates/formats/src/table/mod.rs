@@ -33,10 +33,16 @@ impl Table {
         interpret: impl FnOnce(&Self) -> Result<T, ConfigError>,
     ) -> Result<T, ConfigError> {
         let text = text::read(path, FILE_LIMIT_MIB).map_err(|error| error.within("path"))?;
-        Self::new(text).and_then(|table| interpret(&table)).map_err(|e| e.in_file(path.display()))
+        let table = Self::new(text, Self::fit_for_numbers);
+        table.and_then(|table| interpret(&table)).map_err(|error| error.in_file(path.display()))
     }
 
-    fn new(text: String) -> Result<Self, ConfigError> {
+    /// A table whose rows begin with two names.
+    pub fn of_names(text: String) -> Result<Self, ConfigError> {
+        Self::new(text, Self::fit_for_names)
+    }
+
+    fn new(text: String, fit: fn(&Self) -> (usize, usize)) -> Result<Self, ConfigError> {
         if text.contains('\0') {
             let fix = "save it as CSV or tab-separated text in UTF-8, uncompressed";
             return Err(ConfigError::new("", "this is not a text file", fix));
@@ -49,7 +55,7 @@ impl Table {
         // Of equals, the last is taken.
         let best = SEPARATORS.into_iter().rev().max_by_key(|&separator| {
             table.separator = separator;
-            table.fit()
+            fit(&table)
         });
         table.separator = best.expect("there are separators");
         Ok(table)
@@ -57,10 +63,23 @@ impl Table {
 
     /// How well the separator suits: the rows that it splits into numbers, and failing any,
     /// whether it splits a row at all.
-    fn fit(&self) -> (usize, bool) {
-        let rows = || self.rows().take(LEADING_ROWS).map_while(Result::ok);
+    fn fit_for_numbers(&self) -> (usize, usize) {
+        let rows = || self.leading_rows();
         let has_numbers = |row: &Row| row.cells().filter(|cell| number::is_bare(cell)).count() > 1;
-        (rows().filter(has_numbers).count(), rows().any(|row| row.width() > 1))
+        (rows().filter(has_numbers).count(), rows().any(|row| row.width() > 1).into())
+    }
+
+    /// How well the separator suits: the rows that it splits into plain names, and failing any,
+    /// those that it splits at all.
+    fn fit_for_names(&self) -> (usize, usize) {
+        let rows = || self.leading_rows().filter(|row| row.width() > 1 && !row.is_comment());
+        let is_plain = |cell: &str| !cell.contains(['\t', ';', ',', '{']);
+        (rows().filter(|row| row.cells().take(2).all(is_plain)).count(), rows().count())
+    }
+
+    /// The first rows, as far as they are sound.
+    pub fn leading_rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.rows().take(LEADING_ROWS).map_while(Result::ok)
     }
 
     /// The rows that are not blank.
@@ -71,6 +90,11 @@ impl Table {
         let rows = records.map(|record| Row::new(self, record.expect("text splits into text")));
         rows.filter(|row| row.as_ref().map_or(true, |row| row.width() > 0))
     }
+}
+
+/// What counts of a heading: its letters and digits, in lower case. So `Time (ns)` is `time_ns`.
+pub fn letters(heading: &str) -> String {
+    heading.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// One row, without the empty cells at its end.

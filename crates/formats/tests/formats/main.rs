@@ -3,6 +3,7 @@
 mod agreement;
 mod booksim;
 mod configs;
+mod graphs;
 mod matrix;
 mod message_list;
 mod support;
