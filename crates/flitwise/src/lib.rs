@@ -45,7 +45,10 @@ pub mod train;
 pub mod units;
 pub mod vc;
 
-pub use analysis::{Deadlock, Findings, IdleBuffer, IdlePorts, StashLimit, ZeroLoad};
+pub use analysis::{
+    Deadlock, DeadlockAnalysis, Findings, IdleBuffer, IdlePorts, RouteAnalysis, StashLimit,
+    ThroughputBound, Verdict, ZeroLoad,
+};
 pub use config::{Config, ConfigError};
 pub use diagnosis::{
     CongestionTree, Diagnosis, LatencySplit, Limit, Resource, Stalls, Utilisation,

@@ -1,9 +1,7 @@
 //! Naming the buffers that block each other.
 
-use std::collections::BTreeSet;
-
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
+use petgraph::algo::{astar, kosaraju_scc};
+use petgraph::graphmap::{DiGraphMap, NodeTrait};
 use serde::Serialize;
 
 use crate::ids::{Port, Vc};
@@ -38,24 +36,21 @@ impl Deadlock {
                 }
             }
         }
-        let knots =
-            kosaraju_scc(&graph).into_iter().filter(|knot| knot.len() > 1).map(BTreeSet::from_iter);
-        let Some(knot) = knots.min() else { return Vec::new() };
-
-        let mut walk: Vec<Buffer> = knot.first().copied().into_iter().collect();
-        let start = loop {
-            let onwards =
-                graph.neighbors(walk[walk.len() - 1]).filter(|buffer| knot.contains(buffer));
-            let next = onwards.min().expect("every buffer in a knot waits for another");
-            match walk.iter().position(|&buffer| buffer == next) {
-                Some(start) => break start,
-                None => walk.push(next),
-            }
-        };
-        let name = |&(switch, port, vc): &Buffer| {
-            let link = network.link(network.topology.peer(switch, port).kind().unwrap_or_default());
-            format!("switch {switch}, {} port {}, VC {}", link.name, port.0, vc.0)
-        };
-        walk[start..].iter().map(name).collect()
+        find_cycle(&graph).into_iter().map(|buffer| buffer_name(network, buffer)).collect()
     }
+}
+
+/// A shortest cycle through the lowest node that lies on any; or nothing.
+pub(super) fn find_cycle<N: NodeTrait>(graph: &DiGraphMap<N, ()>) -> Vec<N> {
+    let is_knot = |part: &Vec<N>| part.len() > 1 || graph.contains_edge(part[0], part[0]);
+    let Some(start) = kosaraju_scc(graph).into_iter().filter(is_knot).flatten().min() else {
+        return Vec::new();
+    };
+    let way_back = astar(graph, start, |node| graph.contains_edge(node, start), |_| 1, |_| 0);
+    way_back.expect("a node in a knot lies on a cycle").1
+}
+
+pub(super) fn buffer_name(network: &Network, (switch, port, vc): Buffer) -> String {
+    let (topology, link) = (&network.topology, network.link_at(switch, port));
+    format!("switch {}, {} port {}, VC {}", topology.switch_name(switch), link.name, port.0, vc.0)
 }

@@ -1,17 +1,23 @@
 //! What can be said of a network without running it, or once it has stopped.
 
+mod channel_loads;
 mod deadlock;
+mod dependencies;
 mod findings;
 mod idle_buffer;
 pub(crate) mod memory;
 mod reach;
+mod routes;
 mod stash_limit;
+mod walk;
 mod zero_load;
 
+pub use channel_loads::ThroughputBound;
 pub use deadlock::Deadlock;
 pub use findings::Findings;
 pub use idle_buffer::{IdleBuffer, IdlePorts};
 pub(crate) use reach::Reach;
+pub use routes::{DeadlockAnalysis, RouteAnalysis, Verdict};
 pub use stash_limit::StashLimit;
 pub use zero_load::ZeroLoad;
 

@@ -86,13 +86,15 @@ impl<'a> Links<'a> {
     }
 
     pub(crate) fn name(self, ends: Ends) -> String {
-        let (kind, endpoint) = (self.network.link(ends.kind).name, ends.endpoint.unwrap_or(0));
+        let (topology, kind) = (&self.network.topology, self.network.link(ends.kind).name);
+        let endpoint = || topology.endpoint_name(ends.endpoint.unwrap_or(0));
         match (ends.from, ends.to) {
             (Some((from, Port(port))), Some((to, _))) => {
+                let [from, to] = [from, to].map(|switch| topology.switch_name(switch));
                 format!("the {kind} link from switch {from} (port {port}) to switch {to}")
             }
-            (None, _) => format!("the link out of endpoint {endpoint}"),
-            (_, None) => format!("the link into endpoint {endpoint}"),
+            (None, _) => format!("the link out of endpoint {}", endpoint()),
+            (_, None) => format!("the link into endpoint {}", endpoint()),
         }
     }
 }

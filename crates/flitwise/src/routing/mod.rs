@@ -18,7 +18,6 @@ pub use graph::RoutingTable;
 pub use hops::Hops;
 pub use query::Query;
 pub use router::{Route, Router, Sensor};
-#[allow(unused_imports)]
 pub(crate) use script::Script;
 pub use spread::{Choice, Spread};
 pub use terrain::Terrain;

@@ -20,4 +20,39 @@ impl Script {
         self.replayed += 1;
         self.draws[self.replayed - 1].0
     }
+
+    /// The chance of the outcome that has just been run.
+    pub(crate) fn chance(&self) -> f64 {
+        self.draws.iter().map(|&(_, bound)| f64::from(bound)).product::<f64>().recip()
+    }
+
+    /// Moves on to the next outcome. After the last it returns false, and is ready to start anew.
+    pub(crate) fn advance(&mut self) -> bool {
+        self.replayed = 0;
+        while let Some((value, bound)) = self.draws.pop() {
+            if value + 1 < bound {
+                self.draws.push((value + 1, bound));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dependent_draws_are_each_run_once() {
+        let (mut script, mut outcomes) = (Script::default(), Vec::new());
+        loop {
+            let first = script.draw(2);
+            outcomes.push((first, (first == 1).then(|| script.draw(2)), script.chance()));
+            if !script.advance() {
+                break;
+            }
+        }
+        assert_eq!(outcomes, [(0, None, 0.5), (1, Some(0), 0.25), (1, Some(1), 0.25)]);
+    }
 }

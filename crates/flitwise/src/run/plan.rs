@@ -133,6 +133,11 @@ impl Plan {
         self.config.jobs.keys().map(String::as_str)
     }
 
+    pub(crate) fn endless_jobs(&self) -> impl Iterator<Item = (&str, &dyn Job)> {
+        let jobs = self.job_names().zip(self.jobs.iter().map(Box::as_ref));
+        jobs.filter(|(_, job)| job.extent().load().is_some())
+    }
+
     /// The load of an endless job, on each endpoint that sends.
     pub(super) fn offered(&self, job: usize) -> Option<f64> {
         self.jobs[job].extent().load()

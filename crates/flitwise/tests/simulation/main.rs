@@ -1,9 +1,11 @@
 //! Whole simulations, through the public interface.
 
+mod analysis;
 mod congestion;
 mod deadlock;
 mod determinism;
 mod diagnosis;
+mod failures;
 mod graphs;
 mod jobs;
 mod measurements;

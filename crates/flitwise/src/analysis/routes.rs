@@ -1,0 +1,146 @@
+//! What follows from walking the routing: whether it can deadlock, and what it can carry.
+
+use std::collections::BTreeMap;
+
+use flitwise_engine::Seed;
+use serde::Serialize;
+
+use super::channel_loads::{ChannelLoads, ThroughputBound, forward_order};
+use super::dependencies::Dependencies;
+use super::walk::{Halt, Walk};
+use crate::network::Network;
+use crate::run::Plan;
+
+/// Questions to the routing and its answers, together. They take a few seconds.
+const MOST_WORK: u64 = 100_000_000;
+/// What is spent on looking for a cycle in a part of a network that is too large, and the most
+/// that one destination may take, which bounds the memory.
+const SAMPLED_WORK: u64 = MOST_WORK / 16;
+
+/// The findings that take more than a moment.
+#[derive(Clone, Debug, Serialize)]
+pub struct RouteAnalysis {
+    /// Whether packets can block each other for good.
+    pub deadlock: DeadlockAnalysis,
+    /// By endless job. None if the routing is adaptive, or the network too large.
+    pub throughput_bound: Option<BTreeMap<String, ThroughputBound>>,
+}
+
+/// Whether the routing, with its VCs and buffers, can deadlock.
+#[derive(Clone, Debug, Serialize)]
+pub struct DeadlockAnalysis {
+    /// The answer.
+    pub verdict: Verdict,
+    /// Why.
+    pub reason: String,
+    /// Input buffers, each of which may wait for room in the next, and the last in the first.
+    pub cycle: Vec<String>,
+}
+
+/// The answer of a [`DeadlockAnalysis`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// No traffic can deadlock it.
+    Free,
+    /// Its dependencies have a cycle.
+    NotFree,
+    /// It is too large to decide.
+    TooLarge,
+    /// The routing cannot be walked, or breaks a rule.
+    Unknown,
+}
+
+impl DeadlockAnalysis {
+    fn new(verdict: Verdict, reason: impl ToString) -> Self {
+        Self { verdict, reason: reason.to_string(), cycle: Vec::new() }
+    }
+
+    fn too_large() -> Self {
+        Self::new(
+            Verdict::TooLarge,
+            "there are too many routes to walk: check a smaller network of the same kind",
+        )
+    }
+}
+
+impl Plan {
+    /// Walks every route. This takes up to a few seconds.
+    pub fn analyse_routes(&self) -> RouteAnalysis {
+        self.walk_routes()
+            .unwrap_or_else(|deadlock| RouteAnalysis { deadlock, throughput_bound: None })
+    }
+
+    fn walk_routes(&self) -> Result<RouteAnalysis, DeadlockAnalysis> {
+        let (network, routing) = (&*self.network, &self.network.router.routing);
+        if !routing.traits().is_walkable || routing.notes() > 0 {
+            let reason =
+                "this routing's answers do not follow from the packet and the queues alone";
+            return Err(DeadlockAnalysis::new(Verdict::Unknown, reason));
+        }
+        let mut dependencies =
+            Dependencies::new(network).ok_or_else(DeadlockAnalysis::too_large)?;
+        let (mut walk, groups) = (Walk::new(network), destinations(network));
+        let jobs = self
+            .endless_jobs()
+            .filter_map(|(name, job)| Some((name, ChannelLoads::new(network, job)?)));
+        let mut loads = (!routing.is_adaptive()).then(|| jobs.collect::<Vec<_>>());
+
+        let mut is_whole = true;
+        for (done, group) in (0..).zip(&groups) {
+            let is_hopeless =
+                walk.work > SAMPLED_WORK && walk.work / done * groups.len() as u64 > MOST_WORK;
+            let limit = if is_hopeless { 0 } else { walk.work + SAMPLED_WORK };
+            match walk.towards(group[0], limit) {
+                Ok(()) => dependencies.add(&walk),
+                Err(Halt::Fault(fault)) => {
+                    return Err(DeadlockAnalysis::new(
+                        Verdict::Unknown,
+                        format!("the routing is faulty: {fault}"),
+                    ));
+                }
+                Err(Halt::TooLarge) => {
+                    (is_whole, loads) = (false, None);
+                    break;
+                }
+            }
+            loads = loads.filter(|_| !walk.has_needed_room).and_then(|mut loads| {
+                let order = forward_order(&walk)?;
+                loads.iter_mut().for_each(|(_, loads)| loads.add(&walk, &order, group));
+                Some(loads)
+            });
+        }
+
+        let deadlock = match dependencies.cycle(&walk.step_vcs, &*self.design) {
+            Some(cycle) if !cycle.is_empty() => {
+                let reason =
+                    format!("{} buffers can each wait for the next, in a cycle", cycle.len());
+                DeadlockAnalysis { cycle, ..DeadlockAnalysis::new(Verdict::NotFree, reason) }
+            }
+            Some(_) if is_whole => {
+                let among =
+                    if walk.has_needed_room { "on escape channels" } else { "between channels" };
+                let reason =
+                    format!("the {} dependencies {among} close no cycle", dependencies.count());
+                DeadlockAnalysis::new(Verdict::Free, reason)
+            }
+            _ => DeadlockAnalysis::too_large(),
+        };
+        let bound = |(name, loads): &(&str, ChannelLoads)| Some((name.to_string(), loads.bound()?));
+        Ok(RouteAnalysis {
+            deadlock,
+            throughput_bound: loads.map(|it| it.iter().filter_map(bound).collect()),
+        })
+    }
+}
+
+/// The endpoints in groups that the routing treats alike, shuffled so that any first few are a sample.
+fn destinations(network: &Network) -> Vec<Vec<u32>> {
+    let (topology, by_switch) = (&network.topology, network.router.routing.traits().goes_by_switch);
+    let mut groups = BTreeMap::<u64, Vec<u32>>::new();
+    for endpoint in 0..topology.endpoints() {
+        let key = if by_switch { topology.attachment(endpoint).0 } else { endpoint };
+        groups.entry(Seed(0).child(key.into()).0).or_default().push(endpoint);
+    }
+    groups.into_values().collect()
+}

@@ -1,0 +1,275 @@
+//! Every way that a routing can take to a destination, found by asking the routing itself.
+
+use flitwise_engine::{Seed, Ticks};
+use rustc_hash::FxHashMap;
+
+use crate::ids::{LinkKind, Port, VcSet};
+use crate::network::Network;
+use crate::packet::Packet;
+use crate::routing::{Candidate, Query, Script, Sensor};
+use crate::topology::Peer;
+
+/// A queue that is longer than any threshold, and that a routing can still multiply.
+const LONG_QUEUE: u32 = 1 << 25;
+
+/// A packet at a switch, with all that its routing can tell it by.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub(super) switch: u32,
+    state: u32,
+    last_step: Option<u8>,
+    /// Zero unless the routing reads it.
+    source: u32,
+}
+
+/// A way from one place to another, over a link between switches.
+#[derive(Clone, Copy)]
+pub(super) struct Hop {
+    pub(super) to: u32,
+    pub(super) port: Port,
+    pub(super) step: u8,
+    /// Whether a packet may wait for it. One that needs room is not waited for, if there is an escape.
+    pub(super) is_awaited: bool,
+    /// That a packet takes it, under an oblivious routing in the first era.
+    pub(super) chance: f64,
+}
+
+pub(super) enum Halt {
+    TooLarge,
+    /// The routing breaks a rule.
+    Fault(String),
+}
+
+/// The places that packets for one destination can reach, and the hops between them.
+pub(super) struct Walk<'a> {
+    network: &'a Network,
+    /// By switch and port, the next switch and the kind of the link to it.
+    links: Vec<Option<(u32, LinkKind)>>,
+    radix: usize,
+    eras: std::ops::RangeInclusive<usize>,
+    notes: Vec<u32>,
+    script: Script,
+    candidates: Vec<Candidate>,
+    numbers: FxHashMap<Place, u32>,
+    pub(super) places: Vec<Place>,
+    /// Where each place's hops begin, and where the last one's end.
+    first_hops: Vec<usize>,
+    hops: Vec<Hop>,
+    /// By endpoint, where its packets start.
+    pub(super) starts: Vec<u32>,
+    homes: Vec<u32>,
+    /// Of all walks so far: the VCs of each step, whether any hop needs room, and the work done.
+    pub(super) step_vcs: Vec<VcSet>,
+    pub(super) has_needed_room: bool,
+    pub(super) work: u64,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(network: &'a Network) -> Self {
+        let topology = &*network.topology;
+        let link = |peer| match peer {
+            Peer::Switch { switch, kind, .. } => Some((switch, kind)),
+            _ => None,
+        };
+        Self {
+            network,
+            links: (0..topology.switches()).flat_map(|it| topology.peers(it)).map(link).collect(),
+            radix: topology.radix() as usize,
+            eras: network.failures.era(Ticks::ZERO)..=network.failures.era(Ticks::NEVER),
+            notes: vec![0; network.router.routing.notes()],
+            script: Script::default(),
+            candidates: Vec::new(),
+            numbers: FxHashMap::default(),
+            places: Vec::new(),
+            first_hops: Vec::new(),
+            hops: Vec::new(),
+            starts: Vec::new(),
+            homes: (0..topology.endpoints()).map(|it| topology.attachment(it).0).collect(),
+            step_vcs: vec![VcSet::default(); network.reference_path.len()],
+            has_needed_room: false,
+            work: 0,
+        }
+    }
+
+    pub(super) fn hops_from(&self, place: usize) -> &[Hop] {
+        &self.hops[self.first_hops[place]..self.first_hops[place + 1]]
+    }
+
+    /// Walks from every endpoint to `destination`, unless that takes the work beyond `limit`.
+    pub(super) fn towards(&mut self, destination: u32, limit: u64) -> Result<(), Halt> {
+        let reads_source = self.script.has_read_source;
+        self.numbers.clear();
+        self.places.clear();
+        self.hops.clear();
+        self.starts.clear();
+        self.first_hops = vec![0];
+        for endpoint in 0..self.homes.len() {
+            let source = endpoint as u32 * u32::from(reads_source);
+            let start = self.number(Place {
+                switch: self.homes[endpoint],
+                state: 0,
+                last_step: None,
+                source,
+            });
+            self.starts.push(start);
+        }
+        self.work += self.homes.len() as u64 / 4;
+        while let Some(&place) = self.places.get(self.first_hops.len() - 1) {
+            for era in self.eras.clone() {
+                self.explore(place, destination, era, limit)?;
+            }
+            self.first_hops.push(self.hops.len());
+        }
+        if self.script.has_read_source == reads_source {
+            Ok(())
+        } else {
+            self.towards(destination, limit)
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, place: Place) -> u32 {
+        *self.numbers.entry(place).or_insert_with(|| {
+            self.places.push(place);
+            self.places.len() as u32 - 1
+        })
+    }
+
+    /// Asks the routing with every outcome of its draws, and with every kind of queues.
+    fn explore(
+        &mut self,
+        place: Place,
+        destination: u32,
+        era: usize,
+        limit: u64,
+    ) -> Result<(), Halt> {
+        let packet = Packet {
+            source: place.source,
+            destination,
+            route_state: place.state,
+            steps: place.last_step.map_or(0, |step| step + 1),
+            flits: 1,
+            ..Packet::default()
+        };
+        let (mut most_reads, mut empty) = (0, Some(Empty::None));
+        while let Some(queues) = empty {
+            loop {
+                let mut sensor = Queues { empty: queues, reads: 0 };
+                let mut query =
+                    Query::new((place.switch, Seed(0)), &packet, &self.notes, &mut sensor);
+                (query.era, query.script) = (era, Some(&mut self.script));
+                self.candidates.clear();
+                self.network.router.routing.route(&mut query, &mut self.candidates);
+                most_reads = sensor.reads.max(most_reads);
+                self.work += 1 + self.candidates.len() as u64;
+                let chance = if era == *self.eras.start() { self.script.chance() } else { 0.0 };
+                self.record(place, destination, chance)?;
+                if self.work > limit {
+                    return Err(Halt::TooLarge);
+                } else if !self.script.advance() {
+                    break;
+                }
+            }
+            empty = queues.next(most_reads);
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, place: Place, destination: u32, mut chance: f64) -> Result<(), Halt> {
+        let (network, router) = (self.network, &self.network.router);
+        let Some(lightest) = self.candidates.iter().map(|hop| hop.weight).min() else {
+            return Err(self.fault(place, destination, "gets no candidate".into()));
+        };
+        if router.draws_ties {
+            chance /= self.candidates.iter().filter(|hop| hop.weight == lightest).count() as f64;
+        }
+        let has_escape = self.candidates.iter().any(|hop| !hop.needs_room);
+        for index in 0..self.candidates.len() {
+            let candidate @ Candidate { port, state, weight, needs_room, .. } =
+                self.candidates[index];
+            let Some(step) = candidate.step else {
+                if network.topology.attachment(destination) == (place.switch, port) {
+                    continue;
+                }
+                return Err(self.fault(
+                    place,
+                    destination,
+                    format!("is ejected at port {}", port.0),
+                ));
+            };
+            let link = (port.index() < self.radix)
+                .then(|| self.links[place.switch as usize * self.radix + port.index()]);
+            let declared = network.reference_path.get(usize::from(step)).map(|step| step.kind);
+            let Some((switch, _)) = link.flatten().filter(|link| Some(link.1) == declared) else {
+                let deed = format!(
+                    "is sent to port {} as step {step}, which is unwired or not as declared",
+                    port.0
+                );
+                return Err(self.fault(place, destination, deed));
+            };
+            self.step_vcs[usize::from(step)].0 |=
+                router.policies[0].vcs(&candidate, place.last_step).0;
+            self.has_needed_room |= needs_room;
+            let to = self.number(Place { switch, state, last_step: Some(step), ..place });
+            let is_awaited = !(needs_room && has_escape);
+            self.hops.push(Hop {
+                to,
+                port,
+                step,
+                is_awaited,
+                chance: if weight == lightest { chance } else { 0.0 },
+            });
+            if weight == lightest && !router.draws_ties {
+                chance = 0.0;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn fault(&self, place: Place, destination: u32, deed: String) -> Halt {
+        let topology = &self.network.topology;
+        let (switch, endpoint) =
+            (topology.switch_name(place.switch), topology.endpoint_name(destination));
+        Halt::Fault(format!("at switch {switch}, a packet for endpoint {endpoint} {deed}"))
+    }
+}
+
+/// Which of the queues that a routing reads are empty. The others are long.
+#[derive(Clone, Copy)]
+enum Empty {
+    None,
+    All,
+    Nth(u32),
+}
+
+impl Empty {
+    /// The next case that a routing could tell from those before, if it reads so many queues.
+    fn next(self, reads: u32) -> Option<Self> {
+        match self {
+            Self::None => (reads > 0).then_some(Self::All),
+            Self::All => (reads > 1).then_some(Self::Nth(0)),
+            Self::Nth(nth) => (nth + 1 < reads).then_some(Self::Nth(nth + 1)),
+        }
+    }
+}
+
+struct Queues {
+    empty: Empty,
+    reads: u32,
+}
+
+impl Sensor for Queues {
+    fn queue(&mut self, _: Port, _: VcSet) -> u32 {
+        self.reads += 1;
+        match self.empty {
+            Empty::All => 0,
+            Empty::Nth(nth) if nth + 1 == self.reads => 0,
+            _ => LONG_QUEUE,
+        }
+    }
+
+    fn with_room(&mut self, _: Port, vcs: VcSet, _: u16) -> VcSet {
+        vcs
+    }
+}
