@@ -4,7 +4,7 @@ use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graphmap::{DiGraphMap, NodeTrait};
 use serde::Serialize;
 
-use crate::ids::{Port, Vc};
+use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
 use crate::switch::Wait;
 use crate::topology::Peer;
@@ -24,7 +24,8 @@ pub struct Deadlock {
 type Buffer = (u32, Port, Vc);
 
 impl Deadlock {
-    /// Finds a cycle among the `waits` of each switch, given in order.
+    /// Finds a cycle among the `waits` of each switch, given in order. If there is none between
+    /// single VCs, it looks for one through the other VCs that fill a shared buffer.
     pub(crate) fn cycle(network: &Network, waits: impl Iterator<Item = Vec<Wait>>) -> Vec<String> {
         let mut graph = DiGraphMap::<Buffer, ()>::new();
         for (switch, waits) in (0..).zip(waits) {
@@ -36,7 +37,17 @@ impl Deadlock {
                 }
             }
         }
-        find_cycle(&graph).into_iter().map(|buffer| buffer_name(network, buffer)).collect()
+        let mut cycle = find_cycle(&graph);
+        if cycle.is_empty() {
+            let waits: Vec<_> = graph.all_edges().map(|(from, to, _)| (from, to)).collect();
+            for (from, (switch, port, _)) in waits {
+                for vc in VcSet::range(0, network.link_at(switch, port).vcs).iter() {
+                    graph.add_edge(from, (switch, port, vc), ());
+                }
+            }
+            cycle = find_cycle(&graph);
+        }
+        cycle.into_iter().map(|buffer| buffer_name(network, buffer)).collect()
     }
 }
 

@@ -163,7 +163,10 @@ impl<'a> Walk<'a> {
                 most_reads = sensor.reads.max(most_reads);
                 self.work += 1 + self.candidates.len() as u64;
                 let chance = if era == *self.eras.start() { self.script.chance() } else { 0.0 };
-                self.record(place, destination, chance)?;
+                // A place that only a later era leads to may have no way on in this one.
+                if !self.candidates.is_empty() || era == *self.eras.end() {
+                    self.record(place, destination, chance)?;
+                }
                 if self.work > limit {
                     return Err(Halt::TooLarge);
                 } else if !self.script.advance() {

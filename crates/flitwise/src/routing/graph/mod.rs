@@ -60,6 +60,15 @@ impl Layered {
         let (topology, classes) = (terrain.eras[0].clone(), Classes::new(terrain.topology, layers));
         Self { topology, tables, classes, layers, spread, warning: None }
     }
+
+    /// Chooses among the candidates from the place `first` on.
+    fn choose(&self, query: &mut Query, candidates: &mut Vec<Candidate>, first: usize) {
+        let (count, digit) = ((candidates.len() - first) as u32, (query.state >> 1).max(1));
+        self.spread.narrow(query, query.destination / digit, candidates, first);
+        if self.spread.is_by_destination() && digit * count <= MOST_WAYS {
+            candidates[first].state |= (digit * count) << 1;
+        }
+    }
 }
 
 impl Routing for Layered {
@@ -82,13 +91,8 @@ impl Routing for Layered {
                 candidates.push(Candidate { state: link.goes_down.into(), ..hop });
             });
             if candidates.len() > known {
-                break;
+                return self.choose(query, candidates, known);
             }
-        }
-        let (count, digit) = ((candidates.len() - known) as u32, (query.state >> 1).max(1));
-        self.spread.narrow(query, query.destination / digit, candidates, known);
-        if self.spread.is_by_destination() && digit * count <= MOST_WAYS {
-            candidates[known].state |= (digit * count) << 1;
         }
     }
 
