@@ -1,9 +1,13 @@
 //! Routing: which ports a packet may take. It knows neither VC numbers nor a switch's inside.
 
-mod dimension_order;
+mod common_ancestor;
+mod destination_tag;
 mod dragonfly;
+mod dragonfly_plus;
 mod graph;
 mod hops;
+mod hyperx;
+mod lattice;
 mod minimal;
 mod query;
 mod router;
@@ -43,11 +47,21 @@ pub struct Step {
     pub kind: LinkKind,
     /// Steps of one phase can share VCs without a cycle.
     pub phase: u8,
+    /// Whether it is only a way out of deadlock, for which one VC is enough.
+    pub is_escape: bool,
+}
+
+impl Step {
+    /// A step that gets its share of spare VCs.
+    pub const fn new(kind: LinkKind, phase: u8) -> Self {
+        Self { kind, phase, is_escape: false }
+    }
 }
 
 /// A routing algorithm, shared by all switches.
 pub trait Routing: Send + Sync {
-    /// The classes of hops, in an order that no packet goes back in. VC policies give them VCs.
+    /// The classes of hops, to which VC policies give VCs. A packet goes back to an earlier one only
+    /// where that closes no cycle, or has an escape.
     fn reference_path(&self) -> &[Step];
 
     /// Adds the ways in which a packet may leave its switch.
@@ -89,6 +103,11 @@ pub trait Routing: Send + Sync {
     }
 }
 
+/// The traits of a routing that tells a switch's endpoints apart only as its `spread` does.
+fn by_switch(spread: Option<Spread>) -> Traits {
+    Traits { goes_by_switch: !spread.is_some_and(Spread::is_by_destination), ..Traits::default() }
+}
+
 /// One way to leave a switch.
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
@@ -121,5 +140,17 @@ impl Candidate {
     #[inline(always)]
     pub fn hop(port: Port, step: u8, rest: Hops) -> Self {
         Self { step: Some(step), rest, ..Self::eject(port) }
+    }
+
+    /// A hop over a link of `kind`, which says nothing of the links after it.
+    #[inline(always)]
+    pub fn along(port: Port, step: u8, kind: LinkKind) -> Self {
+        Self::hop(port, step, Hops::of(&[kind]))
+    }
+
+    /// This hop, with its queue as its weight.
+    #[inline(always)]
+    pub fn weighed(self, query: &mut Query) -> Self {
+        Self { weight: query.queue(&self), ..self }
     }
 }

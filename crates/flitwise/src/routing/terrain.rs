@@ -11,6 +11,9 @@ use crate::ids::Port;
 use crate::topology::Topology;
 use crate::units::Units;
 
+/// Those that work on any topology, and need no setting.
+const GENERAL_ROUTINGS: [&str; 5] = ["minimal", "valiant", "ugal", "shortest_path", "up_down"];
+
 /// What a routing is built for.
 pub struct Terrain<'a> {
     /// The wiring.
@@ -29,10 +32,22 @@ pub struct Terrain<'a> {
 impl Terrain<'_> {
     /// The topology as the type that a routing is made for, which users know as `family`.
     pub fn expect<T: Topology>(&self, family: &str) -> Result<&T, ConfigError> {
-        (self.topology as &dyn Any).downcast_ref().ok_or_else(|| {
-            let fix = format!("use \"{}\" on this topology", self.topology.default_routing());
-            ConfigError::new("", format!("this routing works only on a {family}"), fix)
-        })
+        self.topology_as().ok_or_else(|| self.misfit(family))
+    }
+
+    /// The topology, if it is of this type.
+    pub fn topology_as<T: Topology>(&self) -> Option<&T> {
+        (self.topology as &dyn Any).downcast_ref()
+    }
+
+    /// The refusal of a routing that is made for another `family` of topologies.
+    pub(super) fn misfit(&self, family: &str) -> ConfigError {
+        let default = self.topology.default_routing();
+        let mut fitting = vec![default];
+        fitting.extend(self.topology.other_routings());
+        fitting.extend(GENERAL_ROUTINGS.into_iter().filter(|&kind| kind != default));
+        let fix = format!("on this topology use one of: {}", fitting.join(", "));
+        ConfigError::new("", format!("this routing works only on a {family}"), fix)
     }
 
     /// The minimal routing that suits it.

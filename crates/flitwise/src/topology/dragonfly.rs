@@ -6,7 +6,8 @@ use flitwise_engine::Divisor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FarthestPair, Peer, Topology, TopologyModel, check_size, on_circle};
+use super::global_links::{GlobalLinks, on_circle_of_groups};
+use super::{FarthestPair, Peer, Topology, TopologyModel, check_size, skipping, unskipped};
 use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 
@@ -43,19 +44,11 @@ impl TopologyModel for Settings {
         check_size((p + a - 1 + h).into(), switches, switches * u64::from(p))?;
         let places = groups * a * p;
         let endpoints = in_range("endpoints", self.endpoints.unwrap_or(places), 1, places)?;
-        let most_parallel = (a * h).checked_div(groups - 1).unwrap_or(0);
-        let parallel = match self.links_per_group_pair {
-            Some(links) => {
-                in_range("links_per_group_pair", links, most_parallel.min(1), most_parallel)?
-            }
-            None => most_parallel,
-        };
         Ok(Arc::new(Dragonfly {
             endpoints_per_switch: Divisor::new(p.into()),
             switches_per_group: Divisor::new(a.into()),
             global_ports: h,
-            groups,
-            parallel,
+            links: GlobalLinks::new(groups, (a, h), self.links_per_group_pair)?,
             endpoints,
         }))
     }
@@ -71,28 +64,13 @@ pub struct Place {
 }
 
 /// A dragonfly. A switch's ports are its endpoints', then the local ones, then the global ones.
-///
-/// A group numbers its global links by the group that they reach, skipping itself, once for each
-/// parallel copy. Consecutive runs of them go to its switches in order, as evenly as they divide.
 #[derive(Clone, Debug)]
 pub struct Dragonfly {
     endpoints_per_switch: Divisor,
     switches_per_group: Divisor,
     global_ports: u32,
-    groups: u32,
-    parallel: u32,
+    links: GlobalLinks,
     endpoints: u32,
-}
-
-/// The number of `other` among all but `own`.
-#[inline(always)]
-fn skipping(own: u32, other: u32) -> u32 {
-    other - u32::from(other > own)
-}
-
-/// The inverse of [`skipping`].
-fn unskipped(own: u32, index: u32) -> u32 {
-    index + u32::from(index >= own)
 }
 
 impl Dragonfly {
@@ -109,7 +87,7 @@ impl Dragonfly {
 
     /// The number of groups.
     pub fn groups(&self) -> u32 {
-        self.groups
+        self.links.groups
     }
 
     /// Where a switch is.
@@ -146,24 +124,13 @@ impl Dragonfly {
         unskipped(from, u32::from(port.0) - self.first_local_port())
     }
 
-    fn links_per_group(&self) -> u32 {
-        (self.groups - 1) * self.parallel
-    }
-
-    fn first_link_of(&self, member: u32) -> u32 {
-        (member * self.links_per_group()).div_ceil(self.members())
-    }
-
     /// The wired global ports of a group's member.
     pub fn global_ports(&self, member: u32) -> std::ops::Range<u32> {
-        let wired = self.first_link_of(member + 1) - self.first_link_of(member);
-        self.first_global_port()..self.first_global_port() + wired
+        self.first_global_port()..self.first_global_port() + self.links.wired(member)
     }
 
-    /// The member and port that hold a group's numbered global link.
-    fn holder(&self, link: u32) -> (u32, Port) {
-        let member = link * self.members() / self.links_per_group();
-        (member, Port((self.first_global_port() + link - self.first_link_of(member)) as u16))
+    fn global_port(&self, slot: u32) -> Port {
+        Port((self.first_global_port() + slot) as u16)
     }
 
     /// The number by which group `from` knows group `to`.
@@ -174,7 +141,8 @@ impl Dragonfly {
 
     /// The members and ports whose links reach the group with this [index](Self::group_index).
     pub fn gateways(&self, group_index: u32) -> impl Iterator<Item = (u32, Port)> {
-        (0..self.parallel).map(move |copy| self.holder(copy * (self.groups - 1) + group_index))
+        let ends = (0..self.links.parallel).map(move |copy| self.links.end(group_index, copy));
+        ends.map(|(member, slot)| (member, self.global_port(slot)))
     }
 
     /// The most links on a minimal route: a switch uses its own global links if it can.
@@ -193,7 +161,7 @@ impl Dragonfly {
 
 impl Topology for Dragonfly {
     fn switches(&self) -> u32 {
-        self.groups * self.members()
+        self.groups() * self.members()
     }
 
     fn endpoints(&self) -> u32 {
@@ -228,14 +196,13 @@ impl Topology for Dragonfly {
                 kind: Self::LOCAL,
             };
         }
-        if !self.global_ports(member).contains(&number) {
-            return Peer::Unwired;
+        match self.links.far_end(group, member, number - self.first_global_port()) {
+            Some((group, (member, slot))) => {
+                let switch = group * self.members() + member;
+                Peer::Switch { switch, port: self.global_port(slot), kind: Self::GLOBAL }
+            }
+            None => Peer::Unwired,
         }
-        let link = self.first_link_of(member) + number - self.first_global_port();
-        let others = self.groups - 1;
-        let far_group = unskipped(group, link % others);
-        let (far_member, port) = self.holder(link / others * others + skipping(far_group, group));
-        Peer::Switch { switch: far_group * self.members() + far_member, port, kind: Self::GLOBAL }
     }
 
     fn farthest_pair(&self) -> FarthestPair {
@@ -262,13 +229,17 @@ impl Topology for Dragonfly {
         "minimal"
     }
 
-    /// Each group is a small circle on a large one.
+    fn other_routings(&self) -> &'static [&'static str] {
+        &["par"]
+    }
+
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        self.links.facts()
+    }
+
     fn position(&self, switch: u32) -> [f64; 2] {
         let Place { group, member } = self.place(switch);
-        let [x, y] = on_circle(group, self.groups(), 1.0);
-        let radius = 0.7 * (std::f64::consts::PI / f64::from(self.groups().max(3))).sin();
-        let [across, up] = on_circle(member, self.members(), radius);
-        [x + across, y + up]
+        on_circle_of_groups((group, self.groups()), (member, self.members()))
     }
 
     fn group_endpoints(&self) -> Option<u32> {

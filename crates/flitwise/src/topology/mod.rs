@@ -1,21 +1,35 @@
 //! Topologies: switches, ports, links and their kinds. A topology knows no buffers or traffic.
 
+mod butterfly;
 mod distances;
 mod dragonfly;
+mod dragonfly_plus;
+mod fat_tree;
+mod global_links;
 mod grid;
+mod hyperx;
+mod lattice;
 mod names;
+mod parking_lot;
+mod slim_fly;
 mod wiring;
 
 use std::any::Any;
 use std::sync::Arc;
 
+pub(crate) use butterfly::Butterfly;
 pub use distances::UNREACHED;
 pub use dragonfly::{Dragonfly, Place};
+pub use dragonfly_plus::DragonflyPlus;
+pub use fat_tree::{Bearing, FatTree};
 pub use grid::Grid;
+pub use hyperx::HyperX;
+pub use lattice::{Gap, Lattice};
 pub use names::{Directory, LinkName, Name};
+pub(crate) use parking_lot::ParkingLot;
 pub use wiring::Wiring;
 
-use crate::config::{ConfigError, Family, Rate, Time};
+use crate::config::{ConfigError, Family, Rate, Time, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 
 /// The most endpoints, and the most switches, in a network.
@@ -38,7 +52,7 @@ pub enum Peer {
     Unwired,
     /// An endpoint.
     Endpoint(u32),
-    /// A port of another switch.
+    /// A port of another switch, or another port of this one.
     Switch {
         /// The switch.
         switch: u32,
@@ -98,6 +112,14 @@ pub trait Topology: Any + Send + Sync {
     fn attachment(&self, endpoint: u32) -> (u32, Port);
     /// The kind of the routing to use if the config names none.
     fn default_routing(&self) -> &'static str;
+    /// The kinds of the other routings that are made for it.
+    fn other_routings(&self) -> &'static [&'static str] {
+        &[]
+    }
+    /// What its size and radix do not tell, such as a taper, as labels and values.
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
     /// Consecutive endpoints in each group, if it has groups.
     fn group_endpoints(&self) -> Option<u32> {
         None
@@ -126,6 +148,51 @@ fn on_circle(nth: u32, count: u32, radius: f64) -> [f64; 2] {
     [radius * sine, radius * cosine]
 }
 
+/// The number of `other` among all but `own`.
+#[inline(always)]
+fn skipping(own: u32, other: u32) -> u32 {
+    other - u32::from(other > own)
+}
+
+/// The inverse of [`skipping`].
+fn unskipped(own: u32, index: u32) -> u32 {
+    index + u32::from(index >= own)
+}
+
+/// The product of some counts, or the largest number if it is beyond that.
+fn product(counts: &[u32]) -> u64 {
+    counts.iter().fold(1, |product, &count| product.saturating_mul(count.into()))
+}
+
+/// A setting's values for `count` things that users call `each`, if it has one for all or for each.
+fn broadcast<T: Clone>(
+    key: &str,
+    values: &[T],
+    count: usize,
+    each: &str,
+) -> Result<Vec<T>, ConfigError> {
+    match values {
+        [value] if count > 0 => Ok(vec![value.clone(); count]),
+        _ if values.len() == count => Ok(values.to_vec()),
+        _ => Err(ConfigError::new(
+            key,
+            format!("this needs a value for each {each}: {count}, not {}", values.len()),
+            if count == 0 { "remove it" } else { "give one value for all, or list one for each" },
+        )),
+    }
+}
+
+/// As [`broadcast`], for numbers of ports.
+fn one_for_each(
+    key: &str,
+    ports: &[u32],
+    count: usize,
+    each: &str,
+) -> Result<Vec<u32>, ConfigError> {
+    let ports = broadcast(key, ports, count, each)?;
+    ports.into_iter().map(|ports| in_range(key, ports, 1, MAX_RADIX)).collect()
+}
+
 impl dyn Topology {
     /// The peers of a switch, by port.
     pub fn peers(&self, switch: u32) -> impl Iterator<Item = Peer> {
@@ -152,7 +219,8 @@ impl dyn Topology {
             Peer::Unwired => true,
             Peer::Endpoint(endpoint) => self.attachment(endpoint) == (switch, port),
             Peer::Switch { switch: far, port: far_port, kind } => {
-                far != switch && self.peer(far, far_port) == Peer::Switch { switch, port, kind }
+                (far, far_port) != (switch, port)
+                    && self.peer(far, far_port) == Peer::Switch { switch, port, kind }
             }
         }
     }

@@ -21,9 +21,9 @@ impl VcPolicyModel for Settings {
     }
 
     fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
-        let on = |kind: LinkKind, phase: u8| {
-            class_vcs(phase.into(), self.needs(path, kind), vcs[kind.index()])
-        };
+        let is_escape = |phase| path.iter().all(|it| u32::from(it.phase) != phase || it.is_escape);
+        let escapes: Vec<_> = (0..self.needs(path, LinkKind::ENDPOINT)).map(is_escape).collect();
+        let on = |kind: LinkKind, phase: u8| class_vcs(phase.into(), &escapes, vcs[kind.index()]);
         let phases_before_ejection = [0].into_iter().chain(path.iter().map(|step| step.phase));
         Box::new(ByPhase {
             steps: path.iter().map(|step| on(step.kind, step.phase)).collect(),

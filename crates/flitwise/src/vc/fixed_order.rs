@@ -8,7 +8,7 @@ use crate::ids::{LinkKind, VcSet};
 use crate::routing::{Candidate, Step};
 
 /// Each step of the routing's longest path has VCs of its own on its kind of link. Spare VCs are
-/// divided between the steps, and the hop to an endpoint may use any.
+/// divided between the steps that are no escapes, and the hop to an endpoint may use any.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Settings {}
@@ -26,7 +26,9 @@ impl VcPolicyModel for Settings {
 
     fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
         let of_step = |(index, &Step { kind, .. })| {
-            class_vcs(steps_of(&path[..index], kind), steps_of(path, kind), vcs[kind.index()])
+            let classes = path.iter().filter(|step| step.kind == kind);
+            let escapes: Vec<_> = classes.map(|step| step.is_escape).collect();
+            class_vcs(steps_of(&path[..index], kind) as usize, &escapes, vcs[kind.index()])
         };
         Box::new(FixedOrder {
             steps: path.iter().enumerate().map(of_step).collect(),

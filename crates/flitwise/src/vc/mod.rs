@@ -25,9 +25,20 @@ pub trait VcPolicy: Send + Sync {
     fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet;
 }
 
-/// The VCs of one of `classes` classes that share `vcs` in order. Earlier classes get the odd ones.
-fn class_vcs(class: u32, classes: u32, vcs: u32) -> VcSet {
-    VcSet::range((class * vcs).div_ceil(classes), ((class + 1) * vcs).div_ceil(classes))
+/// The VCs of one of the classes that share `vcs` in order, given which of them are escapes. Those
+/// get one each, and the others the rest; earlier ones get the odd ones.
+fn class_vcs(class: usize, escapes: &[bool], vcs: u32) -> VcSet {
+    let has_others = escapes.contains(&false);
+    let counts = |classes: &[bool]| {
+        let single = classes.iter().filter(|&&is_escape| is_escape && has_others).count() as u32;
+        (single, classes.len() as u32 - single)
+    };
+    let (all_single, all_sharing) = counts(escapes);
+    let first = |class: usize| {
+        let (single, sharing) = counts(&escapes[..class]);
+        single + (sharing * (vcs - all_single)).div_ceil(all_sharing)
+    };
+    VcSet::range(first(class), first(class + 1))
 }
 
 #[cfg(test)]
@@ -36,7 +47,13 @@ mod tests {
 
     #[test]
     fn classes_share_all_vcs_and_none_twice() {
-        assert_eq!([0, 1].map(|class| class_vcs(class, 2, 3).0), [0b011, 0b100]);
-        assert_eq!(class_vcs(0, 1, 64).0, u64::MAX);
+        assert_eq!([0, 1].map(|class| class_vcs(class, &[false; 2], 3).0), [0b011, 0b100]);
+        assert_eq!(class_vcs(0, &[false], 64).0, u64::MAX);
+    }
+
+    #[test]
+    fn escapes_leave_spare_vcs_to_the_others() {
+        let sets = [0, 1, 2, 3].map(|class| class_vcs(class, &[false, true, false, true], 7).0);
+        assert_eq!(sets, [0b111, 0b1000, 0b11_0000, 0b100_0000]);
     }
 }

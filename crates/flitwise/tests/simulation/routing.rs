@@ -69,7 +69,7 @@ impl RoutingModel for Adaptive {
 
 impl Routing for AdaptiveMesh {
     fn reference_path(&self) -> &[Step] {
-        &[Step { kind: Grid::LOCAL, phase: 0 }, Step { kind: Grid::LOCAL, phase: 1 }]
+        const { &[Step::new(Grid::LOCAL, 0), Step::new(Grid::LOCAL, 1)] }
     }
 
     fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {

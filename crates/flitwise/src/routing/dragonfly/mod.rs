@@ -52,7 +52,7 @@ impl Paths {
         let mut phase = 0;
         let step = |(index, &kind): (usize, &LinkKind)| {
             phase += u8::from(index > 0 && (kinds[index - 1], kind) != (G, L));
-            Step { kind, phase }
+            Step::new(kind, phase)
         };
         let next = |from: usize, kind| (from..kinds.len()).find(|&step| kinds[step] == kind);
         let next_step =

@@ -29,7 +29,7 @@ struct Classes {
 impl Classes {
     fn new(topology: &dyn Topology, classes: u8) -> Self {
         let kinds = topology.link_kinds().len() as u8 - 1;
-        let steps = |phase| (1..=kinds).map(move |kind| Step { kind: LinkKind(kind), phase });
+        let steps = |phase| (1..=kinds).map(move |kind| Step::new(LinkKind(kind), phase));
         Self { reference: (0..classes).flat_map(steps).collect(), kinds }
     }
 
