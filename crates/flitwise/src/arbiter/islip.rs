@@ -7,7 +7,7 @@ use super::separable::Settings;
 use super::{Allocator, AllocatorModel, Side};
 use crate::config::ConfigError;
 
-/// Outputs grant and inputs accept, in round-robin order. Only the first round moves the
+/// Outputs grant and inputs accept. Only the first round moves the
 /// arbiters, and speculative requests count as much as others.
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct Islip(Settings);

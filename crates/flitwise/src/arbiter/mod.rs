@@ -1,102 +1,82 @@
-//! Allocators: matchings between the inputs and outputs of a switch.
+//! Arbiters, which choose between the packets that want one resource, and allocators, which match
+//! many inputs to many outputs.
 
+mod age;
+mod allocator;
+mod bank;
 mod islip;
+mod least_recently_served;
+mod matcher;
+mod priority;
+mod random;
+mod round_robin;
 mod separable;
+mod wavefront;
 
-pub use separable::{Separable, Side};
+use std::any::Any;
+
+pub use allocator::{Allocator, AllocatorModel, Contention, Matrix, Request, Side, Verdict};
+pub(crate) use bank::{Arbiters, Bid};
+use flitwise_engine::{Seed, Ticks};
+pub(crate) use matcher::Matcher;
+pub use round_robin::round_robin_rank;
+pub use separable::Separable;
 
 use crate::config::{ConfigError, Family};
+use crate::network::Network;
+use crate::packet::Packet;
 
-/// The settings of a kind of allocator.
-pub trait AllocatorModel: Send + Sync {
+/// The settings of a kind of arbiter.
+pub trait ArbiterModel: Send + Sync {
     /// Checks the settings.
-    fn build(&self) -> Result<Box<dyn Allocator>, ConfigError>;
+    fn build(&self) -> Result<Box<dyn Arbiter>, ConfigError>;
 }
 
-impl Family for dyn AllocatorModel {
-    const NAME: &'static str = "allocator";
+impl Family for dyn ArbiterModel {
+    const NAME: &'static str = "arbiter";
 }
 
-/// Resolves conflicts between requests. Those without any conflict may be granted without it.
-pub trait Allocator: Send + Sync {
-    /// Grants requests, no two of which share an input or an output, and at least one if there
-    /// is any. `table` has a pair of numbers for each port, as far as it has been grown; they
-    /// are all `u64::MAX`, and must be left so.
-    fn allocate(&self, requests: &mut [Request], table: &mut Vec<[u64; 2]>);
-}
+/// A rule of arbitration, shared by all switches.
+///
+/// Its answers must follow from the [`Contender`] alone: it is not asked where there is no
+/// choice, and may be asked more than once.
+pub trait Arbiter: Any + Send + Sync {
+    /// The lowest key wins, and round-robin decides between equal ones.
+    fn key(&self, contender: &Contender) -> u64;
 
-/// What became of a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It lost.
-    Denied,
-    /// It won, and both arbiters move on.
-    Granted,
-    /// It won, but the arbiters stay where they are.
-    GrantedQuietly,
-}
-
-/// One input asking for one output.
-#[derive(Clone, Copy, Debug)]
-pub struct Request {
-    /// The input and the output, each indexed by its [`Side`].
-    pub ends: [u32; 2],
-    /// Its place in the order of each end's arbiter; the lowest wins.
-    pub ranks: [u32; 2],
-    /// Who made it, for the switch's own use.
-    pub owner: u32,
-    /// Whether it should yield to requests that are not speculative.
-    pub speculative: bool,
-    /// The allocator's answer.
-    pub verdict: Verdict,
-}
-
-impl Request {
-    /// A request that is granted unless an allocator says otherwise.
-    #[inline(always)]
-    pub fn new(owner: usize, ends: [usize; 2], ranks: [u32; 2]) -> Self {
-        let ends = ends.map(|end| end as u32);
-        Self { ends, ranks, owner: owner as u32, speculative: false, verdict: Verdict::Granted }
+    /// What to remember of a requester that has won, if anything: its next [`Contender::note`].
+    fn note(&self, _winner: &Contender) -> Option<u64> {
+        None
     }
 }
 
-/// The order of a round-robin arbiter: requesters from the pointer upwards, then those below it.
-#[inline(always)]
-pub fn round_robin_rank(requester: usize, pointer: u16) -> u32 {
-    (requester as u16).wrapping_sub(pointer).into()
+impl dyn Arbiter {
+    /// Whether all keys are equal, so that a switch need not ask for them.
+    pub(crate) fn is_round_robin(&self) -> bool {
+        (self as &dyn Any).is::<round_robin::RoundRobin>()
+    }
 }
 
-/// Notices, cheaply and erring towards yes, whether two requests share a resource.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Contention {
-    seen: u64,
-    twice: u64,
+/// A requester before an arbiter.
+pub struct Contender<'a> {
+    /// The packet for which it asks.
+    pub packet: &'a Packet,
+    /// Its number among this arbiter's requesters.
+    pub requester: u32,
+    /// What this arbiter [noted](Arbiter::note) when it last won; zero until then.
+    pub note: u64,
+    /// The start of the cycle.
+    pub now: Ticks,
+    /// The network.
+    pub network: &'a Network,
+    seed: Seed,
+    arbiter: u32,
 }
 
-impl Contention {
-    /// Counts a request for a resource.
-    #[inline(always)]
-    pub fn add(&mut self, resource: usize) {
-        let bit = 1 << (resource % 64);
-        self.twice |= self.seen & bit;
-        self.seen |= bit;
-    }
-
-    /// Whether any resource may have been asked for twice.
-    #[inline(always)]
-    pub fn any(self) -> bool {
-        self.twice != 0
-    }
-
-    /// Moves the requests that may share an end with another to the back. Returns where they start.
-    #[inline(always)]
-    pub fn gather(ends: [Self; 2], requests: &mut [Request]) -> usize {
-        let mut unopposed = 0;
-        for index in 0..requests.len() {
-            let [input, output] = requests[index].ends.map(|end| end % 64);
-            requests.swap(unopposed, index);
-            unopposed += usize::from((ends[0].twice >> input | ends[1].twice >> output) & 1 == 0);
-        }
-        unopposed
+impl Contender<'_> {
+    /// A uniform number, drawn anew for each arbiter, requester and cycle.
+    pub fn random(&self) -> u64 {
+        let pair = u64::from(self.arbiter) << 32 | u64::from(self.requester);
+        self.seed.child(self.now.0).child(pair).0
     }
 }

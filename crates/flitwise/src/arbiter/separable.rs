@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Allocator, AllocatorModel, Request, Verdict};
+use super::{Allocator, AllocatorModel, Matrix, Request, Side, Verdict};
 use crate::config::{ConfigError, in_range};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -55,15 +55,6 @@ impl AllocatorModel for OutputFirst {
     }
 }
 
-/// One side of a matching.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// The requesters.
-    Input,
-    /// The resources.
-    Output,
-}
-
 /// A separable allocator. Its cost follows the number of requests, not of ports.
 #[derive(Clone, Copy, Debug)]
 pub struct Separable {
@@ -94,7 +85,7 @@ impl Separable {
 /// Each arbiter keeps the minimum of what it is offered, as who wins is too random to branch on.
 /// The table is all [`OPEN`] between calls.
 impl Allocator for Separable {
-    fn allocate(&self, requests: &mut [Request], table: &mut Vec<[u64; 2]>) {
+    fn allocate(&self, requests: &mut [Request], table: &mut Vec<[u64; 2]>, _: &mut Matrix) {
         // Most conflicts are between two requests, and then only the arbiter that they share matters.
         if let [one, other] = requests
             && (one.ends[0] == other.ends[0]) | (one.ends[1] == other.ends[1])
@@ -165,7 +156,7 @@ mod tests {
         };
         let mut requests: Vec<_> = pairs.iter().map(request).collect();
         let mut table = Vec::new();
-        allocator.allocate(&mut requests, &mut table);
+        allocator.allocate(&mut requests, &mut table, &mut Matrix::default());
         assert!(table.iter().all(|&port| port == [OPEN; 2]));
         requests.iter().map(|request| request.verdict).collect()
     }

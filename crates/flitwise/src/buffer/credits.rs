@@ -76,6 +76,14 @@ impl Credits {
         vcs.filter(|vc| self.used[vc] == 0)
     }
 
+    /// Whether a packet of `flits` is sure to get in behind those `ahead`, which are yet to be
+    /// written; as of the last [`settle`](Self::settle).
+    #[inline(always)]
+    pub fn is_sure_to_take(&self, vc: Vc, ahead: u32, flits: u16) -> bool {
+        self.room(vc) >= ahead + u32::from(flits)
+            && (!self.one_packet_per_vc || ahead + self.used[vc] == 0)
+    }
+
     /// Flits that have been written and whose credits have not been settled.
     pub fn outstanding(&self) -> u32 {
         self.used.sum()

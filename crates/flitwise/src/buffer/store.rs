@@ -87,6 +87,12 @@ impl TrainStore {
         &mut self.headers[header as usize]
     }
 
+    /// The same, to read.
+    #[inline(always)]
+    pub fn packet(&self, slot: Slot) -> &Packet {
+        &self.headers[self[slot].header as usize]
+    }
+
     /// Forgets the header of the head in `slot`.
     #[inline(always)]
     pub fn remove_header(&mut self, slot: Slot) {
@@ -115,6 +121,29 @@ impl TrainStore {
         let last = Slot(select_unpredictable(queue.is_empty(), slot.0, queue.0));
         self[slot].next = std::mem::replace(&mut self[last].next, slot.0);
         queue.0 = slot.0;
+    }
+
+    /// Keeps a train at the back of a queue, a head with its header.
+    #[inline(always)]
+    pub fn enqueue(&mut self, queue: &mut Queue, train: &Train, header: Option<&Packet>) {
+        let slot = self.insert(train);
+        self.push(queue, slot);
+        if let Some(header) = header {
+            self.attach_header(slot, header);
+        }
+    }
+
+    /// Moves all `trains` of another queue to the back of a queue.
+    #[inline(always)]
+    pub fn append(&mut self, queue: &mut Queue, trains: Queue) {
+        if trains.is_empty() {
+            return;
+        }
+        if !queue.is_empty() {
+            let fronts = (self.front(trains).0, self.front(*queue).0);
+            (self[Slot(queue.0)].next, self[Slot(trains.0)].next) = fronts;
+        }
+        *queue = trains;
     }
 
     /// The first train of a queue that is not empty.
@@ -188,6 +217,11 @@ impl TrainStore {
         let first = (!queue.is_empty()).then(|| self.front(queue));
         let behind = move |slot: &Slot| (slot.0 != queue.0).then(|| Slot(self[*slot].next));
         std::iter::successors(first, behind).map(|slot| &self[slot])
+    }
+
+    /// When the last flit of a queue's first packet arrives, if that is announced.
+    pub fn tail_arrival(&self, queue: Queue) -> Option<Ticks> {
+        self.iter(queue).find(|train| train.is_tail()).map(Train::last)
     }
 
     /// The flits of a queue that had arrived at least `ago` before `now`.

@@ -1,6 +1,10 @@
 //! Switches. A switch knows its ports, buffers and arbiters, and neither topology nor jobs.
 
+mod buffers;
+mod gauge;
 mod input_queued;
+mod output_queued;
+mod output_queues;
 mod survey;
 mod tiled;
 
@@ -11,7 +15,7 @@ pub use survey::{Cause, Holdup, Outlet, Survey};
 pub use tiled::stash;
 
 use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
-use crate::config::{ConfigError, Family};
+use crate::config::{ConfigError, Family, in_range};
 use crate::ids::{LinkKind, Port, Vc};
 use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
@@ -19,6 +23,8 @@ use crate::packet::Packet;
 use crate::site::{Chassis, Cycle, Scratch, Site};
 use crate::train::Train;
 use crate::units::Units;
+
+const MAX_STAGE_CYCLES: u32 = 100_000;
 
 /// The settings of a kind of switch.
 pub trait SwitchModel: Send + Sync {
@@ -123,6 +129,21 @@ pub struct Wait {
     pub input: (Port, Vc),
     /// Where they must go.
     pub output: (Port, Vc),
+}
+
+/// The setting `key`, which counts at least the `least` cycles of a switch's clock.
+fn core_cycles(key: &str, count: u32, least: u32, network: &Network) -> Result<Ticks, ConfigError> {
+    Ok(network.pace.core.period() * in_range(key, count, least, MAX_STAGE_CYCLES)?.into())
+}
+
+/// The most VCs on any link.
+fn most_vcs(network: &Network) -> usize {
+    network.links.iter().map(|link| link.vcs as usize).max().unwrap_or(1)
+}
+
+/// An ordinary queue: one packet crossing, and another waiting for it.
+fn two_packets(units: Units) -> u32 {
+    (2 * units.packet_flits).max(16)
 }
 
 /// Throws away the next train of a dropped packet. Returns when its flits are gone, and whether

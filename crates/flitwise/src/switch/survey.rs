@@ -2,7 +2,7 @@
 
 use flitwise_engine::Ticks;
 
-use crate::buffer::Credits;
+use crate::buffer::{Credits, Queue, TrainStore};
 use crate::ids::{Port, Vc};
 use crate::network::Network;
 
@@ -102,6 +102,15 @@ impl<'a> Survey<'a> {
         self.at_inputs.clear();
         self.inside.clear();
         self.stashed = 0;
+    }
+
+    /// The flits of an input's queue that arrived at least `ago`. If packets are stored `whole`,
+    /// none is late before the first tail is.
+    pub(super) fn overdue(&self, store: &TrainStore, queue: Queue, ago: Ticks, whole: bool) -> u32 {
+        if whole && store.tail_arrival(queue).is_none_or(|tail| tail + ago > self.now) {
+            return 0;
+        }
+        store.flits_arrived(queue, self.now, ago)
     }
 
     /// Whether an account, which is settled for the purpose, lets nothing be written to a VC.

@@ -2,9 +2,13 @@
 
 use flitwise_engine::Ticks;
 
+use super::extras::{Extras, Stage};
 use super::{InputQueued, InputVc, Progress};
-use crate::arbiter::{Contention, Request, Verdict, round_robin_rank};
-use crate::ids::{Vc, VcSet};
+use crate::arbiter::{Contention, Matrix, Request, Verdict, round_robin_rank};
+use crate::buffer::{Queue, Slot};
+use crate::ids::{Port, Vc, VcSet};
+use crate::link::Passage;
+use crate::network::Network;
 use crate::site::{Cycle, Scratch};
 use crate::switch::Switch;
 
@@ -22,7 +26,7 @@ pub(super) struct CrossbarOutput {
     input_pointer: u16,
 }
 
-impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
+impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     /// Flits that the packet at the front of an input VC may send on an output VC.
     #[inline(always)]
     fn allowance(&mut self, index: usize, vc: Vc, cycle: &Cycle) -> u32 {
@@ -44,13 +48,22 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     }
 
     #[inline(always)]
-    fn path_free_at(&self, index: usize) -> Ticks {
+    fn path_free_at(&self, index: usize, network: &Network) -> Ticks {
+        let mut free_at = Ticks::ZERO;
+        if !PLAIN && !self.design.link_fifos.is_empty() {
+            let output = &self.outputs[self.inputs[index].route.port.index()];
+            free_at = self.design.fifo_opens(
+                network.class(output.class),
+                output.link_free_at,
+                network.pace,
+            );
+        }
         if LOCKSTEP {
             // A single flit leaves the crossbar free for the next cycle.
-            return Ticks::ZERO;
+            return free_at;
         }
         let [from, to] = self.crossbar_path(index);
-        self.crossbar_inputs[from].free_at.max(self.crossbar_outputs[to].free_at)
+        free_at.max(self.crossbar_inputs[from].free_at).max(self.crossbar_outputs[to].free_at)
     }
 
     /// Whether an input VC that has an output VC can ask for the crossbar. If not, it sleeps.
@@ -60,7 +73,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             self.sleep_on_output(index, cycle);
             return false;
         }
-        let free_at = self.path_free_at(index);
+        let free_at = self.path_free_at(index, cycle.network);
         if free_at > cycle.now {
             cycle.wake(self.stages, index, free_at);
         }
@@ -70,8 +83,9 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     /// Whether an input VC could send at once, were it given one of the `free` output VCs.
     #[inline(never)]
     pub(super) fn can_speculate(&mut self, index: usize, free: VcSet, cycle: &Cycle) -> bool {
-        self.path_free_at(index) <= cycle.now
+        self.path_free_at(index, cycle.network) <= cycle.now
             && free.iter().any(|vc| self.allowance(index, vc, cycle) > 0)
+            && self.wait_for(Stage::SwitchAllocation, cycle.now) == Ticks::ZERO
     }
 
     #[inline(never)]
@@ -81,13 +95,18 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         cycle: &mut Cycle,
         scratch: &mut Scratch,
     ) {
-        if wanted[0].any() | wanted[1].any() {
+        if wanted[0].any() | wanted[1].any() | self.allocator_sees_all() {
             self.resolve_crossbar_conflicts(wanted, cycle, scratch);
         }
         for request in &scratch.crossbar {
             self.grant_crossbar(request, cycle);
         }
         scratch.crossbar.clear();
+    }
+
+    #[inline(always)]
+    fn allocator_sees_all(&self) -> bool {
+        !PLAIN && self.extras.switch_matcher.as_ref().is_some_and(|matcher| matcher.sees_all)
     }
 
     /// Leaves the winners in the list, and has the losers try again.
@@ -99,7 +118,8 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         scratch: &mut Scratch,
     ) {
         let requests = &mut scratch.crossbar;
-        let rivals = Contention::gather(wanted, requests);
+        let rivals =
+            if self.allocator_sees_all() { 0 } else { Contention::gather(wanted, requests) };
         for request in &mut requests[rivals..] {
             let [from, to] = request.ends.map(|end| end as usize);
             let input = &self.crossbar_inputs[from];
@@ -111,7 +131,12 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             ];
             request.ranks = port_ranks.map(|rank| rank << 8 | vc_rank);
         }
-        self.design.switch_allocator.allocate(&mut requests[rivals..], &mut scratch.table);
+        let (allocator, table) = (&*self.design.switch_matching.allocator, &mut scratch.table);
+        if !PLAIN && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras {
+            matcher.allocate(allocator, &mut requests[rivals..], packets, table, cycle);
+        } else {
+            allocator.allocate(&mut requests[rivals..], table, &mut Matrix::default());
+        }
 
         let (again, mut winners) = (cycle.now + self.design.switch_allocation, rivals);
         for position in rivals..requests.len() {
@@ -121,7 +146,8 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
                 self.inputs[owner as usize].ready = again;
                 cycle.wheel().wake_if(lost, self.stages, owner as usize, again);
             }
-            requests[winners] = Request { ends, ranks: [0; 2], owner, speculative, verdict };
+            requests[winners] =
+                Request { ends, ranks: [0; 2], owner, class: 0, speculative, verdict };
             winners += usize::from(!lost);
         }
         requests.truncate(winners);
@@ -151,53 +177,73 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             input.output_pointer = after(to) as u16;
             output.input_pointer = after(from) as u16;
         }
+        if !PLAIN && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras {
+            matcher.record(request, !was_tail, packets, cycle);
+        }
     }
 
-    /// Moves a train from an input VC to its link. Returns whether it was its packet's last, and
+    /// Moves a train from an input VC to its output. Returns whether it was its packet's last, and
     /// when the crossbar is free again.
     #[inline(always)]
     fn traverse(&mut self, index: usize, allowance: u32, cycle: &mut Cycle) -> (bool, Ticks) {
-        let (design, network, pace) = (&*self.design, cycle.network, Self::pace(cycle.network));
+        let pace = Self::pace(cycle.network);
         let input = &mut self.inputs[index];
         let (slot, last_arrival) = self.store.take(&mut input.queue, allowance, cycle.now);
         let train = &self.store[slot];
         let (port, vc, was_tail) = (input.route.port, input.output_vc, train.is_tail());
         let granted = pace.through_stage(cycle.now, train.flits, last_arrival);
-        let left = granted.delayed(design.switch_allocation - pace.core.period());
-
+        let left = granted.delayed(self.design.switch_allocation - pace.core.period());
         if train.is_head() {
-            let header = self.store.header(slot);
-            input.route.stamp(header);
-            if cycle.has_errors() {
-                self.outputs[port.index()].expose(
-                    header,
-                    port,
-                    left.first + design.crossbar,
-                    cycle,
-                );
-            }
+            input.route.stamp(self.store.header(slot));
         }
         cycle.return_credit(input.port, input.vc, left, pace);
 
         let output = &mut self.outputs[port.index()];
-        let arrival = output.transmit(
-            vc,
-            left.delayed(design.crossbar),
-            pace.link(network, output.class),
-            cycle.now,
-            design,
-        );
+        output.credits.spend(vc, left.flits);
+        output.flits_routed -= u32::from(left.flits);
         if was_tail {
             output.owned.set(vc, false);
             if !output.sleepers.is_empty() {
-                self.wake_sleepers(port, cycle.next(), cycle.wheel());
-                self.outputs[port.index()].sleepers.clear();
+                output.wake_sleepers(self.stages, cycle.next(), cycle.wheel());
+                output.sleepers.clear();
             }
+        }
+        let crossed =
+            left.delayed(self.wait_for(Stage::Crossbar, left.first) + self.design.crossbar);
+        if !PLAIN && let Extras { queues: Some(queues), gauge, .. } = &mut *self.extras {
+            let mut trains = Queue::EMPTY;
+            self.store[slot].retime(crossed);
+            self.store.push(&mut trains, slot);
+            queues.book(port, vc, crossed.flits, gauge, cycle.now);
+            queues.enter((port, vc), trains, &mut self.store, cycle);
+        } else {
+            self.drive_link(slot, (port, vc), crossed, cycle);
+        }
+        self.finish_train(index, was_tail, granted.last.max(left.first), cycle);
+        (was_tail, granted.last)
+    }
+
+    /// Sends a train that will have `crossed` as soon as its link is free.
+    #[inline(always)]
+    fn drive_link(
+        &mut self,
+        slot: Slot,
+        (port, vc): (Port, Vc),
+        crossed: Passage,
+        cycle: &mut Cycle,
+    ) {
+        let (network, pace) = (cycle.network, Self::pace(cycle.network));
+        let output = &mut self.outputs[port.index()];
+        if cycle.has_errors() && self.store[slot].is_head() {
+            output.expose(self.store.header(slot), port, crossed.first, cycle);
+        }
+        let link = pace.link(network, output.class);
+        let arrival = output.transmit(crossed, link, cycle.now, &self.design);
+        if !PLAIN {
+            self.extras.gauge.send(port, vc, crossed.flits, cycle.now);
         }
         if let Some(credit) = cycle.send(&mut self.store, slot, (port, vc), arrival, pace) {
             self.credit(credit, cycle.now, network, cycle.wheel());
         }
-        self.finish_train(index, was_tail, granted.last.max(left.first), cycle);
-        (was_tail, granted.last)
     }
 }

@@ -1,80 +1,23 @@
-//! The router's settings, and what follows from them.
+//! What follows from the router's settings.
 
 use std::sync::Arc;
 
 use flitwise_engine::Ticks;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+use super::batches::Batches;
 use super::output::Output;
 use super::{InputQueued, InputVc};
-use crate::arbiter::{Allocator, AllocatorModel};
+use crate::arbiter::{Allocator, Arbiter};
 use crate::buffer::BufferShape;
-use crate::config::{Chosen, ConfigError, PerLink, Size, Time, in_range};
 use crate::ids::LinkKind;
 use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
+use crate::packet::Packet;
 use crate::site::{Chassis, Site};
-use crate::switch::{SwitchDesign, SwitchModel};
-use crate::units::Units;
-
-const MAX_STAGE_CYCLES: u32 = 100_000;
-
-/// A router with a FIFO for each input VC, a VC allocator and a crossbar, as in BookSim.
-/// Settings that end in `_cycles` count cycles of its own clock.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct Settings {
-    /// The buffer of each port, divided evenly between its VCs. By default each VC gets its
-    /// link's credit round trip and two packets.
-    input_buffer: Option<PerLink<Size>>,
-    /// How much faster its clock is than the fastest link's.
-    speedup: f64,
-    /// Crossbar inputs for each port; VCs are dealt out to them.
-    input_speedup: u32,
-    /// Crossbar outputs for each port; input ports are dealt out to them.
-    output_speedup: u32,
-    /// The time to route a packet. Zero stands for lookahead routing.
-    routing_cycles: u32,
-    /// The time to allocate an output VC.
-    vc_allocation_cycles: u32,
-    /// The time to allocate the crossbar.
-    switch_allocation_cycles: u32,
-    /// The time to cross the crossbar.
-    crossbar_cycles: u32,
-    /// The time to act on a credit that has arrived.
-    credit_delay: Time,
-    /// Whether an output VC is reused only once the next buffer has emptied.
-    wait_for_tail_credit: bool,
-    /// Whether a head asks for the crossbar while it asks for a VC.
-    speculative: bool,
-    /// Matches input VCs to output VCs.
-    vc_allocator: Chosen<dyn AllocatorModel>,
-    /// Matches crossbar inputs to crossbar outputs.
-    switch_allocator: Chosen<dyn AllocatorModel>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            input_buffer: None,
-            speedup: 1.0,
-            input_speedup: 1,
-            output_speedup: 1,
-            routing_cycles: 1,
-            vc_allocation_cycles: 1,
-            switch_allocation_cycles: 1,
-            crossbar_cycles: 1,
-            credit_delay: Time::literal("0 cycles"),
-            wait_for_tail_credit: false,
-            speculative: false,
-            vc_allocator: Chosen::of_kind("islip"),
-            switch_allocator: Chosen::of_kind("islip"),
-        }
-    }
-}
-
-crate::register!(dyn SwitchModel, "input_queued", Settings);
+use crate::switch::SwitchDesign;
+use crate::switch::buffers::memory;
+use crate::switch::gauge::Gauge;
+use crate::switch::output_queues::QueuesDesign;
 
 pub(super) struct Design {
     /// The most VCs on any link.
@@ -85,98 +28,78 @@ pub(super) struct Design {
     pub(super) vc_allocation: Ticks,
     pub(super) switch_allocation: Ticks,
     pub(super) crossbar: Ticks,
+    pub(super) pipelined: bool,
     pub(super) credit_delay: Ticks,
     /// What a credit's round trip takes beyond its link, for a head.
     pub(super) turnaround: Ticks,
     pub(super) wait_for_tail_credit: bool,
+    pub(super) vc_busy_when_full: bool,
     pub(super) speculative: bool,
-    pub(super) vc_allocator: Box<dyn Allocator>,
-    pub(super) switch_allocator: Box<dyn Allocator>,
+    pub(super) store_and_forward: bool,
+    pub(super) vc_matching: Matching,
+    pub(super) switch_matching: Matching,
     pub(super) buffers: Vec<BufferShape>,
-    radix: usize,
+    /// By link kind, the flits that may wait for a link; empty if there is no limit on any.
+    pub(super) link_fifos: Vec<Option<u32>>,
+    pub(super) queues: Option<QueuesDesign>,
+    pub(super) gauge: Option<Gauge>,
+    pub(super) radix: usize,
 }
 
-impl SwitchModel for Settings {
-    fn speedup(&self) -> f64 {
-        self.speedup
-    }
+/// An allocator, and the rule of its arbiters.
+pub(super) struct Matching {
+    pub(super) allocator: Box<dyn Allocator>,
+    pub(super) arbiter: Arc<dyn Arbiter>,
+}
 
-    /// One packet crossing, and another waiting for it.
-    fn ordinary_queue(&self, units: Units) -> u32 {
-        (2 * units.packet_flits).max(16)
-    }
-
-    fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {
-        let cycles = |key, cycles, least| {
-            Ok(network.pace.core.period() * in_range(key, cycles, least, MAX_STAGE_CYCLES)?.into())
-        };
-        let routing = cycles("routing_cycles", self.routing_cycles, 0)?;
-        let vc_allocation = cycles("vc_allocation_cycles", self.vc_allocation_cycles, 1)?;
-        let mut switch_allocation =
-            cycles("switch_allocation_cycles", self.switch_allocation_cycles, 1)?;
-        if self.speculative {
-            switch_allocation = switch_allocation.max(vc_allocation);
-        }
-        let crossbar = cycles("crossbar_cycles", self.crossbar_cycles, 1)?;
-        let credit_delay =
-            network.units.ticks(&self.credit_delay).map_err(|e| e.within("credit_delay"))?;
-        let turnaround = routing + vc_allocation + switch_allocation + crossbar + credit_delay;
-
-        let kinds = network.topology.link_kinds();
-        let sizes = PerLink::resolve(self.input_buffer.as_ref(), "input_buffer", kinds, |size| {
-            network.units.buffer_flits(size)
-        })?;
-        let buffer = |(link, flits): (&LinkSpec, Option<u32>)| {
-            let enough =
-                link.vcs * (link.round_trip_flits(turnaround) + 2 * network.units.packet_flits);
-            let shape = BufferShape::partitioned(flits.unwrap_or(enough), link, network)
-                .map_err(|e| e.within("input_buffer"))?;
-            Ok(BufferShape { one_packet_per_vc: self.wait_for_tail_credit, ..shape })
-        };
-        Ok(Arc::new(Design {
-            vcs: network.links.iter().map(|link| link.vcs as usize).max().unwrap_or(1),
-            input_speedup: in_range("input_speedup", self.input_speedup, 1, 64)? as usize,
-            output_speedup: in_range("output_speedup", self.output_speedup, 1, 64)? as usize,
-            routing,
-            vc_allocation,
-            switch_allocation,
-            crossbar,
-            credit_delay,
-            turnaround,
-            wait_for_tail_credit: self.wait_for_tail_credit,
-            speculative: self.speculative,
-            vc_allocator: self.vc_allocator.build().map_err(|e| e.within("vc_allocator"))?,
-            switch_allocator: self
-                .switch_allocator
-                .build()
-                .map_err(|e| e.within("switch_allocator"))?,
-            buffers: network
-                .links
-                .iter()
-                .zip(sizes)
-                .map(buffer)
-                .collect::<Result<_, ConfigError>>()?,
-            radix: network.topology.radix() as usize,
-        }))
+impl Matching {
+    /// Whether round-robin pointers are all its state.
+    pub(super) fn is_plain(&self) -> bool {
+        self.arbiter.is_round_robin() && !self.allocator.has_state()
     }
 }
 
 impl Design {
+    /// The time that each stage takes.
+    pub(super) fn stages(&self) -> [Ticks; 4] {
+        [self.routing, self.vc_allocation, self.switch_allocation, self.crossbar]
+    }
+
     /// From a head's arrival until it can ask for the crossbar.
     pub(super) fn before_crossbar(&self) -> Ticks {
         self.routing + if self.speculative { Ticks::ZERO } else { self.vc_allocation }
     }
+
+    /// The buffers that the crossbar fills, by link kind.
+    pub(super) fn beyond_crossbar(&self) -> &[BufferShape] {
+        self.queues.as_ref().map_or(&self.buffers, |queues| &queues.buffers)
+    }
+
+    /// From when the FIFO of a link that is booked until `free_at` allows another grant.
+    #[inline]
+    pub(super) fn fifo_opens(&self, link: &LinkSpec, free_at: Ticks, pace: Pace) -> Ticks {
+        let Some(&Some(flits)) = self.link_fifos.get(link.kind.index()) else { return Ticks::ZERO };
+        let ahead = self.switch_allocation + self.crossbar + link.clock.period() * flits.into();
+        pace.core.ceil(free_at.saturating_sub(ahead))
+    }
+
+    /// Whether it needs none of the [extras](super::extras).
+    fn is_plain(&self) -> bool {
+        (self.pipelined && !self.vc_busy_when_full && !self.store_and_forward)
+            && (self.vc_matching.is_plain() && self.switch_matching.is_plain())
+            && (self.link_fifos.is_empty() && self.queues.is_none() && self.gauge.is_none())
+    }
 }
 
 impl SwitchDesign for Design {
-    fn build(self: Arc<Self>, network: &Arc<Network>, mut chassis: Chassis) -> Site {
-        // Reference mode takes the general form, and so checks the special one.
-        if network.pace == Pace::LOCKSTEP && !chassis.wheel.is_sleepless() {
-            let switch = InputQueued::<true>::new(self, network, &mut chassis);
-            Site::new(network, chassis, switch)
-        } else {
-            let switch = InputQueued::<false>::new(self, network, &mut chassis);
-            Site::new(network, chassis, switch)
+    fn build(self: Arc<Self>, network: &Arc<Network>, chassis: Chassis) -> Site {
+        // Reference mode takes the general form, and so checks the special ones.
+        let special = !chassis.wheel.is_sleepless();
+        match (special && network.pace == Pace::LOCKSTEP, special && self.is_plain()) {
+            (true, true) => InputQueued::<true, true>::site(self, network, chassis),
+            (true, false) => InputQueued::<true, false>::site(self, network, chassis),
+            (false, true) => InputQueued::<false, true>::site(self, network, chassis),
+            (false, false) => InputQueued::<false, false>::site(self, network, chassis),
         }
     }
 
@@ -185,26 +108,32 @@ impl SwitchDesign for Design {
     }
 
     fn port_memory(&self, kind: LinkKind) -> (u64, u64) {
-        (self.input_buffer(kind).capacity().into(), 0)
+        let output = self.queues.as_ref().map_or(0, |queues| memory(&queues.buffers[kind.index()]));
+        (u64::from(self.input_buffer(kind).capacity()) + output, 0)
     }
 
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
         let core = network.pace.core;
-
+        let awaited =
+            if self.store_and_forward { trains[trains.len() - 1].last } else { trains[0].first };
         let (mut vc_free_at, mut link_free_at) =
-            (core.ceil(trains[0].first) + self.before_crossbar(), Ticks::ZERO);
-        for train in trains {
-            let granted = Passage::through_stage(
-                core,
-                vc_free_at.max(core.ceil(train.first)),
-                train.flits,
-                train.last,
-            );
+            (core.ceil(awaited) + self.before_crossbar(), Ticks::ZERO);
+        let mut batches = Batches::new(if self.pipelined { Ticks::ZERO } else { self.crossbar });
+        for train in &mut *trains {
+            let fifo_opens = self.fifo_opens(output, link_free_at, network.pace);
+            let start = vc_free_at.max(core.ceil(train.first)).max(fifo_opens);
+            let granted = Passage::through_stage(core, start, train.flits, train.last);
             let left = granted.delayed(self.switch_allocation - core.period());
-            let departure = output.departure(left.delayed(self.crossbar), link_free_at);
-            (vc_free_at, link_free_at) =
-                (granted.last.max(left.first), departure.last + output.clock.period());
-            *train = departure.delayed(output.latency);
+            vc_free_at = granted.last.max(left.first);
+            *train = left.delayed(batches.join(left.first) - left.first + self.crossbar);
+            if self.queues.is_none() {
+                let departure = output.departure(*train, link_free_at);
+                link_free_at = departure.last + output.clock.period();
+                *train = departure.delayed(output.latency);
+            }
+        }
+        if self.queues.is_some() {
+            QueuesDesign::cross_idle(trains, output);
         }
     }
 
@@ -213,14 +142,16 @@ impl SwitchDesign for Design {
     }
 
     fn longest_pause(&self) -> Ticks {
-        self.turnaround
+        self.turnaround * if self.pipelined { 1 } else { 2 }
     }
 
     fn state_bytes(&self) -> u64 {
         // Besides its own state, an input VC has a bit in each wheel slot and for each output.
         let input_vc = size_of::<InputVc>() + 6 + (64 + self.radix).div_ceil(8);
-        let port = self.vcs * input_vc
+        let header = if self.is_plain() { 0 } else { size_of::<Packet>() };
+        let port = self.vcs * (input_vc + header)
             + size_of::<Output>()
+            + self.queues.as_ref().map_or(0, QueuesDesign::port_bytes)
             + 16 * (self.input_speedup + self.output_speedup);
         (self.radix * port) as u64
     }

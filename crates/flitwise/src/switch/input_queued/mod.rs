@@ -1,12 +1,16 @@
 //! The classic input-queued router with virtual channels (Dally and Towles, chapter 16).
 //!
 //! A packet at the front of an input VC is routed, then competes for an output VC; then each of
-//! its trains competes for the crossbar. The crossbar's last cycle drives the link, through an
-//! unbounded FIFO that only fills if the crossbar is the faster.
+//! its trains competes for the crossbar. The crossbar's last cycle drives the link, through a
+//! FIFO that only fills if the crossbar is the faster. In the input-output-queued router, the
+//! crossbar fills a queue for each output VC instead, and those compete for the link.
 
+mod batches;
 mod crossbar;
 mod design;
+mod extras;
 mod output;
+mod settings;
 mod survey;
 mod vc_allocation;
 
@@ -14,6 +18,7 @@ use std::sync::Arc;
 
 use crossbar::{CrossbarInput, CrossbarOutput};
 use design::Design;
+use extras::{Extras, Gauged, Stage};
 use flitwise_engine::{Outlook, Stages, Ticks, Wheel, prefetch};
 use output::{Output, Outputs};
 
@@ -23,9 +28,8 @@ use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
-
 use crate::routing::Route;
-use crate::site::{Chassis, Cycle, InputBuffer, Scratch};
+use crate::site::{Chassis, Cycle, InputBuffer, Scratch, Site};
 use crate::train::Train;
 
 /// How far the packet at the front of an input VC has come.
@@ -33,6 +37,8 @@ use crate::train::Train;
 enum Progress {
     /// The protocols have not seen it, or there is none.
     New,
+    /// It must be stored whole, and its tail is not yet announced.
+    Arriving,
     /// It has no route that lasts.
     Unrouted,
     WantsVc,
@@ -56,8 +62,9 @@ struct InputVc {
     progress: Progress,
 }
 
-/// Each input VC is a stage of its own. `LOCKSTEP` says that the pace is [`Pace::LOCKSTEP`].
-struct InputQueued<const LOCKSTEP: bool> {
+/// Each input VC is a stage of its own. `LOCKSTEP` says that the pace is [`Pace::LOCKSTEP`], and
+/// `PLAIN` that it needs no [`Extras`].
+struct InputQueued<const LOCKSTEP: bool, const PLAIN: bool> {
     design: Arc<Design>,
     stages: Stages,
     store: TrainStore,
@@ -67,10 +74,11 @@ struct InputQueued<const LOCKSTEP: bool> {
     vc_pointers: Box<[u16]>,
     crossbar_inputs: Box<[CrossbarInput]>,
     crossbar_outputs: Box<[CrossbarOutput]>,
+    extras: Box<Extras>,
 }
 
-impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
-    fn new(design: Arc<Design>, network: &Network, chassis: &mut Chassis) -> Self {
+impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
+    fn site(design: Arc<Design>, network: &Arc<Network>, mut chassis: Chassis) -> Site {
         let (radix, vcs) = (network.topology.radix() as usize, design.vcs);
         let input = |index: usize| InputVc {
             ready: Ticks::ZERO,
@@ -86,23 +94,39 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             progress: Progress::New,
         };
         let output = |class: Option<_>| Output::new(&design, network, class.unwrap_or_default());
-        Self {
+        let switch = Self {
             stages: chassis.wheel.add(radix * vcs),
             store: TrainStore::default(),
             inputs: (0..radix * vcs).map(input).collect(),
             outputs: chassis.link_classes().map(output).collect(),
-
             vc_pointers: vec![0; radix * vcs].into(),
             crossbar_inputs: vec![CrossbarInput::default(); radix * design.input_speedup].into(),
             crossbar_outputs: vec![CrossbarOutput::default(); radix * design.output_speedup].into(),
+            extras: Box::new(Extras::new(&design, network, &mut chassis)),
             design,
-        }
+        };
+        Site::new(network, chassis, switch)
     }
 
     /// Wakes an input VC for the train that has come to its front.
     #[inline(always)]
-    fn await_front(&mut self, index: usize, arrival: Ticks, network: &Network, wheel: &mut Wheel) {
+    fn await_front(
+        &mut self,
+        index: usize,
+        mut arrival: Ticks,
+        network: &Network,
+        wheel: &mut Wheel,
+    ) {
         let input = &mut self.inputs[index];
+        if !PLAIN
+            && self.design.store_and_forward
+            && matches!(input.progress, Progress::New | Progress::Arriving)
+        {
+            let Some(tail) = self.store.tail_arrival(input.queue) else {
+                return input.progress = Progress::Arriving;
+            };
+            (arrival, input.progress) = (tail, Progress::New);
+        }
         let routing =
             if input.progress == Progress::New { self.design.routing } else { Ticks::ZERO };
         input.ready = input.ready.max(Self::pace(network).core.ceil(arrival)) + routing;
@@ -132,19 +156,16 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         cycle.wake(self.stages, index, credit.max(cycle.next()));
     }
 
-    #[inline(never)]
-    fn wake_sleepers(&self, port: Port, time: Ticks, wheel: &mut Wheel) {
-        self.outputs[port.index()]
-            .sleepers
-            .iter_from(0)
-            .for_each(|index| wheel.wake(self.stages, index, time));
-    }
-
     /// Takes the packet at the front of an input VC as far as it gets without an allocator.
     /// Returns whether it then wants an output VC.
     #[inline(never)]
     fn route_front(&mut self, index: usize, cycle: &mut Cycle) -> bool {
         let progress = self.inputs[index].progress;
+        if (!PLAIN && progress == Progress::Arriving)
+            || (progress == Progress::New && !self.enters(Stage::Routing, index, cycle))
+        {
+            return false;
+        }
         if progress == Progress::Dropped
             || (progress == Progress::New && cycle.inspects() && !self.admit(index, cycle))
         {
@@ -155,9 +176,16 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         let front = self.store.front(input.queue);
         input.progress = Progress::Unrouted;
         let packet = self.store.header(front);
-        let mut sensor =
+        if !PLAIN && let Some(copy) = self.extras.packets.get_mut(index) {
+            *copy = *packet;
+        }
+        let mut outputs =
             Outputs { outputs: &mut self.outputs, now: cycle.now, network: cycle.network };
-        let Some((route, provisional)) = cycle.route(packet, index, &mut sensor) else {
+        let routed = match !PLAIN && self.design.gauge.is_some() {
+            true => cycle.route(packet, index, &mut Gauged { outputs, extras: &mut self.extras }),
+            false => cycle.route(packet, index, &mut outputs),
+        };
+        let Some((route, provisional)) = routed else {
             cycle.wake(self.stages, index, cycle.next());
             return false;
         };
@@ -190,7 +218,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     }
 }
 
-impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
+impl<const LOCKSTEP: bool, const PLAIN: bool> Switch for InputQueued<LOCKSTEP, PLAIN> {
     #[inline(always)]
     fn pace(network: &Network) -> Pace {
         if LOCKSTEP { Pace::LOCKSTEP } else { network.pace }
@@ -205,23 +233,27 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
         wheel: &mut Wheel,
     ) {
         let index = train.port.index() * self.design.vcs + train.vc.index();
-        let queue = &mut self.inputs[index].queue;
-        let was_empty = queue.is_empty();
-        let slot = self.store.insert(train);
-        self.store.push(queue, slot);
-        if let Some(header) = header {
-            self.store.attach_header(slot, header);
-        }
-        if was_empty {
+        let input = &mut self.inputs[index];
+        let is_awaited = input.queue.is_empty()
+            || (!PLAIN && input.progress == Progress::Arriving && train.is_tail());
+        self.store.enqueue(&mut input.queue, train, header);
+        if is_awaited {
             self.await_front(index, train.first, network, wheel);
         }
     }
 
     #[inline(always)]
     fn credit(&mut self, mut credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel) {
+        if !PLAIN && let Extras { queues: Some(queues), gauge, .. } = &mut *self.extras {
+            return queues.credit(credit, now, gauge, network, wheel);
+        }
         credit.time = Self::pace(network).core.ceil(credit.time + self.design.credit_delay);
-        if self.outputs[credit.port.index()].credits.expect(credit, now) {
-            self.wake_sleepers(credit.port, credit.time, wheel);
+        if !PLAIN {
+            self.extras.gauge.credit(credit, now);
+        }
+        let output = &mut self.outputs[credit.port.index()];
+        if output.credits.expect(credit, now) {
+            output.wake_sleepers(self.stages, credit.time, wheel);
         }
     }
 
@@ -239,9 +271,11 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
             let speculative = input.progress != Progress::Active;
             let wants_crossbar = if speculative {
                 (input.progress == Progress::WantsVc || self.route_front(index, cycle))
+                    && self.enters(Stage::VcAllocation, index, cycle)
                     && self.request_vc(index, cycle, &mut scratch.vcs, &mut wanted_outputs)
             } else {
-                self.is_clear_to_send(index, cycle)
+                self.enters(Stage::SwitchAllocation, index, cycle)
+                    && self.is_clear_to_send(index, cycle)
             };
             if wants_crossbar {
                 let [from, to] = self.crossbar_path(index);
@@ -257,6 +291,9 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
         }
         if !scratch.crossbar.is_empty() {
             self.allocate_crossbar(wanted_crossbar_ports, cycle, scratch);
+        }
+        if !PLAIN && self.design.queues.is_some() {
+            self.run_links(cycle);
         }
     }
 
@@ -275,7 +312,10 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
     }
 
     fn waits(&self) -> Vec<Wait> {
-        let blocked = self.inputs.iter().filter(|input| !input.queue.is_empty());
+        let blocked = self
+            .inputs
+            .iter()
+            .filter(|input| !input.queue.is_empty() && input.progress != Progress::Arriving);
         let waits = blocked.flat_map(|input| {
             let vcs = input
                 .route
@@ -288,6 +328,8 @@ impl<const LOCKSTEP: bool> Switch for InputQueued<LOCKSTEP> {
     }
 
     fn is_drained(&self) -> bool {
-        self.store.is_empty() && self.outputs.iter().all(Output::is_drained)
+        self.store.is_empty()
+            && self.outputs.iter().all(Output::is_drained)
+            && self.extras.is_drained()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use flitwise_engine::{Mask, Ticks};
+use flitwise_engine::{Mask, Stages, Ticks, Wheel};
 
 use super::design::Design;
 use crate::buffer::Credits;
-use crate::ids::{LinkClass, Port, Vc, VcSet};
+use crate::ids::{LinkClass, Port, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::Packet;
@@ -22,7 +22,7 @@ pub(super) struct Output {
     /// Flits of routed packets that have not crossed yet.
     pub(super) flits_routed: u32,
     pub(super) class: LinkClass,
-    /// Kept only for an adaptive routing.
+    /// Kept only for an adaptive routing that has no gauge.
     in_flight: Option<Box<InFlight>>,
     pub(super) credits: Credits,
 }
@@ -55,14 +55,19 @@ impl InFlight {
 impl Output {
     pub(super) fn new(design: &Design, network: &Network, class: LinkClass) -> Self {
         Self {
-            credits: Credits::new(&design.buffers[network.class(class).kind.index()]),
+            credits: Credits::new(&design.beyond_crossbar()[network.class(class).kind.index()]),
             owned: VcSet::default(),
             sleepers: Mask::default(),
             link_free_at: Ticks::ZERO,
             flits_routed: 0,
             class,
-            in_flight: network.is_adaptive().then(Box::default),
+            in_flight: (network.is_adaptive() && design.gauge.is_none()).then(Box::default),
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn wake_sleepers(&self, stages: Stages, time: Ticks, wheel: &mut Wheel) {
+        self.sleepers.iter_from(0).for_each(|index| wheel.wake(stages, index, time));
     }
 
     /// Lets errors befall a packet whose head is `ready` for the link, which its retries occupy.
@@ -82,14 +87,11 @@ impl Output {
     #[inline(always)]
     pub(super) fn transmit(
         &mut self,
-        vc: Vc,
         crossed: Passage,
         link: LinkSpec,
         now: Ticks,
         design: &Design,
     ) -> Passage {
-        self.credits.spend(vc, crossed.flits);
-        self.flits_routed -= u32::from(crossed.flits);
         let departure = link.departure(crossed, self.link_free_at);
         self.link_free_at = departure.last + link.clock.period();
         if let Some(in_flight) = &mut self.in_flight {
@@ -133,6 +135,6 @@ impl Sensor for Outputs<'_> {
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
         let output = &mut self.outputs[port.index()];
         output.credits.settle(self.now);
-        vcs.without(output.owned).filter(|vc| output.credits.room(vc) >= flits.into())
+        vcs.without(output.owned).filter(|vc| output.credits.is_sure_to_take(vc, 0, flits))
     }
 }

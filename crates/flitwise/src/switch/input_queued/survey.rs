@@ -6,7 +6,7 @@ use super::{InputQueued, Progress};
 use crate::ids::{Port, Vc};
 use crate::switch::{Cause, Holdup, Outlet, Survey};
 
-impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
+impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     pub(super) fn survey_inputs(&mut self, survey: &mut Survey) {
         let overdue = self.design.before_crossbar() + survey.network.pace.core.period();
         for index in 0..self.inputs.len() {
@@ -14,9 +14,10 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             if input.queue.is_empty() {
                 continue;
             }
-            let arrived = |ago| self.store.flits_arrived(input.queue, survey.now, ago);
-            survey.occupancy[input.port.index()] += arrived(Ticks(1));
-            if let flits @ 1.. = arrived(overdue) {
+            survey.occupancy[input.port.index()] +=
+                self.store.flits_arrived(input.queue, survey.now, Ticks(1));
+            let whole = self.design.store_and_forward;
+            if let flits @ 1.. = survey.overdue(&self.store, input.queue, overdue, whole) {
                 let (port, vc) = (input.port, input.vc);
                 let holdup = self.holdup(index, flits, survey);
                 survey.at_inputs.push((port, vc, holdup));
@@ -24,8 +25,12 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         }
     }
 
-    /// Flits that a fast crossbar has put before a link, beyond the packet that is leaving.
+    /// The output queues, or else the flits that a fast crossbar has put before a link, beyond the
+    /// packet that is leaving.
     pub(super) fn survey_outputs(&mut self, survey: &mut Survey) {
+        if let Some(queues) = &mut self.extras.queues {
+            return queues.survey(&self.store, survey);
+        }
         let (network, now_at_link) = (survey.network, self.now_at_link(survey));
         for port in 0..self.outputs.len() {
             let output = &self.outputs[port];
@@ -45,6 +50,9 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
     }
 
     fn outlet(&mut self, port: Port, vc: Vc, survey: &Survey) -> Outlet {
+        if let Some(queues) = &mut self.extras.queues {
+            return queues.outlet(port, vc, survey);
+        }
         let now_at_link = self.now_at_link(survey);
         let output = &mut self.outputs[port.index()];
         survey.outlet(port, vc, &mut output.credits, output.link_free_at >= now_at_link)

@@ -1,17 +1,22 @@
 //! Matching input VCs to output VCs. It needs no credit.
 
+use super::extras::Extras;
 use super::{InputQueued, Progress};
-use crate::arbiter::{Contention, Request, Verdict, round_robin_rank};
+use crate::arbiter::{Contention, Matrix, Request, Side, Verdict, round_robin_rank};
 use crate::ids::{Vc, VcSet};
 use crate::site::{Cycle, Scratch};
 
-impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
+impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     /// The output VCs that a routed packet may have now.
     #[inline(always)]
     fn free_vcs(&mut self, index: usize, cycle: &Cycle) -> VcSet {
         let route = &self.inputs[index].route;
         let output = &mut self.outputs[route.port.index()];
-        output.credits.open_vcs(route.vcs.without(output.owned), cycle.now)
+        let open = output.credits.open_vcs(route.vcs.without(output.owned), cycle.now);
+        if !PLAIN && self.design.vc_busy_when_full {
+            return open.filter(|vc| output.credits.room_for(vc, 1, cycle.now) > 0);
+        }
+        open
     }
 
     /// Asks for the free output VC that the input's arbiter prefers. Returns whether a speculative
@@ -28,8 +33,17 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         let input = &self.inputs[index];
         let (port, vcs) = (input.route.port.index(), self.design.vcs);
         let pointer = usize::from(input.vc_pointer).wrapping_sub(port * vcs);
-        let Some(vc) = free.iter_from(if pointer < vcs { pointer } else { 0 }).next() else {
-            if self.design.wait_for_tail_credit {
+        let in_turn = free.iter_from(if pointer < vcs { pointer } else { 0 });
+        let mut choices =
+            in_turn.map(|vc| Request::new(index, [index, port * vcs + vc.index()], [0; 2]));
+        let preferred =
+            if !PLAIN && let Extras { vc_matcher: Some(matcher), packets, .. } = &*self.extras {
+                choices.min_by_key(|request| matcher.key(Side::Input, request, packets, cycle))
+            } else {
+                choices.next()
+            };
+        let Some(request) = preferred else {
+            if self.design.wait_for_tail_credit || (!PLAIN && self.design.vc_busy_when_full) {
                 self.sleep_on_output(index, cycle);
             } else {
                 self.outputs[port].sleepers.insert(index);
@@ -37,7 +51,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             return false;
         };
         wanted_outputs.add(port);
-        requests.push(Request::new(index, [index, port * vcs + vc.index()], [0; 2]));
+        requests.push(request);
         self.design.speculative && self.can_speculate(index, free, cycle)
     }
 
@@ -50,7 +64,7 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         cycle: &mut Cycle,
         scratch: &mut Scratch,
     ) {
-        if contended {
+        if contended || (!PLAIN && self.extras.vc_matcher.as_ref().is_some_and(|it| it.sees_all)) {
             self.resolve_vc_conflicts(cycle, scratch);
         }
         for request in &scratch.vcs {
@@ -81,7 +95,13 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
             cycle.wake(self.stages, index, input.ready);
         }
         scratch.vcs.drain(..requesters);
-        self.design.vc_allocator.allocate(&mut scratch.vcs, &mut scratch.table);
+        let (allocator, Scratch { vcs: requests, table, .. }) =
+            (&*self.design.vc_matching.allocator, scratch);
+        if !PLAIN && let Extras { vc_matcher: Some(matcher), packets, .. } = &mut *self.extras {
+            matcher.allocate(allocator, requests, packets, table, cycle);
+        } else {
+            allocator.allocate(requests, table, &mut Matrix::default());
+        }
     }
 
     #[inline(always)]
@@ -102,5 +122,22 @@ impl<const LOCKSTEP: bool> InputQueued<LOCKSTEP> {
         input.progress = Progress::Active;
         input.ready = cycle.now + self.design.vc_allocation;
         cycle.wake(self.stages, index, input.ready);
+        if !PLAIN {
+            self.note_vc_grant(request, cycle);
+        }
+    }
+
+    #[inline(always)]
+    fn note_vc_grant(&mut self, request: &Request, cycle: &Cycle) {
+        let (input, extras) = (&mut self.inputs[request.owner as usize], &mut *self.extras);
+        if let Some(matcher) = &mut extras.vc_matcher {
+            matcher.record(request, false, &extras.packets, cycle);
+        }
+        if extras.queues.is_some() {
+            input.output_lane = input.output_vc.0 % self.design.output_speedup as u8;
+        } else {
+            let flits = self.store[self.store.front(input.queue)].packet_flits;
+            extras.gauge.enqueue(input.route.port, input.output_vc, flits, cycle.now);
+        }
     }
 }

@@ -3,7 +3,9 @@
 use flitwise_engine::{Mask, Ticks};
 
 use super::Tiled;
-use crate::arbiter::{Allocator, Contention, Request, Separable, Verdict, round_robin_rank};
+use crate::arbiter::{
+    Allocator, Contention, Matrix, Request, Separable, Verdict, round_robin_rank,
+};
 use crate::buffer::{Queue, Slot};
 use crate::link::Passage;
 use crate::site::{Cycle, Scratch};
@@ -228,7 +230,11 @@ impl Tiled {
         scratch: &mut Scratch,
     ) {
         if wanted_inputs.any() {
-            Separable::OUTPUT_FIRST.allocate(&mut scratch.crossbar, &mut scratch.table);
+            Separable::OUTPUT_FIRST.allocate(
+                &mut scratch.crossbar,
+                &mut scratch.table,
+                &mut Matrix::default(),
+            );
         }
         for pick in &scratch.crossbar {
             let index = pick.ends[1] as usize;

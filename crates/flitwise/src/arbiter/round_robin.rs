@@ -1,0 +1,32 @@
+//! Requesters take turns.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Arbiter, ArbiterModel, Contender};
+use crate::config::ConfigError;
+
+/// The first requester after the last winner wins.
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RoundRobin {}
+
+crate::register!(dyn ArbiterModel, "round_robin", RoundRobin);
+
+impl ArbiterModel for RoundRobin {
+    fn build(&self) -> Result<Box<dyn Arbiter>, ConfigError> {
+        Ok(Box::new(*self))
+    }
+}
+
+impl Arbiter for RoundRobin {
+    fn key(&self, _: &Contender) -> u64 {
+        0
+    }
+}
+
+/// The order of a round-robin arbiter: requesters from the pointer upwards, then those below it.
+#[inline(always)]
+pub fn round_robin_rank(requester: usize, pointer: u16) -> u32 {
+    (requester as u16).wrapping_sub(pointer).into()
+}
