@@ -136,6 +136,18 @@ def test_a_transaction_lasts_until_its_last_acknowledgement(folder, packets):
     assert row["mean_hops"] == pytest.approx(job["switches_passed"])
 
 
+@pytest.mark.parametrize("acks", [True, False])
+def test_a_transaction_lasts_until_its_reply(acks):
+    batch = {"kind": "batch", "messages": 20, "message": "6 flits"}
+    jobs = {"asks": batch | {"reply": "9 flits", "outstanding": 2}, "tells": batch}
+    config = CONFIG | {"jobs": jobs, "run": {"records": True}}
+    result = fw.run(config, set={"network.endpoint.acks": acks})
+    for name, job in result.summary["jobs"].items():
+        (row,) = fw.query(result, of="transaction", job=name).to_pylist()
+        assert (row["count"], row["total_bytes"]) == (12 * 20, 12 * 20 * 60)
+        assert row["mean_ns"] == pytest.approx(job["transaction_latency_ns"]["mean"])
+
+
 @pytest.mark.parametrize("keep", [True, False])
 def test_without_acknowledgements_a_transaction_is_its_message(keep):
     result = fw.run(tiny(), set={"run.records": keep})

@@ -35,6 +35,16 @@ def test_a_message_list_is_found_beside_its_config(cli_json, config):
     assert job["finish_time_ns"] == 1000 + job["message_latency_ns"]["min"]
 
 
+def test_each_row_of_a_message_list_has_its_completion_time(config):
+    write_messages("0,0,8,100", "500,8,0,2000", "1000,4,5,1")
+    result = fw.run(config, set={"run.records": True})
+    rows = fw.query(result, of="message", rows=True).sort_by("created_ns").to_pylist()
+    listed = [(row["created_ns"], row["source"], row["destination"], row["bytes"]) for row in rows]
+    assert listed == [(0, 0, 8, 100), (500, 8, 0, 2000), (1000, 4, 5, 1)]
+    assert all(0 < row["arrived_ns"] - row["created_ns"] < 500 for row in rows)
+    assert rows[-1]["arrived_ns"] == result.summary["jobs"]["app"]["finish_time_ns"]
+
+
 def test_a_missing_input_shows_the_path_tried(cli, config):
     assert str(Path("study/messages.csv").absolute()) in cli("run", config, status=2).stderr
 

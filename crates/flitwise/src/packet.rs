@@ -78,9 +78,9 @@ impl BitOr for Flags {
 /// What tells a data packet from all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PacketId {
-    /// The sending endpoint.
+    /// The endpoint that numbered its message: the sender, or for a reply the one that asked.
     pub source: u32,
-    /// Its message's number among those of the source.
+    /// Its message's number.
     pub message: u32,
     /// Its place in that message.
     pub index: u32,
@@ -98,7 +98,7 @@ pub struct Packet {
     pub source: u32,
     /// The receiving endpoint.
     pub destination: u32,
-    /// Its message's number among those of the source.
+    /// Its message's number among those of the source. A reply has its request's, plus 2³¹.
     pub message: u32,
     /// Its place in that message.
     pub index: u32,
@@ -121,6 +121,9 @@ pub struct Packet {
 }
 
 impl Packet {
+    /// The bit that turns a request's number into its reply's.
+    pub(crate) const REPLY_NUMBER: u32 = 1 << 31;
+
     /// A one-flit control packet from this packet's destination back to its source.
     pub fn answer(&self, flags: Flags) -> Self {
         let echoed =
@@ -172,7 +175,9 @@ impl Packet {
     /// This data packet, or the one that this answers.
     #[inline]
     pub fn id(&self) -> PacketId {
-        PacketId { source: self.flow().0, message: self.message, index: self.index }
+        let (sender, receiver) = self.flow();
+        let source = if self.message & Self::REPLY_NUMBER == 0 { sender } else { receiver };
+        PacketId { source, message: self.message, index: self.index }
     }
 
     /// The step of the routing's reference path that it took last.

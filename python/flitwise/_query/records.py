@@ -1,6 +1,7 @@
 """A result's tables as streams of batches, with the columns and messages that derive from them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,8 +31,10 @@ _MESSAGE_COLUMNS = {
     "injected_ns": "min",
     "arrived_ns": "max",
 }
-# How many of its parts have been seen, and how many it has, which only its last packet knows.
-_PROGRESS = {"seen": "sum", "whole": "max"}
+# A transaction has two legs, there and back. Only the last packet of a leg knows its length.
+_PROGRESS = {"legs": "max", "legs_ended": "sum", "packets_missing": "sum"}
+# What a reply adds to its request's number.
+_REPLY_NUMBER = 1 << 31
 
 
 class Stored:
@@ -55,27 +58,34 @@ class Stored:
                 raise ConfigError(None, "", problem, "run its config.toml again") from None
 
 
-class Messages:
-    """The messages of which every packet was recorded.
+class Answers(NamedTuple):
+    """What a message waits for: its reply in the jobs `with_replies`, and else any `acks`."""
 
-    One that is `acknowledged` also needs all its acknowledgements, and arrives with the last.
+    acks: bool = False
+    with_replies: Sequence[str] = ()
+
+
+class Messages:
+    """The messages of which every packet was recorded, and every packet of their `answers`.
+
+    Each arrives with the last of those.
     """
 
-    def __init__(self, packets: Stored, acknowledged: bool) -> None:
+    def __init__(self, packets: Stored, answers: Answers) -> None:
         self._packets = packets
-        self._acknowledged = acknowledged
-        none = _merged(_parts(packets.schema.empty_table(), acknowledged))
+        self._answers = answers
+        none = _merged(_parts(packets.schema.empty_table(), answers))
         self.schema = none.drop_columns(list(_PROGRESS)).schema
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         unfinished: list[pa.Table] = []
         for packets in self._packets.batches(self._packets.schema.names):
-            parts = _parts(packets, self._acknowledged)
+            parts = _parts(packets, self._answers)
             # Joining is the costly step, and a message of one packet needs none.
-            alone = pc.equal(parts["whole"], 1)
+            alone = _is_whole(parts)
             yield parts.select(columns).filter(alone)
             messages = _merged(pa.concat_tables([*unfinished, parts.filter(pc.invert(alone))]))
-            finished = pc.equal(messages["seen"], messages["whole"])
+            finished = _is_whole(messages)
             unfinished = [messages.filter(pc.invert(finished))]
             yield messages.select(columns).filter(finished)
 
@@ -102,29 +112,48 @@ def open_records(result: Result, table: str, of: str) -> Stored | Timed:
     if table != "packets":
         return stored
     if of in OF_MESSAGES:
-        acknowledged = of == "transaction" and result.config["network"]["endpoint"]["acks"]
-        return Timed(Messages(stored, acknowledged), [f"{of}_latency_ns"])
+        with_replies = [name for name, job in result.config["jobs"].items() if "reply" in job]
+        answers = Answers(result.config["network"]["endpoint"]["acks"], with_replies)
+        messages = Messages(stored, answers if of == "transaction" else Answers())
+        return Timed(messages, [f"{of}_latency_ns"])
     return Timed(stored, ["network_latency_ns", "packet_latency_ns"])
 
 
-def _parts(packets: pa.Table, acknowledged: bool) -> pa.Table:
-    """Data packets, and if need be their acknowledgements, as parts of messages."""
+def _parts(packets: pa.Table, answers: Answers) -> pa.Table:
+    """Data packets and their `answers`, as parts of messages."""
+    has_reply = pc.is_in(packets["job"], pa.array(answers.with_replies, pa.string()))
+    is_reply = pc.and_(has_reply, pc.greater_equal(packets["message"], _REPLY_NUMBER))
+    is_data, is_ack = (pc.equal(packets["class"], name) for name in ("data", "ack"))
+    is_answer = pc.if_else(has_reply, pc.and_(is_data, is_reply), pc.and_(is_ack, answers.acks))
+    progress = {
+        "legs": pc.if_else(pc.or_(has_reply, answers.acks), 2, 1),
+        "legs_ended": packets["last"].cast(pa.int64()),
+        "packets_missing": pc.if_else(packets["last"], packets["index"], -1),
+    }
+    for name, column in progress.items():
+        packets = packets.append_column(name, column)
 
-    def of_class(name: str, counts: Mapping[str, object]) -> dict[str, pa.ChunkedArray]:
-        rows = packets.filter(pc.equal(packets["class"], name))
-        whole = pc.multiply(pc.add(rows["index"], 1), 2 if acknowledged else 1)
+    def leg(chosen: pa.ChunkedArray, counts: Mapping[str, object]) -> dict[str, pa.ChunkedArray]:
+        rows = packets.filter(chosen)
         columns = {column: rows[column] for column in rows.column_names}
-        columns |= {column: pa.repeat(value, len(rows)) for column, value in counts.items()}
-        return columns | {"whole": pc.if_else(rows["last"], whole, 0)}
+        return columns | {column: pa.repeat(value, len(rows)) for column, value in counts.items()}
 
-    parts = [of_class("data", {"seen": 1, "packets": 1})]
-    if acknowledged:
-        # They add nothing to their message but time, and travel the other way.
-        acks = of_class("ack", {"seen": 1, "packets": 0, "flits": 0, "hops": 0, "minimal": True})
-        parts.append(acks | {"source": acks["destination"], "destination": acks["source"]})
+    there = leg(pc.and_not(is_data, is_reply), {"packets": 1})
+    # Answers add nothing to their message but time, and travel the other way.
+    back = leg(is_answer, {"packets": 0, "bytes": 0, "flits": 0, "hops": 0, "minimal": True})
+    back |= {
+        "source": back["destination"],
+        "destination": back["source"],
+        "message": pc.bit_wise_and(back["message"], _REPLY_NUMBER - 1),
+    }
     names = [*_MESSAGE_KEY, *_MESSAGE_COLUMNS, *_PROGRESS]
-    tables = [pa.table({name: part[name] for name in names}) for part in parts]
+    tables = [pa.table({name: part[name] for name in names}) for part in (there, back)]
     return pa.concat_tables(table.cast(tables[0].schema) for table in tables)
+
+
+def _is_whole(messages: pa.Table) -> pa.ChunkedArray:
+    has_ended = pc.equal(messages["legs_ended"], messages["legs"])
+    return pc.and_(has_ended, pc.equal(messages["packets_missing"], 0))
 
 
 def _merged(parts: pa.Table) -> pa.Table:

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::parse::{parse, pass_up};
 use super::{OneOrMany, Time, WithCommon};
 use crate::job::{JobModel, PlacementModel};
+use crate::traffic::MessageSize;
 
 /// A job's table.
 pub type JobConfig = WithCommon<dyn JobModel, JobSettings>;
@@ -49,6 +50,17 @@ impl<'de> Deserialize<'de> for Placement {
                 WithCommon::read(rule, Some("linear")).map(Self::Rule)
             }
             nodes => parse(nodes).map(Self::Nodes),
+        }
+        .map_err(pass_up)
+    }
+}
+
+impl<'de> Deserialize<'de> for MessageSize {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            table @ Value::Object(_) => parse(table).map(Self::Drawn),
+            list @ Value::Array(_) => parse(list).map(Self::List),
+            one => parse(one).map(Self::One),
         }
         .map_err(pass_up)
     }

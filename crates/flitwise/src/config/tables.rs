@@ -32,7 +32,12 @@ fn default_seed() -> u64 {
 impl Config {
     /// Reads a config from plain data.
     pub fn from_value(value: Value) -> Result<Self, ConfigError> {
-        parse(value)
+        parse(value).map_err(|mut error: ConfigError| {
+            if error.problem.ends_with("job called \"blast\"") {
+                error.fix = "use `synthetic`, which is what SuperSim calls a blast".into();
+            }
+            error
+        })
     }
 
     /// The config as plain data with its defaults filled in. Unset keys are left out.

@@ -1,8 +1,13 @@
 //! From the jobs' messages to packets.
 
+use std::sync::Arc;
+
 use flitwise_engine::Ticks;
 
-use super::send_queues::{Pending, SendQueues};
+use super::Receipts;
+use super::agent::Agent;
+use super::receiver::{Arrival, Whole};
+use super::send_queues::{Pending, QueueOrder, SendQueues};
 use crate::job::{Extent, Job, Message, Source};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
@@ -25,31 +30,59 @@ pub(crate) struct Backlog {
     endpoint: u32,
     nic: u32,
     messages_made: u32,
+    /// The job that had the last turn, if jobs take turns.
+    last_job: u8,
     feeds: Vec<Feed>,
+    /// In place of feeds, for the jobs with feedback. They are numbered after the feeds.
+    agents: Box<[Agent]>,
     /// The time and the feed of the message that is the next to be queued.
     next: (Ticks, usize),
+    /// When an agent next has something else to do.
+    next_errand: Ticks,
     queues: SendQueues,
 }
 
 impl Backlog {
     pub(super) fn new(endpoint: u32, network: &Network, jobs: &[Box<dyn Job>]) -> Self {
-        let (rank, nic) = network.nodes.owner(endpoint);
+        let (node, nic) = network.nodes.owner(endpoint);
+        let jobs =
+            || jobs.iter().map(Box::as_ref).zip(0..=u8::MAX).filter(|(job, _)| node < job.ranks());
         let feed = |(job, index): (&dyn Job, u8)| {
-            let mut source = (rank < job.ranks()).then(|| job.source(rank, nic))??;
+            let mut source = job.feedback().is_none().then(|| job.source(node, nic))??;
             let endless = matches!(job.extent(), Extent::Endless { .. });
             Some(Feed { next: source.next()?, source, job: index, endless })
         };
-        let feeds = jobs.iter().map(Box::as_ref).zip(0..=u8::MAX).filter_map(feed).collect();
-        let queues = SendQueues::new(network.queue_order);
-        let mut backlog =
-            Self { endpoint, nic, messages_made: 0, feeds, next: (Ticks::NEVER, 0), queues };
+        let agent = |(job, index)| Agent::new(job, index, endpoint, (node, nic), &network.units);
+        let mut backlog = Self {
+            endpoint,
+            nic,
+            messages_made: 0,
+            last_job: u8::MAX,
+            feeds: jobs().filter_map(feed).collect(),
+            agents: jobs().filter_map(agent).collect(),
+            next: (Ticks::NEVER, 0),
+            next_errand: Ticks::NEVER,
+            queues: SendQueues::new(network.queue_order),
+        };
         backlog.find_next();
         backlog
+    }
+
+    /// Gives its agents the `receipts` of this run, which are by job.
+    pub(crate) fn connect(&mut self, receipts: &[Option<Arc<Receipts>>]) {
+        for agent in &mut self.agents {
+            agent.receipts.clone_from(&receipts[usize::from(agent.job)]);
+        }
     }
 
     #[inline(always)]
     pub(super) fn has_waiting(&self) -> bool {
         self.queues.len() > 0
+    }
+
+    #[inline(always)]
+    pub(super) fn has_agents(&self) -> bool {
+        !self.agents.is_empty()
     }
 
     #[inline(always)]
@@ -61,11 +94,31 @@ impl Backlog {
                 self.next = (feed.next.time, index);
             }
         }
+        if self.has_agents() {
+            self.ask_agents(open && !full);
+        }
+    }
+
+    #[inline(never)]
+    fn ask_agents(&mut self, has_room: bool) {
+        self.next_errand = Ticks::NEVER;
+        for (index, agent) in (self.feeds.len()..).zip(&self.agents) {
+            self.next_errand = self.next_errand.min(agent.next_reply()).min(agent.next_look());
+            if has_room && agent.next_message() < self.next.0 {
+                self.next = (agent.next_message(), index);
+            }
+        }
     }
 
     #[inline(always)]
     pub(super) fn next_message(&self) -> Ticks {
         self.next.0
+    }
+
+    /// When to ask for a packet again, if no message waits.
+    #[inline(always)]
+    pub(super) fn next_turn(&self) -> Ticks {
+        self.next.0.min(self.next_errand)
     }
 
     /// Queues the messages that are due, and cuts the next packet that is admitted.
@@ -78,68 +131,130 @@ impl Backlog {
         mut admits: impl FnMut(u32, u16) -> bool,
     ) -> Option<Packet> {
         let units = &network.units;
-        while let (created, index) = self.next
-            && created <= now
+        if self.has_agents()
+            && let reply @ Some(_) = self.run_errands(now, units, tally, &mut admits)
         {
-            let feed = &mut self.feeds[index];
-            let (Message { destination, bytes, .. }, job) = (feed.next, feed.job);
-            match feed.source.next() {
-                Some(next) => feed.next = next,
-                None => drop(self.feeds.remove(index)),
-            }
-            tally.jobs[usize::from(job)].count_message(units.flits_of(bytes));
-            let destination = network.nodes.endpoint(destination, self.nic);
-            self.messages_made = self.messages_made.wrapping_add(1);
-            let number = self.messages_made;
-            self.queues.push(Pending {
-                created,
-                bytes_left: bytes,
-                destination,
-                number,
-                packets_sent: 0,
-                job,
-            });
+            return reply;
+        }
+        while self.next.0 <= now {
+            let index = match network.queue_order {
+                QueueOrder::PerJob => self.whose_turn(now, network),
+                _ => self.next.1,
+            };
+            self.queue(index, now, network, tally);
             self.find_next();
         }
-
-        let next_bytes = |message: &Pending| message.bytes_left.min(units.packet_bytes().into());
-        let flits = |message: &Pending| units.flits_of(next_bytes(message)) as u16;
-        let mut message =
-            self.queues.begin_turn(|message| admits(message.destination, flits(message)))?;
-        let mut packet = Packet {
-            created: message.created,
-            source: self.endpoint,
-            destination: message.destination,
-            message: message.number,
-            index: message.packets_sent,
-            bytes: next_bytes(&message) as u32,
-            flits: flits(&message),
-            job: message.job,
-            scratch: units.flits_of(message.bytes_left).min(u32::MAX.into()) as u32,
-            ..Packet::default()
-        };
-        message.bytes_left -= u64::from(packet.bytes);
-        message.packets_sent = message.packets_sent.wrapping_add(1);
-        if message.bytes_left == 0 {
-            packet.flags.insert(Flags::LAST);
-        }
+        let admitted = |message: &Pending| admits(message.destination, message.next_flits(units));
+        let mut message = self.queues.begin_turn(admitted)?;
+        let packet = message.cut(self.endpoint, units);
         self.queues.end_turn(message);
         self.find_next();
         Some(packet)
+    }
+
+    /// Moves the next message of a feed or an agent to the queues.
+    #[inline(always)]
+    fn queue(&mut self, index: usize, now: Ticks, network: &Network, tally: &mut Tally) {
+        let number = (self.messages_made + 1) & !Packet::REPLY_NUMBER;
+        self.messages_made = number;
+        let (Message { time, destination, bytes }, job) = match self.feeds.get_mut(index) {
+            Some(feed) => {
+                let due = (feed.next, feed.job);
+                match feed.source.next() {
+                    Some(next) => feed.next = next,
+                    None => drop(self.feeds.remove(index)),
+                }
+                due
+            }
+            None => {
+                let agent = &mut self.agents[index - self.feeds.len()];
+                (agent.issue(number, now, tally), agent.job)
+            }
+        };
+        tally.jobs[usize::from(job)].count_message(network.units.flits_of(bytes));
+        self.queues.push(Pending {
+            created: time,
+            bytes_left: bytes,
+            destination: network.nodes.endpoint(destination, self.nic),
+            number,
+            packets_sent: 0,
+            job,
+        });
+    }
+
+    /// Among the feeds and agents with a message that is due.
+    #[inline(never)]
+    fn whose_turn(&mut self, now: Ticks, network: &Network) -> usize {
+        let feeds = self.feeds.iter().map(|feed| (feed.next.time, feed.job));
+        let all = feeds.chain(self.agents.iter().map(|agent| (agent.next_message(), agent.job)));
+        let claim = |job: u8| {
+            (
+                network.priority_of(&Packet { job, ..Packet::default() }),
+                self.last_job.wrapping_sub(job),
+            )
+        };
+        let due = all.enumerate().filter(|(_, (time, _))| *time <= now);
+        let (index, (_, job)) =
+            due.max_by_key(|(_, (_, job))| claim(*job)).expect("a message is due");
+        self.last_job = job;
+        index
+    }
+
+    /// Lets the agents catch up, and cuts a packet from the oldest reply that may leave.
+    #[inline(never)]
+    fn run_errands(
+        &mut self,
+        now: Ticks,
+        units: &Units,
+        tally: &mut Tally,
+        admits: &mut dyn FnMut(u32, u16) -> bool,
+    ) -> Option<Packet> {
+        self.agents.iter_mut().for_each(|agent| agent.look(now, tally));
+        let oldest = self.agents.iter_mut().min_by_key(|agent| agent.next_reply());
+        let packet = oldest.filter(|agent| agent.next_reply() <= now).and_then(|agent| {
+            let reply = agent.replies.front_mut()?;
+            let is_admitted = admits(reply.destination, reply.next_flits(units));
+            let mut packet = is_admitted.then(|| reply.cut(self.endpoint, units))?;
+            packet.flags.insert(Flags::REPLY);
+            if reply.bytes_left == 0 {
+                agent.finish_reply(now, &mut tally.jobs[usize::from(packet.job)]);
+            }
+            Some(packet)
+        });
+        self.find_next();
+        packet
+    }
+
+    /// Shows a message that has arrived to its job's agent, if there is one.
+    #[inline(never)]
+    pub(super) fn receive(
+        &mut self,
+        arrival: &Arrival,
+        whole: Whole,
+        now: Ticks,
+        units: &Units,
+        tally: &mut Tally,
+    ) {
+        if let Some(agent) = self.agents.iter_mut().find(|agent| agent.job == arrival.packet.job) {
+            agent.receive(arrival, whole, now, units, tally);
+            self.find_next();
+        }
     }
 
     /// Flits of a job's messages that were made before `now` and have not been queued yet.
     pub(crate) fn lagging_flits(&self, job: u8, now: Ticks, units: &Units) -> u64 {
         let feeds = self.feeds.iter().filter(|feed| feed.job == job && feed.next.time < now);
         let messages = feeds.flat_map(|feed| std::iter::once(feed.next).chain(feed.source.fork()));
-        let due = messages.take_while(|message| message.time < now);
+        let held = self.agents.iter().filter(|agent| agent.job == job).flat_map(Agent::unissued);
+        let due = messages.chain(held).take_while(|message| message.time < now);
         due.map(|message| units.flits_of(message.bytes)).sum()
     }
 
-    /// Gives up all messages, so that the network can drain.
+    /// Gives up all messages, so that the network can drain. What agents have issued is completed.
     pub(crate) fn abandon(&mut self) {
         self.feeds.clear();
-        self.queues.clear();
+        self.agents.iter_mut().for_each(Agent::retire);
+        self.queues.retain(|message| self.agents.iter().any(|agent| agent.job == message.job));
         self.find_next();
     }
 }

@@ -6,7 +6,7 @@ use crate::buffer::{BufferShape, Credits};
 use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::Passage;
 use crate::network::{Network, Pace};
-use crate::packet::Packet;
+use crate::packet::{Flags, Packet};
 use crate::protocol::Trays;
 use crate::train::Train;
 
@@ -20,6 +20,8 @@ pub(super) struct Injector {
     unsent: [Train; 2],
     headers: [Packet; 2],
     next_vc: [u8; 2],
+    /// Whether the data packet is part of a reply.
+    is_reply: bool,
     pub(super) credits: Credits,
 }
 
@@ -36,6 +38,7 @@ impl Injector {
             unsent: [Train::default(); 2],
             headers: [Packet::default(); 2],
             next_vc: [0; 2],
+            is_reply: false,
         }
     }
 
@@ -46,6 +49,7 @@ impl Injector {
 
     #[inline]
     pub(super) fn load(&mut self, packet: Packet) {
+        self.is_reply = packet.flags.has(Flags::REPLY);
         (self.unsent[DATA], self.headers[DATA]) = (Train::whole(&packet), packet);
     }
 
@@ -56,10 +60,15 @@ impl Injector {
             || !self.trays.resent.is_empty()
     }
 
+    #[inline(always)]
+    fn data_vcs(&self, network: &Network) -> VcSet {
+        if self.is_reply { network.reply_vcs } else { network.data_vcs }
+    }
+
     /// A VC on which the data packet could go on, if there is such a packet.
     pub(super) fn data_vc(&self, network: &Network) -> Option<Vc> {
         let rest = Some(&self.unsent[DATA]).filter(|rest| rest.flits > 0)?;
-        if rest.is_head() { network.data_vcs.iter().next() } else { Some(rest.vc) }
+        if rest.is_head() { self.data_vcs(network).iter().next() } else { Some(rest.vc) }
     }
 
     /// Starts a train on the free link, if one has credits, and returns it with its packet's
@@ -77,7 +86,7 @@ impl Injector {
         {
             (self.unsent[CONTROL], self.headers[CONTROL]) = (Train::whole(&packet), packet);
         }
-        for (lane, vcs) in [(CONTROL, network.control_vcs), (DATA, network.data_vcs)] {
+        for (lane, vcs) in [(CONTROL, network.control_vcs), (DATA, self.data_vcs(network))] {
             let rest = &mut self.unsent[lane];
             if rest.flits == 0 {
                 continue;

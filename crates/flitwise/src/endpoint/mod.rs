@@ -1,7 +1,9 @@
 //! Endpoints: NICs that cut messages into packets, and put them together again.
 
+mod agent;
 mod backlog;
 mod injector;
+mod receipts;
 mod receiver;
 mod send_queues;
 
@@ -9,6 +11,7 @@ use backlog::Backlog;
 pub(crate) use backlog::MOST_WAITING;
 use flitwise_engine::{Seed, Stream, Ticks};
 use injector::Injector;
+pub(crate) use receipts::Receipts;
 use receiver::{Arrival, Receiver};
 pub use send_queues::QueueOrder;
 
@@ -103,7 +106,7 @@ impl Endpoint {
         switch: impl FnOnce(&Train, Option<&Packet>),
     ) -> Ticks {
         if self.receiver.next_arrival() <= now {
-            self.receive(now, tally);
+            self.receive(now, network, tally);
         }
         if self.next_timer <= now {
             self.run_timers(now, tally);
@@ -111,7 +114,7 @@ impl Endpoint {
         if self.injector.free_at <= now {
             if self.injector.wants_packet()
                 && (self.backlog.has_waiting()
-                    || self.backlog.next_message() <= now
+                    || self.backlog.next_turn() <= now
                     || !self.injector.trays.resent.is_empty())
             {
                 self.load_packet(now, network, tally);
@@ -135,7 +138,7 @@ impl Endpoint {
         } else if self.injector.is_sending() || self.backlog.has_waiting() {
             self.injector.free_at
         } else {
-            self.backlog.next_message().max(self.injector.free_at)
+            self.backlog.next_turn().max(self.injector.free_at)
         };
         let next = next_send.min(self.receiver.next_arrival()).min(self.next_timer);
         next.max(now + pace.link(network, self.class).clock.period())
@@ -150,36 +153,47 @@ impl Endpoint {
             Ticks::NEVER
         };
         match (self.injector.wants_packet(), self.backlog.has_waiting()) {
-            (true, true) => credit.min(self.backlog.next_message()).min(self.admitted_from),
-            (true, false) => credit.min(self.backlog.next_message()),
+            (true, true) => credit.min(self.backlog.next_turn()).min(self.admitted_from),
+            (true, false) => credit.min(self.backlog.next_turn()),
             (false, _) => credit,
         }
     }
 
     #[inline(never)]
-    fn receive(&mut self, now: Ticks, tally: &mut Tally) {
+    fn receive(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
         while let Some(arrival) = self.receiver.take_due(now) {
             let mut context = context(&mut self.injector, now, tally);
             let mut fates =
                 self.hooks.iter_mut().map(|hook| hook.arrival(&arrival.packet, &mut context));
             match fates.find(|&fate| fate != Fate::Pass) {
-                None => self.receiver.deliver(&arrival, tally, &mut self.counts),
+                None => self.deliver(&arrival, now, network, tally),
                 Some(Fate::Drop) => tally.count_drop(&arrival.packet, now),
                 Some(_) => {}
             }
             tally.packets_ended += 1;
             if !self.injector.trays.released.is_empty() {
-                self.deliver_released(arrival.time, tally);
+                self.deliver_released(arrival.time, now, network, tally);
             }
         }
         self.next_timer = earliest_timer(&self.hooks);
     }
 
-    #[cold]
-    fn deliver_released(&mut self, time: Ticks, tally: &mut Tally) {
-        for packet in self.injector.trays.released.drain(..) {
-            self.receiver.deliver(&Arrival { time, packet }, tally, &mut self.counts);
+    #[inline(always)]
+    fn deliver(&mut self, arrival: &Arrival, now: Ticks, network: &Network, tally: &mut Tally) {
+        if let Some(whole) = self.receiver.deliver(arrival, tally, &mut self.counts)
+            && self.backlog.has_agents()
+        {
+            self.backlog.receive(arrival, whole, now, &network.units, tally);
         }
+    }
+
+    #[cold]
+    fn deliver_released(&mut self, time: Ticks, now: Ticks, network: &Network, tally: &mut Tally) {
+        let mut released = std::mem::take(&mut self.injector.trays.released);
+        for packet in released.drain(..) {
+            self.deliver(&Arrival { time, packet }, now, network, tally);
+        }
+        self.injector.trays.released = released;
     }
 
     #[inline(never)]

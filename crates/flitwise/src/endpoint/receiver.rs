@@ -15,6 +15,13 @@ pub(super) struct Arrival {
     pub(super) packet: Packet,
 }
 
+/// A message of which all packets have come.
+#[derive(Clone, Copy)]
+pub(super) struct Whole {
+    pub(super) bytes: u64,
+    pub(super) is_measured: bool,
+}
+
 /// A message of which some packets have come, in any order.
 #[derive(Default)]
 struct Partial {
@@ -86,14 +93,14 @@ impl Receiver {
         if self.next_arrival() <= now { self.arrivals.pop_front() } else { None }
     }
 
-    /// Counts a packet, and its message or transaction if that is now whole.
+    /// Counts a packet, and its message or transaction if that is now whole. Returns such a message.
     #[inline(always)]
     pub(super) fn deliver(
         &mut self,
         &Arrival { time, ref packet }: &Arrival,
         tally: &mut Tally,
         counts: &mut [EndpointCounts],
-    ) {
+    ) -> Option<Whole> {
         let (flags, index) = (packet.flags, usize::from(packet.job));
         if let (Some(records), true) = (&mut tally.records.packets, flags.has(Flags::MEASURED)) {
             records.push((time, *packet));
@@ -101,24 +108,26 @@ impl Receiver {
         let job = &mut tally.jobs[index];
         if packet.is_data() {
             job.count_packet(packet, time, &mut counts[index]);
-            if let Some((bytes, measured)) = self.assemble(packet) {
-                job.count_delivery(packet, time, bytes, measured);
-            }
-        } else if packet.is_positive_ack() {
+            let whole = self.assemble(packet)?;
+            job.count_delivery(packet, time, whole.bytes, whole.is_measured);
+            return Some(whole);
+        }
+        if packet.is_positive_ack() {
             job.counts.packets_acknowledged += u64::from(flags.has(Flags::MEASURED));
-            if let Some((_, true)) = self.assemble(packet) {
+            if self.assemble(packet).is_some_and(|whole| whole.is_measured) {
                 job.round_trip.record(time - packet.created);
             }
         }
+        None
     }
 
-    /// If a packet completes its message: the message's bytes, and whether it is measured.
+    /// The message that a packet completes, if it does.
     #[inline]
-    fn assemble(&mut self, packet: &Packet) -> Option<(u64, bool)> {
+    fn assemble(&mut self, packet: &Packet) -> Option<Whole> {
         let (is_last, measured) =
             (packet.flags.has(Flags::LAST), packet.flags.has(Flags::MEASURED));
         if is_last && packet.index == 0 {
-            return Some((packet.bytes.into(), measured));
+            return Some(Whole { bytes: packet.bytes.into(), is_measured: measured });
         }
         let key = (packet.source, packet.message, packet.flags.has(Flags::ACK));
         let message = self.partial.entry(key).or_default();
@@ -128,7 +137,9 @@ impl Receiver {
             message.whole = Some((packet.index.wrapping_add(1), measured));
         }
         let (_, measured) = message.whole.filter(|&(packets, _)| packets == message.packets)?;
-        self.partial.remove(&key).map(|message| (message.bytes, measured))
+        self.partial
+            .remove(&key)
+            .map(|message| Whole { bytes: message.bytes, is_measured: measured })
     }
 
     pub(super) fn is_empty(&self) -> bool {

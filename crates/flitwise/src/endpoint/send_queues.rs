@@ -9,6 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 
+use crate::packet::{Flags, Packet};
+use crate::units::Units;
+
 /// How an endpoint queues its messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +20,8 @@ pub enum QueueOrder {
     PerDestination,
     /// One queue: each message waits for all before it.
     Single,
+    /// A queue for each job. Those of the highest priority take turns, one message each.
+    PerJob,
 }
 
 /// What is left to send of one message.
@@ -30,10 +35,46 @@ pub(super) struct Pending {
     pub(super) job: u8,
 }
 
+impl Pending {
+    #[inline(always)]
+    fn next_bytes(&self, units: &Units) -> u64 {
+        self.bytes_left.min(units.packet_bytes().into())
+    }
+
+    /// The length of its next packet.
+    #[inline(always)]
+    pub(super) fn next_flits(&self, units: &Units) -> u16 {
+        units.flits_of(self.next_bytes(units)) as u16
+    }
+
+    /// Cuts off that packet.
+    #[inline(always)]
+    pub(super) fn cut(&mut self, source: u32, units: &Units) -> Packet {
+        let mut packet = Packet {
+            created: self.created,
+            source,
+            destination: self.destination,
+            message: self.number,
+            index: self.packets_sent,
+            bytes: self.next_bytes(units) as u32,
+            flits: self.next_flits(units),
+            job: self.job,
+            scratch: units.flits_of(self.bytes_left).min(u32::MAX.into()) as u32,
+            ..Packet::default()
+        };
+        self.bytes_left -= u64::from(packet.bytes);
+        self.packets_sent = self.packets_sent.wrapping_add(1);
+        if self.bytes_left == 0 {
+            packet.flags.insert(Flags::LAST);
+        }
+        packet
+    }
+}
+
 /// Only destinations with something to send take any room.
 pub(super) struct SendQueues {
     order: QueueOrder,
-    /// The first message of each queue, in order of turn; or all of the single queue.
+    /// The first message of each queue, in order of turn; or in other orders, the one being sent.
     fronts: VecDeque<Pending>,
     /// For each destination in `fronts`, the first and last of the messages behind that one.
     behind: FxHashMap<u32, Option<(usize, usize)>>,
@@ -46,8 +87,11 @@ impl SendQueues {
         Self { order, fronts: VecDeque::new(), behind: FxHashMap::default(), later: Slab::new() }
     }
 
-    pub(super) fn clear(&mut self) {
-        *self = Self::new(self.order);
+    /// Forgets all messages but those to `keep`.
+    pub(super) fn retain(&mut self, keep: impl Fn(&Pending) -> bool) {
+        let Self { fronts, later, .. } = std::mem::replace(self, Self::new(self.order));
+        let messages = fronts.into_iter().chain(later.into_iter().map(|(_, (message, _))| message));
+        messages.filter(keep).for_each(|message| self.push(message));
     }
 
     #[inline]
@@ -82,7 +126,7 @@ impl SendQueues {
     /// Takes out the first message whose turn it is and that is `admitted`.
     #[inline]
     pub(super) fn begin_turn(&mut self, admitted: impl FnMut(&Pending) -> bool) -> Option<Pending> {
-        let queues = if self.order == QueueOrder::Single { 1 } else { usize::MAX };
+        let queues = if self.order == QueueOrder::PerDestination { usize::MAX } else { 1 };
         match self.fronts.iter().take(queues).position(admitted)? {
             0 => self.fronts.pop_front(),
             position => self.fronts.remove(position),
@@ -93,8 +137,8 @@ impl SendQueues {
     #[inline]
     pub(super) fn end_turn(&mut self, message: Pending) {
         match (self.order, message.bytes_left) {
-            (QueueOrder::Single, 0) => {}
-            (QueueOrder::Single, _) => self.fronts.push_front(message),
+            (QueueOrder::Single | QueueOrder::PerJob, 0) => {}
+            (QueueOrder::Single | QueueOrder::PerJob, _) => self.fronts.push_front(message),
             (QueueOrder::PerDestination, 0) => {
                 if let Some(Some((first, last))) = self.behind.remove(&message.destination) {
                     let (next, second) = self.later.remove(first);

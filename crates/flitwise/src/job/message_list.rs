@@ -29,7 +29,7 @@ pub struct MessageList {
 impl MessageList {
     /// A list without messages.
     pub fn new(machine: &Machine) -> Self {
-        Self { machine: *machine, by_rank: Vec::new() }
+        Self { machine: machine.clone(), by_rank: Vec::new() }
     }
 
     /// Adds a message. An error's key is the column at fault; the caller knows the row.

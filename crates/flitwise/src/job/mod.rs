@@ -1,10 +1,20 @@
 //! Jobs: ranks and the messages that they send. A job knows nothing of the network.
 
+mod all_to_all;
+mod batch;
+mod feedback;
+mod generated;
 mod message_list;
 mod placed;
 mod placement;
+mod pulse;
+mod request_reply;
+mod stream;
 mod synthetic;
 
+use std::sync::Arc;
+
+pub use feedback::Feedback;
 use flitwise_engine::{Seed, Ticks};
 pub use message_list::{ListedMessage, MessageList};
 pub(crate) use placed::{Placed, Scope};
@@ -34,7 +44,7 @@ impl Family for dyn JobModel {
 }
 
 /// What a job may know of the machine: the nodes of its placement, numbered as its ranks are.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Machine {
     /// The number of nodes.
     pub nodes: u32,
@@ -42,6 +52,8 @@ pub struct Machine {
     pub nics: u32,
     /// Nodes in each group, if they fill the topology's groups in turn. The last may have fewer.
     pub group_nodes: Option<u32>,
+    /// The sides of the topology, if it is a grid and the nodes fill it evenly.
+    pub shape: Option<Arc<[u32]>>,
     /// Sizes and times.
     pub units: Units,
     /// The job's own seed.
@@ -70,6 +82,11 @@ pub trait Job: Send + Sync {
     /// The time of the run from which an endless job's messages are left out.
     fn stop(&self) -> Ticks {
         Ticks::NEVER
+    }
+
+    /// What holds back the messages of its sources and what they cause, if anything does.
+    fn feedback(&self) -> Option<&Feedback> {
+        None
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use flitwise_engine::Ticks;
 
 use super::placement::group_ranks;
-use super::{Extent, Job, Machine, Message, Role, Source};
+use super::{Extent, Feedback, Job, Machine, Message, Role, Source};
 use crate::config::{ConfigError, JobConfig, Placement, suggest};
 
 /// Where and when a job runs.
@@ -60,8 +60,9 @@ impl Placed {
             None => free,
         };
         let group_nodes = whole.group_nodes.and_then(|size| group_ranks(&nodes, size));
-        let job =
-            config.model.build(&Machine { nodes: nodes.len() as u32, group_nodes, ..*whole })?;
+        let shape = whole.shape.clone().filter(|_| nodes.len() == whole.nodes as usize);
+        let machine = Machine { nodes: nodes.len() as u32, group_nodes, shape, ..*whole };
+        let job = config.model.build(&machine)?;
         nodes.truncate(job.ranks() as usize);
 
         let active = units.ticks(&settings.start).map_err(|e| e.within("start"))?..job.stop();
@@ -121,7 +122,7 @@ fn place<'a>(
         free.retain(|&node| placed[other.as_str()].rank_on(node).is_none());
     }
     waiting.pop();
-    let machine = Machine { seed: machine.seed.named(name), ..*machine };
+    let machine = Machine { seed: machine.seed.named(name), ..machine.clone() };
     placed.insert(name, Placed::new(config, free, &machine).map_err(locate)?);
     Ok(())
 }
@@ -133,6 +134,10 @@ impl Job for Placed {
 
     fn extent(&self) -> Extent {
         self.job.extent()
+    }
+
+    fn feedback(&self) -> Option<&Feedback> {
+        self.job.feedback()
     }
 
     fn share(&self, source: u32, destination: u32) -> Option<f64> {
@@ -147,7 +152,12 @@ impl Job for Placed {
         if self.is_in_place && self.scope.active == (Ticks::ZERO..Ticks::NEVER) {
             return Some(source);
         }
-        Some(Box::new(Moved { source, scope: self.scope.clone() }))
+        let mut scope = self.scope.clone();
+        if self.feedback().is_some_and(|feedback| feedback.awaits_window) {
+            // Its start is part of its window, which only the run knows.
+            scope.active.start = Ticks::ZERO;
+        }
+        Some(Box::new(Moved { source, scope }))
     }
 }
 

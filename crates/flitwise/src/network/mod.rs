@@ -63,7 +63,6 @@ pub struct Network {
     pub(crate) queue_order: QueueOrder,
     /// The VCs on which endpoints inject data, replies and control packets.
     pub(crate) data_vcs: VcSet,
-    #[allow(dead_code)]
     pub(crate) reply_vcs: VcSet,
     pub(crate) control_vcs: VcSet,
 }

@@ -11,7 +11,7 @@ use super::{Monitor, Simulation};
 use crate::analysis::{Reach, ZeroLoad, memory};
 use crate::config::{Config, ConfigError, RunConfig, in_range};
 use crate::ids::LinkKind;
-use crate::job::{Extent, Job, Machine, Placed, Scope};
+use crate::job::{Extent, Feedback, Job, Machine, Placed, Scope};
 use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::stats::Summary;
@@ -64,6 +64,8 @@ impl Plan {
         network.round_trip = zero_load[1].ticks * 2;
         let threads = match config.run.threads {
             Some(threads) => in_range("run.threads", threads, 1, MAX_THREADS)? as usize,
+            // Windows of one cycle are too short to share.
+            None if jobs.iter().filter_map(Job::feedback).any(Feedback::needs_receipts) => 1,
             None => useful_threads(&network),
         };
         let mut plan = Self {
@@ -155,6 +157,12 @@ impl Plan {
         self.timetable.is_none() || self.offered(job).is_none()
     }
 
+    /// Whether a job's times count from the opening of the window.
+    pub(super) fn awaits_window(&self, job: usize) -> bool {
+        let feedback = self.jobs[job].feedback();
+        self.timetable.is_some() && feedback.is_some_and(|feedback| feedback.awaits_window)
+    }
+
     pub(super) fn has_finite_jobs(&self) -> bool {
         (0..self.jobs.len()).any(|job| self.is_finite(job))
     }
@@ -170,6 +178,7 @@ impl Plan {
     ) -> impl Iterator<Item = Range<Ticks>> {
         self.scopes.iter().enumerate().map(move |(job, scope)| match endless {
             Some(span) if !self.is_finite(job) => scope.within(span),
+            Some(span) if self.awaits_window(job) => span.start + scope.active.start..Ticks::NEVER,
             _ => scope.active.start..Ticks::NEVER,
         })
     }
@@ -226,10 +235,12 @@ fn jobs(config: &Config, network: &Network, working: &[u32]) -> Result<Vec<Place
     let (nodes, nics) = (network.nodes.count(), network.nodes.nics());
     let group_nodes =
         network.topology.group_endpoints().filter(|size| size % nics == 0).map(|size| size / nics);
+    let grid = network.topology.endpoint_grid();
+    let shape = grid.filter(|sides| nodes.is_multiple_of(sides.iter().product())).map(Arc::from);
     let seed = Seed(config.seed).named("job");
     Placed::all(
         &config.jobs,
-        &Machine { nodes, nics, group_nodes, units: network.units, seed },
+        &Machine { nodes, nics, group_nodes, shape, units: network.units, seed },
         working,
     )
 }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
 use crate::diagnosis::{IdleTimes, Symptoms};
-use crate::job::Role;
+use crate::job::{Feedback, Role};
 use crate::stats::{
     Batches, Bin, EngineSummary, Estimate, Event, Fairness, Intervals, JobSummary, JobTally,
     NetworkSummary, Spread, Status, Summary, Tally, Window, finite,
@@ -157,6 +157,7 @@ impl Simulation<'_> {
         };
         let per_packet = |sum: u64| finite(sum as f64 / counts.packets as f64);
         let hops = paths.iter().map(|(_, path)| path.packets * u64::from(path.switches_passed));
+        let feedback = self.plan.jobs[index].feedback();
         let minimal = paths.iter().filter(|(trail, _)| trail.is_minimal());
         let [network_latency_ns, packet_latency_ns, message_latency_ns, transaction_latency_ns] =
             tally.latencies(network.acks).map(|latency| latency.summarise(units));
@@ -177,6 +178,9 @@ impl Simulation<'_> {
             link_retries: counts.of(Event::LinkRetry),
             duplicates: counts.of(Event::Duplicate),
             reordered: network.numbers_packets_of(index).then_some(counts.of(Event::Reordered)),
+            outstanding: feedback
+                .is_some_and(Feedback::is_closed)
+                .then(|| counts.issued - counts.completed),
             switches_passed: per_packet(hops.sum()),
             minimal_share: per_packet(minimal.map(|(_, path)| path.packets).sum()),
             finish_time_ns: finish.map(|time| units.ns(time)),

@@ -13,6 +13,7 @@ use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::diagnosis::Stops;
+use crate::endpoint::Receipts;
 use crate::ids::Port;
 use crate::network::Network;
 use crate::site::{Chassis, Local, Site};
@@ -53,16 +54,21 @@ impl<'a> Simulation<'a> {
         let started = (Instant::now(), ProcessTime::now());
         let (network, reference) = (&plan.network, plan.config().run.reference);
         let seed = Seed(plan.config().seed).named("switch");
+        let receipts = |job| Receipts::new(job, network.topology.endpoints());
+        let receipts: Vec<_> = plan.jobs.iter().map(Box::as_ref).map(receipts).collect();
+        let in_lockstep = reference || receipts.iter().any(Option::is_some);
         let site = |id: u32| {
             let chassis = || {
-                Chassis::new(
+                let mut chassis = Chassis::new(
                     id,
                     seed.child(id.into()),
                     reference,
                     network,
                     &*plan.design,
                     &plan.jobs,
-                )
+                );
+                chassis.endpoints.iter_mut().for_each(|nic| nic.backlog.connect(&receipts));
+                chassis
             };
             (!monitor.is_stopped()).then(|| plan.design.clone().build(network, chassis()))
         };
@@ -76,7 +82,7 @@ impl<'a> Simulation<'a> {
         let window = plan.timetable.map(|timetable| Window::new(plan, timetable, stops));
         let local = || Local::new(Tally::new(plan.windows(window.as_ref().map(|it| &it.span))));
         let engine = Violation::catch(|| {
-            Engine::new(schedule(network, plan.threads, reference, monitor)?, site, local)
+            Engine::new(schedule(network, plan.threads, in_lockstep, monitor)?, site, local)
         })?;
 
         let slowest =
@@ -102,7 +108,7 @@ impl<'a> Simulation<'a> {
             drain: Watchdog::default(),
             started,
         };
-        if plan.has_finite_jobs() {
+        if (0..plan.jobs.len()).any(|job| plan.is_finite(job) && !plan.awaits_window(job)) {
             simulation.begin_observing(Ticks::ZERO);
         }
         simulation.consult_window(Ticks::ZERO);
@@ -173,7 +179,7 @@ impl<'a> Simulation<'a> {
     pub(super) fn finish_time(&self, job: usize) -> Option<Ticks> {
         let counts = self.counts(job);
         let has_finished = match (self.plan.jobs[job].extent().messages(), self.stop_of(job)) {
-            (Some(messages), _) => counts.messages >= messages,
+            (Some(messages), _) => counts.messages + counts.messages_forgone >= messages,
             (None, Some(stop)) if self.plan.is_finite(job) && self.now() >= stop => {
                 counts.messages >= counts.messages_made && self.lagging_flits(job, stop) == 0
             }
@@ -308,7 +314,7 @@ impl<'a> Simulation<'a> {
 fn schedule(
     network: &Network,
     threads: usize,
-    reference: bool,
+    in_lockstep: bool,
     monitor: &Monitor,
 ) -> Option<Schedule> {
     let (topology, mut links) = (&network.topology, Vec::new());
@@ -327,7 +333,7 @@ fn schedule(
         }));
     }
     let signals = network.protocols.iter().filter_map(|protocol| protocol.signal_latency());
-    let longest_window = if reference { Some(Ticks::ZERO) } else { signals.min() };
+    let longest_window = if in_lockstep { Some(Ticks::ZERO) } else { signals.min() };
     let longest_window =
         longest_window.map_or(Ticks::NEVER, |window| network.pace.core.ceil(window.max(Ticks(1))));
     Some(Schedule::new(topology.switches() as usize, &links, threads, longest_window))

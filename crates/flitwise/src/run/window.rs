@@ -53,6 +53,18 @@ impl Window {
         }
     }
 
+    /// Makes it half as long again. Returns whether the timetable has left any room for that.
+    fn extend(&mut self) -> bool {
+        let Range { start, end } = self.span;
+        let more = Ticks((end - start).0 / 2).max(self.stops.core.period() * 2);
+        let later = (end + more).min(self.timetable.latest_end);
+        let has_room = self.stops.core.floor(later) > end;
+        if has_room {
+            self.span.end = later;
+        }
+        has_room
+    }
+
     /// When it must next be consulted.
     pub(super) fn next_decision(&self) -> Ticks {
         self.trials.iter().flatten().map(Trial::next_look).fold(self.next_boundary(), Ticks::min)
@@ -184,7 +196,12 @@ impl Simulation<'_> {
     }
 
     fn close_or_extend(&mut self, window: &mut Window) {
-        let Range { start, end } = window.span;
+        let end = window.span.end;
+        let is_under_way = |job| self.plan.awaits_window(job) && self.finish_time(job).is_none();
+        let is_disturbed = (0..window.trials.len()).any(is_under_way);
+        if is_disturbed && self.plan.config().run.measure.is_none() && window.extend() {
+            return;
+        }
         if let Some(precision) = window.timetable.precision {
             let is_precise = |(job, series): (usize, Series)| {
                 let batches =
@@ -195,10 +212,7 @@ impl Simulation<'_> {
                     || estimates.all(|it| it.is_some_and(|it| it.half_width <= precision * it.mean))
             };
             if !self.series_of_jobs(window, end, |tally| &tally.batches).all(is_precise) {
-                let more = Ticks((end - start).0 / 2).max(window.stops.core.period() * 2);
-                let later = (end + more).min(window.timetable.latest_end);
-                if window.stops.core.floor(later) > end {
-                    window.span.end = later;
+                if window.extend() {
                     return;
                 }
                 window.warnings.push(format!(

@@ -102,6 +102,8 @@ pub struct JobSummary {
     pub duplicates: u64,
     /// Those that arrived before an earlier one of their flow, if flows are numbered.
     pub reordered: Option<u64>,
+    /// Of a closed loop: the messages that were issued, less those that are complete.
+    pub outstanding: Option<u64>,
     /// The mean number of switches on a packet's path.
     pub switches_passed: Option<f64>,
     /// The part of the packets whose routing chose no detour.
@@ -114,8 +116,8 @@ pub struct JobSummary {
     pub packet_latency_ns: Latency,
     /// From the creation of a message to the arrival of all of it.
     pub message_latency_ns: Latency,
-    /// From the creation of a message until its last acknowledgement is back, or without
-    /// acknowledgements until it has arrived.
+    /// From the creation of a message until its reply is back; without replies, until its last
+    /// acknowledgement is; and without either, until it has arrived.
     pub transaction_latency_ns: Latency,
     /// The parts of the mean packet latency.
     pub latency_split_ns: Option<LatencySplit>,

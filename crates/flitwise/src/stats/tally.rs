@@ -58,6 +58,11 @@ pub(crate) struct JobCounts {
     pub(crate) bytes: u64,
     /// Measured or not.
     pub(crate) messages_made: u64,
+    /// Of a finite job's number, those that it need no longer make.
+    pub(crate) messages_forgone: u64,
+    /// Of a job with feedback: its sources' messages, and those that were delivered and answered.
+    pub(crate) issued: u64,
+    pub(crate) completed: u64,
     pub(crate) flits_made: u64,
     pub(crate) flits_delivered: u64,
     pub(crate) flits_dropped: u64,
@@ -81,6 +86,9 @@ impl JobCounts {
         self.messages += other.messages;
         self.bytes += other.bytes;
         self.messages_made += other.messages_made;
+        self.messages_forgone += other.messages_forgone;
+        self.issued += other.issued;
+        self.completed += other.completed;
         self.flits_made += other.flits_made;
         self.flits_delivered += other.flits_delivered;
         self.last_delivery = self.last_delivery.max(other.last_delivery);
@@ -122,6 +130,8 @@ pub(crate) struct JobTally {
     pub(crate) message_latency: Distribution,
     /// Until the last acknowledgement is back; empty without acknowledgements.
     pub(crate) round_trip: Distribution,
+    /// From a request until its reply is back; none without replies.
+    exchange: Option<Distribution>,
     /// The whole run, with packets where they arrive.
     pub(crate) series: Series,
     /// From the window's start, with measured packets where they left.
@@ -269,10 +279,19 @@ impl JobTally {
         }
     }
 
+    /// Counts a request whose reply has arrived.
+    pub(crate) fn count_transaction(&mut self, latency: Ticks, measured: bool) {
+        self.counts.completed += 1;
+        if measured {
+            self.exchange.get_or_insert_default().record(latency);
+        }
+    }
+
     /// Those of the network, packets, messages and transactions. A transaction is a message and
     /// all that answers it.
     pub(crate) fn latencies(&self, acks: bool) -> [&Distribution; 4] {
         let transaction = if acks { &self.round_trip } else { &self.message_latency };
+        let transaction = self.exchange.as_ref().unwrap_or(transaction);
         [&self.network_latency, &self.packet_latency, &self.message_latency, transaction]
     }
 
@@ -290,6 +309,9 @@ impl JobTally {
         self.packet_latency.merge(&other.packet_latency);
         self.message_latency.merge(&other.message_latency);
         self.round_trip.merge(&other.round_trip);
+        if let Some(exchange) = &other.exchange {
+            self.exchange.get_or_insert_default().merge(exchange);
+        }
         self.series.merge(&other.series);
         self.batches.merge(&other.batches);
         for (&trail, path) in &other.paths {

@@ -277,4 +277,8 @@ impl Topology for Grid {
     fn group_endpoints(&self) -> Option<u32> {
         self.lattice.group_endpoints()
     }
+
+    fn endpoint_grid(&self) -> Option<Vec<u32>> {
+        Some(self.lattice.endpoint_grid())
+    }
 }

@@ -206,6 +206,10 @@ impl Topology for HyperX {
         self.lattice.group_endpoints()
     }
 
+    fn endpoint_grid(&self) -> Option<Vec<u32>> {
+        Some(self.lattice.endpoint_grid())
+    }
+
     /// The links of a single row would hide each other on a line.
     fn position(&self, switch: u32) -> [f64; 2] {
         match self.rows.len() {

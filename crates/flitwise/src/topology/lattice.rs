@@ -153,6 +153,13 @@ impl Lattice {
         (self.block.len() == 1).then_some(self.endpoints_per_switch)
     }
 
+    /// Endpoints that spread along several dimensions are each a point of their own.
+    pub(super) fn endpoint_grid(&self) -> Vec<u32> {
+        let block = if self.block.len() > 1 { &self.block[..] } else { &[] };
+        let along = |dimension| block.get(dimension).map_or(1, |it: &Divisor| it.value() as u32);
+        (0..self.sides.len()).map(|dimension| self.side(dimension) * along(dimension)).collect()
+    }
+
     /// Dimensions alternate between across and up, so further ones repeat the plane as a block.
     pub(super) fn position(&self, switch: u32) -> [f64; 2] {
         let (mut rest, mut position, mut step) = (switch, [0.0; 2], [1.0; 2]);

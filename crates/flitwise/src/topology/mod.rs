@@ -124,6 +124,11 @@ pub trait Topology: Any + Send + Sync {
     fn group_endpoints(&self) -> Option<u32> {
         None
     }
+    /// The sides of the grid that its endpoints fill evenly, if they do. The first dimension varies
+    /// fastest in their numbers, and those at one point are consecutive.
+    fn endpoint_grid(&self) -> Option<Vec<u32>> {
+        None
+    }
     /// The wired ports whose links have a rate or a latency of their own.
     fn cables(&self) -> Vec<((u32, Port), Cable)> {
         Vec::new()

@@ -42,7 +42,8 @@ pub fn sent(mut job: Value, name: &str, content: &[u8]) -> Result<Vec<Sent>, Con
         cycle: Ticks(10),
         ticks_per_ns: 10.0,
     };
-    let machine = Machine { nodes: 8, nics: 1, group_nodes: None, units, seed: Seed(1) };
+    let machine =
+        Machine { nodes: 8, nics: 1, group_nodes: None, shape: None, units, seed: Seed(1) };
     let job = serde_json::from_value::<Chosen<dyn JobModel>>(job).unwrap().build(&machine)?;
     let of_rank = |rank| {
         job.source(rank, 0).unwrap().map(move |m| (units.ns(m.time), rank, m.destination, m.bytes))

@@ -44,7 +44,10 @@ impl Placement {
             }
             Self::Rule(rule) => {
                 let seed = machine.seed.named("placement");
-                first(rule.model.order(free, &Machine { seed, ..*machine })?, rule.common.ranks)?
+                first(
+                    rule.model.order(free, &Machine { seed, ..machine.clone() })?,
+                    rule.common.ranks,
+                )?
             }
         };
         distinct_below("node", &nodes, machine.nodes)?;

@@ -1,5 +1,6 @@
 //! The dragonfly's adversarial traffic.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use flitwise_engine::Stream;
@@ -7,7 +8,7 @@ use rand::Rng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, PatternModel};
+use super::{Built, Pattern, PatternModel, one_in};
 use crate::config::ConfigError;
 use crate::job::Machine;
 
@@ -19,7 +20,7 @@ struct Settings {}
 crate::register!(dyn PatternModel, "next_group", Settings);
 
 impl PatternModel for Settings {
-    fn build(&self, machine: &Machine) -> Result<Arc<dyn Pattern>, ConfigError> {
+    fn build(&self, machine: &Machine) -> Built {
         match machine.group_nodes {
             Some(group) if group < machine.nodes => {
                 Ok(Arc::new(NextGroup { ranks: machine.nodes, group }))
@@ -38,10 +39,21 @@ struct NextGroup {
     group: u32,
 }
 
-impl Pattern for NextGroup {
-    fn destination(&self, source: u32, random: &mut Stream) -> u32 {
+impl NextGroup {
+    fn after(&self, source: u32) -> Range<u32> {
         let next = (source / self.group + 1) * self.group;
         let first = if next < self.ranks { next } else { 0 };
-        random.random_range(first..(first + self.group).min(self.ranks))
+        first..(first + self.group).min(self.ranks)
+    }
+}
+
+impl Pattern for NextGroup {
+    fn destination(&self, source: u32, _: u64, random: &mut Stream) -> u32 {
+        random.random_range(self.after(source))
+    }
+
+    fn share(&self, source: u32, destination: u32) -> Option<f64> {
+        let ranks = self.after(source);
+        Some(one_in(ranks.end - ranks.start, ranks.contains(&destination)))
     }
 }

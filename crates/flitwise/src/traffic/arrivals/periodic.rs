@@ -29,7 +29,7 @@ struct Periodic {
 
 impl Arrivals for Periodic {
     /// The state is a float: the cycles from the start of the last message's cycle to the next one.
-    fn idle_cycles(&self, state: &mut u64, random: &mut Stream) -> u64 {
+    fn idle_cycles(&self, state: &mut u64, _: f64, random: &mut Stream) -> u64 {
         let wait = match *state {
             0 => random.random::<f64>() * self.cycles,
             bits => f64::from_bits(bits) - 1.0,

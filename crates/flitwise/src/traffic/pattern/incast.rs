@@ -6,7 +6,7 @@ use flitwise_engine::Stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, PatternModel};
+use super::{Built, Pattern, PatternModel};
 use crate::config::{ConfigError, in_range};
 use crate::job::{Machine, Role};
 
@@ -21,7 +21,7 @@ struct Settings {
 crate::register!(dyn PatternModel, "incast", Settings);
 
 impl PatternModel for Settings {
-    fn build(&self, machine: &Machine) -> Result<Arc<dyn Pattern>, ConfigError> {
+    fn build(&self, machine: &Machine) -> Built {
         let (ranks, others) = (machine.nodes, machine.nodes - 1);
         if others == 0 {
             let fix = "give the job two or more nodes";
@@ -38,8 +38,12 @@ struct Incast {
 }
 
 impl Pattern for Incast {
-    fn destination(&self, source: u32, _: &mut Stream) -> u32 {
+    fn destination(&self, source: u32, _: u64, _: &mut Stream) -> u32 {
         source - source % self.set
+    }
+
+    fn share(&self, source: u32, destination: u32) -> Option<f64> {
+        Some((destination == source - source % self.set).into())
     }
 
     fn role(&self, rank: u32) -> Role {

@@ -23,7 +23,7 @@ impl ArrivalsModel for Settings {
 }
 
 impl Arrivals for Geometric {
-    fn idle_cycles(&self, _: &mut u64, random: &mut Stream) -> u64 {
+    fn idle_cycles(&self, _: &mut u64, _: f64, random: &mut Stream) -> u64 {
         self.draw(random)
     }
 }
