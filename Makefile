@@ -24,6 +24,7 @@ test:
 
 test-rust:
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 examples/plugin/src/lib.rs
 	$(ALONE) cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(ALONE) cargo test --locked --workspace --exclude flitwise-python
 

@@ -80,7 +80,7 @@ class Module:
         forms = []
         for kind, model in models.items():
             name = _camel(kind)
-            if kind in shared or name in self.classes or keyword.iskeyword(name):
+            if kind in shared or name in (*self.classes, "Table") or keyword.iskeyword(name):
                 name += _camel(family)
             forms.append(self.add_class(name, model, kind, partial=False))
         if bare := [kind for kind, model in models.items() if "required" not in model]:

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# First, since it chooses the engine that the others import.
+from flitwise import _plugin  # noqa: F401
 from flitwise._api import check, open, run
 from flitwise._errors import ConfigError, PointError
 from flitwise._native import __version__

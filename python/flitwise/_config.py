@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import Any
 
 from flitwise import _examples
 from flitwise._errors import ConfigError
+from flitwise._lowering import lowered
 from flitwise._native import Plan, suggest
 from flitwise._worker import Worker
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
 
 _DEEPEST = 32
+_tabulated = threading.local()
 
 
 def as_overrides(
@@ -37,7 +40,7 @@ def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: 
         if threads is not None:
             pairs.append(("run.threads", as_plain(threads, ["run.threads"])))
         try:
-            return _read(config, pairs)
+            return _with_patterns_listed(config, pairs)
         except ConfigError as error:
             if not (keys := _whole_keys(config, pairs, error.key)):
                 raise
@@ -63,6 +66,26 @@ def blaming(config: Config) -> Iterator[None]:
             raise
         file = "config" if isinstance(config, Mapping) else os.fspath(config)
         raise ConfigError(file, error.key, error.problem, error.fix) from None
+
+
+def _with_patterns_listed(config: Config, overrides: list[tuple[str, object]]) -> Plan:
+    """Puts a function's answers in its place. Only the checked config knows a job's ranks."""
+    tables: dict[str, list[object]] = {}
+    _tabulated.tables = tables
+    plan = _read(config, overrides)
+    if not tables:
+        return plan
+    lists = {
+        name: {"pattern": {"kind": "list", "destinations": tables[pattern["function"]].pop(0)}}
+        for name, job in sorted(parse_toml(plan.to_toml())["jobs"].items())
+        if (pattern := job.get("pattern", {})).get("kind") == "python"
+    }
+    return _read(config, [*overrides, ("jobs", lists)])
+
+
+def note_pattern(function: str, table: list[list[int]]) -> None:
+    """Tells the load on this thread what a pattern's function has answered, job after job."""
+    getattr(_tabulated, "tables", {}).setdefault(function, []).append(table)
 
 
 def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:
@@ -99,20 +122,21 @@ def _dotted_keys(table: Mapping[str, Any]) -> Iterator[str]:
 
 
 def as_plain(value: object, key: list[str]) -> object:
-    """`value` in JSON's types. Paths and NumPy's numbers and arrays are welcome too."""
+    """`value` in JSON's types. Paths, NumPy's types and all that `lowered` takes are welcome."""
     if len(key) > _DEEPEST:
         raise ConfigError(None, key[0], "this is nested too deeply", "remove the cycle")
-    if isinstance(value, Mapping):
-        return {str(name): as_plain(item, [*key, str(name)]) for name, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [as_plain(item, [*key, str(index)]) for index, item in enumerate(value)]
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if hasattr(value, "tolist"):
-        return as_plain(value.tolist(), key)
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
         return value
+    value = lowered(value, key)
+    if isinstance(value, Mapping):
+        return {str(name): as_plain(item, [*key, str(name)]) for name, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [as_plain(item, [*key, str(index)]) for index, item in enumerate(value)]
+    if isinstance(value, str | os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return as_plain(value.tolist(), key)
     fix = "use a finite number, a string, a bool, a list or a dict"
     raise ConfigError(None, ".".join(key), f"{value!r} does not fit here", fix)

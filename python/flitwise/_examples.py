@@ -4,9 +4,10 @@ from functools import cache
 from pathlib import Path
 
 from flitwise._errors import ConfigError
-from flitwise._native import suggest
+from flitwise._native import bundle_examples, suggest
 
 _FOLDER = Path(__file__).with_name("examples")
+bundle_examples(_FOLDER)
 
 
 # Cached, because a sweep reads its example again for each point.

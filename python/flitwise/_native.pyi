@@ -2,7 +2,17 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
-__all__ = ["Monitor", "Plan", "__version__", "config_schema", "models", "parse_override", "suggest"]
+__all__ = [
+    "Monitor",
+    "Plan",
+    "__version__",
+    "bundle_examples",
+    "config_schema",
+    "models",
+    "parse_override",
+    "source",
+    "suggest",
+]
 __version__: str
 
 _Overrides: TypeAlias = Sequence[tuple[str, object]]
@@ -30,6 +40,8 @@ class Plan:
     ) -> tuple[dict[str, Any], dict[str, bytes]]: ...
 
 def parse_override(text: str) -> tuple[str, object]: ...
+def bundle_examples(folder: str | PathLike[str]) -> None: ...
+def source() -> dict[str, bytes]: ...
 def models() -> list[dict[str, Any]]: ...
 def config_schema() -> dict[str, Any]: ...
 def suggest(unknown: str, known: Sequence[str]) -> str: ...

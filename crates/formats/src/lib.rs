@@ -1,8 +1,8 @@
 //! Readers of the files that users bring, and the writer of tables.
 //!
 //! [`load`] turns a config, whatever its format, into a checked [`flitwise::Plan`]. Linking
-//! this crate also registers the models that are read from files: the jobs `matrix` and `trace`, and
-//! the topologies `file` and `graph`.
+//! this crate also registers the models that are read from files: graphs, routing tables, matrices
+//! and traces.
 //!
 //! ```
 //! use flitwise_formats::{Source, load, parse_override};
@@ -24,6 +24,7 @@ mod json;
 mod load;
 mod overrides;
 mod parquet;
+mod routing_table;
 mod table;
 mod text;
 mod toml;

@@ -10,10 +10,9 @@ use pyo3::types::PyString;
 use crate::convert::to_python;
 
 /// Lets configs include the package's examples by name.
-pub fn bundle_examples(py: Python<'_>) -> PyResult<()> {
-    let package: PathBuf = py.import("flitwise")?.getattr("__file__")?.extract()?;
-    Source::bundle_examples(package.with_file_name("examples"));
-    Ok(())
+#[pyfunction]
+pub fn bundle_examples(folder: PathBuf) {
+    Source::bundle_examples(folder);
 }
 
 /// Every registered model: its family, its kind and the JSON Schema of its settings.

@@ -6,6 +6,8 @@ use pyo3::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::callback;
+
 pyo3::import_exception!(flitwise._errors, ConfigError);
 
 pub fn to_python<'py>(py: Python<'py>, data: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
@@ -26,6 +28,8 @@ pub fn refused(error: flitwise::ConfigError) -> PyErr {
     ConfigError::new_err((error.file, error.key, error.problem, error.fix))
 }
 
-pub fn internal(violation: Violation) -> PyErr {
-    PyRuntimeError::new_err(violation.to_string())
+/// An internal error, unless the fault lies in a function of the user's.
+pub fn abandoned(violation: Violation) -> PyErr {
+    callback::fault_in(&violation)
+        .map_or_else(|| PyRuntimeError::new_err(violation.to_string()), refused)
 }

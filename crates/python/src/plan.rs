@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde_json::Value;
 
-use crate::convert::{from_python, internal, refused, to_python};
+use crate::convert::{abandoned, from_python, refused, to_python};
 use crate::monitor::Monitor;
 use crate::run::{Tables, run};
 
@@ -20,7 +20,7 @@ impl Plan {
     fn load(source: Source, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
         let pairs: Vec<(String, Value)> = from_python(overrides)?;
         let load = || Violation::catch(|| flitwise_formats::load(source, &pairs));
-        overrides.py().detach(load).map_err(internal)?.map(Self).map_err(refused)
+        overrides.py().detach(load).map_err(abandoned)?.map(Self).map_err(refused)
     }
 }
 
@@ -51,7 +51,8 @@ impl Plan {
 
     /// What is known of the run before it starts.
     fn findings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let mut findings = self.0.plan.findings();
+        let analyse = || Violation::catch(|| self.0.plan.findings());
+        let mut findings = py.detach(analyse).map_err(abandoned)?;
         findings.warnings.splice(..0, self.0.warnings.clone());
         to_python(py, &findings)
     }
@@ -74,7 +75,7 @@ impl Plan {
         records: Option<PathBuf>,
     ) -> PyResult<(Bound<'py, PyAny>, Tables)> {
         let work = || Violation::catch(|| run(&self.0.plan, &monitor.0, records))?;
-        let (mut summary, tables) = py.detach(work).map_err(internal)??;
+        let (mut summary, tables) = py.detach(work).map_err(abandoned)??;
         summary.warnings.splice(..0, self.0.warnings.clone());
         Ok((to_python(py, &summary)?, tables))
     }

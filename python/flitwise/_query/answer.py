@@ -173,7 +173,12 @@ def _naming(values: Mapping[str, pa.Scalar]) -> Iterator[None]:
 
 
 def _cycle_ns(result: Result) -> float:
-    return float(load(result.config, [], None).findings()["cycle_ns"])
+    config = result.config
+    if 'kind = "python"' in result._config_toml:
+        # Reading a result must run none of the code that it names, and the links decide the cycle.
+        kept = {key: config["network"][key] for key in ("topology", "flit", "links")}
+        config = {"network": kept, "jobs": {"main": {"kind": "synthetic", "load": 0}}}
+    return float(load(config, [], None).findings()["cycle_ns"])
 
 
 def _chosen(names: Sequence[str], known: Sequence[str]) -> list[str]:

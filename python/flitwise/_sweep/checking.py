@@ -7,6 +7,7 @@ from functools import partial
 
 from flitwise._config import Config, load_here
 from flitwise._errors import ConfigError
+from flitwise._functions import any_is_local
 from flitwise._progress import progress_bar
 from flitwise._sweep.process import Process
 from flitwise._sweep.task import Digests, Task
@@ -29,6 +30,9 @@ def check_all(
     left = deque(range(0, len(points), _BATCH))
     batches: dict[int, list[Verdict]] = {}
     digests = Digests()
+    if any_is_local():
+        # No other process could call a pattern's lambda.
+        cores = 1
 
     def work(process: Process | None) -> None:
         with suppress(IndexError):

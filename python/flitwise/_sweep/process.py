@@ -148,10 +148,10 @@ class _Child:
     def _run(self, task: Task, desk: Desk, threads: int) -> Ending:
         if task.build != build():
             problem = (
-                f"the engine on {os.uname().nodename} is build {build()[:12]}, "
-                f"and the sweep's is {task.build[:12]}"
+                f"the engine on {os.uname().nodename} is build {build()}, "
+                f"and the sweep's is {task.build}"
             )
-            fix = "install the same wheel on every machine, and restart Python after installing"
+            fix = "install the same wheels on every machine, and restart Python after installing"
             raise ConfigError(None, "", problem, fix)
         self._monitor = monitor = Monitor()
         try:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flitwise import _native
+from flitwise import _functions, _native, _plugin
 from flitwise._config import parse_toml
 from flitwise._errors import ConfigError
 from flitwise._native import Plan
@@ -46,6 +46,8 @@ class Task(NamedTuple):
     @staticmethod
     def of(plan: Plan, digests: "Digests") -> "Task":
         toml, findings = plan.to_toml(), plan.findings()
+        if f'function = "{_functions.LOCAL}' in toml:
+            raise _functions.only_here()
         identity, threads_are_fixed = _RUN_THREADS.subn(r"\1", toml)
         inputs: list[Input] = []
         # Parsing costs more than all the rest, and most configs name no file.
@@ -100,7 +102,8 @@ def _tables_with_a_path(data: object, at: list[str]) -> Iterator[tuple[str, dict
 @cache
 def build() -> str:
     """Identifies the engine, with every model that is linked into it."""
-    return _digest(Path(_native.__file__))
+    plugin = f"the plug-in `{_plugin.ACTIVE}`" if _plugin.ACTIVE else "no plug-in"
+    return f"{_digest(Path(_native.__file__))[:_KEY_DIGITS]} with {plugin}"
 
 
 class Digests:

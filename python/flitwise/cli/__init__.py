@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from flitwise import ConfigError, PointError, __version__
+from flitwise import ConfigError, PointError, __version__, _plugin
 from flitwise.cli import signals, terminal
 from flitwise.cli.status import ExitStatus
 
@@ -32,6 +32,7 @@ _COMMANDS = {
     "examples": ("examples", "list the bundled configs, or print one"),
     "list": ("list_models", "list the models and their settings"),
     "schema": ("schema", "print the config's JSON Schema, for editors"),
+    "new-plugin": ("new_plugin", "start a Rust crate for models of your own"),
 }
 
 
@@ -49,7 +50,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.complain(f"error: {error}")
         return ExitStatus.FAILED
     except RuntimeError as error:
-        terminal.complain(f"internal error: {error}\n  Please report it, with the config.")
+        advice = "Please report it, with the config."
+        if _plugin.ACTIVE:
+            advice = f"If no model of the plug-in {_plugin.ACTIVE} is at fault, {advice.lower()}"
+        terminal.complain(f"internal error: {error}\n  {advice}")
         return ExitStatus.FAILED
     except OSError as error:
         # Python would flush again at exit, and complain.
@@ -82,7 +86,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         description="A flit-accurate simulator of interconnection networks.",
         epilog="Start with: flitwise run mesh",
     )
-    parser.add_argument("--version", action="version", version=f"flitwise {__version__}")
+    plugin = f" with the plug-in {_plugin.ACTIVE}" if _plugin.ACTIVE else ""
+    parser.add_argument("--version", action="version", version=f"flitwise {__version__}{plugin}")
     parser.set_defaults(command=None, parser=parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (module_name, summary) in _COMMANDS.items():

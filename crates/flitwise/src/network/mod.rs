@@ -96,6 +96,7 @@ impl Network {
             ordinary_queue: config.switch.ordinary_queue(units),
         };
         let model = config.routing.get_or_insert_with(|| terrain.default_routing());
+        let kind = model.kind();
         let routing = model.build(&terrain).map_err(|error| error.within("routing"))?;
         if !config.failures.is_empty() && !routing.traits().avoids_failures {
             let problem = format!("`{}` cannot find ways round failures", model.kind());
@@ -150,6 +151,7 @@ impl Network {
             topology,
             nodes,
             router: Router {
+                kind,
                 draws_ties: routing.draws_ties(),
                 senses_vcs: config.switch.demands().senses_vcs,
                 routing,

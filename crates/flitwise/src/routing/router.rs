@@ -53,6 +53,8 @@ impl Route {
 
 /// A routing together with the VC policies that serve it.
 pub struct Router {
+    /// What the config calls the routing.
+    pub(crate) kind: &'static str,
     pub(crate) routing: Box<dyn Routing>,
     /// For all packets but replies, and for those.
     pub(crate) policies: [Box<dyn VcPolicy>; 2],

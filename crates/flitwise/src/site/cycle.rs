@@ -1,10 +1,10 @@
 //! What a switch can do to the world around it.
 
-use flitwise_engine::{Post, Stages, Ticks, Wheel};
+use flitwise_engine::{Post, Stages, Ticks, Violation, Wheel};
 
 use super::{Chassis, Traffic};
 use crate::buffer::{Credit, Slot, TrainStore};
-use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::ids::{LinkKind, Port, Vc};
 use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::{Flags, Packet};
@@ -74,14 +74,18 @@ impl Cycle<'_> {
             ..Query::new((self.chassis.id, self.chassis.seed), packet, &self.chassis.notes, sensor)
         };
         let chosen = self.network.router.choose(&mut query, self.candidates)?;
-        let (Route { port, vcs, .. }, step) = (chosen.0, chosen.0.step());
-        let declared = step
-            .map_or(LinkKind::ENDPOINT, |step| self.network.reference_path[usize::from(step)].kind);
-        let wire =
-            self.chassis.wires.get(port.index()).filter(|wire| wire.wired && wire.kind == declared);
-        let highest_vc = 64 - vcs.0.leading_zeros();
-        if wire.is_none() || vcs.is_empty() || highest_vc > self.network.link(declared).vcs {
-            misrouted(packet, port, vcs);
+        let (Route { port, vcs, .. }, path) = (chosen.0, &self.network.reference_path);
+        let declared = chosen.0.step().map_or(Some(LinkKind::ENDPOINT), |step| {
+            path.get(usize::from(step)).map(|step| step.kind)
+        });
+        let wire = self.chassis.wires.get(port.index()).filter(|wire| wire.wired);
+        let (wired, highest_vc) = (wire.map(|wire| wire.kind), 64 - vcs.0.leading_zeros());
+        let fits = |kind| wired == declared && highest_vc <= self.network.link(kind).vcs;
+        if vcs.is_empty() || !wired.is_some_and(fits) {
+            misrouted(self.network, packet, chosen.0, [wired, declared]);
+        }
+        if packet.switches_passed == u16::MAX {
+            check_circling(self.network, packet);
         }
         Some(chosen)
     }
@@ -178,10 +182,34 @@ impl Cycle<'_> {
     }
 }
 
+/// A packet that never arrives would keep the drain going for ever. Only in a huge network could a
+/// sound route, with its detours, be this long.
 #[cold]
-fn misrouted(packet: &Packet, port: Port, vcs: VcSet) -> ! {
-    panic!(
-        "the packet from {} to {} was routed to port {}, VCs {:#b}, which is unwired or not as its routing declared",
-        packet.source, packet.destination, port.0, vcs.0
-    )
+fn check_circling(network: &Network, packet: &Packet) {
+    let &Packet { source, destination, switches_passed, .. } = packet;
+    if network.topology.switches() < u32::from(switches_passed) / 4 {
+        Violation(format!(
+            "the routing `{}` sent the packet from {source} to {destination} through {switches_passed} switches, so it goes round in circles",
+            network.router.kind
+        ))
+        .raise()
+    }
+}
+
+#[cold]
+fn misrouted(network: &Network, packet: &Packet, route: Route, kinds: [Option<LinkKind>; 2]) -> ! {
+    let fault = match kinds.map(|kind| kind.map(|kind| network.link(kind).name)) {
+        [None, _] => "which is unwired".into(),
+        [_, None] => format!(
+            "on the VCs of step {}, which its reference path does not declare",
+            route.step().unwrap_or_default()
+        ),
+        [Some(wired), Some(declared)] if wired != declared => {
+            format!("whose link is of kind `{wired}`, where its step declares `{declared}`")
+        }
+        _ => format!("on VCs {:#b}, which that link does not have", route.vcs.0),
+    };
+    let (routing, port) = (network.router.kind, route.port.0);
+    let packet = format!("the packet from {} to {}", packet.source, packet.destination);
+    Violation(format!("the routing `{routing}` sent {packet} to port {port}, {fault}")).raise()
 }

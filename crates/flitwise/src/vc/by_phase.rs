@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{VcPolicy, VcPolicyModel, class_vcs};
+use super::{VcPolicy, VcPolicyModel, class_vcs, of_step};
 use crate::ids::{LinkKind, VcSet};
 use crate::routing::{Candidate, Step};
 
@@ -41,8 +41,8 @@ struct ByPhase {
 impl VcPolicy for ByPhase {
     fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet {
         match hop.step {
-            Some(step) => self.steps[usize::from(step)],
-            None => self.ejection[last_step.map_or(0, |step| usize::from(step) + 1)],
+            Some(step) => of_step(&self.steps, step),
+            None => of_step(&self.ejection, last_step.map_or(0, |step| step.wrapping_add(1))),
         }
     }
 }

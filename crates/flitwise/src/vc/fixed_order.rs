@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{VcPolicy, VcPolicyModel, class_vcs};
+use super::{VcPolicy, VcPolicyModel, class_vcs, of_step};
 use crate::ids::{LinkKind, VcSet};
 use crate::routing::{Candidate, Step};
 
@@ -25,13 +25,13 @@ impl VcPolicyModel for Settings {
     }
 
     fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
-        let of_step = |(index, &Step { kind, .. })| {
+        let divide = |(index, &Step { kind, .. })| {
             let classes = path.iter().filter(|step| step.kind == kind);
             let escapes: Vec<_> = classes.map(|step| step.is_escape).collect();
             class_vcs(steps_of(&path[..index], kind) as usize, &escapes, vcs[kind.index()])
         };
         Box::new(FixedOrder {
-            steps: path.iter().enumerate().map(of_step).collect(),
+            steps: path.iter().enumerate().map(divide).collect(),
             ejection: VcSet::range(0, vcs[LinkKind::ENDPOINT.index()]),
         })
     }
@@ -44,6 +44,6 @@ struct FixedOrder {
 
 impl VcPolicy for FixedOrder {
     fn vcs(&self, hop: &Candidate, _: Option<u8>) -> VcSet {
-        hop.step.map_or(self.ejection, |step| self.steps[usize::from(step)])
+        hop.step.map_or(self.ejection, |step| of_step(&self.steps, step))
     }
 }

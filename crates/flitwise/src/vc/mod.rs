@@ -25,6 +25,12 @@ pub trait VcPolicy: Send + Sync {
     fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet;
 }
 
+/// None for a step that the routing has not declared, which the switch then reports.
+#[inline(always)]
+fn of_step(sets: &[VcSet], step: u8) -> VcSet {
+    sets.get(usize::from(step)).copied().unwrap_or_default()
+}
+
 /// The VCs of one of the classes that share `vcs` in order, given which of them are escapes. Those
 /// get one each, and the others the rest; earlier ones get the odd ones.
 fn class_vcs(class: usize, escapes: &[bool], vcs: u32) -> VcSet {

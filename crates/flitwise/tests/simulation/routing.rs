@@ -55,15 +55,18 @@ fn adaptive_routings_stay_minimal_under_light_even_traffic() {
 struct Adaptive {
     #[serde(default)]
     faulty: bool,
+    /// Added to each step.
+    #[serde(default)]
+    stray: u8,
 }
 
 flitwise::register!(dyn RoutingModel, "adaptive", Adaptive);
 
-struct AdaptiveMesh(Grid, bool);
+struct AdaptiveMesh(Grid, bool, u8);
 
 impl RoutingModel for Adaptive {
     fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        Ok(Box::new(AdaptiveMesh(terrain.expect::<Grid>("mesh")?.clone(), self.faulty)))
+        Ok(Box::new(AdaptiveMesh(terrain.expect::<Grid>("mesh")?.clone(), self.faulty, self.stray)))
     }
 }
 
@@ -81,7 +84,7 @@ impl Routing for AdaptiveMesh {
             let hop = |step| {
                 Candidate::hop(
                     Grid::port(dimension, (there > here) != self.1),
-                    step,
+                    step + self.2,
                     Hops::of(&[Grid::LOCAL]),
                 )
             };
@@ -122,16 +125,14 @@ fn a_hop_that_needs_room_falls_back_on_its_escape() {
 }
 
 #[test]
-fn a_routing_that_picks_an_unwired_port_is_named_with_the_time() {
-    let config = with(
-        &mesh("input_queued", json!({ "kind": "adaptive", "faulty": true })),
-        json!({ "run.threads": 2 }),
-    );
-    let message = plan(&config).run(&Monitor::default()).unwrap_err().to_string();
-    assert!(
-        ["switch ", " ns: ", "the packet from", "unwired"]
-            .iter()
-            .all(|part| message.contains(part)),
-        "{message}"
-    );
+fn a_routing_that_picks_an_unwired_port_or_undeclared_vcs_is_named_with_the_packet_and_time() {
+    for (routing, fault) in [
+        (json!({ "kind": "adaptive", "faulty": true }), "which is unwired"),
+        (json!({ "kind": "adaptive", "stray": 7 }), "step 8, which its reference path does not"),
+    ] {
+        let config = with(&mesh("input_queued", routing), json!({ "run.threads": 2 }));
+        let message = plan(&config).run(&Monitor::default()).unwrap_err().to_string();
+        let parts = ["switch ", " ns: the routing `adaptive` sent the packet from ", fault];
+        assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+    }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use flitwise::ConfigError;
 use flitwise::config::OneOrMany;
-use flitwise::topology::{Topology, TopologyModel};
+use flitwise::topology::{Name, Topology, TopologyModel};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::property::Property;
-use super::roles::{Name, PerSwitch};
+use super::roles::PerSwitch;
 use super::{Graph, anynet, edge_list, graphml, ibnetdiscover};
 use crate::table::LEADING_ROWS;
 use crate::text;

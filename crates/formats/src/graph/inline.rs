@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use flitwise::ConfigError;
 use flitwise::config::OneOrMany;
-use flitwise::topology::{Cable, Topology, TopologyModel};
+use flitwise::topology::{Cable, Name, Topology, TopologyModel};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Graph;
 use super::property::Field;
-use super::roles::{Name, PerSwitch};
+use super::roles::PerSwitch;
 
 /// Any graph, link by link. In Python, a NetworkX graph or a list of edges stands for one.
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -43,10 +43,10 @@ impl TopologyModel for Settings {
 }
 
 fn add(row: &[Name], graph: &mut Graph) -> Result<(), ConfigError> {
-    let from = graph.vertex(&row.first().map(Name::text).unwrap_or_default())?;
+    let from = graph.vertex(&row.first().map(Name::to_string).unwrap_or_default())?;
     let [_, to, values @ ..] = row else { return Ok(()) };
-    let (to, mut cable) = (graph.vertex(&to.text())?, Cable::default());
-    for value in values.iter().map(Name::text) {
+    let (to, mut cable) = (graph.vertex(&to.to_string())?, Cable::default());
+    for value in values.iter().map(Name::to_string) {
         Field::of(&value)?.fill(&mut cable, &value, graph)?;
     }
     graph.direction([from, to], cable)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use flitwise::ConfigError;
 use flitwise::config::OneOrMany;
+use flitwise::topology::Name;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
@@ -15,23 +16,6 @@ const HOST_WORDS: [&str; 9] =
     ["h", "host", "endpoint", "node", "server", "terminal", "nic", "hca", "gpu"];
 const SWITCH_WORDS: [&str; 2] = ["switch", "router"];
 const NAMES_SHOWN: usize = 3;
-
-/// A vertex's name, which may be written as a number.
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(untagged, expecting = "a name is a string or a whole number")]
-pub enum Name {
-    Text(String),
-    Number(i64),
-}
-
-impl Name {
-    pub fn text(&self) -> String {
-        match self {
-            Self::Text(text) => text.clone(),
-            Self::Number(number) => number.to_string(),
-        }
-    }
-}
 
 /// One number for all switches, or a table by their names.
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -63,7 +47,7 @@ impl Graph {
         if let Some(OneOrMany(patterns)) = hosts {
             roles.iter_mut().filter(|it| **it == Role::Host).for_each(|it| *it = Role::SWITCH);
             for pattern in patterns {
-                chosen.extend(self.matching(&pattern.text()).map_err(|e| e.within("hosts"))?);
+                chosen.extend(self.matching(&pattern.to_string()).map_err(|e| e.within("hosts"))?);
             }
         } else if per_switch.is_none() && roles.iter().all(|&role| role == Role::SWITCH) {
             chosen = self.hosts_by_name();

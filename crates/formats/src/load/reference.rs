@@ -10,7 +10,7 @@ use crate::text::quoted;
 
 /// The most references that may be followed to reach one value.
 const MAX_CHAIN: usize = 32;
-/// The largest config once references have copied their values, roughly as text.
+/// The most that references may copy, roughly as text.
 const MAX_RESOLVED_MIB: usize = 16;
 /// What a value counts towards that, besides its dotted key and its text.
 const VALUE_BYTES: usize = 8;
@@ -88,6 +88,9 @@ impl Resolver<'_> {
     }
 
     fn count(&mut self, key: &str, value: &Value) -> Result<(), ConfigError> {
+        if self.chain.is_empty() {
+            return Ok(());
+        }
         self.bytes += VALUE_BYTES + key.len() + value.as_str().map_or(0, str::len);
         if self.bytes > MAX_RESOLVED_MIB << 20 {
             let first = self.chain.first().map_or("", String::as_str);

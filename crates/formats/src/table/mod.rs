@@ -19,6 +19,9 @@ const SEPARATORS: [u8; 4] = *b"\t;, ";
 /// The rows from which the separator is told, and among which a table must begin.
 pub const LEADING_ROWS: usize = 100;
 
+/// How well a table's separator suits it. The greater, the better.
+type Fit = fn(&Table) -> (usize, usize);
+
 /// A file of rows and cells.
 pub struct Table {
     text: String,
@@ -26,14 +29,30 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads the file that a job's `path` names and hands it to `interpret`, whose errors are then
+    /// Reads the file that a model's `path` names and hands it to `interpret`, whose errors are then
     /// placed in that file.
     pub fn read<T>(
         path: &Path,
         interpret: impl FnOnce(&Self) -> Result<T, ConfigError>,
     ) -> Result<T, ConfigError> {
+        Self::read_as(path, Self::fit_for_numbers, interpret)
+    }
+
+    /// The same for a table whose rows begin with two names.
+    pub fn read_names<T>(
+        path: &Path,
+        interpret: impl FnOnce(&Self) -> Result<T, ConfigError>,
+    ) -> Result<T, ConfigError> {
+        Self::read_as(path, Self::fit_for_names, interpret)
+    }
+
+    fn read_as<T>(
+        path: &Path,
+        fit: Fit,
+        interpret: impl FnOnce(&Self) -> Result<T, ConfigError>,
+    ) -> Result<T, ConfigError> {
         let text = text::read(path, FILE_LIMIT_MIB).map_err(|error| error.within("path"))?;
-        let table = Self::new(text, Self::fit_for_numbers);
+        let table = Self::new(text, fit);
         table.and_then(|table| interpret(&table)).map_err(|error| error.in_file(path.display()))
     }
 
@@ -42,7 +61,7 @@ impl Table {
         Self::new(text, Self::fit_for_names)
     }
 
-    fn new(text: String, fit: fn(&Self) -> (usize, usize)) -> Result<Self, ConfigError> {
+    fn new(text: String, fit: Fit) -> Result<Self, ConfigError> {
         if text.contains('\0') {
             let fix = "save it as CSV or tab-separated text in UTF-8, uncompressed";
             return Err(ConfigError::new("", "this is not a text file", fix));

@@ -6,4 +6,5 @@ mod configs;
 mod graphs;
 mod matrix;
 mod message_list;
+mod routing_table;
 mod support;

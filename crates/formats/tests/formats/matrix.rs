@@ -44,6 +44,27 @@ fn entries_are_scaled_exactly_and_rounded_up() {
 }
 
 #[test]
+fn rows_in_the_config_are_sent_as_a_file_is() {
+    let job = |rows: &str| {
+        let network = "network.topology = { kind = 'mesh', shape = [3] }";
+        let text = format!("{network}\njobs.app = {{ kind = 'matrix', scale = 0.07, {rows} }}");
+        load_file("c.toml", &text, &[]).map(|loaded| run(&loaded))
+    };
+    let summary = serde_json::to_value(job("bytes = [[0, 100], [0.5, 0]]").unwrap()).unwrap();
+    assert_eq!(summary["jobs"]["app"]["bytes"], 7 + 1);
+    for (rows, words) in [
+        ("", "give `path` or `bytes`"),
+        ("bytes = [[1]], path = 'm.csv'", "one source"),
+        ("bytes = [[0, 1], [1]]", "jobs.app.bytes: row 1 has 1 entries, not 2"),
+        ("bytes = [[0, 1], [-1, 0]]", "in row 1, column 0, -1 is out of range"),
+        ("bytes = [[0, 0], [0, 0]]", "nothing to send"),
+        ("bytes = [[1], [1], [1], [1]]", "4 ranks do not fit on 3 nodes"),
+    ] {
+        assert_refused(job(rows), words);
+    }
+}
+
+#[test]
 fn doubtful_files_are_refused() {
     for (text, words) in [
         ("0,5,5\n1,0,5", "2 rows of 3 entries"),
