@@ -13,18 +13,20 @@ from tempfile import TemporaryDirectory
 
 import booksim
 import ours
+import supersim
 from measure import BenchmarkError, Sample, in_turns
-from workloads import WORKLOADS, Workload
+from workloads import WORKLOADS
 
-# A peer is a function of its binary, a workload and a scratch folder. Each gets an option.
-PEERS: dict[str, Callable[[Path, Workload, Path], Sample]] = {"booksim": booksim.run}
-
+# Each gets an option for its binary.
+PEERS = ["booksim", "supersim"]
 US = "flitwise"
 EXAMPLE = "stashing"
-# Peers cannot model the example, so their rate on the workload most like it stands in.
+# Peers cannot model the example, so BookSim's rate on the workload most like it stands in.
 LIKE_EXAMPLE = "w4"
 THREADS = "threads"
-CASES = [*WORKLOADS, EXAMPLE, THREADS]
+CASES = [*WORKLOADS, EXAMPLE, *supersim.WORKLOADS, THREADS]
+
+Run = Callable[[], Sample]
 
 
 def main() -> None:
@@ -33,8 +35,7 @@ def main() -> None:
     cases = [case for case in CASES if case in options.only and case != THREADS]
     if cases:
         print(f"CPU ns per flit-hop on one thread, and peak memory; best of {options.repeat}")
-        headings = (heading for name in binaries for heading in (f"{name} ns", "MiB", "ratio"))
-        print_row(["workload", f"{US} ns", "MiB", *headings])
+        print_row(["workload", f"{US} ns", "MiB", *(["peer ns", "MiB", "ratio"] if binaries else [])])
     for case in cases:
         with TemporaryDirectory() as folder:
             compare(case, binaries, Path(folder), options.repeat)
@@ -60,15 +61,27 @@ def executable(path: str) -> Path:
     return Path(found).absolute()
 
 
+def runs_of(case: str, binaries: dict[str, Path], folder: Path) -> dict[str, Run]:
+    """Ours, and that of the case's peer if its binary is given."""
+    theirs: Callable[[Path], Sample]
+    if scene := supersim.WORKLOADS.get(case):
+        peer, theirs = "supersim", partial(supersim.run, workload=scene, folder=folder)
+        own = ours.lengthened(supersim.write_our_config(scene, folder), scene.period_cycles)
+    else:
+        workload = WORKLOADS[LIKE_EXAMPLE if case == EXAMPLE else case]
+        peer, theirs = "booksim", partial(booksim.run, workload=workload, folder=folder)
+        if case == EXAMPLE:
+            own = partial(ours.run, case, 1)
+        else:
+            own = ours.lengthened(booksim.write_config(workload, folder), workload.period_cycles)
+    return {US: own, peer: partial(theirs, binaries[peer])} if peer in binaries else {US: own}
+
+
 def compare(case: str, binaries: dict[str, Path], folder: Path, repeat: int) -> None:
-    workload = WORKLOADS[LIKE_EXAMPLE if case == EXAMPLE else case]
-    runs = {
-        US: partial(ours.run, case, 1) if case == EXAMPLE else ours.lengthened(workload, folder)
-    }
-    runs |= {name: partial(PEERS[name], path, workload, folder) for name, path in binaries.items()}
+    runs = runs_of(case, binaries, folder)
     samples = in_turns(runs, repeat)
     best = {name: min(sample.ns_per_flit_hop for sample in samples[name]) for name in runs}
-    cells = [f"{case}/{LIKE_EXAMPLE}" if case == EXAMPLE and binaries else case]
+    cells = [f"{case}/{LIKE_EXAMPLE}" if case == EXAMPLE and len(runs) > 1 else case]
     for name in runs:
         peak = max(sample.cost.peak_bytes for sample in samples[name])
         cells += [f"{best[name]:,.1f}", f"{peak / 2**20:,.0f}"]

@@ -6,25 +6,22 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import booksim
 from measure import BenchmarkError, Sample, measure
-from workloads import Workload
 
 # Start-up must be under a tenth of a run. Well under, it does not blur the figure.
 _RUN_TO_START_UP = 30
 
 
-def lengthened(workload: Workload, folder: Path) -> Callable[[], Sample]:
-    """A flit-by-flit run of the workload, long enough that start-up hardly counts."""
-    config = str(booksim.write_config(workload, folder))
+def lengthened(config: Path, period_cycles: int) -> Callable[[], Sample]:
+    """A flit-by-flit run, long enough that start-up hardly counts."""
 
     def run_for(warmup: int, cycles: int) -> Sample:
         times = {"warmup": warmup, "measure": cycles, "limit": warmup + cycles}
         settings = [f"run.{key}={time} cycles" for key, time in times.items()]
-        return run(config, 1, "network.switching=flit", *settings)
+        return run(str(config), 1, "network.switching=flit", *settings)
 
     start_up = min(run_for(0, 1).cost.cpu_seconds for _ in range(2))
-    warmup = cycles = workload.period_cycles
+    warmup = cycles = period_cycles
     while (ratio := run_for(warmup, cycles).cost.cpu_seconds / start_up) < _RUN_TO_START_UP:
         cycles = math.ceil(cycles * 1.5 * _RUN_TO_START_UP / ratio)
     return lambda: run_for(warmup, cycles)

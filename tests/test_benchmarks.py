@@ -9,6 +9,7 @@ import pytest
 
 import booksim
 import flitwise as fw
+import supersim
 from support import REPOSITORY
 from workloads import WORKLOADS
 
@@ -47,6 +48,17 @@ def test_a_workload_equals_its_reference_file(shared, name):
 def test_booksims_flit_hops_come_from_its_overall_figures(peer):
     sample = booksim.run(peer, WORKLOADS["w1"], Path())
     assert sample.flit_hops == pytest.approx(0.15 * 256 * 2 * 1000 * 10)
+
+
+@pytest.mark.parametrize("name", supersim.WORKLOADS)
+def test_supersims_flit_hops_are_counted_as_our_run_of_the_workload_has_them(name):
+    workload = supersim.WORKLOADS[name]
+    brief = {"run": {"warmup": "0 ns", "measure": "200 ns", "limit": "200 ns"}}
+    summary = fw.run(supersim.write_our_config(workload, Path()), set=brief).summary
+    assert summary["network"]["endpoints"] == workload.terminals
+    job = summary["jobs"]["main"]
+    assert job["switches_passed"] == pytest.approx(workload.mean_routers, rel=0.02)
+    assert job["bytes"] == job["messages"] * workload.message_flits * 16
 
 
 def test_the_command_prints_a_row_for_a_workload(peer):
