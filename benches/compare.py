@@ -35,7 +35,9 @@ def main() -> None:
     cases = [case for case in CASES if case in options.only and case != THREADS]
     if cases:
         print(f"CPU ns per flit-hop on one thread, and peak memory; best of {options.repeat}")
-        print_row(["workload", f"{US} ns", "MiB", *(["peer ns", "MiB", "ratio"] if binaries else [])])
+        print_row(
+            ["workload", f"{US} ns", "MiB", *(["peer ns", "MiB", "ratio"] if binaries else [])]
+        )
     for case in cases:
         with TemporaryDirectory() as folder:
             compare(case, binaries, Path(folder), options.repeat)

@@ -163,7 +163,7 @@ def write_config(workload: Workload, folder: Path) -> Path:
     settings = {
         "simulator": clocks | quiet | {"random_seed": 1},
         "network": workload.theirs,
-        "metadata_handler": {"type": "creation_timestamp", "delay": 0, "ignore_trans": True},
+        "metadata_handler": {"type": "creation_timestamp", "delay": 0, "algorithm": "message"},
         "workload": {"message_log": {"file": None}, "applications": [pulse]},
         "debug": [],
     }

@@ -74,6 +74,26 @@ def test_check_describes_the_network(cli, cli_json):
     assert findings["zero_load_latency"][1]["formula"] in text
 
 
+def test_check_shows_a_trees_taper_and_its_bound(cli):
+    tree = 'network.topology={kind="fat_tree", radix=48, taper=3, endpoints=108}'
+    text = " ".join(cli("check", "mesh", "--set", tree).stdout.split())
+    for fact in ("4 switches", "Radix 48", "Taper 3:1", "Deadlock: free", "Throughput bound"):
+        assert fact in text
+
+
+def test_check_shows_the_cycle_that_can_deadlock(cli, cli_json):
+    unsafe = (
+        "check",
+        "torus",
+        "--set",
+        'network.routing={kind="dimension_order", datelines=false}',
+    )
+    analysis = cli_json(*unsafe)["deadlock"]
+    assert analysis["verdict"] == "not_free"
+    text = " ".join(cli(*unsafe).stdout.split())
+    assert f"Cycle {analysis['cycle'][0]} waits for {analysis['cycle'][1]}" in text
+
+
 def test_list_shows_models_and_their_settings(cli):
     assert {"topology", "dragonfly", "tiled", "run"} <= set(cli("list").stdout.split())
     assert "ugal (routing)" in cli("list", "routing").stdout

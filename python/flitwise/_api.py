@@ -72,7 +72,7 @@ def check(
 
     The arguments are those of `run`. Raises `ConfigError` if the config is refused.
     """
-    return load(config, as_overrides(variant, set), threads).findings()
+    return load(config, as_overrides(variant, set), threads).check()
 
 
 def open(folder: str | os.PathLike[str]) -> "Result | Sweep":

@@ -16,6 +16,12 @@ _EVENTS = {
     "duplicates": ("duplicate",),
     "reordered": ("packet out of order", "packets out of order"),
 }
+_VERDICTS = {
+    "free": "free",
+    "not_free": "not free",
+    "too_large": "too large to decide",
+    "unknown": "unknown",
+}
 
 
 class Section(NamedTuple):
@@ -109,12 +115,15 @@ def _describe_deadlock(deadlock: Mapping[str, Any]) -> Section:
     cycle = deadlock["cycle"]
     rows = [("Caught", f"{format_count(deadlock['packets'], 'packet')}")]
     if cycle:
-        rows.append(("Cycle", cycle[0]))
-        rows.extend(("waits for", buffer) for buffer in [*cycle[1:], cycle[0]])
+        rows.extend(_cycle_rows(cycle))
     else:
         rows.append(("Cycle", "none among the input buffers: something else holds the packets"))
     title = f"Deadlock: nothing moved after {_time(deadlock['time_ns'])}"
     return Section(title, rows, alarming=True)
+
+
+def _cycle_rows(cycle: Sequence[str]) -> list[tuple[str, str]]:
+    return [("Cycle", cycle[0]), *(("waits for", buffer) for buffer in [*cycle[1:], cycle[0]])]
 
 
 def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
@@ -126,12 +135,16 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     network = [
         ("Size", _network(findings)),
         ("Radix", str(findings["radix"])),
+        *((label.capitalize(), fact) for label, fact in findings["topology"].items()),
         ("Diameter", f"{format_count(findings['diameter'], 'link')} between switches"),
         ("VCs", ", ".join(vcs)),
         ("Buffers", buffers),
         ("Cycle", _time(findings["cycle_ns"])),
     ]
     yield Section("Network", network)
+    yield _describe_dependencies(findings["deadlock"])
+    if bounds := findings["throughput_bound"]:
+        yield _describe_bounds(bounds)
     yield _describe_idle_buffer(findings["idle_buffer"])
     if limit := findings["stash_limit"]:
         yield _describe_stash_limit(limit)
@@ -151,6 +164,21 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     needs = f"about {format_size(findings['memory_bytes'])}, {threads}"
     yield Section("Run", [("Length", length), ("Needs", needs)])
     yield from _describe_warnings(findings["warnings"])
+
+
+def _describe_dependencies(analysis: Mapping[str, Any]) -> Section:
+    rows = [("Because", analysis["reason"])]
+    if cycle := analysis["cycle"]:
+        rows.extend(_cycle_rows(cycle))
+    return Section(f"Deadlock: {_VERDICTS[analysis['verdict']]}", rows, alarming=bool(cycle))
+
+
+def _describe_bounds(bounds: Mapping[str, Any]) -> Section:
+    def text(bound: Mapping[str, Any]) -> str:
+        about = "about " if bound["is_estimate"] else ""
+        return f"a load of {about}{bound['load']:.3g} fills {bound['link']}"
+
+    return Section("Throughput bound", [(job, text(bound)) for job, bound in bounds.items()])
 
 
 def _describe_idle_buffer(buffer: Mapping[str, Any]) -> Section:

@@ -46,7 +46,7 @@ pub mod units;
 pub mod vc;
 
 pub use analysis::{
-    Deadlock, DeadlockAnalysis, Findings, IdleBuffer, IdlePorts, RouteAnalysis, StashLimit,
+    Check, Deadlock, DeadlockAnalysis, Findings, IdleBuffer, IdlePorts, RouteAnalysis, StashLimit,
     ThroughputBound, Verdict, ZeroLoad,
 };
 pub use config::{Config, ConfigError};

@@ -57,6 +57,13 @@ impl Plan {
         to_python(py, &findings)
     }
 
+    /// The findings, with the deadlock analysis and the throughput bound.
+    fn check<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let mut check = py.detach(|| Violation::catch(|| self.0.plan.check())).map_err(internal)?;
+        check.findings.warnings.splice(..0, self.0.warnings.clone());
+        to_python(py, &check)
+    }
+
     /// What the reader changed or left out, which the config no longer shows.
     fn reader_warnings(&self) -> Vec<String> {
         self.0.warnings.clone()

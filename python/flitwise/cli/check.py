@@ -14,7 +14,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    findings = load_plan(options).findings()
+    findings = load_plan(options).check()
     if options.json:
         terminal.print_json(findings)
     else:

@@ -1,5 +1,6 @@
 """Runs one simulation and prints its summary. Ctrl-C stops it and keeps what was measured."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
@@ -36,6 +37,11 @@ def execute(options: Namespace) -> int:
         raise ConfigError(None, "--overwrite", "nothing is stored without --out", "add --out DIR")
     plan = load_plan(options)
     destination = None if options.out is None else Destination(options.out, options.overwrite)
+
+    if sys.stderr.isatty():
+        # In time to stop a long run that is in vain.
+        for warning in plan.findings()["warnings"]:
+            terminal.complain(f"warning: {warning}")
 
     monitor, spool = Monitor(), destination.spool if destination else None
     received = signals.stop_on_signal(monitor.stop)

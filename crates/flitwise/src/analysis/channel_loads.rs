@@ -12,6 +12,8 @@ use crate::network::Network;
 
 /// The messages that are drawn, from all endpoints together, of a job whose shares no formula gives.
 const SAMPLE: usize = 1 << 21;
+/// By how much a bound from such a sample may be too low.
+const SAMPLING_MARGIN: f64 = 1.1;
 /// The most pairs of endpoints for which a formula is asked.
 const MOST_PAIRS: u64 = 1 << 26;
 
@@ -27,6 +29,45 @@ pub struct ThroughputBound {
     pub is_estimate: bool,
 }
 
+impl ThroughputBound {
+    pub(super) fn is_exceeded_by(&self, job: &dyn Job) -> bool {
+        let margin = if self.is_estimate { SAMPLING_MARGIN } else { 1.0 + 1e-6 };
+        job.extent().load().is_some_and(|offered| offered > self.load * margin)
+    }
+}
+
+/// The channel loads of several jobs, each with its name.
+pub(super) struct JobLoads<'a>(Vec<(&'a str, ChannelLoads<'a>)>);
+
+impl<'a> JobLoads<'a> {
+    /// None if the routing is adaptive.
+    pub(super) fn new(
+        network: &'a Network,
+        jobs: impl Iterator<Item = (&'a str, &'a dyn Job)>,
+    ) -> Option<Self> {
+        let loads = jobs.filter_map(|(name, job)| Some((name, ChannelLoads::new(network, job)?)));
+        (!network.router.routing.is_adaptive()).then(|| Self(loads.collect()))
+    }
+
+    /// Adds the traffic for some `destinations`, all of which the `walk` stands for. None if their
+    /// paths depend on room in buffers, or have a loop.
+    pub(super) fn add(mut self, walk: &Walk, destinations: &[u32]) -> Option<Self> {
+        let order = forward_order(walk).filter(|_| !walk.has_needed_room)?;
+        self.0.iter_mut().for_each(|(_, loads)| loads.add(walk, &order, destinations));
+        Some(self)
+    }
+
+    pub(super) fn bounds(self) -> BTreeMap<String, ThroughputBound> {
+        self.0.iter().filter_map(|(name, loads)| Some((name.to_string(), loads.bound()?))).collect()
+    }
+}
+
+/// Whether a formula gives the job's shares.
+pub(super) fn has_shares(job: &dyn Job) -> bool {
+    let sender = (0..job.ranks()).find(|&node| job.source(node, 0).is_some());
+    sender.is_some_and(|node| job.share(node, node).is_some())
+}
+
 /// Who sends how much to whom, as parts of what a sender sends.
 enum Demand {
     /// For the senders, by [`Job::share`].
@@ -35,7 +76,7 @@ enum Demand {
     Sample { shares: Vec<Vec<(u32, f64)>>, is_random: bool },
 }
 
-pub(super) struct ChannelLoads<'a> {
+struct ChannelLoads<'a> {
     network: &'a Network,
     job: &'a dyn Job,
     demand: Demand,
@@ -45,40 +86,38 @@ pub(super) struct ChannelLoads<'a> {
 
 impl<'a> ChannelLoads<'a> {
     /// None if the job sends nothing.
-    pub(super) fn new(network: &'a Network, job: &'a dyn Job) -> Option<Self> {
+    fn new(network: &'a Network, job: &'a dyn Job) -> Option<Self> {
         let (endpoints, nodes) = (network.topology.endpoints(), network.nodes);
         let messages = |endpoint| {
             let (node, nic) = nodes.owner(endpoint);
             (node < job.ranks()).then(|| job.source(node, nic))?
         };
         let senders: Vec<_> = (0..endpoints).filter(|&it| messages(it).is_some()).collect();
-        let first = nodes.owner(*senders.first()?).0;
-        let demand =
-            if job.share(first, first).is_some() && u64::from(endpoints).pow(2) <= MOST_PAIRS {
-                Demand::Formula(senders)
-            } else {
-                let (mut shares, mut is_random) = (vec![Vec::new(); endpoints as usize], false);
-                for &sender in &senders {
-                    let mut bytes = BTreeMap::<u32, f64>::new();
-                    for message in messages(sender)?.take(SAMPLE.div_ceil(senders.len())) {
-                        *bytes.entry(message.destination).or_default() +=
-                            network.units.flits_of(message.bytes) as f64;
-                    }
-                    is_random |= bytes.len() > 1;
-                    let all: f64 = bytes.values().sum();
-                    for (node, part) in bytes {
-                        shares[nodes.endpoint(node, nodes.owner(sender).1) as usize]
-                            .push((sender, part / all));
-                    }
+        senders.first()?;
+        let demand = if has_shares(job) && u64::from(endpoints).pow(2) <= MOST_PAIRS {
+            Demand::Formula(senders)
+        } else {
+            let (mut shares, mut is_random) = (vec![Vec::new(); endpoints as usize], false);
+            for &sender in &senders {
+                let mut bytes = BTreeMap::<u32, f64>::new();
+                for message in messages(sender)?.take(SAMPLE.div_ceil(senders.len())) {
+                    *bytes.entry(message.destination).or_default() +=
+                        network.units.flits_of(message.bytes) as f64;
                 }
-                Demand::Sample { shares, is_random }
-            };
+                is_random |= bytes.len() > 1;
+                let all: f64 = bytes.values().sum();
+                for (node, part) in bytes {
+                    shares[nodes.endpoint(node, nodes.owner(sender).1) as usize]
+                        .push((sender, part / all));
+                }
+            }
+            Demand::Sample { shares, is_random }
+        };
         Some(Self { network, job, demand, loads: vec![0.0; Links::new(network).slots()] })
     }
 
-    /// Adds the traffic for some `destinations`, all of which the `walk` stands for. Its places are
-    /// given in an `order` in which no hop leads back.
-    pub(super) fn add(&mut self, walk: &Walk, order: &[u32], destinations: &[u32]) {
+    /// The walk's places are given in an `order` in which no hop leads back.
+    fn add(&mut self, walk: &Walk, order: &[u32], destinations: &[u32]) {
         let (links, nodes, loads) = (Links::new(self.network), self.network.nodes, &mut self.loads);
         let mut passing = vec![0.0; walk.places.len()];
         for &destination in destinations {
@@ -111,7 +150,7 @@ impl<'a> ChannelLoads<'a> {
         }
     }
 
-    pub(super) fn bound(&self) -> Option<ThroughputBound> {
+    fn bound(&self) -> Option<ThroughputBound> {
         let (links, cycle) = (Links::new(self.network), self.network.units.cycle);
         let fillers =
             links.wired().filter(|(link, _)| self.loads[link.0] > 0.0).map(|(link, ends)| {
@@ -127,7 +166,7 @@ impl<'a> ChannelLoads<'a> {
 }
 
 /// A walk's places in an order in which no hop leads back; none if packets can go round in a loop.
-pub(super) fn forward_order(walk: &Walk) -> Option<Vec<u32>> {
+fn forward_order(walk: &Walk) -> Option<Vec<u32>> {
     let (places, mut entering) = (0..walk.places.len(), vec![0u32; walk.places.len()]);
     places.clone().flat_map(|it| walk.hops_from(it)).for_each(|hop| entering[hop.to as usize] += 1);
     let mut order: Vec<_> = places.filter(|&it| entering[it] == 0).map(|it| it as u32).collect();

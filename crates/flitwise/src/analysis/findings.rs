@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{IdleBuffer, StashLimit, ZeroLoad};
+use super::{IdleBuffer, RouteAnalysis, StashLimit, ZeroLoad};
 use crate::link::Switching;
 use crate::run::Plan;
 
@@ -20,6 +20,8 @@ pub struct Findings {
     pub radix: u32,
     /// The most links between switches on a minimal route.
     pub diameter: u32,
+    /// What is particular to the topology, such as its taper, as text.
+    pub topology: Map<String, Value>,
     /// The switching mode.
     pub switching: Switching,
     /// VCs on each kind of link.
@@ -50,7 +52,26 @@ pub struct Findings {
     pub warnings: Vec<String>,
 }
 
+/// All that `check` reports.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    /// What is known at once.
+    #[serde(flatten)]
+    pub findings: Findings,
+    /// What follows from walking the routing.
+    #[serde(flatten)]
+    pub routes: RouteAnalysis,
+}
+
 impl Plan {
+    /// The findings, with those that take up to a few seconds.
+    pub fn check(&self) -> Check {
+        let (mut findings, routes) = (self.findings(), self.analyse_routes());
+        let overloads = routes.throughput_bound.iter().flat_map(|bounds| self.overloads(bounds));
+        findings.warnings.extend(overloads.filter(|warning| !self.warnings.contains(warning)));
+        Check { findings, routes }
+    }
+
     /// What is known of the run before it starts.
     pub fn findings(&self) -> Findings {
         let (network, units) = (&self.network, &self.network.units);
@@ -66,6 +87,7 @@ impl Plan {
             nodes: network.nodes.count(),
             radix: topology.radix(),
             diameter: topology.farthest_pair().hops,
+            topology: topology.facts().into_iter().map(|it| (it.0.into(), it.1.into())).collect(),
             switching: network.pace.switching,
             vcs: by_kind(network.links.iter().map(|link| link.vcs).collect()),
             vcs_needed: by_kind(network.vcs_needed.clone()),

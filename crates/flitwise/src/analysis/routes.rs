@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use flitwise_engine::Seed;
 use serde::Serialize;
 
-use super::channel_loads::{ChannelLoads, ThroughputBound, forward_order};
+use super::channel_loads::{JobLoads, ThroughputBound, has_shares};
 use super::dependencies::Dependencies;
-use super::walk::{Halt, Walk};
-use crate::network::Network;
+use super::walk::{Halt, Walk, destinations};
+use crate::job::Job;
 use crate::run::Plan;
 
 /// Questions to the routing and its answers, together. They take a few seconds.
@@ -16,6 +15,10 @@ const MOST_WORK: u64 = 100_000_000;
 /// What is spent on looking for a cycle in a part of a network that is too large, and the most
 /// that one destination may take, which bounds the memory.
 const SAMPLED_WORK: u64 = MOST_WORK / 16;
+
+/// What every plan spends on a throughput bound, a few milliseconds; and a size that needs more.
+const QUICK_WORK: u64 = 200_000;
+const MOST_QUICK_ENDPOINTS: u32 = 256;
 
 /// The findings that take more than a moment.
 #[derive(Clone, Debug, Serialize)]
@@ -72,8 +75,8 @@ impl Plan {
     }
 
     fn walk_routes(&self) -> Result<RouteAnalysis, DeadlockAnalysis> {
-        let (network, routing) = (&*self.network, &self.network.router.routing);
-        if !routing.traits().is_walkable || routing.notes() > 0 {
+        let network = &*self.network;
+        if !Walk::is_possible(network) {
             let reason =
                 "this routing's answers do not follow from the packet and the queues alone";
             return Err(DeadlockAnalysis::new(Verdict::Unknown, reason));
@@ -81,10 +84,7 @@ impl Plan {
         let mut dependencies =
             Dependencies::new(network).ok_or_else(DeadlockAnalysis::too_large)?;
         let (mut walk, groups) = (Walk::new(network), destinations(network));
-        let jobs = self
-            .endless_jobs()
-            .filter_map(|(name, job)| Some((name, ChannelLoads::new(network, job)?)));
-        let mut loads = (!routing.is_adaptive()).then(|| jobs.collect::<Vec<_>>());
+        let mut loads = JobLoads::new(network, self.endless_jobs());
 
         let mut is_whole = true;
         for (done, group) in (0..).zip(&groups) {
@@ -104,11 +104,7 @@ impl Plan {
                     break;
                 }
             }
-            loads = loads.filter(|_| !walk.has_needed_room).and_then(|mut loads| {
-                let order = forward_order(&walk)?;
-                loads.iter_mut().for_each(|(_, loads)| loads.add(&walk, &order, group));
-                Some(loads)
-            });
+            loads = loads.and_then(|loads| loads.add(&walk, group));
         }
 
         let deadlock = match dependencies.cycle(&walk.step_vcs, &*self.design) {
@@ -126,21 +122,33 @@ impl Plan {
             }
             _ => DeadlockAnalysis::too_large(),
         };
-        let bound = |(name, loads): &(&str, ChannelLoads)| Some((name.to_string(), loads.bound()?));
-        Ok(RouteAnalysis {
-            deadlock,
-            throughput_bound: loads.map(|it| it.iter().filter_map(bound).collect()),
-        })
+        Ok(RouteAnalysis { deadlock, throughput_bound: loads.map(JobLoads::bounds) })
     }
-}
 
-/// The endpoints in groups that the routing treats alike, shuffled so that any first few are a sample.
-fn destinations(network: &Network) -> Vec<Vec<u32>> {
-    let (topology, by_switch) = (&network.topology, network.router.routing.traits().goes_by_switch);
-    let mut groups = BTreeMap::<u64, Vec<u32>>::new();
-    for endpoint in 0..topology.endpoints() {
-        let key = if by_switch { topology.attachment(endpoint).0 } else { endpoint };
-        groups.entry(Seed(0).child(key.into()).0).or_default().push(endpoint);
+    /// The bounds that cost next to nothing: on a small network, of jobs whose shares are known.
+    pub(crate) fn quick_bounds(&self) -> Option<BTreeMap<String, ThroughputBound>> {
+        let network = &*self.network;
+        if network.topology.endpoints() > MOST_QUICK_ENDPOINTS || !Walk::is_possible(network) {
+            return None;
+        }
+        let mut loads = JobLoads::new(network, self.endless_jobs().filter(|it| has_shares(it.1)))?;
+        let mut walk = Walk::new(network);
+        for group in destinations(network) {
+            walk.towards(group[0], QUICK_WORK).ok()?;
+            loads = loads.add(&walk, &group)?;
+        }
+        Some(loads.bounds())
     }
-    groups.into_values().collect()
+
+    /// A warning for each job that offers more than its bound.
+    pub(crate) fn overloads(&self, bounds: &BTreeMap<String, ThroughputBound>) -> Vec<String> {
+        let warning = |(name, job): (&str, &dyn Job)| {
+            let ThroughputBound { load, link, .. } =
+                bounds.get(name).filter(|bound| bound.is_exceeded_by(job))?;
+            Some(format!(
+                "job `{name}` offers more than the network can carry: a load of {load:.3} fills {link}"
+            ))
+        };
+        self.endless_jobs().filter_map(warning).collect()
+    }
 }

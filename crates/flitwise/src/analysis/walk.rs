@@ -1,5 +1,7 @@
 //! Every way that a routing can take to a destination, found by asking the routing itself.
 
+use std::collections::BTreeMap;
+
 use flitwise_engine::{Seed, Ticks};
 use rustc_hash::FxHashMap;
 
@@ -65,6 +67,11 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    /// Whether the routing's answers follow from the packet and the queues alone.
+    pub(super) fn is_possible(network: &Network) -> bool {
+        network.router.routing.traits().is_walkable && network.router.routing.notes() == 0
+    }
+
     pub(super) fn new(network: &'a Network) -> Self {
         let topology = &*network.topology;
         let link = |peer| match peer {
@@ -236,6 +243,17 @@ impl<'a> Walk<'a> {
             (topology.switch_name(place.switch), topology.endpoint_name(destination));
         Halt::Fault(format!("at switch {switch}, a packet for endpoint {endpoint} {deed}"))
     }
+}
+
+/// The endpoints in groups that the routing treats alike, shuffled so that any first few are a sample.
+pub(super) fn destinations(network: &Network) -> Vec<Vec<u32>> {
+    let (topology, by_switch) = (&network.topology, network.router.routing.traits().goes_by_switch);
+    let mut groups = BTreeMap::<u64, Vec<u32>>::new();
+    for endpoint in 0..topology.endpoints() {
+        let key = if by_switch { topology.attachment(endpoint).0 } else { endpoint };
+        groups.entry(Seed(0).child(key.into()).0).or_default().push(endpoint);
+    }
+    groups.into_values().collect()
 }
 
 /// Which of the queues that a routing reads are empty. The others are long.

@@ -89,6 +89,8 @@ impl Plan {
         );
         memory::check(plan.memory_bytes)?;
         plan.set_timetable().map_err(|error| error.within("run"))?;
+        let overloads = plan.quick_bounds().map(|bounds| plan.overloads(&bounds));
+        plan.warnings.extend(overloads.unwrap_or_default());
         Ok(plan)
     }
 

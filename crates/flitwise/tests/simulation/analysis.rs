@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use flitwise::{DeadlockAnalysis, Status, Verdict};
+use flitwise::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain};
+use flitwise::topology::{Dragonfly, Topology};
+use flitwise::{ConfigError, DeadlockAnalysis, Status, Verdict};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{assert_near, plan, run, with};
@@ -53,6 +57,58 @@ fn shortest_paths_without_layers_deadlock_on_a_mesh() {
     let routing = json!({ "kind": "shortest_path", "choice": "spray", "deadlock_free": false });
     let mesh = overloaded(json!({ "kind": "mesh", "shape": [4, 4] }), routing);
     assert_caught_twice(&with(&mesh, json!({ "network.switch.input_buffer": "2 flits" })));
+}
+
+/// Valiant's detours inside one group of a dragonfly, where only a global hop would change the VC.
+#[derive(Deserialize, Serialize, JsonSchema)]
+struct LocalDetours {}
+
+flitwise::register!(dyn RoutingModel, "local_detours", LocalDetours);
+
+struct OneGroup(Dragonfly);
+
+impl RoutingModel for LocalDetours {
+    fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
+        Ok(Box::new(OneGroup(terrain.expect::<Dragonfly>("dragonfly")?.clone())))
+    }
+}
+
+impl Routing for OneGroup {
+    fn reference_path(&self) -> &[Step] {
+        const { &[Step::new(Dragonfly::LOCAL, 0)] }
+    }
+
+    fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
+        let (here, (goal, exit)) = (query.switch, self.0.attachment(query.destination));
+        let members = self.0.members();
+        let next = match query.last_step {
+            _ if here == goal => return candidates.push(Candidate::eject(exit)),
+            None => (here + 1 + query.random(members - 1)) % members,
+            Some(_) => goal,
+        };
+        candidates.push(Candidate::along(self.0.local_port(here, next), 0, Dragonfly::LOCAL));
+    }
+}
+
+#[test]
+fn detours_inside_a_group_need_a_vc_of_their_own() {
+    let group = json!({ "network.topology.groups": 1, "network.switch.input_buffer": "4 flits" });
+    assert_caught_twice(&with(&dragonfly("local_detours"), group.clone()));
+    assert_eq!(run(&with(&dragonfly("valiant"), group)).status, Status::Saturated);
+}
+
+#[test]
+fn a_load_beyond_the_bound_is_warned_of_once_and_before_the_run() {
+    let warnings = |side: u32, load: f64| {
+        let torus = overloaded(json!({ "kind": "torus", "shape": [side, side] }), Value::Null);
+        let plan = plan(&with(&torus, json!({ "jobs.main.load": load })));
+        let count = |all: Vec<String>| all.iter().filter(|it| it.contains("can carry")).count();
+        [count(plan.findings().warnings), count(plan.check().findings.warnings)]
+    };
+    assert_eq!(warnings(10, 1.0), [1, 1]);
+    assert_eq!(warnings(10, 0.79), [0, 0]);
+    // Only `check` takes the time for a larger one.
+    assert_eq!(warnings(20, 0.5), [0, 1]);
 }
 
 #[test]
