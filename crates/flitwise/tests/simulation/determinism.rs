@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::networks::Draw;
 use crate::{plan, run, with};
 
-fn cases(default: u64) -> u64 {
+pub fn cases(default: u64) -> u64 {
     std::env::var("FLITWISE_CASES").map_or(default, |cases| cases.parse().unwrap())
 }
 

@@ -1,6 +1,7 @@
 //! Whole simulations, through the public interface.
 
 mod analysis;
+mod combinations;
 mod congestion;
 mod deadlock;
 mod determinism;
