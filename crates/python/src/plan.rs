@@ -59,7 +59,8 @@ impl Plan {
 
     /// The findings, with the deadlock analysis and the throughput bound.
     fn check<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let mut check = py.detach(|| Violation::catch(|| self.0.plan.check())).map_err(abandoned)?;
+        let mut check =
+            py.detach(|| Violation::catch(|| self.0.plan.check())).map_err(abandoned)?;
         check.findings.warnings.splice(..0, self.0.warnings.clone());
         to_python(py, &check)
     }

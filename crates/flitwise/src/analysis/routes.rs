@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use flitwise_engine::Ticks;
 use serde::Serialize;
 
 use super::channel_loads::{JobLoads, ThroughputBound, has_shares};
@@ -140,7 +141,7 @@ impl Plan {
         Some(loads.bounds())
     }
 
-    /// A warning for each job that offers more than its bound.
+    /// A warning for each job that offers more than its bound. One that stops is a burst, and may.
     pub(crate) fn overloads(&self, bounds: &BTreeMap<String, ThroughputBound>) -> Vec<String> {
         let warning = |(name, job): (&str, &dyn Job)| {
             let ThroughputBound { load, link, .. } =
@@ -149,6 +150,9 @@ impl Plan {
                 "job `{name}` offers more than the network can carry: a load of {load:.3} fills {link}"
             ))
         };
-        self.endless_jobs().filter_map(warning).collect()
+        self.endless_jobs()
+            .filter(|(_, job)| job.stop() == Ticks::NEVER)
+            .filter_map(warning)
+            .collect()
     }
 }

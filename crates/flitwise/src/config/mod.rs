@@ -11,6 +11,7 @@ mod parse;
 mod per_link;
 mod quantity;
 mod registry;
+mod sampling;
 mod tables;
 
 pub use crate::errors::ErrorsConfig;
@@ -27,4 +28,5 @@ pub use per_link::PerLink;
 pub use quantity::{Length, Load, Quantity, Rate, Size, SizeUnit, Time, TimeUnit};
 pub(crate) use registry::settings_of;
 pub use registry::{Chosen, Family, ModelInfo, Registration, models};
+pub use sampling::{SamplingConfig, Steadiness};
 pub use tables::{Config, RunConfig};

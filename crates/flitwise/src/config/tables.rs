@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::parse::{parse, pass_up};
-use super::{ConfigError, JobConfig, NetworkConfig, Time};
+use super::{ConfigError, JobConfig, NetworkConfig, SamplingConfig, Time};
 
 /// One simulation: a network, the jobs on it, and how long to run them.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -75,6 +75,8 @@ pub struct RunConfig {
     /// The time beyond which the run is not prolonged for a warm-up, a precision or the verdict on
     /// saturation. By default each has a generous limit of its own.
     pub limit: Option<Time>,
+    /// Warms up and measures in periods, by BookSim's rules.
+    pub sampling: Option<SamplingConfig>,
     /// Whether to keep a record of every measured packet.
     pub records: bool,
     /// Whether to keep those records, and one for every switch that such a packet passes.

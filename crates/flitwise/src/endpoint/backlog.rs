@@ -250,6 +250,13 @@ impl Backlog {
         due.map(|message| units.flits_of(message.bytes)).sum()
     }
 
+    /// When the oldest message is made that is queued or still to come.
+    pub(super) fn oldest(&self) -> Ticks {
+        let coming = self.feeds.iter().map(|feed| feed.next.time);
+        let unissued = self.agents.iter().filter_map(|agent| Some(agent.unissued().next()?.time));
+        coming.chain(unissued).fold(self.queues.oldest(), Ticks::min)
+    }
+
     /// Gives up all messages, so that the network can drain. What agents have issued is completed.
     pub(crate) fn abandon(&mut self) {
         self.feeds.clear();

@@ -60,6 +60,12 @@ impl Injector {
             || !self.trays.resent.is_empty()
     }
 
+    /// When the data packet was made, if its head is still here.
+    pub(super) fn waiting_since(&self) -> Ticks {
+        let waits = !self.wants_packet() && self.unsent[DATA].is_head();
+        if waits { self.headers[DATA].created } else { Ticks::NEVER }
+    }
+
     #[inline(always)]
     fn data_vcs(&self, network: &Network) -> VcSet {
         if self.is_reply { network.reply_vcs } else { network.data_vcs }

@@ -251,6 +251,11 @@ impl Endpoint {
         self.receiver.endpoint
     }
 
+    /// When the oldest message was made whose next packet has not set off.
+    pub(crate) fn oldest_unsent(&self) -> Ticks {
+        self.backlog.oldest().min(self.injector.waiting_since())
+    }
+
     pub(crate) fn flits_sent(&self) -> u64 {
         self.injector.flits_sent
     }

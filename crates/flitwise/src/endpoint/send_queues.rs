@@ -99,6 +99,10 @@ impl SendQueues {
         self.fronts.len() + self.later.len()
     }
 
+    pub(super) fn oldest(&self) -> Ticks {
+        self.fronts.iter().map(|message| message.created).fold(Ticks::NEVER, Ticks::min)
+    }
+
     /// Whether a further message could change what is sent next.
     #[inline]
     pub(super) fn looks_further(&self) -> bool {

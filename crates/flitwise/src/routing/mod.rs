@@ -1,5 +1,6 @@
 //! Routing: which ports a packet may take. It knows neither VC numbers nor a switch's inside.
 
+mod booksim;
 mod common_ancestor;
 mod destination_tag;
 mod dragonfly;
@@ -75,6 +76,12 @@ pub trait Routing: Send + Sync {
     /// Whether lots are drawn among the lightest candidates. Otherwise the first of them wins.
     fn draws_ties(&self) -> bool {
         false
+    }
+
+    /// The flits that must fit downstream for a candidate that [needs room](Candidate::needs_room).
+    /// With none, a free VC is enough.
+    fn room_needed(&self, packet_flits: u16) -> u16 {
+        packet_flits
     }
 
     /// The links between switches that it takes from a switch to an endpoint, if it knows.

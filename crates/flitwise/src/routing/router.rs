@@ -1,7 +1,7 @@
 //! From a routing's candidates to one port and a set of VCs.
 
 use super::{Candidate, Hops, Query, Routing};
-use crate::ids::{Port, VcSet};
+use crate::ids::{Port, Vc, VcSet};
 use crate::packet::{Flags, Packet};
 use crate::vc::VcPolicy;
 
@@ -12,6 +12,10 @@ pub trait Sensor {
     fn queue(&mut self, port: Port, vcs: VcSet) -> u32;
     /// Those of `vcs` on which the next switch is sure to have room for `flits` more.
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet;
+    /// The VC that the packet came on, if the switch tells.
+    fn input_vc(&self) -> Option<Vc> {
+        None
+    }
 }
 
 /// Where a packet goes from its switch.
@@ -93,7 +97,7 @@ impl Router {
         policy: &dyn VcPolicy,
         candidates: &mut Vec<Candidate>,
     ) -> Option<(Route, bool)> {
-        let (last_step, flits) = (query.last_step, query.packet.flits);
+        let (last_step, flits) = (query.last_step, self.routing.room_needed(query.packet.flits));
         let usable_vcs = |hop: &Candidate, query: &mut Query| match policy.vcs(hop, last_step) {
             vcs if hop.needs_room => query.sensor.with_room(hop.port, vcs, flits),
             vcs => vcs,

@@ -6,6 +6,7 @@ mod observer;
 mod plan;
 mod recorder;
 mod report;
+mod sampling;
 mod saturation;
 mod simulation;
 mod tables;

@@ -103,11 +103,12 @@ impl Plan {
         let timetable =
             Timetable::new(run, units, farthest, transit, self.trains_per_cycle(), &active)?;
 
-        let RunConfig { warmup, measure, precision, limit, .. } = run;
-        let asks_for_window = warmup.is_some() || measure.is_some() || precision.is_some();
+        let RunConfig { warmup, measure, precision, limit, sampling, .. } = run;
+        let asks_for_window =
+            warmup.is_some() || measure.is_some() || precision.is_some() || sampling.is_some();
         if !active.iter().any(|span| asks_for_window || span.end == Ticks::NEVER) {
             if asks_for_window || limit.is_some() {
-                self.warnings.push("run.warmup, measure, precision and limit do not apply: every job ends by itself and is measured whole".into());
+                self.warnings.push("run.warmup, measure, precision, sampling and limit do not apply: every job ends by itself and is measured whole".into());
             }
             return Ok(());
         }

@@ -240,13 +240,14 @@ impl<'a> Simulation<'a> {
             self.end_observing(end);
         }
         // Measured packets are not awaited for longer than the run has taken up to then.
-        let awaited_until = window_end * 2 + self.patience;
+        let last_period = self.window.as_ref().and_then(|it| it.sampler.as_ref()).map(|it| it.next);
+        let awaited_until = last_period.unwrap_or(window_end).max(window_end) * 2 + self.patience;
         if self.phase != Phase::Draining {
             let finished = have_finished && (now >= awaited_until || self.measured_have_arrived());
             self.enter(match stage {
                 Stage::Warming => Phase::Warming,
                 Stage::Open => Phase::Generating,
-                _ if self.window.as_ref().is_some_and(Window::awaits_verdict) => Phase::Finishing,
+                _ if self.window.as_ref().is_some_and(Window::needs_load) => Phase::Finishing,
                 _ if finished || now >= starved_at => Phase::Draining,
                 _ => Phase::Finishing,
             });

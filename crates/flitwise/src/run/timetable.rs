@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use flitwise_engine::Ticks;
 
+use super::sampling::Periods;
 use crate::config::{ConfigError, RunConfig, Time};
 use crate::units::Units;
 
@@ -32,6 +33,8 @@ pub(crate) struct Timetable {
     pub(super) precision: Option<f64>,
     /// The latest end of a window that grows.
     pub(super) latest_end: Ticks,
+    /// If the warm-up and the window grow in periods.
+    pub(super) periods: Option<Periods>,
     limit: Option<Ticks>,
     /// Without a limit, how long after its start a job's verdict is due.
     longest_trial: Ticks,
@@ -56,9 +59,11 @@ impl Timetable {
         let (warmup, limit) = (ticks("warmup", &run.warmup)?, ticks("limit", &run.limit)?);
         let starts = || active.iter().map(|span| span.start);
         let origin = starts().min().unwrap_or_default();
-        let least_warmup = warmup.unwrap_or(origin + settled);
+        let periods = run.sampling.as_ref().map(|sampling| Periods::new(sampling, units));
+        let periods = periods.transpose().map_err(|error| error.within("sampling"))?;
+        let least_warmup = warmup.unwrap_or(periods.map_or(origin + settled, |it| it.length));
         let last_stop = active.iter().map(|span| span.end).max().unwrap_or(Ticks::NEVER);
-        let measure = match ticks("measure", &run.measure)? {
+        let measure = match ticks("measure", &run.measure)?.or(periods.map(|it| it.length)) {
             Some(measure) => measure,
             None if (least_warmup + units.cycle..Ticks::NEVER).contains(&last_stop) => {
                 last_stop - least_warmup
@@ -82,7 +87,10 @@ impl Timetable {
         let room_to_warm =
             changes.filter(|&time| time >= least_warmup).fold(room_to_warm, Ticks::min);
         let longest_warmup = warmup.unwrap_or(
-            (origin + times(settled, LONGEST_WARMUP)).min(room_to_warm).max(least_warmup),
+            periods
+                .map_or(origin + times(settled, LONGEST_WARMUP), |it| it.end - it.length)
+                .min(room_to_warm)
+                .max(least_warmup),
         );
         let cycles =
             ((VERDICT_TRAINS / trains) as u64).clamp(VERDICT_CYCLES, LATEST_VERDICT_CYCLES);
@@ -94,6 +102,7 @@ impl Timetable {
             measure,
             precision: run.precision,
             latest_end: limit.unwrap_or(longest_warmup + times(measure, LONGEST_MEASURE)),
+            periods,
             limit,
             longest_trial: due,
         })
@@ -106,7 +115,8 @@ impl Timetable {
 
     /// All that the window may come to cover.
     pub(super) fn reach(&self) -> Range<Ticks> {
-        let end = self.longest_warmup + self.measure;
+        let sampled = self.periods.map_or(Ticks::ZERO, |periods| periods.end);
+        let end = sampled.max(self.longest_warmup + self.measure);
         self.warmup..self.precision.map_or(end, |_| end.max(self.latest_end))
     }
 }

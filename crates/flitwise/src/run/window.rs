@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use flitwise_engine::{Engine, Ticks};
 
+use super::sampling::Sampler;
 use super::saturation::Look;
 use super::timetable::Timetable;
 use super::trial::Trial;
@@ -28,6 +29,7 @@ pub(super) struct Window {
     pub(super) span: Range<Ticks>,
     /// For each job, if it is endless and sends.
     trials: Vec<Option<Trial>>,
+    pub(super) sampler: Option<Sampler>,
     warnings: Vec<String>,
 }
 
@@ -41,6 +43,13 @@ impl Window {
             trials: (0..plan.jobs.len())
                 .map(|job| Trial::new(plan, job, &timetable, stops))
                 .collect(),
+            sampler: plan
+                .config()
+                .run
+                .sampling
+                .as_ref()
+                .zip(timetable.periods)
+                .map(|(config, periods)| Sampler::new(config, periods, plan.jobs.len())),
             warnings: Vec::new(),
         }
     }
@@ -67,7 +76,14 @@ impl Window {
 
     /// When it must next be consulted.
     pub(super) fn next_decision(&self) -> Ticks {
-        self.trials.iter().flatten().map(Trial::next_look).fold(self.next_boundary(), Ticks::min)
+        let looks = self.trials.iter().flatten().map(Trial::next_look);
+        looks.fold(self.next_boundary().min(self.next_sample()), Ticks::min)
+    }
+
+    fn next_sample(&self) -> Ticks {
+        let goes_on = |it: &&Sampler| self.stage != Stage::Closed || it.awaits_backlog();
+        let sampler = self.sampler.as_ref().filter(goes_on);
+        sampler.map_or(Ticks::NEVER, |sampler| self.stops.core.floor(sampler.next))
     }
 
     pub(super) fn is_saturated(&self, job: usize) -> bool {
@@ -85,9 +101,10 @@ impl Window {
         self.warnings.iter().cloned().chain(unsure).collect()
     }
 
-    /// Whether the jobs must keep up their load for the sake of a verdict.
-    pub(super) fn awaits_verdict(&self) -> bool {
+    /// Whether the jobs must keep up their load for the sake of a verdict, or of their backlog.
+    pub(super) fn needs_load(&self) -> bool {
         self.trials.iter().flatten().any(|trial| trial.judge.verdict.is_none())
+            || self.sampler.as_ref().is_some_and(Sampler::awaits_backlog)
     }
 }
 
@@ -104,6 +121,9 @@ impl Simulation<'_> {
                 trial.judge.guess(look);
             }
         });
+        if now == window.next_sample() {
+            self.end_period(&mut window);
+        }
         if now == window.next_boundary() {
             match window.stage {
                 Stage::Warming => self.end_or_extend_warmup(&mut window),
@@ -121,11 +141,17 @@ impl Simulation<'_> {
         self.window = Some(window);
     }
 
+    /// All of a job's packets so far, measured or not.
+    pub(super) fn arrived(&self, job: usize) -> Bin {
+        let mut arrived = Bin::default();
+        self.tallies().for_each(|tally| arrived.merge(&tally.jobs[job].series.total()));
+        arrived
+    }
+
     fn look(&self, job: usize, time: Ticks) -> Look {
         let counts = self.counts(job);
         let flits_made = counts.flits_made + self.lagging_flits(job, time);
-        let mut arrived = Bin::default();
-        self.tallies().for_each(|tally| arrived.merge(&tally.jobs[job].series.total()));
+        let arrived = self.arrived(job);
         let mean_latency = arrived.packet_latency as f64 / arrived.packets as f64;
         let time = time.saturating_sub(self.plan.scopes[job].active.start);
         // What is lost for good is no backlog.
@@ -178,9 +204,15 @@ impl Simulation<'_> {
             let stretches = series.stretches(start, warmup::STRETCHES);
             warmup::has_settled(stretches.into_iter().map(|(_, bin)| bin), latency)
         };
-        let is_warm = warmup == longest_warmup
-            || self.series_of_jobs(window, start, |tally| &tally.series).all(has_settled);
-        let later = (start + Ticks(start.saturating_sub(origin).0 / 2)).min(longest_warmup);
+        let (is_warm, later) = match &window.sampler {
+            _ if warmup == longest_warmup => (true, start),
+            Some(sampler) => (sampler.is_warm(), sampler.next),
+            None => (
+                self.series_of_jobs(window, start, |tally| &tally.series).all(has_settled),
+                start + Ticks(start.saturating_sub(origin).0 / 2),
+            ),
+        };
+        let later = later.min(longest_warmup);
         if !is_warm && window.stops.core.floor(later) > start {
             window.span = later..later + measure;
             return;
@@ -192,11 +224,17 @@ impl Simulation<'_> {
             ));
         }
         window.stage = Stage::Open;
+        self.begin_sampling(window);
         self.begin_observing(start);
     }
 
     fn close_or_extend(&mut self, window: &mut Window) {
         let end = window.span.end;
+        if let (Some(sampler), None) = (&window.sampler, &self.plan.config().run.measure)
+            && sampler.needs_another_period()
+        {
+            return window.span.end = sampler.next;
+        }
         let is_under_way = |job| self.plan.awaits_window(job) && self.finish_time(job).is_none();
         let is_disturbed = (0..window.trials.len()).any(is_under_way);
         if is_disturbed && self.plan.config().run.measure.is_none() && window.extend() {
@@ -221,6 +259,7 @@ impl Simulation<'_> {
             }
         }
         window.stage = Stage::Closed;
+        self.await_backlog(window);
         for (trial, scope) in window.trials.iter_mut().zip(&self.plan.scopes) {
             trial.take_if(|_| scope.within(&window.span).is_empty());
         }

@@ -20,6 +20,8 @@ pub(crate) struct Tally {
     pub(crate) flit_hops: u64,
     /// The latest time at which a timer or a delayed packet may break a silence.
     pub(crate) awaited: Ticks,
+    /// Packets that were made before this time are measured, though they leave after the window.
+    pub(crate) measured_backlog: Ticks,
     /// The first packet that was given up.
     pub(crate) abandoned: Option<Casualty>,
     pub(crate) jobs: Vec<JobTally>,
@@ -149,6 +151,7 @@ impl Tally {
             packets_ended: 0,
             flit_hops: 0,
             awaited: Ticks::ZERO,
+            measured_backlog: Ticks::ZERO,
             abandoned: None,
             jobs,
             records: Records::default(),
@@ -177,6 +180,11 @@ impl Tally {
             job.counts.packets_sent += 1;
             job.counts.injected_flits += flits;
             source[usize::from(packet.job)].injected_flits += flits;
+        } else if packet.created < self.measured_backlog.min(job.window.end)
+            && now >= job.window.end
+        {
+            packet.flags.insert(Flags::MEASURED);
+            job.counts.packets_sent += 1;
         }
     }
 

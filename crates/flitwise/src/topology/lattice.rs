@@ -103,7 +103,7 @@ impl Lattice {
     }
 
     /// The switch that differs from `switch` only by being `there` in a dimension.
-    pub(super) fn moved(&self, switch: u32, dimension: usize, there: u32) -> u32 {
+    pub(crate) fn moved(&self, switch: u32, dimension: usize, there: u32) -> u32 {
         let stride = self.stride(dimension);
         switch - self.coordinate(switch, dimension) * stride + there * stride
     }

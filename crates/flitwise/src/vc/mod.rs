@@ -2,6 +2,7 @@
 
 mod by_phase;
 mod fixed_order;
+mod listed;
 
 use crate::config::Family;
 use crate::ids::{LinkKind, VcSet};

@@ -166,7 +166,7 @@ fn a_job_outside_the_window_is_named_and_not_waited_for() {
         (json!({ "start": "1 ms" }), "job `other` is not measured: it starts at 1000000 ns"),
         (json!({ "stop": "500 ns" }), "job `other` is not measured: it stops at 500 ns"),
     ] {
-        let other = with(&json!({ "kind": "synthetic", "load": 1, "pattern": "incast" }), times);
+        let other = with(&json!({ "kind": "synthetic", "load": 0.05, "pattern": "incast" }), times);
         let config = twelve(json!({ "jobs.other": other, "run": window(10_000, 2000) }));
         let summary = run(&config);
         assert_eq!((summary.status, summary.jobs["other"].accepted), (Status::Completed, None));

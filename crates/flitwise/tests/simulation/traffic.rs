@@ -61,7 +61,7 @@ fn a_light_load_under_a_cap_leaves_nothing_outstanding() {
 fn a_batch_that_loses_its_requests_is_stuck_with_them_outstanding() {
     for reply in [json!("1 flit"), Value::Null] {
         let job = json!({ "kind": "batch", "messages": 500, "outstanding": 2, "reply": reply });
-        let summary = run(&with(&mesh(job), json!({ "network.errors.packet_loss": 0.05 })));
+        let summary = run(&with(&mesh(job), json!({ "network.errors.link_loss": 0.05 })));
         assert_eq!((summary.status, summary.jobs["main"].outstanding), (Status::Stuck, Some(32)));
     }
 }
@@ -144,7 +144,7 @@ fn a_pulse_begins_with_the_window_and_keeps_it_open() {
         json!({ "jobs.pulse": { "kind": "pulse", "messages": 150, "load": 0.05, "start": "100 ns" } }),
     );
     // A network that fills slowly makes the automatic warm-up grow.
-    let slow = json!({ "jobs.main.load": 0.7, "network.switch.input_buffer": "2000 flits", "run.limit": "40 us" });
+    let slow = json!({ "jobs.main.load": 0.7, "network.switch.input_buffer": "2000 flits", "run.limit": "80 us" });
     for (config, least_start) in [(with(&config, slow), 2001.0), (config, 2000.0)] {
         let summary = run(&config);
         let (pulse, window) = (&summary.jobs["pulse"], summary.window);
@@ -192,7 +192,7 @@ fn every_job_has_the_reference_digest_on_any_threads() {
         json!({
             "network.links.latency": "9 ns",
             "network.switch.speedup": 1.3,
-            "network.errors.packet_loss": 0.01,
+            "network.errors.link_loss": 0.01,
             "network.endpoint": { "acks": true, "retransmit": true, "congestion_control": "ecn" },
         }),
     ];

@@ -1,12 +1,16 @@
 //! BookSim 2's config files.
 
+mod arrivals;
 mod blame;
 mod keys;
 mod network;
+mod pattern;
 mod router;
+mod routing;
 mod sampling;
 mod settings;
 mod syntax;
+mod topology;
 mod traffic;
 
 use flitwise::ConfigError;
@@ -20,15 +24,19 @@ pub fn owns(key: &str) -> bool {
 
 /// The config that simulates what BookSim would.
 pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value, ConfigError> {
-    let topology = network::Topology::read(settings)?;
+    let topology = topology::Topology::read(settings)?;
     settings.refuse_unmodelled()?;
-    warnings.extend(settings.warnings());
-    Ok(json!({
-        "seed": sampling::seed(settings, warnings)?,
-        "run": sampling::run(settings, warnings)?,
-        "network": network::convert(settings, topology, warnings)?,
-        "jobs": { "main": traffic::convert(settings, topology, warnings)? },
-    }))
+    let seed = sampling::seed(settings, "seed", warnings)?;
+    let traffic = traffic::Traffic::read(settings, &topology, seed, warnings)?;
+    let config = json!({
+        "seed": seed,
+        "run": sampling::run(&settings.of_class(0))?,
+        "network": network::convert(settings, topology, &traffic, warnings)?,
+        "jobs": traffic.jobs,
+    });
+    warnings.splice(..0, settings.warnings());
+    warnings.dedup();
+    Ok(config)
 }
 
 fn flits(count: u64) -> String {

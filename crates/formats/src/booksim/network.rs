@@ -1,106 +1,98 @@
-//! The topology, its links, routing and VCs.
+//! The network as a whole, and its VCs.
+
+use std::ops::Range;
 
 use flitwise::ConfigError;
 use flitwise::ids::MAX_VCS;
 use serde_json::{Value, json};
 
-use super::{Settings, cycles, flits, router, traffic};
-
-/// The VCs that minimal routing uses between a dragonfly's routers, however many there are.
-const DRAGONFLY_VCS: u32 = 2;
-const MAX_DIMENSIONS: u32 = 32;
-
-/// The topologies that are modelled.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Topology {
-    Mesh,
-    Torus,
-    Dragonfly,
-}
-
-impl Topology {
-    pub fn read(settings: &Settings) -> Result<Self, ConfigError> {
-        match settings.text("topology") {
-            "mesh" => Ok(Self::Mesh),
-            "torus" => Ok(Self::Torus),
-            "dragonflynew" => Ok(Self::Dragonfly),
-            _ => Err(settings.not_among("topology", &["mesh", "torus", "dragonflynew"])),
-        }
-    }
-
-    /// BookSim's names for the one routing that is modelled, and ours.
-    fn routing(self) -> (&'static [&'static str], &'static str) {
-        match self {
-            Self::Mesh | Self::Torus => (&["dim_order", "dor"], "dimension_order"),
-            Self::Dragonfly => (&["min"], "minimal"),
-        }
-    }
-}
+use super::routing::Routing;
+use super::topology::Topology;
+use super::traffic::Traffic;
+use super::{Settings, flits, router};
 
 /// The `network` table.
 pub fn convert(
     settings: &Settings,
     topology: Topology,
+    traffic: &Traffic,
     warnings: &mut Vec<String>,
 ) -> Result<Value, ConfigError> {
-    let (names, routing) = topology.routing();
-    if !names.contains(&settings.text("routing_function")) {
-        return Err(settings.not_among("routing_function", names));
-    }
-    let fewest_vcs = if topology == Topology::Mesh { 1 } else { 2 };
-    let vcs = settings.whole("num_vcs", fewest_vcs..=MAX_VCS)?;
-    let vc_flits = vc_flits(settings, vcs)?;
-    let per_link = |of_vcs: &dyn Fn(u32) -> Value| match topology {
-        Topology::Dragonfly if vcs > DRAGONFLY_VCS => {
-            json!({ "endpoint": of_vcs(vcs), "default": of_vcs(DRAGONFLY_VCS) })
-        }
-        _ => of_vcs(vcs),
+    let all_vcs = settings.whole("num_vcs", 1..=MAX_VCS)?;
+    let is_dragonfly = topology.name == "dragonflynew";
+    // The dragonfly's routings take no notice of a packet's type.
+    let [request_vcs, reply_vcs] = match traffic.has_replies && !is_dragonfly {
+        true => vcs_by_type(settings, all_vcs, warnings)?,
+        false => [all_vcs, 0],
     };
     let mut switch = router::convert(settings, warnings)?;
+    let heeds_preference =
+        !["islip", "pim"].iter().any(|it| settings.text("vc_allocator").starts_with(it));
+    let own_vcs = if reply_vcs > 0 { request_vcs.min(reply_vcs) } else { request_vcs };
+    let routing = Routing::read(settings, topology.name, own_vcs, heeds_preference, warnings)?;
+
+    // Between its routers, a dragonfly uses one VC for each phase, however many there are.
+    let phases = if routing.is_adaptive { 3 } else { 2 };
+    let (vcs, vc_flits) = (request_vcs + reply_vcs, vc_flits(settings, all_vcs)?);
+    let per_link = |of_vcs: &dyn Fn(u32) -> Value| match is_dragonfly && vcs > phases {
+        true => json!({ "endpoint": of_vcs(vcs), "default": of_vcs(phases) }),
+        false => of_vcs(vcs),
+    };
     switch["input_buffer"] = per_link(&|vcs| flits(u64::from(vcs) * vc_flits).into());
-    let (shape, latency) = shape_and_latency(settings, topology)?;
+    if routing.is_adaptive {
+        switch["sensor"] = json!({ "counts": "downstream", "per": "port" });
+    }
     let holds_switch = settings.flag("hold_switch_for_packet")?;
     Ok(json!({
-        "topology": shape,
-        "routing": routing,
-        "vc_policy": if topology == Topology::Dragonfly { "by_phase" } else { "fixed_order" },
+        "topology": topology.model,
+        "routing": routing.model,
+        "vc_policy": routing.vc_policy,
         "vcs": per_link(&Value::from),
+        "reply_vcs": traffic.has_replies.then_some(reply_vcs),
         "switching": if holds_switch { "winner_take_all" } else { "flit" },
         "flit": "16 B",
-        "max_packet": flits(traffic::packet_flits(settings)?.into()),
-        "links": { "latency": latency },
+        "max_packet": flits(traffic.longest_packet.into()),
+        "links": topology.links,
         "switch": switch,
-        "endpoint": { "send_queues": "single" },
+        "endpoint": { "send_queues": if traffic.jobs.len() > 1 { "per_job" } else { "single" } },
     }))
 }
 
-fn shape_and_latency(
+/// How many VCs requests have, and how many more replies have to themselves.
+fn vcs_by_type(
     settings: &Settings,
-    topology: Topology,
-) -> Result<(Value, Value), ConfigError> {
-    let k = settings.whole("k", 1..=u16::MAX.into())?;
-    let n = settings.whole("n", 1..=MAX_DIMENSIONS)?;
-    if topology == Topology::Dragonfly {
-        if n != 1 {
-            return Err(settings.refuse("n", "does not fit a dragonfly", "set n = 1"));
+    vcs: u32,
+    warnings: &mut Vec<String>,
+) -> Result<[u32; 2], ConfigError> {
+    let of_type = |kind: &str, default: Range<u32>| -> Result<u64, ConfigError> {
+        let bound = |side, default| {
+            let name = format!("{kind}_{side}_vc");
+            if settings.number(&name)? < 0.0 {
+                Ok(default)
+            } else {
+                settings.whole(&name, 0..=vcs - 1)
+            }
+        };
+        let (first, last) = (bound("begin", default.start)?, bound("end", default.end.max(1) - 1)?);
+        if last < first {
+            let fix = format!("make it at least {kind}_begin_vc, which is {first}");
+            return Err(settings.refuse(&format!("{kind}_end_vc"), "leaves no VC", fix));
         }
-        let shape = json!({
-            "kind": "dragonfly",
-            "endpoints_per_switch": k,
-            "switches_per_group": 2 * k,
-            "global_links_per_switch": k,
-        });
-        return Ok((
-            shape,
-            json!({ "endpoint": cycles(1), "local": cycles(10), "global": cycles(100) }),
-        ));
+        Ok((first..=last).fold(0, |set, vc| set | 1 << vc))
+    };
+    let requests = [of_type("read_request", 0..vcs / 2)?, of_type("write_request", 0..vcs / 2)?];
+    let replies = [of_type("read_reply", vcs / 2..vcs)?, of_type("write_reply", vcs / 2..vcs)?];
+    let [of_requests, of_replies] = [requests, replies].map(|[read, write]| read | write);
+    let are_apart = of_requests & of_replies == 0;
+    if requests[0] != requests[1] || replies[0] != replies[1] {
+        warnings.push("reads and writes have different VCs in BookSim, and share them here".into());
     }
-    // On a chip a torus is folded, which doubles the length of its links.
-    let folded = topology == Topology::Torus && settings.flag("use_noc_latency")?;
-    Ok((
-        json!({ "kind": settings.text("topology"), "shape": vec![k; n as usize] }),
-        json!({ "endpoint": cycles(1), "local": cycles(1 + u64::from(folded)) }),
-    ))
+    if !are_apart && of_requests != of_replies {
+        warnings
+            .push("requests and replies share some VCs in BookSim, and all of them here".into());
+    }
+    let sets = if are_apart { [of_requests, of_replies] } else { [of_requests | of_replies, 0] };
+    Ok(sets.map(u64::count_ones))
 }
 
 /// `buf_size`, if it is set, is for a whole port and comes before `vc_buf_size`.

@@ -3,21 +3,29 @@
 use flitwise::ConfigError;
 use serde_json::{Value, json};
 
-use super::{Settings, cycles};
+use super::{Settings, cycles, flits};
 
 const MAX_DELAY: u32 = 100_000;
-const ALLOCATORS: [&str; 3] = ["islip", "separable_input_first", "separable_output_first"];
+const ALLOCATORS: [&str; 7] = [
+    "islip",
+    "select",
+    "pim",
+    "wavefront",
+    "rr_wavefront",
+    "separable_input_first",
+    "separable_output_first",
+];
+const PRIORITIES: [&str; 4] = ["none", "class", "age", "network_age"];
 const SPECULATION_RULES: [&str; 4] =
     ["spec_check_elig", "spec_check_cred", "spec_mask_by_reqs", "spec_sw_allocator"];
 
-/// The `network.switch` table, but for its buffers.
+/// The `network.switch` table, but for its input buffers and its sensor.
 pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value, ConfigError> {
     let speedup = settings.number("internal_speedup")?;
-    let output_speedup = settings.whole("output_speedup", 1..=u32::MAX)?;
-    // Without a speedup, no flit ever waits in an output's queue.
-    if speedup > 1.0 || output_speedup > 1 || settings.number("output_buffer_size")? < 1.0 {
-        settings.keep_default("output_buffer_size", "bounded output queues")?;
-    }
+    let output_buffer = match settings.number("output_buffer_size")? {
+        -1.0 => None,
+        _ => Some(flits(settings.whole("output_buffer_size", 1..=u32::MAX)?.into())),
+    };
     let speculative = settings.flag("speculative")?;
     if speculative {
         for name in SPECULATION_RULES {
@@ -33,13 +41,6 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
         delay("sw_alloc_delay", 1)?,
         crossbar_delay,
     ];
-    if delays.iter().any(|&delay| delay > 1) {
-        warnings.push(
-            "a router stage of several cycles is pipelined here, while in BookSim newcomers wait \
-             for it to empty: expect lower latency under load"
-                .into(),
-        );
-    }
     let steps = delays.map(|delay| router_steps(delay, speedup));
     if steps.iter().any(|steps| (steps - steps.round()).abs() > 1e-9) {
         warnings.push(format!(
@@ -47,20 +48,27 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
         ));
     }
     let [routing, vc_allocation, switch_allocation, crossbar] = steps.map(|s| s.round() as u32);
+    let (vc_allocator, vc_arbiter) = allocator(settings, "vc_allocator")?;
+    let (switch_allocator, arbiter) = allocator(settings, "sw_allocator")?;
     Ok(json!({
         "kind": "input_queued",
+        "output_buffer": output_buffer,
         "speedup": speedup,
         "input_speedup": settings.whole("input_speedup", 1..=u32::MAX)?,
-        "output_speedup": output_speedup,
+        "output_speedup": settings.whole("output_speedup", 1..=u32::MAX)?,
         "routing_cycles": routing,
         "vc_allocation_cycles": vc_allocation,
         "switch_allocation_cycles": switch_allocation,
         "crossbar_cycles": crossbar,
+        "pipelined": delays.iter().all(|&delay| delay <= 1),
         "credit_delay": cycles(delay("credit_delay", 0)?.into()),
         "wait_for_tail_credit": settings.flag("wait_for_tail_credit")?,
         "speculative": speculative,
-        "vc_allocator": allocator(settings, "vc_allocator")?,
-        "switch_allocator": allocator(settings, "sw_allocator")?,
+        "vc_busy_when_full": settings.flag("vc_busy_when_full")?,
+        "vc_allocator": vc_allocator,
+        "switch_allocator": switch_allocator,
+        "vc_arbiter": (vc_arbiter != arbiter).then_some(vc_arbiter),
+        "arbiter": arbiter,
     }))
 }
 
@@ -69,18 +77,52 @@ fn router_steps(delay: u32, speedup: f64) -> f64 {
     delay.checked_sub(1).map_or(0.0, |link_cycles| f64::from(link_cycles) * speedup + 1.0)
 }
 
-fn allocator(settings: &Settings, name: &str) -> Result<Value, ConfigError> {
-    let (kind, arguments) = settings.call(name);
-    let iterations = match (kind, &arguments[..]) {
-        _ if !ALLOCATORS.contains(&kind) => return Err(settings.not_among(name, &ALLOCATORS)),
-        ("islip", []) => settings.whole("alloc_iters", 1..=u32::MAX)?,
-        ("islip", arguments) => arguments.join(",").parse().map_err(|_| {
-            settings.refuse(name, "has no whole number of iterations", "write it as islip(2)")
-        })?,
-        // BookSim's separable allocators make one pass, whatever `alloc_iters` says.
-        (_, []) => settings.keep_default("arb_type", "other arbiters").map(|()| 1)?,
-        (_, ["round_robin"]) => 1,
-        _ => return Err(settings.not_among(name, &[&format!("{kind}(round_robin)")])),
+pub fn priority(settings: &Settings) -> Result<&str, ConfigError> {
+    Ok(settings.call("priority", &PRIORITIES)?.0)
+}
+
+/// An allocator, and the arbiter that decides in it.
+fn allocator(settings: &Settings, name: &str) -> Result<(Value, Value), ConfigError> {
+    let (kind, arguments) = settings.call(name, &ALLOCATORS)?;
+    let by_priority = match priority(settings)? {
+        "class" => json!("priority"),
+        "age" => json!("age"),
+        "network_age" => json!({ "kind": "age", "since": "injection" }),
+        _ => json!("round_robin"),
     };
-    Ok(json!({ "kind": kind, "iterations": iterations }))
+    if kind.ends_with("wavefront") {
+        let allocator = json!({ "kind": "wavefront", "skip_diagonals": kind == "rr_wavefront" });
+        return Ok((allocator, by_priority));
+    }
+    if kind.starts_with("separable") {
+        let arbiter = match arguments[..] {
+            [] => settings.call("arb_type", &["round_robin", "matrix"])?.0,
+            [arbiter @ ("round_robin" | "matrix")] => arbiter,
+            _ => {
+                let modelled =
+                    ["round_robin", "matrix"].map(|arbiter| format!("{kind}({arbiter})"));
+                return Err(settings.not_among(name, &modelled.each_ref().map(String::as_str)));
+            }
+        };
+        let is_matrix = arbiter == "matrix" && by_priority == "round_robin";
+        // They make one pass, whatever `alloc_iters` says.
+        let allocator = json!({ "kind": kind, "iterations": 1 });
+        return Ok((
+            allocator,
+            if is_matrix { json!("least_recently_served") } else { by_priority },
+        ));
+    }
+    let iterations = match arguments[..] {
+        [] => settings.whole("alloc_iters", 1..=u32::MAX)?,
+        _ => arguments.join(",").parse().map_err(|_| {
+            let fix = format!("write it as {kind}(2)");
+            settings.refuse(name, "has no whole number of iterations", fix)
+        })?,
+    };
+    let arbiter = match kind {
+        "select" => by_priority,
+        "pim" => json!("random"),
+        _ => json!("round_robin"),
+    };
+    Ok((json!({ "kind": "islip", "iterations": iterations }), arbiter))
 }

@@ -7,37 +7,57 @@ use serde_json::{Value, json};
 
 use super::{Settings, cycles};
 
-/// BookSim stops after this many periods in a row that barely change its figures.
-const STEADY_PERIODS: u32 = 3;
-const SIM_TYPES: [&str; 2] = ["latency", "throughput"];
+const SIM_TYPES: [&str; 3] = ["latency", "throughput", "batch"];
 
-/// The `run` table: the periods of a BookSim run that settles at once.
-pub fn run(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value, ConfigError> {
-    if !SIM_TYPES.contains(&settings.text("sim_type")) {
-        return Err(settings.not_among("sim_type", &SIM_TYPES));
-    }
-    let period = u64::from(settings.whole("sample_period", 1..=u32::MAX)?);
-    let warmup = settings.whole("warmup_periods", 0..=u32::MAX)?;
-    let left = settings.whole("max_samples", 1..=u32::MAX)?.saturating_sub(warmup);
-    if left == 0 {
-        let fix = format!("make it larger than warmup_periods, which is {warmup}");
-        return Err(settings.refuse("max_samples", "leaves no period to measure", fix));
-    }
-    let warmup = if warmup == 0 {
-        warnings.push("warmup_periods = 0 waits for steady figures in BookSim, and here takes the automatic warm-up".into());
-        "auto".into()
-    } else {
-        cycles(u64::from(warmup) * period)
-    };
-    Ok(json!({ "warmup": warmup, "measure": cycles(u64::from(left.min(STEADY_PERIODS)) * period) }))
+pub fn sim_type(settings: &Settings) -> Result<&str, ConfigError> {
+    Ok(settings.call("sim_type", &SIM_TYPES)?.0)
 }
 
-pub fn seed(settings: &Settings, warnings: &mut Vec<String>) -> Result<u64, ConfigError> {
-    if settings.text("seed") == "time" {
+/// The `run` table. A batch is measured whole.
+pub fn run(settings: &Settings) -> Result<Value, ConfigError> {
+    let of_latency = match sim_type(settings)? {
+        "batch" => return Ok(json!({})),
+        sim_type => sim_type == "latency",
+    };
+    let period = u64::from(settings.whole("sample_period", 1..=u32::MAX)?);
+    let warmup = settings.whole("warmup_periods", 0..=u32::MAX)?;
+    let periods = settings.whole("max_samples", 1..=u32::MAX)?;
+    if periods <= warmup.max(1) {
+        let fix = format!("make it larger than the warm-up, which takes {}", warmup.max(1));
+        return Err(settings.refuse("max_samples", "leaves no period to measure", fix));
+    }
+    // A negative threshold is none.
+    let threshold = |name, applies: bool| {
+        settings.number(name).map(|value| Some(value).filter(|&value| applies && value >= 0.0))
+    };
+    let steadiness = |latency, load| -> Result<Value, ConfigError> {
+        Ok(json!({ "latency": threshold(latency, of_latency)?, "load": threshold(load, true)? }))
+    };
+    Ok(json!({
+        "warmup": (warmup > 0).then(|| cycles(u64::from(warmup) * period)),
+        "sampling": {
+            "period": cycles(period),
+            "periods": periods,
+            "warm": steadiness("warmup_thres", "acc_warmup_thres")?,
+            "steady": steadiness("stopping_thres", "acc_stopping_thres")?,
+            "latency_limit":
+                threshold("latency_thres", of_latency)?.map(|limit| cycles(limit.min(1e9) as u64)),
+            "await_backlog": of_latency,
+        },
+    }))
+}
+
+/// The seed that the key `name` gives.
+pub fn seed(
+    settings: &Settings,
+    name: &str,
+    warnings: &mut Vec<String>,
+) -> Result<u64, ConfigError> {
+    if settings.text(name) == "time" {
         let seed = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        warnings.push(format!("seed = time gave {seed}; set that seed to repeat this run"));
+        warnings.push(format!("{name} = time gave {seed}; set that to repeat this run"));
         return Ok(seed);
     }
     let fix = "use a whole number that is not negative, or `time`";
-    settings.text("seed").parse().map_err(|_| settings.refuse("seed", "is not a seed", fix))
+    settings.text(name).parse().map_err(|_| settings.refuse(name, "is not a seed", fix))
 }

@@ -1,8 +1,11 @@
 //! The values of BookSim's keys, and where each was given.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use flitwise::ConfigError;
 use serde_json::Value;
@@ -10,13 +13,21 @@ use serde_json::Value;
 use super::{keys, syntax};
 use crate::text::quoted;
 
+const SKIP_HINT: &str = "--skip-unsupported goes on without it";
+
 /// A BookSim file with its overrides.
+#[derive(Clone)]
 pub struct Settings {
     given: BTreeMap<&'static str, Given>,
     /// Keys to which the file gives different values, with the line that counts.
     reassigned: BTreeMap<&'static str, usize>,
+    /// Where the file is.
+    folder: PathBuf,
+    /// The keys that were left out, if the user lets unsupported ones be.
+    skipped: Option<Rc<RefCell<BTreeSet<String>>>>,
 }
 
+#[derive(Clone)]
 struct Given {
     value: String,
     /// None for an override.
@@ -24,17 +35,49 @@ struct Given {
 }
 
 impl Settings {
-    /// Reads a file's text.
-    pub fn parse(text: &str) -> Result<Self, ConfigError> {
-        let (mut given, mut reassigned) = (BTreeMap::new(), BTreeMap::new());
+    /// Reads the text of a file in `folder`.
+    pub fn parse(text: &str, folder: &Path, skips_unsupported: bool) -> Result<Self, ConfigError> {
+        let mut settings = Self {
+            given: BTreeMap::new(),
+            reassigned: BTreeMap::new(),
+            folder: folder.into(),
+            skipped: skips_unsupported.then(Rc::default),
+        };
         for syntax::Assignment { name, value, line } in syntax::parse(text)? {
-            let name = known(name, format_args!("line {line}"))?;
-            let earlier = given.insert(name, Given { value: value.into(), line: Some(line) });
-            if earlier.is_some_and(|earlier| earlier.value != value) {
-                reassigned.insert(name, line);
+            let name = match known(name, format_args!("line {line}")) {
+                Ok(name) => name,
+                Err(error) => {
+                    settings.skip(name, error)?;
+                    continue;
+                }
+            };
+            let given = Given { value: value.into(), line: Some(line) };
+            if settings.given.insert(name, given).is_some_and(|earlier| earlier.value != value) {
+                settings.reassigned.insert(name, line);
             }
         }
-        Ok(Self { given, reassigned })
+        Ok(settings)
+    }
+
+    /// Notes a key as left out, or else gives its `refusal`.
+    fn skip(&self, name: &str, refusal: ConfigError) -> Result<(), ConfigError> {
+        let Some(skipped) = &self.skipped else {
+            return Err(ConfigError { fix: format!("{}; {SKIP_HINT}", refusal.fix), ..refusal });
+        };
+        skipped.borrow_mut().insert(name.into());
+        Ok(())
+    }
+
+    /// As one class sees them. The last value of a list serves any further classes.
+    pub(super) fn of_class(&self, class: usize) -> Self {
+        let mut settings = self.clone();
+        for (name, _) in keys::PER_CLASS {
+            if let Some(given) = settings.given.get_mut(name) {
+                let items = syntax::items(&given.value);
+                given.value = items[class.min(items.len() - 1)].to_owned();
+            }
+        }
+        settings
     }
 
     /// Overrides a key. Null restores its default.
@@ -53,37 +96,48 @@ impl Settings {
         Ok(())
     }
 
-    /// A value as written. A list of one, for the only class, is that one.
+    /// A value as written.
     pub(super) fn text(&self, name: &str) -> &str {
-        let text = self.given.get(name).map_or_else(|| keys::default(name), |given| &given.value);
-        if text.starts_with('{') && !text.contains(',') {
-            text.trim_matches(['{', '}'])
-        } else {
-            text
-        }
+        self.given.get(name).map_or_else(|| keys::default(name), |given| &given.value)
     }
 
-    /// A value of the form `name(first,second)`, whose arguments are optional.
-    pub(super) fn call(&self, name: &str) -> (&str, Vec<&str>) {
-        let text = self.text(name);
-        match text.strip_suffix(')').and_then(|call| call.split_once('(')) {
-            Some((callee, "")) => (callee, Vec::new()),
-            Some((callee, arguments)) => (callee, arguments.split(',').collect()),
-            None => (text, Vec::new()),
+    /// A value of the form `kind({first,second})`, whose arguments are optional, and whose kind
+    /// must be one of the `modelled` ones.
+    pub(super) fn call(
+        &self,
+        name: &str,
+        modelled: &[&str],
+    ) -> Result<(&str, Vec<&str>), ConfigError> {
+        let call = syntax::call(self.text(name));
+        if modelled.contains(&call.0) {
+            return Ok(call);
         }
+        self.skip(name, self.not_among(name, modelled))?;
+        Ok((keys::default(name), Vec::new()))
+    }
+
+    /// A file is sought beside the config, and then where BookSim would: in the working directory.
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        let (written, beside) = (Path::new(self.text(name)), self.folder.join(self.text(name)));
+        if beside.exists() || !written.exists() { beside } else { written.into() }
     }
 
     pub(super) fn number(&self, name: &str) -> Result<f64, ConfigError> {
-        let text = self.text(name);
-        if text.starts_with('{') {
-            return Err(self.refuse(
-                name,
-                "is a list, which is not modelled yet",
-                "give one value",
-            ));
-        }
-        let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+        let number = self.text(name).parse().ok().filter(|number: &f64| number.is_finite());
         number.ok_or_else(|| self.refuse(name, "is not a number", "write one such as 1 or 0.25"))
+    }
+
+    /// The whole numbers of `list`, which is the value of `name` or a part of it.
+    pub(super) fn wholes<T: std::str::FromStr>(
+        &self,
+        name: &str,
+        list: &str,
+    ) -> Result<Vec<T>, ConfigError> {
+        let refusal = |_| {
+            let problem = format!("has {} in place of whole numbers", quoted(list));
+            self.refuse(name, problem, "write one such as 4, or a list such as {1,4}")
+        };
+        syntax::items(list).into_iter().map(|item| item.parse().map_err(refusal)).collect()
     }
 
     pub(super) fn whole(&self, name: &str, range: RangeInclusive<u32>) -> Result<u32, ConfigError> {
@@ -105,8 +159,11 @@ impl Settings {
         if self.text(name) == default || self.number(name).is_ok_and(|n| default.parse() == Ok(n)) {
             return Ok(());
         }
-        let problem = format!("asks for {feature}, which Flitwise does not model yet");
-        Err(self.refuse(name, problem, format!("remove the key, or set it to {default}")))
+        let problem = format!("asks for {feature}, which Flitwise does not model");
+        self.skip(
+            name,
+            self.refuse(name, problem, format!("remove the key, or set it to {default}")),
+        )
     }
 
     pub(super) fn refuse_unmodelled(&self) -> Result<(), ConfigError> {
@@ -116,7 +173,7 @@ impl Settings {
     /// The error for a value that is none of the `modelled` ones.
     pub(super) fn not_among(&self, name: &str, modelled: &[&str]) -> ConfigError {
         let fix = format!("use one of: {}", modelled.join(", "));
-        self.refuse(name, "is not among those that Flitwise models yet", fix)
+        self.refuse(name, "is not among those that Flitwise models", fix)
     }
 
     /// An error whose `problem` continues a sentence that starts with the key's value.
@@ -145,12 +202,16 @@ impl Settings {
             keys::reporting().filter(|key| self.given.contains_key(key)).collect();
         let ignored = (!ignored.is_empty()).then(|| {
             let keys = ignored.join(", ");
-            format!("ignored, as they only steer what BookSim reports or when it stops: {keys}")
+            format!("ignored, as they only steer what BookSim reports: {keys}")
         });
         let reassigned = self.reassigned.iter().map(|(name, line)| {
             format!("{name} is given more than once: as in BookSim, the last counts (line {line})")
         });
-        ignored.into_iter().chain(reassigned)
+        let skipped = self.skipped.iter().map(|keys| Vec::from_iter(keys.borrow().clone()));
+        let skipped = skipped.filter(|keys| !keys.is_empty()).map(|keys| {
+            format!("left out as unsupported, so the result may differ: {}", keys.join(", "))
+        });
+        skipped.chain(ignored).chain(reassigned)
     }
 }
 
@@ -161,7 +222,7 @@ fn known(name: &str, place: impl Display) -> Result<&'static str, ConfigError> {
         let nearest = keys::all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let hint = nearest.filter(|key| likeness(key) > 0.7);
         let hint = hint.map(|key| format!("did you mean `{key}`? Otherwise ")).unwrap_or_default();
-        let fix = format!("{hint}remove it: the keys of BookSim's forks are not known");
+        let fix = format!("{hint}remove it, as the keys of BookSim's forks are not known");
         ConfigError::new(place, format!("BookSim has no key {}", quoted(name)), fix)
     })
 }

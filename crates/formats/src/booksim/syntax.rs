@@ -34,6 +34,12 @@ pub fn parse(text: &str) -> Result<Vec<Assignment<'_>>, ConfigError> {
     let mut assignments = Vec::new();
     for statement in tokens.chunks(4) {
         let (name, rest) = (&statement[0], &statement[1..]);
+        if name.text.starts_with('[') {
+            let problem =
+                format!("{} begins an INI section, which only forks read", quoted(name.text));
+            let fix = "remove that line, and end each `name = value` with `;`";
+            return Err(ConfigError::new(place(text, name.offset), problem, fix));
+        }
         if !is_word(name) {
             return expected("a name", "before", name);
         }
@@ -49,6 +55,33 @@ pub fn parse(text: &str) -> Result<Vec<Assignment<'_>>, ConfigError> {
         assignments.push(Assignment { name: name.text, value: value.text, line: name.line });
     }
     Ok(assignments)
+}
+
+/// The items of a list in braces, of which there is at least one. Any other value is one item.
+pub fn items(value: &str) -> Vec<&str> {
+    value.strip_prefix('{').and_then(|list| list.strip_suffix('}')).map_or(vec![value], split)
+}
+
+/// The name and the arguments of `name({first,second})`. The braces may be left out.
+pub fn call(value: &str) -> (&str, Vec<&str>) {
+    match value.strip_suffix(')').and_then(|call| call.split_once('(')) {
+        Some((name, "")) => (name, Vec::new()),
+        Some((name, arguments)) => match split(arguments)[..] {
+            [list] => (name, items(list)),
+            ref several => (name, several.into()),
+        },
+        None => (value, Vec::new()),
+    }
+}
+
+/// At the commas that are in no brackets.
+fn split(list: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_separator = |c| {
+        depth += i32::from(matches!(c, '{' | '(')) - i32::from(matches!(c, '}' | ')'));
+        c == ',' && depth == 0
+    };
+    list.split(is_separator).collect()
 }
 
 fn tokens(text: &str) -> Vec<Token<'_>> {

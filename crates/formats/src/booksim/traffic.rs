@@ -1,101 +1,145 @@
-//! The pattern, the load and the arrival process.
+//! A job for each traffic class.
 
 use flitwise::ConfigError;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::network::Topology;
-use super::{Settings, flits};
+use super::topology::Topology;
+use super::{Settings, arrivals, flits, pattern, router, sampling};
 
-const BURST_KEYS: [&str; 3] = ["burst_alpha", "burst_beta", "burst_r1"];
+const MAX_CLASSES: u32 = 256;
+const MAX_FLITS: u32 = 1 << 20;
 
-pub fn packet_flits(settings: &Settings) -> Result<u32, ConfigError> {
-    settings.whole("packet_size", 1..=u32::MAX)
+/// The jobs, and what they ask of the network.
+pub struct Traffic {
+    pub jobs: Map<String, Value>,
+    pub has_replies: bool,
+    pub longest_packet: u32,
 }
 
-/// The one job.
-pub fn convert(
-    settings: &Settings,
-    topology: Topology,
-    warnings: &mut Vec<String>,
-) -> Result<Value, ConfigError> {
-    let pattern = match (settings.text("traffic"), topology) {
-        ("uniform", _) => json!({ "kind": "uniform", "include_self": true }),
-        ("bad_dragon", Topology::Dragonfly) => json!("next_group"),
-        (_, Topology::Dragonfly) => {
-            return Err(settings.not_among("traffic", &["uniform", "bad_dragon"]));
-        }
-        _ => return Err(settings.not_among("traffic", &["uniform"])),
-    };
-    let packet_flits = packet_flits(settings)?;
-    let size = f64::from(packet_flits);
-    let rate = settings.number("injection_rate")?;
-    if rate < 0.0 {
-        return Err(settings.refuse("injection_rate", "is negative", "use a rate of 0 or more"));
-    }
-    let asked = if settings.flag("injection_rate_uses_flits")? { rate } else { rate * size };
+/// The packets of one class.
+struct Packets {
+    sizes: Vec<u32>,
+    weights: Vec<f64>,
+    /// One for each size, or none.
+    replies: Vec<u32>,
+}
 
-    let (arrivals, most) = match settings.call("injection_process") {
-        ("bernoulli", _) => (json!("bernoulli"), 1.0),
-        ("on_off", arguments) => {
-            let (turn_on, turn_off) = transitions(settings, &arguments, asked / size)?;
-            // Even while it is on, a source makes at most one packet in a cycle.
-            let most = size * turn_on / (turn_on + turn_off);
-            (json!({ "kind": "on_off", "turn_on": turn_on, "turn_off": turn_off }), most.min(1.0))
+impl Traffic {
+    pub fn read(
+        settings: &Settings,
+        topology: &Topology,
+        seed: u64,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, ConfigError> {
+        let count = settings.whole("classes", 1..=MAX_CLASSES)? as usize;
+        let classes: Vec<_> = (0..count).map(|class| settings.of_class(class)).collect();
+        let priorities = classes.iter().map(|class| class.number("class_priority"));
+        let priorities = priorities.collect::<Result<Vec<_>, _>>()?;
+        let is_batch = sampling::sim_type(settings)? == "batch";
+        let mut traffic = Self { jobs: Map::new(), has_replies: false, longest_packet: 1 };
+        for (index, class) in classes.iter().enumerate() {
+            let packets = Packets::read(class, is_batch)?;
+            let mut job = if is_batch {
+                batch(class, &packets)?
+            } else {
+                endless(class, &packets, warnings)?
+            };
+            job["pattern"] = pattern::convert(class, topology, seed, warnings)?;
+            job["placement"] = json!(topology.placement);
+            job["message"] = packets.message();
+            if !packets.replies.is_empty() {
+                job["reply"] = sizes(&packets.replies);
+                traffic.has_replies = true;
+            }
+            if router::priority(settings)? == "class" {
+                job["priority"] =
+                    priorities.iter().filter(|&&it| it < priorities[index]).count().into();
+            }
+            let all_sizes = packets.sizes.iter().chain(&packets.replies).copied();
+            traffic.longest_packet = all_sizes.fold(traffic.longest_packet, u32::max);
+            traffic
+                .jobs
+                .insert(if count == 1 { "main".into() } else { format!("class{index}") }, job);
         }
-        _ => return Err(settings.not_among("injection_process", &["bernoulli", "on_off"])),
-    };
-    let (asked, most) = (tidy(asked), tidy(most));
-    if asked > most {
-        warnings.push(format!(
-            "injection_rate asks for {asked} flits per cycle, more than a source can offer: \
-             the load is capped at {most}"
-        ));
+        Ok(traffic)
     }
+}
+
+fn batch(settings: &Settings, packets: &Packets) -> Result<Value, ConfigError> {
+    let is_capped = settings.number("max_outstanding_requests")? > 0.0;
+    let cap = is_capped.then(|| settings.whole("max_outstanding_requests", 1..=u32::MAX));
     Ok(json!({
-        "kind": "synthetic",
-        "pattern": pattern,
-        "load": asked.min(most),
-        "message": flits(packet_flits.into()),
-        "arrivals": arrivals,
+        "kind": "batch",
+        "messages": settings.whole("batch_size", 1..=u32::MAX)?,
+        "rounds": settings.whole("batch_count", 1..=u32::MAX)?,
+        "outstanding": cap.transpose()?,
+        "count_replies": !packets.replies.is_empty(),
     }))
 }
 
-/// Drops the noise of binary arithmetic, so that 0.1 × 3 is 0.3.
-fn tidy(load: f64) -> f64 {
-    format!("{load:.12e}").parse().expect("a printed number reads back")
+fn endless(
+    settings: &Settings,
+    packets: &Packets,
+    warnings: &mut Vec<String>,
+) -> Result<Value, ConfigError> {
+    let flits = packets.mean(&packets.sizes) + packets.mean(&packets.replies);
+    let (kind, nominal_flits) = match packets.replies[..] {
+        [] => ("synthetic", flits),
+        // BookSim takes reads and writes as equally likely here, and rounds down.
+        _ => (
+            "request_reply",
+            f64::from(packets.sizes.iter().chain(&packets.replies).sum::<u32>() / 2),
+        ),
+    };
+    let (load, arrivals) = arrivals::convert(settings, [flits, nominal_flits], warnings)?;
+    Ok(json!({ "kind": kind, "load": load, "arrivals": arrivals }))
 }
 
-/// The probabilities of turning on and off. Of these and the rate while on, the one that is
-/// negative follows from the others and the mean `packet_rate`.
-fn transitions(
-    settings: &Settings,
-    arguments: &[&str],
-    packet_rate: f64,
-) -> Result<(f64, f64), ConfigError> {
-    let refuse = |problem, fix| settings.refuse("injection_process", problem, fix);
-    let malformed = || refuse("has arguments that are not read", "write on_off(alpha,beta,r1)");
-    if arguments.len() > BURST_KEYS.len() {
-        return Err(malformed());
-    }
-    let parameter = |index: usize| match arguments.get(index) {
-        Some(text) => text.parse().ok().filter(|n: &f64| n.is_finite()).ok_or_else(malformed),
-        None => settings.number(BURST_KEYS[index]),
-    };
-    let (alpha, beta, rate_on) = (parameter(0)?, parameter(1)?, parameter(2)?);
-    let off_per_on = (rate_on - packet_rate) / packet_rate;
-    let (turn_on, turn_off) = match [alpha, beta, rate_on].map(|value| value < 0.0) {
-        [false, false, true] => (alpha, beta),
-        [true, false, false] => (beta / off_per_on, beta),
-        [false, true, false] => (alpha, alpha * off_per_on),
-        _ => {
-            let fix = "give two of burst_alpha, burst_beta and burst_r1, and set the third to -1";
-            return Err(refuse("needs exactly two of its three parameters", fix));
+impl Packets {
+    fn read(settings: &Settings, is_batch: bool) -> Result<Self, ConfigError> {
+        if settings.flag("use_read_write")? {
+            let of = |names: [&str; 2]| -> Result<Vec<u32>, ConfigError> {
+                names.into_iter().map(|name| settings.whole(name, 1..=MAX_FLITS)).collect()
+            };
+            // BookSim's batches pay no heed to `write_fraction`.
+            let writes = if is_batch { 0.5 } else { settings.number("write_fraction")? };
+            if !(0.0..=1.0).contains(&writes) {
+                return Err(settings.refuse("write_fraction", "is out of range", "use 0 to 1"));
+            }
+            return Ok(Self {
+                sizes: of(["read_request_size", "write_request_size"])?,
+                weights: vec![1.0 - writes, writes],
+                replies: of(["read_reply_size", "write_reply_size"])?,
+            });
         }
-    };
-    if rate_on > 1.0 || [turn_on, turn_off].iter().any(|&chance| !(chance > 0.0 && chance <= 1.0)) {
-        let fix = "keep burst_alpha and burst_beta, given or derived, above 0 and at most 1, \
-            and any burst_r1 between the packet rate and 1";
-        return Err(refuse("has a probability that is out of range", fix));
+        let sizes: Vec<u32> = settings.wholes("packet_size", settings.text("packet_size"))?;
+        if sizes.iter().any(|size| !(1..=MAX_FLITS).contains(size)) {
+            return Err(settings.refuse("packet_size", "is out of range", "use 1 flit or more"));
+        }
+        let rates: Vec<u32> =
+            settings.wholes("packet_size_rate", settings.text("packet_size_rate"))?;
+        let weights: Vec<_> =
+            (0..sizes.len()).map(|nth| f64::from(rates[nth.min(rates.len() - 1)])).collect();
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Err(settings.refuse("packet_size_rate", "leaves no size", "use 1 or more"));
+        }
+        Ok(Self { sizes, weights, replies: Vec::new() })
     }
-    Ok((turn_on, turn_off))
+
+    fn mean(&self, sizes: &[u32]) -> f64 {
+        let weighted =
+            sizes.iter().zip(&self.weights).map(|(&size, weight)| f64::from(size) * weight);
+        weighted.sum::<f64>() / self.weights.iter().sum::<f64>()
+    }
+
+    fn message(&self) -> Value {
+        match self.sizes[..] {
+            [size] => flits(size.into()).into(),
+            _ => json!({ "sizes": sizes(&self.sizes), "weights": self.weights }),
+        }
+    }
+}
+
+fn sizes(counts: &[u32]) -> Value {
+    counts.iter().map(|&count| flits(count.into())).collect()
 }

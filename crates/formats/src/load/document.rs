@@ -7,7 +7,7 @@ use flitwise::ConfigError;
 use serde_json::Value;
 
 use super::layer::{Layer, Spelling};
-use super::{include, variant};
+use super::{SKIP_UNSUPPORTED, include, variant};
 use crate::{booksim, json, text, toml};
 
 /// The largest config file.
@@ -39,7 +39,7 @@ impl Document {
         match text::extension(path).as_str() {
             "toml" => Self::new(toml::parse(&text)?, label, Some(path)),
             "json" => Self::new(json::parse(&text)?, label, Some(path)),
-            _ => Self::from_booksim(&text, label, overrides),
+            _ => Self::from_booksim(&text, label, folder_of(Some(path)), overrides),
         }
     }
 
@@ -69,11 +69,15 @@ impl Document {
     fn from_booksim(
         text: &str,
         label: &str,
+        folder: &Path,
         overrides: &mut Vec<(String, Value)>,
     ) -> Result<Self, ConfigError> {
-        let mut settings =
-            booksim::Settings::parse(text).map_err(|error| misnamed(text).unwrap_or(error))?;
-        let is_theirs = |key: &str| key != variant::KEY && booksim::owns(key);
+        let skip = overrides.iter().rfind(|(key, _)| key == SKIP_UNSUPPORTED);
+        let skips = skip.is_some_and(|(_, value)| value == true || value == 1);
+        let mut settings = booksim::Settings::parse(text, folder, skips)
+            .map_err(|error| misnamed(text).unwrap_or(error))?;
+        let is_theirs =
+            |key: &str| ![variant::KEY, SKIP_UNSUPPORTED].contains(&key) && booksim::owns(key);
         for (key, value) in overrides.extract_if(.., |(key, _)| is_theirs(key)) {
             settings.set(&key, &value)?;
         }

@@ -1,12 +1,13 @@
 //! How BookSim's keys map, and which are refused.
 
-use flitwise::ConfigError;
+use flitwise::{ConfigError, Status};
 use flitwise_formats::Loaded;
 use serde_json::{Value, json};
 
 use crate::support::{assert_refused, load_file, load_path, run, shared};
 
 const MESH: &str = "// A small mesh\ntopology = mesh; k = 3;\nrouting_function\n = dor; // XY\n";
+const FLATFLY: &str = "topology=flatfly routing_function=ran_min c=4 xr=2 yr=2 x=3";
 const DRAGONFLY: &str = "topology=dragonflynew k=2 n=1 routing_function=min";
 
 fn mesh(overrides: &str) -> Result<Loaded, ConfigError> {
@@ -19,9 +20,20 @@ fn keys_become_settings() {
     for (overrides, pointer, expected) in [
         ("", "/network/switch/input_buffer", json!("128 flits")),
         ("", "/run/warmup", json!("3000 cycles")),
-        ("", "/run/measure", json!("3000 cycles")),
+        ("", "/run/sampling/latency_limit", json!("500 cycles")),
+        ("sim_type=throughput", "/run/sampling/steady", json!({ "load": 0.05 })),
         ("k=", "/network/topology/shape", json!([8, 8])),
-        ("max_samples=4", "/run/measure", json!("1000 cycles")),
+        ("packet_size={{1,5}} packet_size_rate={{3,1}}", "/jobs/main/load", json!(0.2)),
+        ("classes=2 injection_rate={0.1,0.3}", "/jobs/class1/load", json!(0.3)),
+        ("classes=3 priority=class class_priority={7,2}", "/jobs/class0/priority", json!(2)),
+        ("traffic=hotspot({{1,4},{2}})", "/jobs/main/pattern/weights", json!([2.0, 2.0])),
+        ("traffic=neighbor({2,1})", "/jobs/main/pattern/destinations/2", json!(1)),
+        ("use_read_write=1 write_reply_size=3", "/jobs/main/load", json!(0.3)),
+        ("use_read_write=1", "/network/reply_vcs", json!(8)),
+        ("priority=age sw_allocator=select", "/network/switch/arbiter/kind", json!("age")),
+        ("priority=age", "/network/switch/arbiter/kind", json!("round_robin")),
+        ("st_prepare_delay=1", "/network/switch/pipelined", json!(false)),
+        (&format!("{FLATFLY} n=1"), "/jobs/main/placement/nodes/6", json!(2)),
         ("warmup_periods=0", "/run/warmup", Value::Null),
         ("topology=torus", "/network/links/latency/local", json!("2 cycles")),
         ("topology=torus use_noc_latency=0", "/network/links/latency/local", json!("1 cycles")),
@@ -50,19 +62,23 @@ fn keys_become_settings() {
 fn refusals_name_the_booksim_key() {
     for (overrides, words) in [
         ("num_vc=2", "did you mean `num_vcs`"),
-        ("topology=fattree", "topology: `fattree` is not among"),
+        ("topology=tree4", "topology: `tree4` is not among"),
+        ("topology=anynet", "network_file: the key is missing"),
+        ("topology=anynet routing_function=min network_file=absent", "absent"),
+        (&format!("{FLATFLY} c=3"), "c: `3` is not xr × yr"),
         ("routing_function=", "routing_function: the default `none`"),
-        ("traffic=transpose", "traffic: `transpose`"),
-        ("traffic=bad_dragon", "traffic: `bad_dragon`"),
-        ("sim_type=batch", "sim_type: `batch`"),
-        ("classes=2", "traffic classes"),
-        ("use_read_write=1", "requests and replies"),
-        ("packet_size={1,5}", "packet_size: `{1,5}` is a list"),
-        ("sw_allocator=wavefront", "sw_allocator"),
-        ("sw_allocator=separable_input_first arb_type=matrix", "arb_type"),
+        ("traffic=bitrev", "traffic (as jobs.main.pattern"),
+        ("traffic=hotspot(99)", "traffic (as jobs.main.pattern"),
+        ("traffic=hotspot(a)", "traffic: `hotspot(a)` has `a` in place of whole numbers"),
+        ("traffic=taper64", "takes 64 nodes"),
+        ("sim_type=fes2", "sim_type: `fes2`"),
+        ("subnets=2", "--skip-unsupported"),
+        ("use_read_write=1 num_vcs=4", "read_request_end_vc: the default `5`"),
+        ("routing_function=min_adapt num_vcs=1", "too few for min_adapt"),
+        ("sw_allocator=max_size", "sw_allocator"),
+        ("sw_allocator=separable_input_first arb_type=tree", "arb_type"),
         ("speculative=1 spec_check_cred=0", "spec_check_cred"),
-        ("output_speedup=2 output_buffer_size=4", "output_buffer_size"),
-        ("topology=torus num_vcs=1", "num_vcs: `1` is out of range"),
+        ("topology=torus num_vcs=1", "num_vcs (as network.vcs): too few VCs"),
         ("injection_rate=-0.1", "injection_rate"),
         ("injection_process=on_off burst_r1=0.5", "exactly two"),
         ("max_samples=3", "no period to measure"),
@@ -88,7 +104,7 @@ fn syntax_errors_have_a_place() {
 
 #[test]
 fn keys_without_effect_are_accepted() {
-    let dormant = "classes=1 batch_size=9 arb_type=matrix spec_check_cred=0 output_buffer_size=1";
+    let dormant = "classes=1 batch_size=9 arb_type=matrix spec_check_cred=0 private_bufs=1";
     let loaded = mesh(&format!("{dormant} print_activity=1 watch_out=-")).unwrap();
     assert_eq!(run(&loaded).digest, run(&mesh("").unwrap()).digest);
     assert!(matches!(&loaded.warnings[..], [one] if one.ends_with("print_activity, watch_out")));
@@ -109,8 +125,56 @@ fn overload_is_capped_with_a_warning() {
 }
 
 #[test]
-fn a_stage_of_several_cycles_gets_a_warning() {
-    assert!(mesh("st_prepare_delay=1").unwrap().warnings[0].contains("pipelined"));
+fn unsupported_keys_can_be_skipped_but_not_the_network_itself() {
+    let text = format!("{MESH}use_map = 0; subnets = 2; sim_type = fes2; vc_allocator = loa;");
+    let loaded = load_file("a.cfg", &text, &["skip_unsupported=true"]).unwrap();
+    assert!(loaded.warnings[0].ends_with("sim_type, subnets, use_map, vc_allocator"));
+    assert_eq!(run(&loaded).digest, run(&mesh("").unwrap()).digest);
+    assert_refused(mesh("skip_unsupported=true topology=hyperx"), "`hyperx` is not among");
+}
+
+#[test]
+fn a_graph_is_found_beside_its_config() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = "topology = anynet; routing_function = min; network_file = pair;";
+    for (name, text) in [("a.cfg", config), ("pair", "router 0 node 0 router 1\nrouter 1 node 1\n")]
+    {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    assert_eq!(run(&load_path(&folder.path().join("a.cfg"), &[]).unwrap()).network.switches, 2);
+}
+
+#[test]
+fn booksims_min_adapt_does_not_adapt_and_ours_does() {
+    let transpose =
+        "k=4 num_vcs=4 traffic=transpose injection_rate=0.45 routing_function=min_adapt";
+    let theirs = mesh(transpose).unwrap();
+    let (_, advice) = theirs.warnings[0].split_once(": ").unwrap();
+    let advice = advice.replace("--set ", "").replace(" does", "");
+    let ours = mesh(&format!("{transpose} {advice}")).unwrap();
+    assert_eq!([run(&theirs).status, run(&ours).status], [Status::Saturated, Status::Completed]);
+}
+
+#[test]
+fn sampling_goes_on_while_the_figures_move() {
+    let window = |overrides| {
+        let window = run(&mesh(overrides).unwrap()).window;
+        [window.start_ns, window.end_ns]
+    };
+    assert_eq!(window("injection_rate=0.3"), [3000.0, 6000.0]);
+    assert_eq!(window("max_samples=4"), [3000.0, 4000.0]);
+    assert_eq!(window("stopping_thres=0.0"), [3000.0, 10_000.0]);
+    assert_eq!(window("injection_rate=0.3 warmup_periods=0"), [2000.0, 5000.0]);
+    assert_eq!(window("traffic=hotspot(0) injection_rate=0.5"), [3000.0, 4000.0]);
+}
+
+/// The nine sources make packets 4.5 times as fast as their target takes them.
+#[test]
+fn latency_mode_awaits_what_was_made_in_the_window() {
+    let overload = "traffic=hotspot(4) injection_rate=0.5 latency_thres=-1.0 max_samples=4";
+    let packets =
+        |mode| run(&mesh(&format!("{overload} sim_type={mode}")).unwrap()).jobs["main"].packets;
+    assert!(packets("throughput") <= 1010 && packets("latency") > 14_000);
 }
 
 #[test]

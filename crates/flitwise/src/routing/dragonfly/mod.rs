@@ -1,10 +1,12 @@
 //! Routing on the dragonfly, and the paths that its algorithms share.
 
+mod booksim_ugal;
 mod minimal;
 mod par;
 mod ugal;
 mod valiant;
 
+pub(super) use booksim_ugal::BookSimUgal;
 pub(super) use minimal::Minimal;
 pub(super) use ugal::Ugal;
 pub(super) use valiant::Valiant;

@@ -115,7 +115,7 @@ impl Space {
 
 /// Whether the shorter way round a ring is upwards; none if both are equal.
 #[inline(always)]
-fn round_ring(Gap { side, here, there, .. }: Gap) -> Option<bool> {
+pub(super) fn round_ring(Gap { side, here, there, .. }: Gap) -> Option<bool> {
     let up = if there > here { there - here } else { there + side - here };
     match (2 * up).cmp(&side) {
         Ordering::Equal => None,

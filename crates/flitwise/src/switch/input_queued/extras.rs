@@ -8,7 +8,7 @@ use super::design::{Design, Matching};
 use super::output::Outputs;
 use crate::arbiter::Matcher;
 use crate::buffer::Credit;
-use crate::ids::{Port, VcSet};
+use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::routing::Sensor;
@@ -124,8 +124,12 @@ impl Sensor for Gauged<'_> {
         let Some(queues) = &mut self.extras.queues else {
             return self.outputs.with_room(port, vcs, flits);
         };
-        let Outputs { outputs, now, network } = &self.outputs;
+        let Outputs { outputs, now, network, .. } = &self.outputs;
         let next = *now + network.pace.core.period();
         queues.with_room(port, vcs.without(outputs[port.index()].owned), flits, next)
+    }
+
+    fn input_vc(&self) -> Option<Vc> {
+        self.outputs.input_vc()
     }
 }

@@ -179,8 +179,12 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         if !PLAIN && let Some(copy) = self.extras.packets.get_mut(index) {
             *copy = *packet;
         }
-        let mut outputs =
-            Outputs { outputs: &mut self.outputs, now: cycle.now, network: cycle.network };
+        let mut outputs = Outputs {
+            outputs: &mut self.outputs,
+            now: cycle.now,
+            network: cycle.network,
+            input_vc: input.vc,
+        };
         let routed = match !PLAIN && self.design.gauge.is_some() {
             true => cycle.route(packet, index, &mut Gauged { outputs, extras: &mut self.extras }),
             false => cycle.route(packet, index, &mut outputs),

@@ -6,7 +6,7 @@ use flitwise_engine::{Mask, Stages, Ticks, Wheel};
 
 use super::design::Design;
 use crate::buffer::Credits;
-use crate::ids::{LinkClass, Port, VcSet};
+use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::Packet;
@@ -115,6 +115,7 @@ pub(super) struct Outputs<'a> {
     pub(super) outputs: &'a mut [Output],
     pub(super) now: Ticks,
     pub(super) network: &'a Network,
+    pub(super) input_vc: Vc,
 }
 
 impl Sensor for Outputs<'_> {
@@ -136,5 +137,9 @@ impl Sensor for Outputs<'_> {
         let output = &mut self.outputs[port.index()];
         output.credits.settle(self.now);
         vcs.without(output.owned).filter(|vc| output.credits.is_sure_to_take(vc, 0, flits))
+    }
+
+    fn input_vc(&self) -> Option<Vc> {
+        Some(self.input_vc)
     }
 }
