@@ -16,67 +16,153 @@ from typing import Any, Literal, TypeAlias
 from flitwise._table import Table, ref
 
 __all__ = [
+    "Age",
+    "AllToAll",
     "Allocator",
+    "AnyOrder",
+    "Arbiter",
     "Arrivals",
+    "Batch",
     "Bernoulli",
+    "BisectionStress",
+    "BitComplement",
+    "BitReverse",
+    "BitRotate",
+    "Booksim",
+    "Butterfly",
     "ByPhase",
+    "CommonAncestor",
     "Config",
     "Congestion",
+    "Dal",
     "DeadlockRecovery",
+    "DestinationTag",
     "DimensionOrder",
     "Dragonfly",
+    "DragonflyPlus",
     "Ecn",
     "Endpoint",
     "Errors",
+    "Failures",
+    "FatTree",
+    "File",
     "FixedOrder",
+    "Fpar",
+    "Graph",
     "Hotspot",
+    "Hyperx",
     "Incast",
+    "InputOutputQueued",
     "InputQueued",
     "Islip",
     "Job",
+    "LeastCongested",
+    "LeastRecentlyServed",
     "Length",
     "Lhrp",
     "Linear",
     "Links",
-    "Matrix",
+    "List",
+    "Listed",
+    "MatrixJob",
+    "MatrixPattern",
     "Mesh",
+    "Message",
     "Minimal",
+    "MinimalAdaptive",
+    "Neighbor",
     "Network",
     "NextGroup",
     "Node",
     "NoneProtocol",
     "NoneStashUse",
+    "Offset",
     "OnOff",
+    "OtherGroup",
+    "OutputQueued",
+    "Overrides",
+    "Paced",
     "Par",
+    "ParkingLot",
     "Pattern",
     "Periodic",
+    "PermuteDimensions",
     "Placement",
+    "PlanarAdaptive",
+    "Priority",
     "Protocol",
-    "Random",
+    "Pulse",
+    "PythonPattern",
+    "PythonRouting",
+    "Quadrant",
+    "RandomArbiter",
+    "RandomMirror",
+    "RandomNeighbor",
+    "RandomPermutation",
+    "RandomPlacement",
     "Rate",
+    "Reply",
+    "RequestReply",
     "Retransmission",
     "RetransmissionStashUse",
+    "Romm",
+    "RoundRobin",
     "Routing",
+    "RowToColumn",
     "Run",
+    "Sampling",
+    "Scan",
+    "Sensor",
     "SeparableInputFirst",
     "SeparableOutputFirst",
+    "ShortestPath",
+    "SingleSwitch",
     "Size",
+    "SkippingDimensions",
+    "SlimFly",
     "Srp",
     "Stash",
     "StashUse",
+    "Steady",
+    "Stream",
+    "SwapHalves",
     "Switch",
     "Synthetic",
+    "TableRouting",
     "Tiled",
     "Time",
     "Topology",
+    "Tornado",
     "Torus",
     "Trace",
+    "Transpose",
     "Ugal",
     "Uniform",
+    "UpAcrossDown",
+    "UpDown",
     "Valiant",
     "VcPolicy",
+    "Warm",
+    "Wavefront",
+    "XyYx",
     "ref",
 ]
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Overrides(Table):
+    """Some links with a rate or a latency of their own, in both directions.
+
+    Attributes:
+        link: `"SWITCH:PORT"`, `"endpoint NAME"`, or `[SWITCH, SWITCH]` for all links between the
+            two.
+        rate: Their rate.
+        latency: Their one-way latency.
+    """
+
+    link: str | Sequence[int | str] | None = None
+    rate: Rate | None = None
+    latency: Time | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -90,6 +176,7 @@ class Links(Table):
         flow_control: How a receiver holds back its sender. Default: "credit".
         retry: Whether a link itself sends again what it has damaged or lost. By default only
             endpoint links do, and only if the stash retransmits, which cannot cover them.
+        overrides: Links with a rate or a latency of their own. Default: [].
     """
 
     rate: Rate | Mapping[str, Rate] | None = None
@@ -97,6 +184,7 @@ class Links(Table):
     length: Length | Mapping[str, Length] | None = None
     flow_control: Literal["credit"] | None = None
     retry: bool | Mapping[str, bool] | None = None
+    overrides: Sequence[Overrides] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -115,7 +203,7 @@ class Endpoint(Table):
 
     acks: bool | None = None
     congestion_control: Protocol | None = None
-    send_queues: Literal["per_destination", "single"] | None = None
+    send_queues: Literal["per_destination", "single", "per_job"] | None = None
     retransmit: bool | None = None
     reorder_buffer: Size | None = None
 
@@ -152,6 +240,25 @@ class Errors(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Failures(Table):
+    """A link or a switch that fails for good.
+
+    Attributes:
+        link: The link: `"SWITCH:PORT"`, `"endpoint NAME"`, or `[SWITCH, SWITCH]` for all between
+            the two.
+        switch: The switch, in place of a link.
+        at: When it fails. By default, before the run.
+        detect_after: How much later all switches take new routes. Until then packets are lost. By
+            default at once.
+    """
+
+    link: str | Sequence[int | str] | None = None
+    switch: int | str | None = None
+    at: Time | None = None
+    detect_after: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Retransmission(Table):
     """When packets are sent again.
 
@@ -173,9 +280,12 @@ class Network(Table):
 
     Attributes:
         topology: Switches, endpoints and the links between them.
-        routing: How packets choose their path. By default, the topology's minimal routing.
+        routing: How packets choose their path. By default, the topology's minimal routing; with
+            failures, `shortest_path`.
         vc_policy: Which VCs each hop may use. Default: "fixed_order".
         vcs: VCs on each link. By default, the fewest that the routing needs.
+        reply_vcs: How many of those VCs, the highest, are for replies alone. By default half, if a
+            job has replies. With 0 they share all with requests.
         switching: How many flits pass a resource under one grant. Default: "train".
         credit_return: When a train's credits return. By default `last_flit` under `packet`
             switching, otherwise `first_flit`.
@@ -186,6 +296,7 @@ class Network(Table):
         endpoint: The NICs.
         node: The hosts that own the NICs.
         errors: Packets that links and switches damage or lose.
+        failures: Links and switches that fail, before the run or during it. Default: [].
         retransmission: When packets are sent again.
         protocols: Further protocols, whose hooks run in this order. Default: [].
     """
@@ -194,6 +305,7 @@ class Network(Table):
     routing: Routing | None = None
     vc_policy: VcPolicy | None = None
     vcs: int | Mapping[str, int] | None = None
+    reply_vcs: int | None = None
     switching: Literal["flit", "winner_take_all", "packet", "train"] | None = None
     credit_return: Literal["first_flit", "last_flit"] | None = None
     flit: Size | None = None
@@ -203,8 +315,59 @@ class Network(Table):
     endpoint: Endpoint | None = None
     node: Node | None = None
     errors: Errors | None = None
+    failures: Sequence[Failures] | None = None
     retransmission: Retransmission | None = None
     protocols: Sequence[Protocol] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Warm(Table):
+    """The warm-up ends with the first period in which the figures change by no more than this.
+
+    Attributes:
+        latency: Of the mean packet latency.
+        load: Of the accepted load.
+    """
+
+    latency: float | None = None
+    load: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Steady(Table):
+    """The window closes after three periods in a row in which they change by no more than this.
+
+    Attributes:
+        latency: Of the mean packet latency.
+        load: Of the accepted load.
+    """
+
+    latency: float | None = None
+    load: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Sampling(Table):
+    """Warms up and measures in periods, by BookSim's rules.
+
+    Attributes:
+        period: The time between two looks at the mean packet latency and the accepted load.
+        periods: The most periods, those of the warm-up included.
+        warm: The warm-up ends with the first period in which the figures change by no more than
+            this.
+        steady: The window closes after three periods in a row in which they change by no more than
+            this.
+        latency_limit: Once the mean packet latency is above this, nothing is prolonged any more.
+        await_backlog: Whether packets that were made in the window are measured even if they leave
+            after it. Default: False.
+    """
+
+    period: Time | None = None
+    periods: int | None = None
+    warm: Warm | None = None
+    steady: Steady | None = None
+    latency_limit: Time | None = None
+    await_backlog: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -220,6 +383,7 @@ class Run(Table):
             within this fraction of their values, such as 0.01.
         limit: The time beyond which the run is not prolonged for a warm-up, a precision or the
             verdict on saturation. By default each has a generous limit of its own.
+        sampling: Warms up and measures in periods, by BookSim's rules.
         records: Whether to keep a record of every measured packet. Default: False.
         paths: Whether to keep those records, and one for every switch that such a packet passes.
             Default: False.
@@ -233,6 +397,7 @@ class Run(Table):
     measure: Time | None = None
     precision: float | None = None
     limit: Time | None = None
+    sampling: Sampling | None = None
     records: bool | None = None
     paths: bool | None = None
     threads: int | None = None
@@ -262,8 +427,8 @@ class Config(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Islip(Table):
-    """Outputs grant and inputs accept, in round-robin order. Only the first round moves the
-    arbiters, and speculative requests count as much as others.
+    """Outputs grant and inputs accept. Only the first round moves the arbiters, and speculative
+    requests count as much as others.
 
     Attributes:
         iterations: Rounds of matching, each among the ports that the ones before left free.
@@ -303,6 +468,61 @@ class SeparableOutputFirst(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Wavefront(Table):
+    """Grants the diagonals of the request matrix one after another, which leaves no input and
+    output idle that could be matched. The first diagonal moves on with each allocation. Under an
+    arbiter other than `round_robin`, requests with a better key go before all others.
+
+    Attributes:
+        skip_diagonals: Whether it moves past the first diagonal that had a grant, and not just by
+            one. This is fairer where requests are sparse. Default: False.
+    """
+
+    kind = "wavefront"
+    skip_diagonals: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Age(Table):
+    """The oldest packet wins, so sources get equal shares however far away they are.
+
+    Attributes:
+        since: When a packet's age starts. Default: "creation".
+    """
+
+    kind = "age"
+    since: Literal["creation", "injection"] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class LeastRecentlyServed(Table):
+    """The requester whose last win lies furthest back wins."""
+
+    kind = "least_recently_served"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Priority(Table):
+    """The packet whose job has the highest `priority` wins. Lower ones can starve."""
+
+    kind = "priority"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RandomArbiter(Table):
+    """Each requester is as likely to win as any other."""
+
+    kind = "random"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RoundRobin(Table):
+    """The first requester after the last winner wins."""
+
+    kind = "round_robin"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Bernoulli(Table):
     """A message in each cycle with the same probability."""
 
@@ -311,16 +531,28 @@ class Bernoulli(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class OnOff(Table):
-    """A source turns on and off at random, and while on sends fast enough to make up its load.
+    """A source turns on and off at random, and while on sends fast enough to make up its load. Give
+    two of the three settings: the third follows from the load.
 
     Attributes:
         turn_on: The probability in each cycle that a source that is off turns on.
         turn_off: The probability in each cycle that a source that is on turns off.
+        rate_on: The probability in each cycle that a source that is on makes a message.
     """
 
     kind = "on_off"
-    turn_on: float
-    turn_off: float
+    turn_on: float | None = None
+    turn_off: float | None = None
+    rate_on: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Paced(Table):
+    """Each message is followed by the next after its own size divided by the load, which is rounded
+    up or down to whole cycles at random.
+    """
+
+    kind = "paced"
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -331,36 +563,273 @@ class Periodic(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
-class Matrix(Table):
+class Message(Table):
+    """Sizes that are drawn: from `min` to `max`, or among `sizes`.
+
+    Attributes:
+        min: The least of a range, whose sizes are equally likely. They step by the smaller unit of
+            the two ends: bytes, flits or packets.
+        max: The greatest of that range.
+        sizes: The sizes to choose from.
+        weights: How likely each of those is. By default all equally.
+    """
+
+    min: Size | None = None
+    max: Size | None = None
+    sizes: Sequence[Size] | None = None
+    weights: Sequence[float] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Reply(Table):
+    """Sizes that are drawn: from `min` to `max`, or among `sizes`.
+
+    Attributes:
+        min: The least of a range, whose sizes are equally likely. They step by the smaller unit of
+            the two ends: bytes, flits or packets.
+        max: The greatest of that range.
+        sizes: The sizes to choose from.
+        weights: How likely each of those is. By default all equally.
+    """
+
+    min: Size | None = None
+    max: Size | None = None
+    sizes: Sequence[Size] | None = None
+    weights: Sequence[float] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class AllToAll(Table):
+    """Every NIC sends one message to every other rank, in an order of its rank's own.
+
+    Attributes:
+        rounds: How often it does so. A round begins when the one before is complete everywhere. By
+            default 1.
+        message: The size of each message: one, a list of equally likely ones, or a distribution.
+            Default: "1 packet".
+        reply: If set, each message is a request, and this is the size of its reply: one, a
+            distribution, or a list with one for each of the sizes that `message` lists.
+        service: The time from the arrival of a request until its reply is made. By default none.
+        seed: A seed for this job alone, in place of the config's.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "all_to_all"
+    rounds: int | None = None
+    message: Size | Sequence[Size] | Message | None = None
+    reply: Size | Sequence[Size] | Reply | None = None
+    service: Time | None = None
+    seed: int | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Batch(Table):
+    """Every NIC issues so many messages, one in each cycle in which it may.
+
+    Attributes:
+        messages: How many each NIC issues in a round.
+        outstanding: The most messages of a NIC that are not complete: that await their reply, or
+            without replies their delivery. By default any number.
+        rounds: How often it does so. A round begins when the one before is complete everywhere. By
+            default 1.
+        pattern: Where messages go. Default: "uniform".
+        message: The size of each message: one, a list of equally likely ones, or a distribution.
+            Default: "1 packet".
+        reply: If set, each message is a request, and this is the size of its reply: one, a
+            distribution, or a list with one for each of the sizes that `message` lists.
+        service: The time from the arrival of a request until its reply is made. By default none.
+        count_replies: Whether the replies that a NIC sends count among its `messages`, as they do
+            in BookSim. Default: False.
+        seed: A seed for this job alone, in place of the config's.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "batch"
+    messages: int
+    outstanding: int | None = None
+    rounds: int | None = None
+    pattern: Pattern | None = None
+    message: Size | Sequence[Size] | Message | None = None
+    reply: Size | Sequence[Size] | Reply | None = None
+    service: Time | None = None
+    count_replies: bool | None = None
+    seed: int | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class MatrixJob(Table):
     """Each rank sends one message to each of its peers, all at the start.
 
     Attributes:
-        path: A square table of bytes, in which rows send to columns.
+        path: A file with a square table of bytes, in which rows send to columns.
+        bytes: The table itself, in place of a file.
         scale: What each entry is multiplied by before it is rounded up. Default: 1.0.
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
     """
 
     kind = "matrix"
-    path: str | PathLike[str]
+    path: str | PathLike[str] | None = None
+    bytes: Sequence[Sequence[float]] | None = None
     scale: float | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Pulse(Table):
+    """Every NIC sends so many messages, from when the run begins to measure. The job's `start`
+    counts from then.
+
+    Attributes:
+        messages: How many each NIC sends.
+        pattern: Where messages go. Default: "uniform".
+        load: What each NIC offers meanwhile: a fraction of its link's rate, or a rate. Default:
+            1.0.
+        message: The size of each message: one, a list of equally likely ones, or a distribution.
+            Default: "1 packet".
+        reply: If set, each message is a request, and this is the size of its reply: one, a
+            distribution, or a list with one for each of the sizes that `message` lists.
+        service: The time from the arrival of a request until its reply is made. By default none.
+        arrivals: When messages are made. Default: "paced".
+        seed: A seed for this job alone, in place of the config's.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "pulse"
+    messages: int
+    pattern: Pattern | None = None
+    load: float | Rate | None = None
+    message: Size | Sequence[Size] | Message | None = None
+    reply: Size | Sequence[Size] | Reply | None = None
+    service: Time | None = None
+    arrivals: Arrivals | None = None
+    seed: int | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RequestReply(Table):
+    """Every NIC sends requests, and answers those that it gets. Replies go ahead of requests, on
+    VCs of their own.
+
+    Attributes:
+        pattern: Where requests go. Default: "uniform".
+        load: What each NIC's requests and their replies offer together: a fraction of its link's
+            rate, or a rate such as `"32 Gb/s"`.
+        message: The size of each request: one, a list of equally likely ones, or a distribution.
+            Default: "1 packet".
+        reply: The size of each reply: one, a distribution, or a list with one for each of the sizes
+            that `message` lists. Default: "1 packet".
+        service: The time from the arrival of a request until its reply is made. By default none.
+        outstanding: The most requests of a NIC that await their reply. Further ones wait. By
+            default any number.
+        arrivals: When requests are made. Default: "bernoulli".
+        stop: When it makes no more messages, from the beginning of the run. Those that wait are
+            still sent.
+        seed: A seed for this job alone, in place of the config's.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "request_reply"
+    pattern: Pattern | None = None
+    load: float | Rate
+    message: Size | Sequence[Size] | Message | None = None
+    reply: Size | Sequence[Size] | Reply | None = None
+    service: Time | None = None
+    outstanding: int | None = None
+    arrivals: Arrivals | None = None
+    stop: Time | None = None
+    seed: int | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Stream(Table):
+    """One rank sends to one other.
+
+    Attributes:
+        source: The sending rank. Default: 0.
+        destination: The receiving rank. By default the last.
+        load: What each of the sender's NICs offers: a fraction of its link's rate, or a rate.
+            Default: 1.0.
+        message: The size of each message: one, a list of equally likely ones, or a distribution.
+            Default: "1 packet".
+        messages: How many each of those NICs sends. By default they go on until the run ends.
+        arrivals: When messages are made. Default: "paced".
+        seed: A seed for this job alone, in place of the config's.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "stream"
+    source: int | None = None
+    destination: int | None = None
+    load: float | Rate | None = None
+    message: Size | Sequence[Size] | Message | None = None
+    messages: int | None = None
+    arrivals: Arrivals | None = None
+    seed: int | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    ordered: bool | None = None
+    priority: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Synthetic(Table):
-    """Every NIC sends messages of one size, by a pattern and an arrival process, until the job
-    stops or the run ends.
+    """Every NIC sends messages by a pattern and an arrival process, until the job stops or the run
+    ends. SuperSim calls this a blast.
 
     Attributes:
         pattern: Where messages go. Default: "uniform".
         load: What each NIC offers: a fraction of its link's rate, or a rate such as `"32 Gb/s"`.
-        message: The size of each message. Default: "1 packet".
+        message: The size of each message: one, a list of equally likely ones, or a distribution.
+            Default: "1 packet".
         arrivals: When messages are made. Default: "bernoulli".
         stop: When it makes no more messages, from the beginning of the run. Those that wait are
             still sent.
@@ -370,18 +839,20 @@ class Synthetic(Table):
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
     """
 
     kind = "synthetic"
     pattern: Pattern | None = None
     load: float | Rate
-    message: Size | None = None
+    message: Size | Sequence[Size] | Message | None = None
     arrivals: Arrivals | None = None
     stop: Time | None = None
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     ordered: bool | None = None
+    priority: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -396,6 +867,7 @@ class Trace(Table):
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
     """
 
     kind = "trace"
@@ -403,6 +875,51 @@ class Trace(Table):
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class BisectionStress(Table):
+    """One set of ranks sends to its mirror image, and the other half a side away, in every
+    dimension.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        sets: What tells the two sets apart. Default: "parity".
+    """
+
+    kind = "bisection_stress"
+    shape: Sequence[int] | None = None
+    sets: Literal["parity", "halves", "quadrants"] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class BitComplement(Table):
+    """Each rank sends to the one as far from the last as it is from the first. With a power of two
+    of ranks, that inverts every bit.
+    """
+
+    kind = "bit_complement"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class BitReverse(Table):
+    """The bits of a rank's number in reverse order. The ranks must be a power of two."""
+
+    kind = "bit_reverse"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class BitRotate(Table):
+    """The bits of a rank's number, rotated. The ranks must be a power of two.
+
+    Attributes:
+        by: Places to the left, or if negative to the right. By default 1, the perfect shuffle.
+    """
+
+    kind = "bit_rotate"
+    by: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -410,15 +927,19 @@ class Hotspot(Table):
     """A share of the messages goes to a few ranks, and the rest is uniform.
 
     Attributes:
-        targets: The ranks that are favoured, all equally. They send uniform traffic, or none if
-            `share` is 1.
+        targets: The ranks that are favoured. They send uniform traffic, or none if `share` is 1.
+        weights: How much each target is favoured. By default all equally.
         share: The part of each other rank's messages that is aimed at the targets. They also get
             their part of the uniform rest. Default: 1.0.
+        include_self: Whether the targets send as the other ranks do, and so to themselves too.
+            Default: False.
     """
 
     kind = "hotspot"
     targets: int | Sequence[int]
+    weights: Sequence[float] | None = None
     share: float | None = None
+    include_self: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -435,10 +956,246 @@ class Incast(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class List(Table):
+    """The destination of each rank, as a list.
+
+    Attributes:
+        destinations: By rank: its destination, or a list of equally likely ones. With an empty list
+            it is silent.
+    """
+
+    kind = "list"
+    destinations: Sequence[int | Sequence[int]]
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class MatrixPattern(Table):
+    """Each rank draws its destinations by a row of weights.
+
+    Attributes:
+        weights: Rows send to columns. Every row offers the job's whole load, or nothing if it is
+            all zero.
+    """
+
+    kind = "matrix"
+    weights: Sequence[Sequence[float]]
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Neighbor(Table):
+    """Each rank sends to the next point of each ring, and the last to the first.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        dimensions: The dimensions to move in. By default all.
+        by: The steps up each of them, or if negative down. By default 1.
+    """
+
+    kind = "neighbor"
+    shape: Sequence[int] | None = None
+    dimensions: Sequence[int] | None = None
+    by: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class NextGroup(Table):
     """Each rank sends to random ranks of the next group, and the last group to the first."""
 
     kind = "next_group"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Offset(Table):
+    """Each rank sends to the one a given number further on, counting round from the last to the
+    first.
+
+    Attributes:
+        by: That number, or several to draw from. With 0 a rank sends to itself.
+        weights: How likely each of them is. By default all equally.
+    """
+
+    kind = "offset"
+    by: int | Sequence[int]
+    weights: Sequence[float] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class OtherGroup(Table):
+    """The ranks form equal groups, and each sends to another group.
+
+    Attributes:
+        size: Ranks in each group. By default those in a group of the topology.
+        group: Which group: by default `any` other one. A number counts on from its own. Default:
+            "any".
+        member: Which rank of that group. Default: "any".
+        local_share: The part of the messages that stays in the sender's group instead. Default:
+            0.0.
+    """
+
+    kind = "other_group"
+    size: int | None = None
+    group: Literal["any", "half_way", "mirror"] | int | None = None
+    member: Literal["any", "same", "mirror"] | None = None
+    local_share: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class PermuteDimensions(Table):
+    """Each rank sends to the point that has its own coordinates in another order.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        dimensions: For each dimension, the one that it takes its coordinate from: `[1, 0, 2]` swaps
+            two, and `[1, 2, 0]` rotates three. By default they are reversed.
+        mirror: Whether each coordinate is also counted from the far end. Default: False.
+    """
+
+    kind = "permute_dimensions"
+    shape: Sequence[int] | None = None
+    dimensions: Sequence[int] | None = None
+    mirror: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class PythonPattern(Table):
+    """The destinations that a Python function gives. It is called once for each rank, and the
+    resolved config holds its answers as a `list`.
+
+    Attributes:
+        path: The Python file that defines the function.
+        function: Its name. It takes a source, and perhaps the number of ranks, and returns a rank,
+            a list of equally likely ones, or None.
+    """
+
+    kind = "python"
+    path: str | PathLike[str] | None = None
+    function: str
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Quadrant(Table):
+    """Every side is cut in half, and each rank sends to random ranks of its own part, itself
+    included.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        opposite: Whether it sends instead to the part that is across every cut. Default: False.
+    """
+
+    kind = "quadrant"
+    shape: Sequence[int] | None = None
+    opposite: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RandomMirror(Table):
+    """Each rank sends to its mirror image in some dimensions and among the ranks of its point, and
+    anywhere in the other dimensions.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        dimensions: The dimensions that are mirrored. By default `[0]`.
+    """
+
+    kind = "random_mirror"
+    shape: Sequence[int] | None = None
+    dimensions: Sequence[int] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RandomNeighbor(Table):
+    """Each message goes one step up or down one ring, at random.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        dimensions: The dimensions to choose from. By default all.
+        any_rank: Whether it goes to any rank of that point, and not just to the sender's
+            counterpart. Default: False.
+    """
+
+    kind = "random_neighbor"
+    shape: Sequence[int] | None = None
+    dimensions: Sequence[int] | None = None
+    any_rank: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RandomPermutation(Table):
+    """Each rank sends to one and receives from one, which by chance may be itself.
+
+    Attributes:
+        seed: A seed for the permutation alone, in place of the job's.
+    """
+
+    kind = "random_permutation"
+    seed: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class RowToColumn(Table):
+    """The ranks form a square, and each sends to random ranks of the column with its row's number."""
+
+    kind = "row_to_column"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Scan(Table):
+    """Each rank sends one message to every other, and then begins again.
+
+    Attributes:
+        order: The order of a round. Default: "up".
+        first: The rank with which all begin. By default each draws its own.
+        include_self: Whether a rank also sends to itself, through its switch. Default: False.
+    """
+
+    kind = "scan"
+    order: Literal["up", "down", "up_or_down", "shuffled"] | None = None
+    first: int | None = None
+    include_self: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SwapHalves(Table):
+    """Even ranks send half a side away in one dimension, and odd ranks in another.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        dimensions: Those two dimensions. By default `[0, 1]`.
+    """
+
+    kind = "swap_halves"
+    shape: Sequence[int] | None = None
+    dimensions: Sequence[int] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Tornado(Table):
+    """Each rank sends just short of half way round each ring, so that all go the same way.
+
+    Attributes:
+        shape: The sides of the grid that the ranks fill. By default that of the topology, or else a
+            ring.
+        dimensions: The dimensions to move in. By default all.
+    """
+
+    kind = "tornado"
+    shape: Sequence[int] | None = None
+    dimensions: Sequence[int] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Transpose(Table):
+    """The ranks form a square, in which row and column change places. With a power of four of
+    ranks, that swaps the halves of their bits.
+    """
+
+    kind = "transpose"
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -447,10 +1204,12 @@ class Uniform(Table):
 
     Attributes:
         include_self: Whether a rank also sends to itself, through its switch. Default: False.
+        exclude: Ranks that get nothing, though they send. By default none.
     """
 
     kind = "uniform"
     include_self: bool | None = None
+    exclude: int | Sequence[int] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -473,7 +1232,7 @@ class Linear(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
-class Random(Table):
+class RandomPlacement(Table):
     """Nodes drawn at random, in random order.
 
     Attributes:
@@ -520,24 +1279,152 @@ class NoneProtocol(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class AnyOrder(Table):
+    """On a HyperX: any hop that corrects a coordinate. Each hop of a path has its own VCs.
+
+    Attributes:
+        choice: How a packet chooses among those hops. Default: "adaptive".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
+    """
+
+    kind = "any_order"
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Booksim(Table):
+    """One of BookSim's routing functions, faults included. BookSim files use these where our
+    routing of the same idea would give other figures.
+
+    Attributes:
+        function: Which one.
+    """
+
+    kind = "booksim"
+    function: Literal["min", "min_adapt", "min_adapt_unranked", "valiant", "ugal", "ugal_xyyx"]
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class CommonAncestor(Table):
+    """On a fat tree: up to the nearest switch that has the destination below it, and down from
+    there.
+
+    Attributes:
+        choice: How a packet chooses its way up, and among parallel links down. Default:
+            "destination".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
+        samples: With `adaptive`, compares only this many ports, each drawn at random. By default
+            all.
+        to_root: Whether every packet climbs to a root, however near its destination is. Default:
+            False.
+    """
+
+    kind = "common_ancestor"
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+    samples: int | None = None
+    to_root: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Dal(Table):
+    """On a HyperX: each switch may send a packet to another switch of a row than the one that it is
+    bound for. It takes the hop whose queue, times the links left to go, is least.
+
+    Attributes:
+        in_order: Whether it keeps to dimension order, which needs just two classes of VCs.
+            Otherwise each hop of a path has its own. Default: False.
+        detours: The most detours of a packet, in whichever dimensions. By default one in each.
+        threshold: By how much a detour must win. The default depends on the switch.
+    """
+
+    kind = "dal"
+    in_order: bool | None = None
+    detours: int | None = None
+    threshold: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class DestinationTag(Table):
+    """On a butterfly: each stage takes the output that one digit of the destination names, the
+    highest digit first.
+    """
+
+    kind = "destination_tag"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class DimensionOrder(Table):
-    """Corrects one coordinate after the other, lowest dimension first. On a torus it takes the
-    shorter way round, and tosses a coin if both are equal.
+    """On a mesh, torus, HyperX or parking lot: corrects one coordinate after the other, lowest
+    dimension first. On a torus it takes the shorter way round, and tosses a coin if both are equal.
 
     Attributes:
         datelines: On a torus, whether packets that cross a ring's dateline have VCs of their own,
             as by default. Without that it can deadlock.
+        classes: Another way to divide the VCs between packets.
+        choice: How a packet chooses among parallel links. By default `spray`.
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
     """
 
     kind = "dimension_order"
     datelines: bool | None = None
+    classes: Literal["from_dateline", "balanced", "coordinate", "destination"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Fpar(Table):
+    """On a Dragonfly+: each switch takes the shortest queue of the shortest way on, unless all
+    those are long and that of a longer way is not. A detour passes a third group, through one spine
+    or through a leaf between two.
+
+    Attributes:
+        threshold: A queue is long if it exceeds this. The default depends on the switch.
+    """
+
+    kind = "fpar"
+    threshold: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class LeastCongested(Table):
+    """On a HyperX: a packet leaves its first switch by the shortest of all queues, wherever that
+    leads, and then takes a shortest path.
+
+    Attributes:
+        in_order: Whether that path keeps to dimension order, on one class of VCs. Otherwise each
+            hop takes the shortest queue that corrects a coordinate, and has its own. Default: True.
+    """
+
+    kind = "least_congested"
+    in_order: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Minimal(Table):
-    """On a dragonfly: at most a local, a global and a local hop."""
+    """On a dragonfly: at most a local, a global and a local hop. Elsewhere: the topology's default
+    routing.
+    """
 
     kind = "minimal"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class MinimalAdaptive(Table):
+    """On a mesh, torus or HyperX: of the hops that lead nearer and have room for the whole packet,
+    the one with the shortest queue. If there is none, dimension order on an escape VC.
+
+    Attributes:
+        dimensions: Among how many of the dimensions still to go, lowest first, a packet chooses. By
+            default all; with 1 it keeps to dimension order.
+        stay_on_escape: Whether a packet that has taken an escape VC keeps to those. Default: False.
+    """
+
+    kind = "minimal_adaptive"
+    dimensions: int | None = None
+    stay_on_escape: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -555,25 +1442,189 @@ class Par(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
-class Ugal(Table):
-    """On a dragonfly: the first switch chooses between the minimal path and one of Valiant's.
-
-    Attributes:
-        threshold: Detour if the minimal port's queue exceeds twice the detour's by more than this.
-            The default depends on the switch.
+class PlanarAdaptive(Table):
+    """On a mesh: the shorter queue of the lowest dimension still to go and the one after it. Three
+    classes of VCs serve any number of dimensions.
     """
 
-    kind = "ugal"
+    kind = "planar_adaptive"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class PythonRouting(Table):
+    """On any topology: asks a Python function at every hop. It is slow, and meant for trying ideas.
+
+    Attributes:
+        path: The Python file that defines the function.
+        function: Its name. It takes any of `switch`, `target`, `neighbours`, `names`,
+            `destination`, `source`, `vc_class`, `state` and `queues`, and returns a port, `(port,
+            vc_class)` or `(port, vc_class, state)`, or a list of such hops.
+        classes: The classes of VCs that its hops use. They are numbered from 0. Default: 1.
+        choice: How a packet chooses among the hops of a list. Default: "destination".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+    """
+
+    kind = "python"
+    path: str | PathLike[str] | None = None
+    function: str
+    classes: int | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Romm(Table):
+    """On a mesh: in dimension order to a random switch of the box that the source and the
+    destination span, and on from there on other VCs. It takes no express link.
+    """
+
+    kind = "romm"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class ShortestPath(Table):
+    """On any topology: shortest paths, with as many layers of VCs as keep them free of deadlock. It
+    finds ways round failures.
+
+    Attributes:
+        choice: How a packet chooses among the links that lie on a shortest path. Default:
+            "destination".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+        metric: What makes a path short. Default: "hops".
+        layers: Classes of VCs. Fewer rule out some shortest paths. By default enough for all of
+            them, but no more than 4 unless some pair needs more.
+        deadlock_free: Whether VCs are used to avoid deadlock. If not, every hop may use every VC.
+            Default: True.
+    """
+
+    kind = "shortest_path"
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+    metric: Literal["hops", "latency"] | None = None
+    layers: int | None = None
+    deadlock_free: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SkippingDimensions(Table):
+    """On a HyperX: goes through the dimensions in order, several times. In every round but the last
+    a packet may skip a dimension for one with a shorter queue. Each round has its own VCs.
+
+    Attributes:
+        rounds: Rounds, with the last. Default: 2.
+        allow_detours: Whether a packet may take one detour in each dimension, which doubles the
+            VCs. Default: False.
+        threshold: By how much a hop must win for each dimension that it skips, and for being a
+            detour. The default depends on the switch.
+    """
+
+    kind = "skipping_dimensions"
+    rounds: int | None = None
+    allow_detours: bool | None = None
     threshold: Size | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class TableRouting(Table):
+    """On any topology: the routes that a table lists. A row says where a switch sends the packets
+    for a destination, and several rows for them give it a choice.
+
+    Attributes:
+        path: A file of rows, such as CSV, whose header names the columns.
+        rows: The rows themselves, in place of a file.
+        columns: What rows without a header hold: `switch`; `destination` or `destination_switch`;
+            `next`, a switch, or `port`; and perhaps a `class` of VCs. By default switch,
+            destination, next, class.
+        choice: How a packet chooses among the ways that are listed. Default: "destination".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+    """
+
+    kind = "table"
+    path: str | PathLike[str] | None = None
+    rows: Sequence[Sequence[int | str]] | None = None
+    columns: Sequence[str] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Ugal(Table):
+    """The first switch chooses between the minimal path and one of Valiant's, by the product of
+    each path's length and the queue before its first hop. On a dragonfly a detour counts as twice
+    as long.
+
+    Attributes:
+        threshold: Detour if the minimal path's product exceeds the detour's by more than this. The
+            default depends on the switch.
+        over: The routing of the minimal path and of each half of a detour. By default, the
+            topology's minimal routing.
+    """
+
+    kind = "ugal"
+    threshold: Size | None = None
+    over: Routing | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class UpAcrossDown(Table):
+    """On a Dragonfly+: up to a spine that has a link to the destination's group, across, and down.
+
+    Attributes:
+        choice: How a packet chooses among such spines and links. Default: "spray".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
+    """
+
+    kind = "up_across_down"
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class UpDown(Table):
+    """On any topology: the shortest paths that never go up after going down, which need one VC. Up
+    is away from the endpoints if that joins them all, and otherwise towards a central switch. It
+    finds ways round failures.
+
+    Attributes:
+        choice: How a packet chooses among the links that lie on such a path. Default:
+            "destination".
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+    """
+
+    kind = "up_down"
+    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    flows: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Valiant(Table):
-    """On a dragonfly: minimally to a random switch, then minimally to the destination. That switch
-    is outside the source's group, unless the destination is inside it.
+    """Minimally to a random switch that has endpoints, then minimally to the destination, with VCs
+    for each of the two. On a dragonfly that switch is outside the source's group, unless the
+    destination is inside it.
+
+    Attributes:
+        over: The routing of each journey. By default, the topology's minimal routing.
+        always: Whether a packet for an endpoint of its first switch is sent on a detour too.
+            Default: False.
     """
 
     kind = "valiant"
+    over: Routing | None = None
+    always: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class XyYx(Table):
+    """On a mesh, torus or HyperX: a packet's first switch decides whether it corrects the lowest
+    dimension first or the highest. Each order has its own VCs.
+
+    Attributes:
+        adaptive: Takes the order whose first hop has the shorter queue, in place of tossing a coin.
+            Default: False.
+    """
+
+    kind = "xy_yx"
+    adaptive: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -666,31 +1717,65 @@ class Srp(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
-class InputQueued(Table):
-    """A router with a FIFO for each input VC, a VC allocator and a crossbar, as in BookSim.
-    Settings that end in `_cycles` count cycles of its own clock.
+class Sensor(Table):
+    """What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows
+    the flits that are routed to a port and those whose credits are overdue.
 
     Attributes:
-        input_buffer: The buffer of each port, divided evenly between its VCs. By default each VC
-            gets its link's credit round trip and two packets.
+        counts: Which flits count. Default: "output".
+        per: Whether a hop shows the flits of its whole port, or those of its own VCs. Default:
+            "port".
+        delay: The time until a change is seen. None is seen before the next cycle. Default: "0 ns".
+    """
+
+    counts: Literal["output", "downstream", "output_and_downstream"] | None = None
+    per: Literal["port", "vc"] | None = None
+    delay: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class InputOutputQueued(Table):
+    """The input-queued router with a queue for each output VC as well. Its crossbar waits for room
+    in those, and they wait for credits. Settings that end in `_cycles` count cycles of its own
+    clock.
+
+    Attributes:
+        input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
+            VC gets its link's credit round trip and two packets.
+        output_buffer: In `input_output_queued`, the queues of each output, divided and by default
+            sized like the input buffer. In `input_queued`, the FIFO before each link, which only a
+            speedup fills; by default "infinite".
         speedup: How much faster its clock is than the fastest link's. Default: 1.0.
         input_speedup: Crossbar inputs for each port; VCs are dealt out to them. Default: 1.
-        output_speedup: Crossbar outputs for each port; input ports are dealt out to them. Default:
-            1.
+        output_speedup: Crossbar outputs for each port. Input ports are dealt out to them, or in
+            `input_output_queued` the output's VCs. Default: 1.
         routing_cycles: The time to route a packet. Zero stands for lookahead routing. Default: 1.
         vc_allocation_cycles: The time to allocate an output VC. Default: 1.
         switch_allocation_cycles: The time to allocate the crossbar. Default: 1.
         crossbar_cycles: The time to cross the crossbar. Default: 1.
+        pipelined: Whether a stage of several cycles takes new work in each. If not, newcomers wait
+            for it to empty, as in BookSim. Default: True.
         credit_delay: The time to act on a credit that has arrived. Default: "0 cycles".
         wait_for_tail_credit: Whether an output VC is reused only once the next buffer has emptied.
             Default: False.
+        vc_busy_when_full: Whether an output VC is given only while it has a credit. Default: False.
         speculative: Whether a head asks for the crossbar while it asks for a VC. Default: False.
+        store_and_forward: Whether a packet is routed only once its tail has arrived. Default:
+            False.
         vc_allocator: Matches input VCs to output VCs. Default: "islip".
         switch_allocator: Matches crossbar inputs to crossbar outputs. Default: "islip".
+        arbiter: Decides within the allocators, and between the queues of a link. Default:
+            "round_robin".
+        vc_arbiter: Decides within the VC allocator, if that is to differ.
+        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
+            shows the flits that are routed to a port and those whose credits are overdue.
     """
 
-    kind = "input_queued"
+    kind = "input_output_queued"
     input_buffer: Size | Mapping[str, Size] | None = None
+    output_buffer: Size | Literal["infinite"] | Mapping[str, Size | Literal["infinite"]] | None = (
+        None
+    )
     speedup: float | None = None
     input_speedup: int | None = None
     output_speedup: int | None = None
@@ -698,11 +1783,118 @@ class InputQueued(Table):
     vc_allocation_cycles: int | None = None
     switch_allocation_cycles: int | None = None
     crossbar_cycles: int | None = None
+    pipelined: bool | None = None
     credit_delay: Time | None = None
     wait_for_tail_credit: bool | None = None
+    vc_busy_when_full: bool | None = None
     speculative: bool | None = None
+    store_and_forward: bool | None = None
     vc_allocator: Allocator | None = None
     switch_allocator: Allocator | None = None
+    arbiter: Arbiter | None = None
+    vc_arbiter: Arbiter | None = None
+    sensor: Sensor | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class InputQueued(Table):
+    """A router with a FIFO for each input VC, a VC allocator and a crossbar, as in BookSim.
+    Settings that end in `_cycles` count cycles of its own clock.
+
+    Attributes:
+        input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
+            VC gets its link's credit round trip and two packets.
+        output_buffer: In `input_output_queued`, the queues of each output, divided and by default
+            sized like the input buffer. In `input_queued`, the FIFO before each link, which only a
+            speedup fills; by default "infinite".
+        speedup: How much faster its clock is than the fastest link's. Default: 1.0.
+        input_speedup: Crossbar inputs for each port; VCs are dealt out to them. Default: 1.
+        output_speedup: Crossbar outputs for each port. Input ports are dealt out to them, or in
+            `input_output_queued` the output's VCs. Default: 1.
+        routing_cycles: The time to route a packet. Zero stands for lookahead routing. Default: 1.
+        vc_allocation_cycles: The time to allocate an output VC. Default: 1.
+        switch_allocation_cycles: The time to allocate the crossbar. Default: 1.
+        crossbar_cycles: The time to cross the crossbar. Default: 1.
+        pipelined: Whether a stage of several cycles takes new work in each. If not, newcomers wait
+            for it to empty, as in BookSim. Default: True.
+        credit_delay: The time to act on a credit that has arrived. Default: "0 cycles".
+        wait_for_tail_credit: Whether an output VC is reused only once the next buffer has emptied.
+            Default: False.
+        vc_busy_when_full: Whether an output VC is given only while it has a credit. Default: False.
+        speculative: Whether a head asks for the crossbar while it asks for a VC. Default: False.
+        store_and_forward: Whether a packet is routed only once its tail has arrived. Default:
+            False.
+        vc_allocator: Matches input VCs to output VCs. Default: "islip".
+        switch_allocator: Matches crossbar inputs to crossbar outputs. Default: "islip".
+        arbiter: Decides within the allocators, and between the queues of a link. Default:
+            "round_robin".
+        vc_arbiter: Decides within the VC allocator, if that is to differ.
+        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
+            shows the flits that are routed to a port and those whose credits are overdue.
+    """
+
+    kind = "input_queued"
+    input_buffer: Size | Mapping[str, Size] | None = None
+    output_buffer: Size | Literal["infinite"] | Mapping[str, Size | Literal["infinite"]] | None = (
+        None
+    )
+    speedup: float | None = None
+    input_speedup: int | None = None
+    output_speedup: int | None = None
+    routing_cycles: int | None = None
+    vc_allocation_cycles: int | None = None
+    switch_allocation_cycles: int | None = None
+    crossbar_cycles: int | None = None
+    pipelined: bool | None = None
+    credit_delay: Time | None = None
+    wait_for_tail_credit: bool | None = None
+    vc_busy_when_full: bool | None = None
+    speculative: bool | None = None
+    store_and_forward: bool | None = None
+    vc_allocator: Allocator | None = None
+    switch_allocator: Allocator | None = None
+    arbiter: Arbiter | None = None
+    vc_arbiter: Arbiter | None = None
+    sensor: Sensor | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class OutputQueued(Table):
+    """An ideal switch: any number of inputs can write to an output's queues at once, so a packet
+    waits at its input only while its queue is full. Settings that end in `_cycles` count cycles of
+    its own clock.
+
+    Attributes:
+        input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
+            VC gets its link's credit round trip and two packets.
+        output_buffer: The queues of each output, divided evenly between its VCs. By default
+            "infinite".
+        speedup: How much faster its clock is than the fastest link's. Default: 1.0.
+        routing_cycles: The time to route a packet, which starts as it arrives. Zero stands for
+            lookahead routing. Default: 1.
+        crossbar_cycles: The time from an input to an output queue, in which a packet already has
+            its place there. Default: 1.
+        credit_delay: The time to act on a credit that has arrived. Default: "0 cycles".
+        store_and_forward: Whether a packet is routed only once its tail has arrived. Default:
+            False.
+        arbiter: Decides between the packets that want a place in one queue, and between a link's
+            VCs. Default: "round_robin".
+        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
+            shows the flits that are routed to a port and those whose credits are overdue.
+    """
+
+    kind = "output_queued"
+    input_buffer: Size | Mapping[str, Size] | None = None
+    output_buffer: Size | Literal["infinite"] | Mapping[str, Size | Literal["infinite"]] | None = (
+        None
+    )
+    speedup: float | None = None
+    routing_cycles: int | None = None
+    crossbar_cycles: int | None = None
+    credit_delay: Time | None = None
+    store_and_forward: bool | None = None
+    arbiter: Arbiter | None = None
+    sensor: Sensor | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -777,6 +1969,21 @@ class Tiled(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Butterfly(Table):
+    """Stages of k × k crossbars between kⁿ endpoints. Every packet crosses them all, on its only
+    path.
+
+    Attributes:
+        arity: Inputs, and outputs, of each crossbar (k).
+        stages: Stages (n).
+    """
+
+    kind = "butterfly"
+    arity: int
+    stages: int
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Dragonfly(Table):
     """Fully connected groups of switches, with every pair of groups joined by global links.
 
@@ -800,16 +2007,198 @@ class Dragonfly(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
-class Mesh(Table):
-    """A grid of switches, each with one endpoint and a link to each neighbour.
+class DragonflyPlus(Table):
+    """Groups in which each leaf has a link to each spine. Leaves hold the endpoints, and the
+    spines' global links join every pair of groups.
+
+    Attributes:
+        endpoints_per_leaf: Endpoints on each leaf.
+        leaves_per_group: Leaves in each group.
+        spines_per_group: Spines in each group (s).
+        global_links_per_spine: Global ports on each spine (h).
+        groups: Groups. By default as many as `endpoints` needs, or else the most, s × h + 1.
+        links_per_group_pair: Parallel global links between two groups. By default as many as the
+            ports allow.
+        endpoints: Endpoints in all, if the last leaves are not full.
+    """
+
+    kind = "dragonfly_plus"
+    endpoints_per_leaf: int
+    leaves_per_group: int
+    spines_per_group: int
+    global_links_per_spine: int
+    groups: int | None = None
+    links_per_group_pair: int | None = None
+    endpoints: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class FatTree(Table):
+    """Levels of switches, with the endpoints on the lowest: a folded Clos network. Give either the
+    `radix`, or the ports `down` and `up` at each level.
+
+    Attributes:
+        radix: Ports on each switch. Half of them lead up, except on roots and on tapered leaves.
+            Beside `down` it only adds unwired ports.
+        levels: Levels of switches. By default the fewest that hold `endpoints`, or else 2.
+        taper: A leaf's ports down for each port up. By default 1.
+        down: Ports that lead down from a switch of each level, from the leaves to the roots.
+        up: Ports that lead up: one number, or one for each level but the roots'.
+        parallel_links: Links between a switch and each of its parents: one number, or one for each
+            level but the roots'. By default 1; but without `down`, roots with ports to spare are
+            merged.
+        endpoints: Endpoints in all, which fill the leaves in order. By default as many as fit.
+        rails: Makes it rail-optimised, for nodes with this many NICs: each NIC of a node hangs on
+            the leaf of its own rail. Set `network.node.endpoints` to the same number.
+    """
+
+    kind = "fat_tree"
+    radix: int | None = None
+    levels: int | None = None
+    taper: float | None = None
+    down: Sequence[int] | None = None
+    up: int | Sequence[int] | None = None
+    parallel_links: int | Sequence[int] | None = None
+    endpoints: int | None = None
+    rails: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class File(Table):
+    """Any graph, from an edge list, GraphML, BookSim's anynet or the output of `ibnetdiscover`.
+
+    Attributes:
+        path: The file.
+        format: Its format. By default its content tells.
+        hosts: The vertices that are hosts, by name, with `*` for any text. Each link of a host ends
+            in an endpoint. By default those that the file marks, or else those called like `h3` or
+            `node12`.
+        endpoints_per_switch: Endpoints that the file does not show: a number, or a table such as `{
+            "leaf*" = 16 }`. By default none, or 1 if the graph has no other.
+        radix: Ports on each switch, of which the spare ones are unwired. By default the most that
+            one uses.
+        ignore: What to take from `network.links` even where the file gives it.
+    """
+
+    kind = "file"
+    path: str | PathLike[str]
+    format: Literal["edge_list", "graphml", "anynet", "ibnetdiscover"] | None = None
+    hosts: int | str | Sequence[int | str] | None = None
+    endpoints_per_switch: int | Mapping[str, int] | None = None
+    radix: int | None = None
+    ignore: Literal["rate", "latency"] | Sequence[Literal["rate", "latency"]] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Graph(Table):
+    """Any graph, link by link. In Python, a NetworkX graph or a list of edges stands for one.
+
+    Attributes:
+        links: Two names for each link, and then its rate and latency if it has its own, such as
+            `["a", "b", "20 ns"]`. A name alone is a vertex that may have no link.
+        hosts: The vertices that are hosts, by name, with `*` for any text. Each link of a host ends
+            in an endpoint. By default those called like `h3` or `node12`.
+        endpoints_per_switch: Endpoints that the links do not show: a number, or a table such as `{
+            "leaf*" = 16 }`. By default none, or 1 if the graph has no other.
+        radix: Ports on each switch, of which the spare ones are unwired. By default the most that
+            one uses.
+    """
+
+    kind = "graph"
+    links: Sequence[Sequence[int | str]]
+    hosts: int | str | Sequence[int | str] | None = None
+    endpoints_per_switch: int | Mapping[str, int] | None = None
+    radix: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Hyperx(Table):
+    """A grid in which each switch has a link to every other of each of its rows. Sides of 2 make a
+    hypercube, and equal sides a flattened butterfly.
 
     Attributes:
         shape: Switches along each dimension, such as `[8, 8]`. The first varies fastest in their
             numbers.
+        endpoints_per_switch: Endpoints on each switch. A list such as `[2, 2]` makes them a block,
+            with a side for each dimension, and numbers them row by row across the whole network.
+            Default: [1].
+        parallel_links: Links between two switches of a row: one number, or one for each dimension.
+            Default: [1].
+        latency_per_step: Makes a link's latency this much for each step between its ends'
+            coordinates: one time, or one for each dimension. By default all links have the latency
+            of their kind.
+    """
+
+    kind = "hyperx"
+    shape: Sequence[int]
+    endpoints_per_switch: int | Sequence[int] | None = None
+    parallel_links: int | Sequence[int] | None = None
+    latency_per_step: Time | Sequence[Time] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Mesh(Table):
+    """A grid of switches, each with a link to each neighbour.
+
+    Attributes:
+        shape: Switches along each dimension, such as `[8, 8]`. The first varies fastest in their
+            numbers.
+        endpoints_per_switch: Endpoints on each switch. A list such as `[2, 2]` makes them a block,
+            with a side for each dimension, and numbers them row by row across the whole network.
+            Default: [1].
+        parallel_links: Links between two neighbours: one number, or one for each dimension.
+            Default: [1].
+        express_latency: In two dimensions, adds express links of this latency: each switch on an
+            edge uses its spare port to reach the one half-way along that edge.
     """
 
     kind = "mesh"
     shape: Sequence[int]
+    endpoints_per_switch: int | Sequence[int] | None = None
+    parallel_links: int | Sequence[int] | None = None
+    express_latency: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class ParkingLot(Table):
+    """A chain of switches with one more endpoint at its far end: the exit, which has the last
+    number.
+
+    Attributes:
+        switches: Switches in the chain.
+        endpoints_per_switch: Endpoints on each switch, besides the exit. Default: 1.
+    """
+
+    kind = "parking_lot"
+    switches: int
+    endpoints_per_switch: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SingleSwitch(Table):
+    """One switch, with an endpoint on each port.
+
+    Attributes:
+        endpoints: Its endpoints.
+    """
+
+    kind = "single_switch"
+    endpoints: int
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SlimFly(Table):
+    """2q² switches, none more than two links from another, each with about 3q/2 links to others.
+
+    Attributes:
+        q: A prime, or a power of one, from 3 up: the switches in each of 2q groups.
+        endpoints_per_switch: Endpoints on each switch. By default half as many as its links to
+            others, rounded up.
+    """
+
+    kind = "slim_fly"
+    q: int
+    endpoints_per_switch: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -819,10 +2208,17 @@ class Torus(Table):
     Attributes:
         shape: Switches along each dimension, such as `[8, 8]`. The first varies fastest in their
             numbers.
+        endpoints_per_switch: Endpoints on each switch. A list such as `[2, 2]` makes them a block,
+            with a side for each dimension, and numbers them row by row across the whole network.
+            Default: [1].
+        parallel_links: Links between two neighbours: one number, or one for each dimension.
+            Default: [1].
     """
 
     kind = "torus"
     shape: Sequence[int]
+    endpoints_per_switch: int | Sequence[int] | None = None
+    parallel_links: int | Sequence[int] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -837,10 +2233,27 @@ class ByPhase(Table):
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class FixedOrder(Table):
     """Each step of the routing's longest path has VCs of its own on its kind of link. Spare VCs are
-    divided between the steps, and the hop to an endpoint may use any.
+    divided between the steps that are no escapes, and the hop to an endpoint may use any.
     """
 
     kind = "fixed_order"
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Listed(Table):
+    """Each phase of the routing has the VCs that are listed for it, on every kind of link. They may
+    overlap, or leave some unused; `flitwise check` tells whether that can deadlock.
+
+    Attributes:
+        phases: The VCs of each phase, such as `[[0, 1], [1, 2]]`. The last list serves any further
+            phases.
+        to_endpoint: Whether the hop to an endpoint keeps to the VCs of the hop before. By default
+            it may use any. Default: False.
+    """
+
+    kind = "listed"
+    phases: Sequence[Sequence[int]]
+    to_endpoint: bool | None = None
 
 
 Size: TypeAlias = str
@@ -851,22 +2264,125 @@ Allocator: TypeAlias = (
     Islip
     | SeparableInputFirst
     | SeparableOutputFirst
-    | Literal["islip", "separable_input_first", "separable_output_first"]
+    | Wavefront
+    | Literal["islip", "separable_input_first", "separable_output_first", "wavefront"]
 )
-Arrivals: TypeAlias = Bernoulli | OnOff | Periodic | Literal["bernoulli", "periodic"]
-Job: TypeAlias = Matrix | Synthetic | Trace
+Arbiter: TypeAlias = (
+    Age
+    | LeastRecentlyServed
+    | Priority
+    | RandomArbiter
+    | RoundRobin
+    | Literal["age", "least_recently_served", "priority", "random", "round_robin"]
+)
+Arrivals: TypeAlias = (
+    Bernoulli | OnOff | Paced | Periodic | Literal["bernoulli", "on_off", "paced", "periodic"]
+)
+Job: TypeAlias = (
+    AllToAll
+    | Batch
+    | MatrixJob
+    | Pulse
+    | RequestReply
+    | Stream
+    | Synthetic
+    | Trace
+    | Literal["all_to_all", "matrix", "stream"]
+)
 Pattern: TypeAlias = (
-    Hotspot | Incast | NextGroup | Uniform | Literal["incast", "next_group", "uniform"]
+    BisectionStress
+    | BitComplement
+    | BitReverse
+    | BitRotate
+    | Hotspot
+    | Incast
+    | List
+    | MatrixPattern
+    | Neighbor
+    | NextGroup
+    | Offset
+    | OtherGroup
+    | PermuteDimensions
+    | PythonPattern
+    | Quadrant
+    | RandomMirror
+    | RandomNeighbor
+    | RandomPermutation
+    | RowToColumn
+    | Scan
+    | SwapHalves
+    | Tornado
+    | Transpose
+    | Uniform
+    | Literal[
+        "bisection_stress",
+        "bit_complement",
+        "bit_reverse",
+        "bit_rotate",
+        "incast",
+        "neighbor",
+        "next_group",
+        "other_group",
+        "permute_dimensions",
+        "quadrant",
+        "random_mirror",
+        "random_neighbor",
+        "random_permutation",
+        "row_to_column",
+        "scan",
+        "swap_halves",
+        "tornado",
+        "transpose",
+        "uniform",
+    ]
 )
-Placement: TypeAlias = Linear | Random | Literal["linear", "random"]
+Placement: TypeAlias = Linear | RandomPlacement | Literal["linear", "random"]
 Protocol: TypeAlias = Ecn | NoneProtocol | Literal["ecn", "none"]
 Routing: TypeAlias = (
-    DimensionOrder
+    AnyOrder
+    | Booksim
+    | CommonAncestor
+    | Dal
+    | DestinationTag
+    | DimensionOrder
+    | Fpar
+    | LeastCongested
     | Minimal
+    | MinimalAdaptive
     | Par
+    | PlanarAdaptive
+    | PythonRouting
+    | Romm
+    | ShortestPath
+    | SkippingDimensions
+    | TableRouting
     | Ugal
+    | UpAcrossDown
+    | UpDown
     | Valiant
-    | Literal["dimension_order", "minimal", "par", "ugal", "valiant"]
+    | XyYx
+    | Literal[
+        "any_order",
+        "common_ancestor",
+        "dal",
+        "destination_tag",
+        "dimension_order",
+        "fpar",
+        "least_congested",
+        "minimal",
+        "minimal_adaptive",
+        "par",
+        "planar_adaptive",
+        "romm",
+        "shortest_path",
+        "skipping_dimensions",
+        "table",
+        "ugal",
+        "up_across_down",
+        "up_down",
+        "valiant",
+        "xy_yx",
+    ]
 )
 StashUse: TypeAlias = (
     Congestion
@@ -877,6 +2393,26 @@ StashUse: TypeAlias = (
     | Srp
     | Literal["congestion", "deadlock_recovery", "lhrp", "none", "retransmission", "srp"]
 )
-Switch: TypeAlias = InputQueued | Tiled | Literal["input_queued", "tiled"]
-Topology: TypeAlias = Dragonfly | Mesh | Torus
-VcPolicy: TypeAlias = ByPhase | FixedOrder | Literal["by_phase", "fixed_order"]
+Switch: TypeAlias = (
+    InputOutputQueued
+    | InputQueued
+    | OutputQueued
+    | Tiled
+    | Literal["input_output_queued", "input_queued", "output_queued", "tiled"]
+)
+Topology: TypeAlias = (
+    Butterfly
+    | Dragonfly
+    | DragonflyPlus
+    | FatTree
+    | File
+    | Graph
+    | Hyperx
+    | Mesh
+    | ParkingLot
+    | SingleSwitch
+    | SlimFly
+    | Torus
+    | Literal["fat_tree"]
+)
+VcPolicy: TypeAlias = ByPhase | FixedOrder | Listed | Literal["by_phase", "fixed_order"]

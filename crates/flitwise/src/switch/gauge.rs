@@ -12,7 +12,8 @@ use crate::config::{ConfigError, Time};
 use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
 
-/// What an adaptive routing reads as the queue before a hop.
+/// What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows the
+/// flits that are routed to a port and those whose credits are overdue.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct SensorSettings {

@@ -21,7 +21,9 @@ fn topology(draw: &mut Draw) -> (Value, Value) {
         0 => (grid("mesh"), json!(["xy_yx", "romm", "planar_adaptive", "minimal_adaptive"])),
         1 => {
             let no_datelines = json!({ "kind": "dimension_order", "datelines": false });
-            (grid("torus"), json!(["dimension_order", no_datelines, "xy_yx", "minimal_adaptive"]))
+            let classes = draw.pick(json!([null, "from_dateline", "balanced"]));
+            let divided = json!({ "kind": "dimension_order", "classes": classes });
+            (grid("torus"), json!([divided, no_datelines, "xy_yx", "minimal_adaptive"]))
         }
         2 => (
             grid("hyperx"),

@@ -41,13 +41,20 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
         delay("sw_alloc_delay", 1)?,
         crossbar_delay,
     ];
-    let steps = delays.map(|delay| router_steps(delay, speedup));
-    if steps.iter().any(|steps| (steps - steps.round()).abs() > 1e-9) {
+    if speedup.fract() != 0.0 && delays.iter().any(|&delay| delay > 1) {
         warnings.push(format!(
             "with internal_speedup = {speedup}, delays above 1 are rounded to whole router cycles"
         ));
     }
-    let [routing, vc_allocation, switch_allocation, crossbar] = steps.map(|s| s.round() as u32);
+    if settings.number("alloc_iters")? != 1.0 {
+        warnings.push(
+            "BookSim's router pays no heed to alloc_iters, and so neither does this run: \
+             an allocator written as islip(2) iterates"
+                .into(),
+        );
+    }
+    let [routing, vc_allocation, switch_allocation, crossbar] =
+        router_steps(delays, speedup, speculative);
     let (vc_allocator, vc_arbiter) = allocator(settings, "vc_allocator")?;
     let (switch_allocator, arbiter) = allocator(settings, "sw_allocator")?;
     Ok(json!({
@@ -72,9 +79,22 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
     }))
 }
 
-/// A stage's last cycle is one step of the router; those before it follow the links' clock.
-fn router_steps(delay: u32, speedup: f64) -> f64 {
-    delay.checked_sub(1).map_or(0.0, |link_cycles| f64::from(link_cycles) * speedup + 1.0)
+/// The router cycles of each stage, for a packet that does not wait. A delay above 1 ends with the
+/// first of them in a later cycle of the links.
+fn router_steps(delays: [u32; 4], speedup: f64, speculative: bool) -> [u32; 4] {
+    let steps = |start: u32, delay: u32| match delay {
+        0 | 1 => delay,
+        _ => {
+            let last_cycle = (f64::from(start) / speedup).floor() + f64::from(delay - 1);
+            ((last_cycle * speedup).round() as u32).saturating_sub(start).saturating_add(1)
+        }
+    };
+    let routing = steps(0, delays[0]);
+    let vcs = steps(routing, delays[1]);
+    let start = if speculative { routing } else { routing.saturating_add(vcs) };
+    let switch = steps(start, delays[2]);
+    let end = start.saturating_add(if speculative { switch.max(vcs) } else { switch });
+    [routing, vcs, switch, steps(end, delays[3])]
 }
 
 pub fn priority(settings: &Settings) -> Result<&str, ConfigError> {
@@ -105,7 +125,6 @@ fn allocator(settings: &Settings, name: &str) -> Result<(Value, Value), ConfigEr
             }
         };
         let is_matrix = arbiter == "matrix" && by_priority == "round_robin";
-        // They make one pass, whatever `alloc_iters` says.
         let allocator = json!({ "kind": kind, "iterations": 1 });
         return Ok((
             allocator,
@@ -113,7 +132,7 @@ fn allocator(settings: &Settings, name: &str) -> Result<(Value, Value), ConfigEr
         ));
     }
     let iterations = match arguments[..] {
-        [] => settings.whole("alloc_iters", 1..=u32::MAX)?,
+        [] => 1,
         _ => arguments.join(",").parse().map_err(|_| {
             let fix = format!("write it as {kind}(2)");
             settings.refuse(name, "has no whole number of iterations", fix)

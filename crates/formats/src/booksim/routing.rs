@@ -86,6 +86,17 @@ impl Routing {
             (_, "anca") => json!({ "kind": "common_ancestor", "choice": "adaptive", "samples": 2 }),
             _ => json!("dimension_order"),
         };
+        let is_halved = match topology {
+            "torus" => !["min_adapt", "dim_order_ni"].contains(&name),
+            "dragonflynew" => false,
+            _ => ["xy", "romm", "valiant", "ugal"].iter().any(|part| name.contains(part)),
+        };
+        if is_halved && vcs % 2 == 1 {
+            warnings.push(format!(
+                "BookSim lets both halves of {vcs} VCs use the middle one, which can deadlock. \
+                 Here it has one owner, so throughput may be lower: an even number agrees"
+            ));
+        }
         let is_adaptive = ["adaptive", "ugal", "anca"].iter().any(|start| name.starts_with(start));
         Ok(Self { model, vc_policy, is_adaptive })
     }

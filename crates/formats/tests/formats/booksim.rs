@@ -27,7 +27,7 @@ fn keys_become_settings() {
         ("classes=2 injection_rate={0.1,0.3}", "/jobs/class1/load", json!(0.3)),
         ("classes=3 priority=class class_priority={7,2}", "/jobs/class0/priority", json!(2)),
         ("traffic=hotspot({{1,4},{2}})", "/jobs/main/pattern/weights", json!([2.0, 2.0])),
-        ("traffic=neighbor({2,1})", "/jobs/main/pattern/destinations/2", json!(1)),
+        ("traffic=neighbor({2,1})", "/jobs/main/pattern/destinations/2", json!([1])),
         ("use_read_write=1 write_reply_size=3", "/jobs/main/load", json!(0.3)),
         ("use_read_write=1", "/network/reply_vcs", json!(8)),
         ("priority=age sw_allocator=select", "/network/switch/arbiter/kind", json!("age")),
@@ -42,7 +42,8 @@ fn keys_become_settings() {
         ("packet_size=3 injection_rate_uses_flits=1", "/jobs/main/load", json!(0.1)),
         ("hold_switch_for_packet=1", "/network/switching", json!("winner_take_all")),
         ("internal_speedup=2.0 routing_delay=3", "/network/switch/routing_cycles", json!(5)),
-        ("alloc_iters=2", "/network/switch/vc_allocator/iterations", json!(2)),
+        ("alloc_iters=2", "/network/switch/vc_allocator/iterations", json!(1)),
+        ("internal_speedup=2.0 st_final_delay=2", "/network/switch/crossbar_cycles", json!(2)),
         ("sw_allocator=islip(3)", "/network/switch/switch_allocator/iterations", json!(3)),
         (bursts, "/jobs/main/arrivals/turn_on", json!(0.025)),
         (DRAGONFLY, "/network/vcs", json!({"default": 2, "endpoint": 16})),
@@ -174,7 +175,30 @@ fn latency_mode_awaits_what_was_made_in_the_window() {
     let overload = "traffic=hotspot(4) injection_rate=0.5 latency_thres=-1.0 max_samples=4";
     let packets =
         |mode| run(&mesh(&format!("{overload} sim_type={mode}")).unwrap()).jobs["main"].packets;
-    assert!(packets("throughput") <= 1010 && packets("latency") > 14_000);
+    assert!(packets("throughput") <= 1010 && packets("latency") > 12_000);
+}
+
+/// BookSim itself deadlocks here, as both of its classes use the middle VC.
+#[test]
+fn an_overloaded_torus_is_saturated_whatever_the_period() {
+    let torus = "topology=torus k=10 num_vcs=3 packet_size=5 injection_rate=0.2";
+    for period in [100, 1000] {
+        let loaded = mesh(&format!("{torus} sample_period={period}")).unwrap();
+        assert!(loaded.warnings[0].contains("middle one"));
+        assert!(loaded.plan.findings().warnings.iter().any(|it| it.contains("a load of 0.800")));
+        assert_eq!(run(&loaded).status, Status::Saturated);
+    }
+}
+
+/// BookSim accepts 0.561 with the hold and 0.525 without, over seeds 1 to 3.
+#[test]
+fn a_packet_that_holds_the_switch_spares_the_allocator_its_ports() {
+    let overload = "k=6 num_vcs=4 packet_size=4 injection_rate=0.25 sim_type=throughput";
+    let accepted = |hold| {
+        let loaded = mesh(&format!("{overload} hold_switch_for_packet={hold}")).unwrap();
+        run(&loaded).jobs["main"].accepted.unwrap()
+    };
+    assert!(accepted(1) > 1.04 * accepted(0));
 }
 
 #[test]

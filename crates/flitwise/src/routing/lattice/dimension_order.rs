@@ -30,6 +30,9 @@ struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Classes {
+    /// A packet takes the second class only from a ring's dateline on, as in SuperSim, and not all
+    /// the way round, as in BookSim.
+    FromDateline,
     /// A ring has a second dateline, opposite the first. Who crosses neither takes either class.
     Balanced,
     /// One for each coordinate that a packet may be bound for in its present dimension.
@@ -51,7 +54,7 @@ impl RoutingModel for Settings {
         match (self.datelines, self.classes) {
             (Some(_), _) if !has_rings => return ignored("datelines", "only a torus has rings"),
             (Some(_), Some(_)) => return ignored("datelines", "`classes` divides the VCs"),
-            (_, Some(Classes::Balanced)) if !has_rings => {
+            (_, Some(Classes::Balanced | Classes::FromDateline)) if !has_rings => {
                 return ignored("classes", "only a torus has rings");
             }
             _ => {}
@@ -66,7 +69,7 @@ impl RoutingModel for Settings {
         let datelines = has_rings && self.datelines != Some(false);
         let longest = space.lattice().sides().iter().map(|side| side.value() as u32).max();
         let count = match self.classes {
-            None | Some(Classes::Balanced) => 1 + u32::from(datelines),
+            None | Some(Classes::Balanced | Classes::FromDateline) => 1 + u32::from(datelines),
             Some(Classes::Coordinate) => longest.unwrap_or(1),
             Some(Classes::Destination) => terrain.topology.endpoints(),
         };
@@ -142,6 +145,10 @@ impl Routing for DimensionOrder {
         };
         let class = match self.classes {
             None | Some(Classes::Balanced) => class,
+            Some(Classes::FromDateline) => {
+                let is_past = class == 1 && query.state == state;
+                u8::from(is_past || gap.here == if upwards { gap.side - 1 } else { 0 })
+            }
             Some(Classes::Coordinate) => gap.there as u8,
             Some(Classes::Destination) => query.destination as u8,
         };

@@ -7,7 +7,7 @@ use super::{InputQueued, InputVc, Progress};
 use crate::arbiter::{Contention, Matrix, Request, Verdict, round_robin_rank};
 use crate::buffer::{Queue, Slot};
 use crate::ids::{Port, Vc, VcSet};
-use crate::link::Passage;
+use crate::link::{Passage, Switching};
 use crate::network::Network;
 use crate::site::{Cycle, Scratch};
 use crate::switch::Switch;
@@ -120,7 +120,11 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         let requests = &mut scratch.crossbar;
         let rivals =
             if self.allocator_sees_all() { 0 } else { Contention::gather(wanted, requests) };
-        for request in &mut requests[rivals..] {
+        let mut open = rivals;
+        if Self::pace(cycle.network).switching == Switching::WinnerTakeAll {
+            open += self.honour_holds(&mut requests[rivals..]);
+        }
+        for request in &mut requests[open..] {
             let [from, to] = request.ends.map(|end| end as usize);
             let input = &self.crossbar_inputs[from];
             let vc_rank =
@@ -133,9 +137,9 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         }
         let (allocator, table) = (&*self.design.switch_matching.allocator, &mut scratch.table);
         if !PLAIN && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras {
-            matcher.allocate(allocator, &mut requests[rivals..], packets, table, cycle);
+            matcher.allocate(allocator, &mut requests[open..], packets, table, cycle);
         } else {
-            allocator.allocate(&mut requests[rivals..], table, &mut Matrix::default());
+            allocator.allocate(&mut requests[open..], table, &mut Matrix::default());
         }
 
         let (again, mut winners) = (cycle.now + self.design.switch_allocation, rivals);
@@ -151,6 +155,38 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             winners += usize::from(!lost);
         }
         requests.truncate(winners);
+    }
+
+    /// A packet that has won keeps its ports, and the allocator matches only the others. Moves the
+    /// requests that this settles to the front, and returns their number.
+    #[inline(never)]
+    fn honour_holds(&self, requests: &mut [Request]) -> usize {
+        let holds = |&Request { ends: [from, to], owner, speculative, .. }: &Request| {
+            let (input, last) =
+                (&self.inputs[owner as usize], &self.crossbar_inputs[from as usize]);
+            !speculative
+                && (last.vc_pointer, u32::from(last.output_pointer)) == (input.vc.0, to)
+                && u32::from(self.crossbar_outputs[to as usize].input_pointer) == from
+                && !self.store[self.store.front(input.queue)].is_head()
+        };
+        let mut holders = 0;
+        for position in 0..requests.len() {
+            if holds(&requests[position]) {
+                requests[position].verdict = Verdict::Granted;
+                requests.swap(position, holders);
+                holders += 1;
+            }
+        }
+        let mut settled = holders;
+        for position in holders..requests.len() {
+            let [from, to] = requests[position].ends;
+            if requests[..holders].iter().any(|held| held.ends[0] == from || held.ends[1] == to) {
+                requests[position].verdict = Verdict::Denied;
+                requests.swap(position, settled);
+                settled += 1;
+            }
+        }
+        settled
     }
 
     #[inline(always)]

@@ -61,8 +61,6 @@ struct Settings {
     arbiter: Chosen<dyn ArbiterModel>,
     /// Decides within the VC allocator, if that is to differ.
     vc_arbiter: Option<Chosen<dyn ArbiterModel>>,
-    /// What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows
-    /// the flits that are routed to a port and those whose credits are overdue.
     sensor: Option<SensorSettings>,
 }
 

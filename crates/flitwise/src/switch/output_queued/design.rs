@@ -44,7 +44,6 @@ struct Settings {
     store_and_forward: bool,
     /// Decides between the packets that want a place in one queue, and between a link's VCs.
     arbiter: Chosen<dyn ArbiterModel>,
-    /// What an adaptive routing reads as the queue before a hop.
     sensor: SensorSettings,
 }
 

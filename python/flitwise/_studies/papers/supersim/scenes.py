@@ -83,7 +83,7 @@ def torus(shape: list[int], vcs: int = 2) -> Settings:
     return _config(
         5,
         topology={"kind": "torus", "shape": shape},
-        routing="dimension_order",
+        routing={"kind": "dimension_order", "classes": "from_dateline"},
         vcs=vcs,
         switch={"kind": "input_queued", **_router(vcs, 25, "age")},
     )
