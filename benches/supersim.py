@@ -150,7 +150,7 @@ def write_config(workload: Workload, folder: Path) -> Path:
         "request_protocol_class": 0,
         "request_injection_rate": workload.load,
         "enable_responses": False,
-        "delay": 0,
+        "delay": 1,
         "num_transactions": workload.messages,
         "max_packet_size": workload.message_flits,
         "transaction_size": 1,
