@@ -4,7 +4,7 @@ Tables merge, so each form sets to None the keys that an earlier one may have le
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -47,6 +47,9 @@ def _function(value: Any) -> object:
 def _topology(value: Any) -> object:
     if hasattr(value, "adj"):
         return _networkx(value)
+    if type(value).__module__.startswith("networkx.") and isinstance(value, Iterable):
+        # A view of edges, which may be a mapping. A multigraph's have a key after their ends.
+        value = [(a, b, *(it for it in rest if isinstance(it, Mapping))) for a, b, *rest in value]
     return {"kind": "graph", "links": _rows(value)} if _is_rows(value) else value
 
 

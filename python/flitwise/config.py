@@ -1138,7 +1138,7 @@ class RandomPermutation(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class RowToColumn(Table):
-    """The ranks form a square, and each sends to random ranks of the column with its row's number."""
+    """The ranks form a square, and each sends to any rank of the column with its row's number."""
 
     kind = "row_to_column"
 

@@ -17,7 +17,7 @@ use crate::job::Machine;
 #[serde(deny_unknown_fields)]
 struct Transpose {}
 
-/// The ranks form a square, and each sends to random ranks of the column with its row's number.
+/// The ranks form a square, and each sends to any rank of the column with its row's number.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RowToColumn {}

@@ -90,12 +90,15 @@ def run(study: Study) -> None:
         """In percent, of SuperSim and ours, over the three sources."""
         theirs = {label: case.supersim for label, case in _BUTTERFLY.items()}
         totals = [
-            [sum(v for label, v in values.items() if label.startswith(f"{pattern}, {per}")) for per in (better, worse)]
+            [
+                sum(v for label, v in values.items() if label.startswith(f"{pattern}, {per}"))
+                for per in (better, worse)
+            ]
             for values in (theirs, ours["butterfly-64"])
         ]
         return [round(100 * (high / low - 1), 1) for high, low in totals]
 
-    departures = [
+    departures: list[list[str | float]] = [
         ["uniform: by port over by VC", 31.6, *gains("uniform", "port", "vc")],
         ["bit_complement: by VC over by port", 3.33, *gains("bit_complement", "vc", "port")],
     ]

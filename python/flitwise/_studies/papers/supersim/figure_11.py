@@ -59,7 +59,9 @@ def _latency(study: Study, shape: list[int]) -> None:
     figure = runs.plot("load-latency", y="packet.mean")
     study.figure("figure-12", figure, "Figure 12: 8 VCs, and messages of 32 flits")
 
-    mean = {it: Estimate.of(runs, "packet.mean", {"flow_control": it, LOAD: 0.6}) for it in SWITCHING}
+    mean = {
+        it: Estimate.of(runs, "packet.mean", {"flow_control": it, LOAD: 0.6}) for it in SWITCHING
+    }
     for better, worse in (("FB", "WTA"), ("WTA", "PB")):
         what = f"Latency at 0.6, {better} / {worse}"
         study.claim(Claim("Figure 12", what, AtMost(1), mean[better] / mean[worse]))

@@ -21,7 +21,9 @@ def run(study: Study) -> None:
     phantom = window(1000, 3000 if study.quick else 21000) | {
         "network.switch.sensor.counts": "output_and_downstream"
     }
-    loads = [0.02, 0.12, 0.4, 0.7] if study.quick else [0.02, 0.06, 0.12, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
+    loads = (
+        [0.02, 0.12, 0.4, 0.7] if study.quick else [0.02, 0.06, 0.12, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
+    )
     runs = study.sweep("figure-8", config, {LOAD: loads}, set=phantom)
     figure = runs.plot("percentile", where={LOAD: 0.12})
     study.figure("figure-7", figure, "Like Figure 7: percentiles of latency at a load of 0.12")
