@@ -23,6 +23,7 @@ def test_machines_that_are_wired_to_each_other_forward_at_their_links_rates():
 
     def send(source, destination):
         network = {"topology": {"kind": "graph", "links": links}, "links": {"rate": "400 Gb/s"}}
+        network["switch"] = "output_queued"
         job = np.zeros((8, 8))
         job[source, destination] = 1_000_000
         job = fw.run({"network": network, "jobs": {"main": job}}).summary["jobs"]["main"]
