@@ -32,7 +32,7 @@ pub use divisor::Divisor;
 pub use engine::{Engine, Outcome};
 pub use partition::{Outlook, Site};
 pub use post::{Inbox, Messages, Post};
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, stream_in};
 pub use random::{Seed, Stream};
 pub use schedule::{Link, Schedule};
 pub use time::{Clock, Ticks};

@@ -15,6 +15,14 @@ pub fn prefetch<T: ?Sized>(value: &T) {
     }
 }
 
+/// Brings many items into the cache by reading a `field` of one in each line. Of a long burst of
+/// [`prefetch`]es the processor drops most, whereas reads stream in.
+#[inline(always)]
+pub fn stream_in<T>(items: &[T], field: impl Fn(&T) -> u32) {
+    let in_each_line = items.iter().step_by((CACHE_LINE / size_of::<T>()).max(1));
+    std::hint::black_box(in_each_line.fold(0, |all, item| all | field(item)));
+}
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 #[expect(unsafe_code)]

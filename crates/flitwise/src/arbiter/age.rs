@@ -9,7 +9,7 @@ use crate::config::ConfigError;
 /// The oldest packet wins, so sources get equal shares however far away they are.
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Age {
+pub(super) struct Age {
     /// When a packet's age starts.
     since: Birth,
 }

@@ -12,24 +12,16 @@ use crate::site::Cycle;
 pub(crate) struct Matcher {
     sides: [Arbiters; 2],
     matrix: Matrix,
-    /// Whether the allocator must see requests that have no rival.
-    pub(crate) sees_all: bool,
     /// Each request's key, round-robin rank and position, packed so that they sort in that order.
     order: Vec<u128>,
 }
 
 impl Matcher {
     /// For so many inputs and outputs.
-    pub(crate) fn new(
-        allocator: &dyn Allocator,
-        rule: &Arc<dyn Arbiter>,
-        ends: [usize; 2],
-        seed: Seed,
-    ) -> Self {
+    pub(crate) fn new(rule: &Arc<dyn Arbiter>, ends: [usize; 2], seed: Seed) -> Self {
         Self {
             sides: [0, 1].map(|side| Arbiters::new(rule, ends[side], seed.child(side as u64))),
             matrix: Matrix { size: ends[0].max(ends[1]) as u32, state: 0 },
-            sees_all: allocator.has_state(),
             order: Vec::new(),
         }
     }

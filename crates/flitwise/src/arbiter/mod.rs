@@ -55,6 +55,12 @@ impl dyn Arbiter {
     pub(crate) fn is_round_robin(&self) -> bool {
         (self as &dyn Any).is::<round_robin::RoundRobin>()
     }
+
+    /// Whether it may take notes, so that a switch must show it every winner.
+    pub(crate) fn may_take_notes(&self) -> bool {
+        let rule = self as &dyn Any;
+        !(self.is_round_robin() || rule.is::<age::Age>() || rule.is::<priority::Priority>())
+    }
 }
 
 /// A requester before an arbiter.
@@ -74,6 +80,11 @@ pub struct Contender<'a> {
 }
 
 impl Contender<'_> {
+    /// How far its packet has come.
+    pub fn switches_passed(&self) -> u16 {
+        self.packet.switches_passed
+    }
+
     /// A uniform number, drawn anew for each arbiter, requester and cycle.
     pub fn random(&self) -> u64 {
         let pair = u64::from(self.arbiter) << 32 | u64::from(self.requester);

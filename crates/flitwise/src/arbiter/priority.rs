@@ -9,7 +9,7 @@ use crate::config::ConfigError;
 /// The packet whose job has the highest `priority` wins. Lower ones can starve.
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Priority {}
+pub(super) struct Priority {}
 
 crate::register!(dyn ArbiterModel, "priority", Priority);
 

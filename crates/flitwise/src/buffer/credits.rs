@@ -117,6 +117,12 @@ impl Credits {
         std::mem::take(&mut self.writer_waits)
     }
 
+    /// Hints that credits will come or be counted soon.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.returning.prefetch();
+    }
+
     /// Counts the credits that are due by `now`.
     #[inline]
     pub fn settle(&mut self, now: Ticks) {

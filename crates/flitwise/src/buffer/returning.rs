@@ -1,6 +1,6 @@
 //! Credits on their way back.
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, stream_in};
 
 use crate::ids::{Port, Vc};
 
@@ -40,6 +40,11 @@ impl Returning {
     #[inline(always)]
     pub(super) fn is_empty(&self) -> bool {
         self.popped == self.pushed
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        stream_in(&self.ring, |credit| credit.flits.into());
     }
 
     /// When the first credit is due, or never.

@@ -1,14 +1,18 @@
 //! All the trains in one switch, in one slab, linked into queues.
 
+use std::cell::Cell;
 use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
-use flitwise_engine::{Outlook, Ticks, prefetch};
+use flitwise_engine::{Outlook, Ticks, prefetch, stream_in};
 
 use crate::packet::Packet;
 use crate::train::Train;
 
 const NONE: u32 = u32::MAX;
+/// So many trains stream into the cache in the time that one, passing through, would lose by misses.
+const TRAINS_WORTH_A_MISS: u32 = 48;
+const BUSY_SLOTS: usize = 32;
 
 /// Where a train is kept. Its value depends on the windows, so no result may depend on it.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +44,8 @@ impl Queue {
 pub struct TrainStore {
     trains: Vec<Train>,
     first_free: u32,
+    /// Trains that have left since the last prefetch.
+    passed: Cell<u32>,
     headers: Vec<Packet>,
     /// Free headers are linked through their source.
     first_free_header: u32,
@@ -47,7 +53,13 @@ pub struct TrainStore {
 
 impl Default for TrainStore {
     fn default() -> Self {
-        Self { trains: Vec::new(), first_free: NONE, headers: Vec::new(), first_free_header: NONE }
+        Self {
+            trains: Vec::new(),
+            first_free: NONE,
+            passed: Cell::new(0),
+            headers: Vec::new(),
+            first_free_header: NONE,
+        }
     }
 }
 
@@ -110,6 +122,7 @@ impl TrainStore {
     /// Forgets a train that is in no queue.
     #[inline(always)]
     pub fn remove(&mut self, slot: Slot) {
+        self.passed.set(self.passed.get().wrapping_add(1));
         self[slot].next = std::mem::replace(&mut self.first_free, slot.0);
     }
 
@@ -201,15 +214,19 @@ impl TrainStore {
         front
     }
 
-    /// Fetches all, or for a brief turn the first few trains: freed slots are reused at once, so those are the busy ones.
+    /// Fetches all if the turn is likely to repay that, and returns whether it is. Otherwise it
+    /// fetches the first few trains: freed slots are reused at once, so those are the busy ones.
     #[inline(always)]
-    pub fn prefetch(&self, outlook: Outlook) {
-        if outlook == Outlook::Settling {
-            prefetch(&self.trains[..]);
-            prefetch(&self.headers[..]);
+    pub fn prefetch(&self, outlook: Outlook) -> bool {
+        let worth = self.passed.take().saturating_mul(TRAINS_WORTH_A_MISS) as usize;
+        let is_busy = (BUSY_SLOTS..=worth).contains(&self.trains.len());
+        if is_busy || outlook == Outlook::Settling {
+            stream_in(&self.trains, |train| train.next);
+            stream_in(&self.headers, |header| header.source);
         } else {
-            prefetch(&self.trains[..self.trains.len().min(32)]);
+            prefetch(&self.trains[..self.trains.len().min(BUSY_SLOTS)]);
         }
+        is_busy
     }
 
     /// The trains of a queue, first to last.

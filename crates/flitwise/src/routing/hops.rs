@@ -11,11 +11,13 @@ impl Hops {
     pub const NONE: Self = Self(0);
 
     /// The given kinds, in order.
-    pub const fn of(kinds: &[LinkKind]) -> Self {
-        match kinds {
-            [] => Self::NONE,
-            [first, rest @ ..] => Self(first.0 as u32 | Self::of(rest).0 << 4),
+    #[inline(always)]
+    pub const fn of(mut kinds: &[LinkKind]) -> Self {
+        let mut packed = 0;
+        while let [earlier @ .., last] = kinds {
+            (packed, kinds) = (packed << 4 | last.0 as u32, earlier);
         }
+        Self(packed)
     }
 
     /// These, then `more`.

@@ -275,6 +275,12 @@ impl OutputQueues {
         arbiters.move_on(winner, cycle);
     }
 
+    /// Hints that all links will be busy soon.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        self.links.iter().for_each(|link| link.credits.prefetch());
+    }
+
     /// The state of a VC of a link.
     pub(super) fn outlet(&mut self, port: Port, vc: Vc, survey: &Survey) -> Outlet {
         let link = &mut self.links[port.index()];

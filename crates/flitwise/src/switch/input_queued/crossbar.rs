@@ -106,7 +106,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
 
     #[inline(always)]
     fn allocator_sees_all(&self) -> bool {
-        !PLAIN && self.extras.switch_matcher.as_ref().is_some_and(|matcher| matcher.sees_all)
+        !PLAIN && self.design.switch_matching.sees_all
     }
 
     /// Leaves the winners in the list, and has the losers try again.
@@ -213,7 +213,10 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             input.output_pointer = after(to) as u16;
             output.input_pointer = after(from) as u16;
         }
-        if !PLAIN && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras {
+        if !PLAIN
+            && self.design.records_winners
+            && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras
+        {
             matcher.record(request, !was_tail, packets, cycle);
         }
     }
@@ -246,7 +249,10 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         }
         let crossed =
             left.delayed(self.wait_for(Stage::Crossbar, left.first) + self.design.crossbar);
-        if !PLAIN && let Extras { queues: Some(queues), gauge, .. } = &mut *self.extras {
+        if !PLAIN
+            && self.design.queues.is_some()
+            && let Extras { queues: Some(queues), gauge, .. } = &mut *self.extras
+        {
             let mut trains = Queue::EMPTY;
             self.store[slot].retime(crossed);
             self.store.push(&mut trains, slot);
@@ -275,7 +281,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         }
         let link = pace.link(network, output.class);
         let arrival = output.transmit(crossed, link, cycle.now, &self.design);
-        if !PLAIN {
+        if !PLAIN && self.design.gauge.is_some() {
             self.extras.gauge.send(port, vc, crossed.flits, cycle.now);
         }
         if let Some(credit) = cycle.send(&mut self.store, slot, (port, vc), arrival, pace) {

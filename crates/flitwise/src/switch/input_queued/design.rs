@@ -38,6 +38,8 @@ pub(super) struct Design {
     pub(super) store_and_forward: bool,
     pub(super) vc_matching: Matching,
     pub(super) switch_matching: Matching,
+    /// Whether the arbiters of the crossbar remember more of a winner than round-robin pointers do.
+    pub(super) records_winners: bool,
     pub(super) buffers: Vec<BufferShape>,
     /// By link kind, the flits that may wait for a link; empty if there is no limit on any.
     pub(super) link_fifos: Vec<Option<u32>>,
@@ -50,12 +52,14 @@ pub(super) struct Design {
 pub(super) struct Matching {
     pub(super) allocator: Box<dyn Allocator>,
     pub(super) arbiter: Arc<dyn Arbiter>,
+    /// Whether the allocator must see requests that have no rival.
+    pub(super) sees_all: bool,
 }
 
 impl Matching {
     /// Whether round-robin pointers are all its state.
     pub(super) fn is_plain(&self) -> bool {
-        self.arbiter.is_round_robin() && !self.allocator.has_state()
+        self.arbiter.is_round_robin() && !self.sees_all
     }
 }
 

@@ -41,7 +41,7 @@ impl Extras {
         let radix = network.topology.radix() as usize;
         let matcher = |it: &Matching, per_port: [usize; 2], name| {
             let (ends, seed) = (per_port.map(|count| count * radix), chassis.seed.named(name));
-            (!it.is_plain()).then(|| Matcher::new(&*it.allocator, &it.arbiter, ends, seed))
+            (!it.is_plain()).then(|| Matcher::new(&it.arbiter, ends, seed))
         };
         let vc_matcher = matcher(&design.vc_matching, [design.vcs; 2], "vcs");
         let speedups = [design.input_speedup, design.output_speedup];

@@ -248,11 +248,14 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> Switch for InputQueued<LOCKSTEP, P
 
     #[inline(always)]
     fn credit(&mut self, mut credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel) {
-        if !PLAIN && let Extras { queues: Some(queues), gauge, .. } = &mut *self.extras {
+        if !PLAIN
+            && self.design.queues.is_some()
+            && let Extras { queues: Some(queues), gauge, .. } = &mut *self.extras
+        {
             return queues.credit(credit, now, gauge, network, wheel);
         }
         credit.time = Self::pace(network).core.ceil(credit.time + self.design.credit_delay);
-        if !PLAIN {
+        if !PLAIN && self.design.gauge.is_some() {
             self.extras.gauge.credit(credit, now);
         }
         let output = &mut self.outputs[credit.port.index()];
@@ -307,7 +310,11 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> Switch for InputQueued<LOCKSTEP, P
         if self.inputs.len() <= 64 {
             prefetch(&*self.inputs);
         }
-        self.store.prefetch(outlook);
+        if self.store.prefetch(outlook) {
+            prefetch(&*self.crossbar_inputs);
+            prefetch(&*self.crossbar_outputs);
+            self.outputs.iter().for_each(|output| output.credits.prefetch());
+        }
     }
 
     fn survey(&mut self, survey: &mut Survey) {

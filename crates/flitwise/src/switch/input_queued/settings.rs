@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::design::{Design, Matching};
 use crate::arbiter::{AllocatorModel, Arbiter, ArbiterModel};
 use crate::config::{Chosen, ConfigError, PerLink, Size, Time, in_range};
+use crate::link::Switching;
 use crate::network::Network;
 use crate::switch::buffers::{Capacity, Sizing, stored_whole};
 use crate::switch::gauge::SensorSettings;
@@ -195,6 +196,8 @@ impl Settings {
             vc_busy_when_full: self.vc_busy_when_full,
             speculative: self.speculative,
             store_and_forward: self.store_and_forward,
+            records_winners: switch_matching.arbiter.may_take_notes()
+                || network.pace.switching == Switching::WinnerTakeAll,
             vc_matching,
             switch_matching,
             buffers,
@@ -215,7 +218,11 @@ impl Settings {
         };
         let matching = |key, allocator: &Chosen<dyn AllocatorModel>, arbiter| {
             let allocator = allocator.build().map_err(|e| e.within(key));
-            allocator.map(|allocator| Matching { allocator, arbiter })
+            allocator.map(|allocator| Matching {
+                sees_all: allocator.has_state(),
+                allocator,
+                arbiter,
+            })
         };
         Ok([
             matching("vc_allocator", &self.vc_allocator, vc_arbiter)?,

@@ -64,7 +64,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         cycle: &mut Cycle,
         scratch: &mut Scratch,
     ) {
-        if contended || (!PLAIN && self.extras.vc_matcher.as_ref().is_some_and(|it| it.sees_all)) {
+        if contended || (!PLAIN && self.design.vc_matching.sees_all) {
             self.resolve_vc_conflicts(cycle, scratch);
         }
         for request in &scratch.vcs {

@@ -269,7 +269,9 @@ impl Switch for OutputQueued {
         if self.inputs.len() <= 64 {
             prefetch(&*self.inputs);
         }
-        self.store.prefetch(outlook);
+        if self.store.prefetch(outlook) {
+            self.queues.prefetch();
+        }
     }
 
     fn survey(&mut self, survey: &mut Survey) {
