@@ -58,8 +58,9 @@ def test_its_models_are_checked_and_run(ring, cli, cli_json):
     assert "switches: 1 is out of range" in (
         cli("check", ring, "--set=network.topology.switches=1", status=2).stderr
     )
-    # One way round, the seven others are four links away on average.
-    assert cli_json("run", ring)["jobs"]["main"]["switches_passed"] == pytest.approx(5, abs=0.1)
+    # One way round, the switch before is seven links away.
+    backwards = "--set=jobs.main.pattern={kind='offset', by=7}"
+    assert cli_json("run", ring, backwards)["jobs"]["main"]["switches_passed"] == 8
     cli("run", ring, f"--set={LOAD}=1", "--set=network.routing.dateline=false", status=3)
     assert cli_json("run", "mesh")["digest"] == fw.run("mesh").summary["digest"]
 

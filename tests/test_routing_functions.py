@@ -86,12 +86,13 @@ def test_a_fault_is_named_with_the_packet_and_the_time(answer, words):
 
 def test_a_packet_that_never_arrives_ends_the_run():
     def astray(switch, neighbours, source, destination):
-        if (source, destination) == (0, 3):
+        if (source, destination) == (0, 2):
             return next(port for port, far in neighbours.items() if far == switch ^ 1)
         return onwards(switch, neighbours)
 
-    with pytest.raises(fw.ConfigError, match=r"from 0 to 3.*goes round in circles"):
-        summary(astray, {LOAD: 0.01})
+    one_packet = {"kind": "matrix", "bytes": [[0, 0, 1], [0, 0, 0], [0, 0, 0]]}
+    with pytest.raises(fw.ConfigError, match=r"from 0 to 2.*goes round in circles"):
+        summary(astray, {"jobs.main": one_packet})
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_what_loads_is_valid(text):
         f"{MESH}[network.switch]\nkind = 'tiled'\nstash.usable = 0.5",
         f"{MESH}[jobs.other]\nload = 0.1",
         f"{MESH}[jobs.other]\nkind = 'synthetic'",
-        f"{MESH}arrivals = 'on_off'",
+        f"{MESH}pattern = 'hotspot'",
         f"{MESH}[variants.a]\njobs.main.lod = 0.3",
         f"{MESH}[variants.a]\n'job.main.load' = 0.3",
     ],

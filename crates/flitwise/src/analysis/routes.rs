@@ -129,7 +129,10 @@ impl Plan {
     /// The bounds that cost next to nothing: on a small network, of jobs whose shares are known.
     pub(crate) fn quick_bounds(&self) -> Option<BTreeMap<String, ThroughputBound>> {
         let network = &*self.network;
-        if network.topology.endpoints() > MOST_QUICK_ENDPOINTS || !Walk::is_possible(network) {
+        if network.topology.endpoints() > MOST_QUICK_ENDPOINTS
+            || network.router.routing.traits().is_slow
+            || !Walk::is_possible(network)
+        {
             return None;
         }
         let mut loads = JobLoads::new(network, self.endless_jobs().filter(|it| has_shares(it.1)))?;

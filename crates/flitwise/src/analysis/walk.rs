@@ -64,6 +64,7 @@ pub(super) struct Walk<'a> {
     pub(super) step_vcs: Vec<VcSet>,
     pub(super) has_needed_room: bool,
     pub(super) work: u64,
+    work_per_question: u64,
 }
 
 impl<'a> Walk<'a> {
@@ -95,6 +96,7 @@ impl<'a> Walk<'a> {
             step_vcs: vec![VcSet::default(); network.reference_path.len()],
             has_needed_room: false,
             work: 0,
+            work_per_question: if network.router.routing.traits().is_slow { 100 } else { 1 },
         }
     }
 
@@ -168,7 +170,7 @@ impl<'a> Walk<'a> {
                 self.candidates.clear();
                 self.network.router.routing.route(&mut query, &mut self.candidates);
                 most_reads = sensor.reads.max(most_reads);
-                self.work += 1 + self.candidates.len() as u64;
+                self.work += self.work_per_question + self.candidates.len() as u64;
                 let chance = if era == *self.eras.start() { self.script.chance() } else { 0.0 };
                 // A place that only a later era leads to may have no way on in this one.
                 if !self.candidates.is_empty() || era == *self.eras.end() {

@@ -136,6 +136,10 @@ impl Job for Placed {
         self.job.extent()
     }
 
+    fn stop(&self) -> Ticks {
+        self.job.stop()
+    }
+
     fn feedback(&self) -> Option<&Feedback> {
         self.job.feedback()
     }

@@ -13,6 +13,8 @@ pub struct Traits {
     pub has_small_state: bool,
     /// It keeps to the links of the query's era, and so may be used with failures.
     pub avoids_failures: bool,
+    /// An answer takes microseconds, so it is walked only by `check`, and on smaller networks.
+    pub is_slow: bool,
 }
 
 impl Default for Traits {
@@ -22,6 +24,7 @@ impl Default for Traits {
             goes_by_switch: false,
             has_small_state: true,
             avoids_failures: false,
+            is_slow: false,
         }
     }
 }

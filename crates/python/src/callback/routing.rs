@@ -140,7 +140,7 @@ impl Routing for Callback {
 
     fn traits(&self) -> Traits {
         // No few states of the queues are sure to bring out all that a function may answer.
-        Traits { is_walkable: !self.reads_queues(), ..Traits::default() }
+        Traits { is_walkable: !self.reads_queues(), is_slow: true, ..Traits::default() }
     }
 }
 

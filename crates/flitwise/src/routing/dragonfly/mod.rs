@@ -26,6 +26,7 @@ const TRAITS: Traits = Traits {
     goes_by_switch: true,
     has_small_state: false,
     avoids_failures: false,
+    is_slow: false,
 };
 
 /// Minimal paths between switches, as steps of a reference path.
