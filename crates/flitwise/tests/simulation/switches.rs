@@ -154,6 +154,19 @@ fn store_and_forward_adds_a_packets_length_in_each_switch() {
     }
 }
 
+/// If an output VC were free from the grant of a whole packet, younger packets would take it before
+/// the one behind that packet could ask.
+#[test]
+fn a_vc_is_taken_as_long_by_one_train_as_by_its_flits() {
+    let switch = json!({ "kind": "input_queued", "arbiter": "age", "routing_cycles": 0, "input_buffer": "64 flits" });
+    let accepted = |switching: &str| {
+        let overrides =
+            json!({ "network.switching": switching, "network.vcs": 1, "jobs.main.load": 1 });
+        main_job(&with(&line_of(8, switch.clone()), overrides)).accepted
+    };
+    assert_near(accepted("train"), accepted("flit").unwrap(), 0.002);
+}
+
 #[test]
 fn buffers_that_cannot_hold_a_packet_are_refused() {
     for kind in SWITCHES {

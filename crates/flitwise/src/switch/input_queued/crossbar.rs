@@ -241,7 +241,11 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         output.credits.spend(vc, left.flits);
         output.flits_routed -= u32::from(left.flits);
         if was_tail {
-            output.owned.set(vc, false);
+            if LOCKSTEP {
+                output.vcs.held.set(vc, false);
+            } else {
+                output.vcs.release(vc, granted.last, cycle.now);
+            }
             if !output.sleepers.is_empty() {
                 output.wake_sleepers(self.stages, cycle.next(), cycle.wheel());
                 output.sleepers.clear();

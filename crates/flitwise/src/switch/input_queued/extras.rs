@@ -126,7 +126,7 @@ impl Sensor for Gauged<'_> {
         };
         let Outputs { outputs, now, network, .. } = &self.outputs;
         let next = *now + network.pace.core.period();
-        queues.with_room(port, vcs.without(outputs[port.index()].owned), flits, next)
+        queues.with_room(port, vcs.without(outputs[port.index()].vcs.taken(*now)), flits, next)
     }
 
     fn input_vc(&self) -> Option<Vc> {

@@ -10,6 +10,7 @@ mod crossbar;
 mod design;
 mod extras;
 mod output;
+mod ownership;
 mod settings;
 mod survey;
 mod vc_allocation;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use flitwise_engine::{Mask, Stages, Ticks, Wheel};
 
 use super::design::Design;
+use super::ownership::Ownership;
 use crate::buffer::Credits;
 use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
@@ -16,8 +17,7 @@ use crate::site::Cycle;
 pub(super) struct Output {
     /// The input VCs that sleep until it frees a VC or gets a credit.
     pub(super) sleepers: Mask,
-    /// The VCs that a packet holds, from its allocation to its tail's grant.
-    pub(super) owned: VcSet,
+    pub(super) vcs: Ownership,
     pub(super) link_free_at: Ticks,
     /// Flits of routed packets that have not crossed yet.
     pub(super) flits_routed: u32,
@@ -56,7 +56,7 @@ impl Output {
     pub(super) fn new(design: &Design, network: &Network, class: LinkClass) -> Self {
         Self {
             credits: Credits::new(&design.beyond_crossbar()[network.class(class).kind.index()]),
-            owned: VcSet::default(),
+            vcs: Ownership::default(),
             sleepers: Mask::default(),
             link_free_at: Ticks::ZERO,
             flits_routed: 0,
@@ -105,7 +105,7 @@ impl Output {
     }
 
     pub(super) fn is_drained(&self) -> bool {
-        self.credits.is_balanced() && self.owned.is_empty() && self.flits_routed == 0
+        self.credits.is_balanced() && self.vcs.held.is_empty() && self.flits_routed == 0
     }
 }
 
@@ -136,7 +136,8 @@ impl Sensor for Outputs<'_> {
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
         let output = &mut self.outputs[port.index()];
         output.credits.settle(self.now);
-        vcs.without(output.owned).filter(|vc| output.credits.is_sure_to_take(vc, 0, flits))
+        vcs.without(output.vcs.taken(self.now))
+            .filter(|vc| output.credits.is_sure_to_take(vc, 0, flits))
     }
 
     fn input_vc(&self) -> Option<Vc> {

@@ -12,7 +12,8 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     fn free_vcs(&mut self, index: usize, cycle: &Cycle) -> VcSet {
         let route = &self.inputs[index].route;
         let output = &mut self.outputs[route.port.index()];
-        let open = output.credits.open_vcs(route.vcs.without(output.owned), cycle.now);
+        let taken = if LOCKSTEP { output.vcs.held } else { output.vcs.taken(cycle.now) };
+        let open = output.credits.open_vcs(route.vcs.without(taken), cycle.now);
         if !PLAIN && self.design.vc_busy_when_full {
             return open.filter(|vc| output.credits.room_for(vc, 1, cycle.now) > 0);
         }
@@ -47,6 +48,9 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
                 self.sleep_on_output(index, cycle);
             } else {
                 self.outputs[port].sleepers.insert(index);
+            }
+            if !LOCKSTEP {
+                cycle.wake(self.stages, index, self.outputs[port].vcs.next_release(cycle.now));
             }
             return false;
         };
@@ -114,7 +118,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             self.vc_pointers[granted] = index as u16 + 1;
         }
         input.output_vc = Vc((granted - port * self.design.vcs) as u8);
-        self.outputs[port].owned.set(input.output_vc, true);
+        self.outputs[port].vcs.held.set(input.output_vc, true);
         if input.progress == Progress::Unrouted {
             self.outputs[port].flits_routed +=
                 u32::from(self.store[self.store.front(input.queue)].packet_flits);
