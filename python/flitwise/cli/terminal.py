@@ -43,7 +43,8 @@ def print_sections(sections: Iterable[Section]) -> None:
                 continue
             table = Table(box=None, pad_edge=False, show_header=bool(section.header))
             label, *headings = section.header or ("", "")
-            table.add_column(label, style="cyan", no_wrap=True)
+            # Beside numbers a long label wraps, so that they need not.
+            table.add_column(label, style="cyan", no_wrap=not section.header, overflow="fold")
             for heading in headings:
                 table.add_column(heading, justify="right" if heading else "left", overflow="fold")
             for row in section.rows:
