@@ -51,5 +51,11 @@ def test_booksims_lines_give_the_summary_in_cycles(cli, cli_json, mesh):
     assert figures["Hops average"] == job["switches_passed"]
 
 
+def test_only_a_key_that_booksim_lacks_is_taken_for_the_end_of_ours(cli, mesh):
+    assert "jobs.main.load" in cli("run", mesh, "--set=load=0.1", status=2).stderr
+    for setting in ("vc_allocator=max_size", "topology=tree4", "priority=hop_count"):
+        assert "use one of" in cli("run", mesh, "--set", setting, status=2).stderr
+
+
 def test_our_own_configs_have_nothing_to_skip(cli_json):
     assert cli_json("check", "mesh", "--skip-unsupported") == cli_json("check", "mesh")

@@ -17,6 +17,7 @@ from flitwise._worker import Worker
 Config = str | os.PathLike[str] | Mapping[str, Any]
 
 _DEEPEST = 32
+_UNKNOWN_KEY = ("unknown key", "this key would be ignored", "BookSim has no key")
 _tabulated = threading.local()
 
 
@@ -42,7 +43,8 @@ def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: 
         try:
             return _with_patterns_listed(config, pairs)
         except ConfigError as error:
-            if not (keys := _whole_keys(config, pairs, error.key)):
+            is_unknown = error.problem.startswith(_UNKNOWN_KEY)
+            if not (is_unknown and (keys := _whole_keys(config, pairs, error.key))):
                 raise
             fix = f"write the whole key: {' or '.join(keys)}"
             raise ConfigError(error.file, error.key, error.problem, fix) from None

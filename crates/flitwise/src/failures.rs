@@ -112,6 +112,11 @@ impl Failures {
         self.changes.last().is_some_and(|&change| change > Ticks::ZERO)
     }
 
+    /// Whether some link still works at `time` that is to fail.
+    pub(crate) fn outlast(&self, time: Ticks) -> bool {
+        self.outages.values().any(|outage| outage.from > time)
+    }
+
     #[inline]
     pub(crate) fn is_down(&self, end: (u32, Port), time: Ticks) -> bool {
         self.outages.get(&end).is_some_and(|outage| outage.from <= time)

@@ -1,6 +1,7 @@
 //! Nodes: the hosts that run ranks, each with one or more endpoints.
 
 use crate::config::{ConfigError, in_range};
+use crate::topology::Topology;
 
 /// Which endpoints each node owns: consecutive ones, which may hang on different switches.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,18 @@ impl Nodes {
             return Err(ConfigError::new("endpoints", problem, "use a divisor of that number"));
         }
         Ok(Self { count: endpoints / nics, nics })
+    }
+
+    /// The warning for nodes that do not keep to the topology's hosts.
+    pub(crate) fn divided_host(self, topology: &dyn Topology) -> Option<String> {
+        let mut firsts = (1..self.count).map(|node| self.endpoint(node, 0));
+        let first = firsts.find(|&endpoint| topology.continues_host(endpoint))?;
+        let [a, b] = [first - 1, first].map(|endpoint| topology.endpoint_name(endpoint));
+        Some(format!(
+            "the endpoints `{a}` and `{b}` are of one host, but network.node.endpoints = {} puts \
+             them in different nodes",
+            self.nics
+        ))
     }
 
     /// The number of nodes.

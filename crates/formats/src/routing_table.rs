@@ -9,7 +9,7 @@ use flitwise::topology::{Directory, Name, Peer, Topology};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::table::{Row, Table, letters};
+use crate::table::{Row, Table, letters, number};
 use crate::text::quoted;
 
 const USUAL_COLUMNS: [&str; 4] = ["switch", "destination", "next", "class"];
@@ -193,8 +193,10 @@ impl Reader<'_> {
     }
 }
 
+/// pandas writes `1.0` in a column that has an empty cell.
 fn whole(cell: &str) -> Result<u32, ConfigError> {
-    cell.parse().map_err(|_| {
+    let number = number::parse(cell, b',').ok().filter(|number| number.is_integer());
+    number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
         let problem = format!("{} is not a whole number", quoted(cell));
         ConfigError::new("", problem, "number ports and classes from 0")
     })

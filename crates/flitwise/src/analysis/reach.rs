@@ -1,6 +1,9 @@
 //! Whether failures part the nodes of a job.
 
+use std::cmp::Reverse;
+
 use flitwise_engine::Ticks;
+use rustc_hash::FxHashMap;
 
 use crate::config::ConfigError;
 use crate::network::Network;
@@ -50,7 +53,8 @@ impl<'a> Reach<'a> {
         }
         if let idle @ 1.. = self.network.nodes.count() as usize - self.working_nodes()?.len() {
             warnings.push(format!(
-                "failures take {idle} of the nodes out before the run: no job is placed there"
+                "failures take {idle} of the nodes out before the run: ranks skip them, so a \
+                 pattern or a target that goes by rank meets other nodes than without the failures"
             ));
         }
         Ok(warnings)
@@ -63,7 +67,12 @@ impl<'a> Reach<'a> {
         }
         let island = |endpoint: u32| self.islands[endpoint as usize];
         let is_whole = |&&node: &&u32| self.endpoints_of(node).all(|it| island(it).is_some());
-        let witness = *nodes.iter().find(is_whole).or(nodes.first())?;
+        // The largest part counts as the job, and the rest as cut off.
+        let part = |&node: &u32| island(self.network.nodes.endpoint(node, 0));
+        let mut sizes = FxHashMap::<_, u32>::default();
+        nodes.iter().for_each(|node| *sizes.entry(part(node)).or_default() += 1);
+        let whole = nodes.iter().filter(is_whole);
+        let witness = *whole.min_by_key(|node| Reverse(sizes[&part(node)])).or(nodes.first())?;
         let pairs =
             nodes.iter().flat_map(|&node| self.endpoints_of(witness).zip(self.endpoints_of(node)));
         let parted: Vec<_> =

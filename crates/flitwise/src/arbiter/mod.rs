@@ -58,8 +58,13 @@ impl dyn Arbiter {
 
     /// Whether it may take notes, so that a switch must show it every winner.
     pub(crate) fn may_take_notes(&self) -> bool {
+        !(self.is_round_robin() || self.ranks_packets())
+    }
+
+    /// Whether its keys are known to follow from the packet alone.
+    pub(crate) fn ranks_packets(&self) -> bool {
         let rule = self as &dyn Any;
-        !(self.is_round_robin() || rule.is::<age::Age>() || rule.is::<priority::Priority>())
+        rule.is::<age::Age>() || rule.is::<priority::Priority>()
     }
 }
 

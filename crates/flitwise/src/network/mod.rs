@@ -75,6 +75,7 @@ impl Network {
         let topology = config.topology.build().map_err(|error| error.within("topology"))?;
         let nodes = Nodes::new(topology.endpoints(), config.node.endpoints)
             .map_err(|e| e.within("node"))?;
+        warnings.extend(nodes.divided_host(&*topology));
         let timing = Timing::new(config, &*topology)?;
         let mut links = timing.typical_links(&*topology);
         let Timing { units, core, mut classes, of_ports, rounded } = timing;
@@ -95,6 +96,13 @@ impl Network {
             units,
             ordinary_queue: config.switch.ordinary_queue(units),
         };
+        let usual = topology.default_routing();
+        if config.routing.is_none() && terrain.default_routing().kind() != usual {
+            warnings.push(format!(
+                "with failures the routing is `shortest_path` from the start, not `{usual}`: \
+                 to compare with the whole network, set network.routing in both"
+            ));
+        }
         let model = config.routing.get_or_insert_with(|| terrain.default_routing());
         let kind = model.kind();
         let routing = model.build(&terrain).map_err(|error| error.within("routing"))?;

@@ -68,7 +68,8 @@ impl Stack {
         let is_lossy = errors.as_ref().is_some_and(Errors::reach_endpoints);
         let retransmission = retransmission(config, units, is_lossy)?;
         if is_lossy && !retransmission.is_on {
-            warnings.push(format!("packets are lost and nothing sends them again: {RETRANSMIT}"));
+            warnings
+                .push(format!("packets can be lost, and nothing sends them again: {RETRANSMIT}"));
         }
         if config.retransmission.timeout.is_some() && !retransmission.is_on {
             warnings.push(format!("network.retransmission.timeout has no effect: {RETRANSMIT}"));

@@ -50,6 +50,9 @@ impl Simulation<'_> {
 
         let mut warnings = plan.warnings.clone();
         warnings.extend(self.window.iter().flat_map(|window| window.warnings(plan)));
+        if self.ending.is_some() && network.failures.outlast(self.now()) {
+            warnings.push("the run ended before the last of network.failures happened".into());
+        }
         for (index, (name, job)) in jobs.iter().enumerate() {
             let missed = plan.misses(index, &span);
             let warning = missed.or_else(|| unmeasured(name, job, plan.is_finite(index)));

@@ -124,6 +124,10 @@ pub trait Topology: Any + Send + Sync {
     fn group_endpoints(&self) -> Option<u32> {
         None
     }
+    /// Whether an endpoint is a further NIC of the host of the one before it.
+    fn continues_host(&self, _endpoint: u32) -> bool {
+        false
+    }
     /// The sides of the grid that its endpoints fill evenly, if they do. The first dimension varies
     /// fastest in their numbers, and those at one point are consecutive.
     fn endpoint_grid(&self) -> Option<Vec<u32>> {

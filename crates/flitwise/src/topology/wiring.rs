@@ -166,6 +166,15 @@ impl Topology for Wiring {
         "shortest_path"
     }
 
+    /// A host's endpoints are called `NAME/0`, `NAME/1` and so on, as are a switch's own.
+    fn continues_host(&self, endpoint: u32) -> bool {
+        let owner = |endpoint: u32| {
+            let (name, _) = self.endpoint_names[endpoint as usize].rsplit_once('/')?;
+            Some(name).filter(|&it| it != self.switch_names[self.attachment(endpoint).0 as usize])
+        };
+        endpoint > 0 && owner(endpoint).is_some() && owner(endpoint) == owner(endpoint - 1)
+    }
+
     fn cables(&self) -> Vec<((u32, Port), Cable)> {
         self.cables.clone()
     }

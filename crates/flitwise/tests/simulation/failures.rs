@@ -64,6 +64,27 @@ fn a_cut_names_unreachable_pairs() {
 }
 
 #[test]
+fn the_smaller_side_of_a_cut_counts_as_cut_off() {
+    let Err(error) = try_plan(&mesh(json!([{ "link": [0, 1] }, { "link": [0, 4] }]))) else {
+        panic!("accepted")
+    };
+    assert!(error.problem.starts_with("failures cut 1 of"), "{error}");
+}
+
+#[test]
+fn side_effects_of_failures_are_warned_of() {
+    let late = mesh(json!([{ "link": [0, 1], "at": "1 ms" }]));
+    let chosen = with(&mesh(json!([{ "link": [0, 1] }])), json!({ "network.routing": "up_down" }));
+    let [late, chosen] = [late, chosen].map(|config| run(&config).warnings.concat());
+    for words in ["not `dimension_order`", "ended before"] {
+        assert!(late.contains(words) && !chosen.contains(words), "{late}\n{chosen}");
+    }
+    let butterfly = json!({ "network.topology": { "kind": "butterfly", "arity": 2, "stages": 3 } });
+    let warnings = run(&with(&mesh(json!([{ "link": "0:4" }])), butterfly)).warnings;
+    assert!(warnings.concat().contains("both ways"), "{warnings:?}");
+}
+
+#[test]
 fn routes_change_under_overload_without_deadlock() {
     let failures = json!([
         { "link": [5, 6], "at": "100 ns", "detect_after": "50 ns" },

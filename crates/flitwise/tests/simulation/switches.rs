@@ -167,6 +167,40 @@ fn a_vc_is_taken_as_long_by_one_train_as_by_its_flits() {
     assert_near(accepted("train"), accepted("flit").unwrap(), 0.002);
 }
 
+/// Only the special form for one clock and single flits frees an output VC without a time.
+#[test]
+fn stalls_have_the_same_causes_in_reference_mode() {
+    for kind in SWITCHES {
+        let overrides = json!({
+            "network": { "switching": "flit", "vcs": 4 },
+            "network.topology.shape": [4, 4],
+            "jobs.main.load": 0.6,
+        });
+        assert_drains_as_in_reference_mode(&with(&line_of(4, json!({ "kind": kind })), overrides));
+    }
+}
+
+#[test]
+fn priority_needs_a_second_vc_or_lookahead_and_says_so() {
+    let outcome = |vcs: u32, routing_cycles: u32| {
+        let switch = json!({ "kind": "input_queued", "arbiter": "priority", "routing_cycles": routing_cycles });
+        let job = |node: u32, priority: u32| {
+            let pattern = json!({ "kind": "list", "destinations": [[1], []] });
+            let placement = json!({ "nodes": [node, 1] });
+            json!({ "kind": "synthetic", "load": 1, "pattern": pattern, "placement": placement, "priority": priority })
+        };
+        let changes =
+            json!({ "network.vcs": vcs, "jobs.main": job(0, 1), "jobs.other": job(2, 0) });
+        let summary = run(&with(&line_of(3, switch), changes));
+        let [high, low] = ["main", "other"].map(|job| summary.jobs[job].accepted.unwrap());
+        (high > 2.0 * low, summary.warnings.concat().contains("twice running"))
+    };
+    assert_eq!(
+        [outcome(1, 1), outcome(1, 0), outcome(4, 1)],
+        [(false, true), (true, false), (true, false)]
+    );
+}
+
 #[test]
 fn buffers_that_cannot_hold_a_packet_are_refused() {
     for kind in SWITCHES {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use flitwise::Status;
 use flitwise::config::Chosen;
 use flitwise::ids::Port;
 use flitwise::topology::{Peer, Topology, TopologyModel, UNREACHED};
+use flitwise::{Status, Summary};
 use serde_json::{Value, json};
 
 use crate::determinism::assert_one_digest;
@@ -408,7 +408,10 @@ fn the_nics_of_one_rail_share_a_leaf() {
     let leaves = [0, 1, 4, 15, 16, 31].map(|endpoint| build(&tree).attachment(endpoint).0);
     assert_eq!(leaves, [0, 1, 0, 3, 4, 7]);
     let overrides = json!({ "network.node.endpoints": 4, "network.topology.endpoints": 16 });
-    assert_eq!(main_job(&with(&uniform(&tree, 0.3), overrides)).switches_passed, Some(1.0));
+    let summary = run(&with(&uniform(&tree, 0.3), overrides));
+    assert_eq!(summary.jobs["main"].switches_passed, Some(1.0));
+    let divides = |summary: Summary| summary.warnings.concat().contains("different nodes");
+    assert!(!divides(summary) && divides(run(&uniform(&tree, 0.1))));
 }
 
 #[test]

@@ -45,6 +45,12 @@ pub fn convert(
                 *target = (Seed(seed).named(name).child(nth).0 % u64::from(nodes()?)) as i64;
                 warnings.push(format!("a hotspot was drawn, as in BookSim: node {target}"));
             }
+            if let ([target], Some(weight)) = (&targets[..], arguments.get(1)) {
+                warnings.push(format!(
+                    "as in BookSim, the only hotspot is node {target}, and {weight} is its weight: \
+                     write several as hotspot({{{{0,5}}}})"
+                ));
+            }
             let mut weights = list(1)?.unwrap_or(vec![1]);
             weights.resize(targets.len(), weights[weights.len() - 1]);
             json!({ "kind": name, "targets": targets, "weights": weights, "include_self": true })

@@ -211,7 +211,12 @@ impl Settings {
         let skipped = skipped.filter(|keys| !keys.is_empty()).map(|keys| {
             format!("left out as unsupported, so the result may differ: {}", keys.join(", "))
         });
-        skipped.chain(ignored).chain(reassigned)
+        let values = self.given.values().flat_map(|given| syntax::items(&given.value));
+        let cut_short = values.filter(|value| syntax::lacks_braces(value)).map(|value| {
+            let value = quoted(value);
+            format!("as in BookSim, {value} is read only up to its first argument: put {{ }} round them all")
+        });
+        skipped.chain(ignored).chain(reassigned).chain(cut_short)
     }
 }
 
@@ -220,7 +225,7 @@ fn known(name: &str, place: impl Display) -> Result<&'static str, ConfigError> {
         let typed = name.to_lowercase();
         let likeness = |key: &&str| strsim::jaro_winkler(&typed, key);
         let nearest = keys::all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let hint = nearest.filter(|key| likeness(key) > 0.7);
+        let hint = nearest.filter(|key| likeness(key) > 0.85);
         let hint = hint.map(|key| format!("did you mean `{key}`? Otherwise ")).unwrap_or_default();
         let fix = format!("{hint}remove it, as the keys of BookSim's forks are not known");
         ConfigError::new(place, format!("BookSim has no key {}", quoted(name)), fix)

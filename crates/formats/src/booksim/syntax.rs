@@ -62,16 +62,22 @@ pub fn items(value: &str) -> Vec<&str> {
     value.strip_prefix('{').and_then(|list| list.strip_suffix('}')).map_or(vec![value], split)
 }
 
-/// The name and the arguments of `name({first,second})`. The braces may be left out.
+/// The name and the arguments of `name({first,second})` or `name(only)`.
 pub fn call(value: &str) -> (&str, Vec<&str>) {
-    match value.strip_suffix(')').and_then(|call| call.split_once('(')) {
+    match in_parentheses(value) {
         Some((name, "")) => (name, Vec::new()),
-        Some((name, arguments)) => match split(arguments)[..] {
-            [list] => (name, items(list)),
-            ref several => (name, several.into()),
-        },
+        Some((name, arguments)) => (name, items(split(arguments)[0])),
         None => (value, Vec::new()),
     }
+}
+
+/// Whether it is written as `name(first,second)`, of which BookSim reads only the first part.
+pub fn lacks_braces(value: &str) -> bool {
+    in_parentheses(value).is_some_and(|(_, arguments)| split(arguments).len() > 1)
+}
+
+fn in_parentheses(value: &str) -> Option<(&str, &str)> {
+    value.strip_suffix(')')?.split_once('(')
 }
 
 /// At the commas that are in no brackets.

@@ -61,6 +61,13 @@ impl Traffic {
                 .jobs
                 .insert(if count == 1 { "main".into() } else { format!("class{index}") }, job);
         }
+        if count > 1 && traffic.longest_packet > 1 && !settings.flag("hold_switch_for_packet")? {
+            warnings.push(
+                "a source's classes take turns packet by packet, and in BookSim flit by flit: \
+                 short packets wait longer here behind long ones"
+                    .into(),
+            );
+        }
         Ok(traffic)
     }
 }

@@ -16,7 +16,7 @@ fn mesh(overrides: &str) -> Result<Loaded, ConfigError> {
 
 #[test]
 fn keys_become_settings() {
-    let bursts = "injection_process=on_off(-1,0.1,0.5)";
+    let bursts = "injection_process=on_off({-1,0.1,0.5})";
     for (overrides, pointer, expected) in [
         ("", "/network/switch/input_buffer", json!("128 flits")),
         ("", "/run/warmup", json!("3000 cycles")),
@@ -112,6 +112,32 @@ fn keys_without_effect_are_accepted() {
     let repeated = load_file("a.cfg", &format!("{MESH}k = 2;"), &[]).unwrap();
     assert_eq!(run(&repeated).network.endpoints, 4);
     assert!(repeated.warnings[0].contains("line 5"));
+}
+
+#[test]
+fn what_booksim_reads_otherwise_than_it_looks_is_kept_with_a_warning() {
+    for (overrides, words) in [
+        ("traffic=hotspot({0,5})", "the only hotspot is node 0"),
+        ("traffic=hotspot({0,5},{1,3})", "only up to its first argument"),
+        ("traffic=hotspot(0,5)", "only up to its first argument"),
+    ] {
+        let loaded = mesh(overrides).unwrap();
+        assert_eq!(run(&loaded).digest, run(&mesh("traffic=hotspot(0)").unwrap()).digest);
+        assert!(loaded.warnings.iter().any(|it| it.contains(words)), "{:?}", loaded.warnings);
+    }
+}
+
+#[test]
+fn classes_warn_only_where_booksim_would_interleave_them() {
+    let warns = |overrides| mesh(overrides).unwrap().warnings.concat().contains("flit by flit");
+    let cases = ["classes=2 packet_size={1,4}", "classes=2", "packet_size=4"];
+    assert_eq!(cases.map(warns), [true, false, false]);
+}
+
+#[test]
+fn a_key_of_a_fork_gets_no_far_fetched_match() {
+    let Err(error) = mesh("use_map=1") else { panic!("accepted") };
+    assert!(error.fix.starts_with("remove it"), "{error}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use flitwise::topology::{Peer, Topology, TopologyModel};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::support::{assert_refused, shared};
+use crate::support::{assert_refused, load_file, run, shared};
 
 type Built = Result<Arc<dyn Topology>, ConfigError>;
 
@@ -134,6 +134,22 @@ fn doubtful_graphs_are_refused_with_their_place() {
     }
     let inline = json!({ "kind": "graph", "links": [[0, 1], [1, 2, 5]] });
     assert_refused(build(inline), "links[1]: `5` is neither");
+}
+
+#[test]
+fn a_host_that_is_divided_between_nodes_is_warned_of() {
+    let divides = |topology: Value, nics: u32| {
+        let config = json!({
+            "network": { "topology": topology, "node": { "endpoints": nics } },
+            "jobs": { "main": { "kind": "synthetic", "load": 0.1 } },
+        });
+        let summary = run(&load_file("a.json", &config.to_string(), &[]).unwrap());
+        summary.warnings.concat().contains("different nodes")
+    };
+    let hosts = |names: [&str; 4]| json!({ "kind": "graph", "links": names.map(|it| [it, "s"]) });
+    assert!(divides(hosts(["h0", "h1", "h1", "h2"]), 2));
+    assert!(!divides(hosts(["h0", "h0", "h1", "h1"]), 2));
+    assert!(!divides(json!({ "kind": "graph", "links": [[0, 1]], "endpoints_per_switch": 2 }), 1));
 }
 
 fn graphml(direction: &str, body: &str) -> String {

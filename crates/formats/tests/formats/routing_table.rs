@@ -29,6 +29,7 @@ fn switches_passed(table: &str, overrides: &[&str]) -> Result<f64, ConfigError> 
 fn every_way_of_writing_a_detour_takes_it() {
     for table in [
         "a,h1,c\nc,h1,b\nb,h0,a",
+        "switch,destination,port,class\na,h1,2.0,\nc,h1,1.0,1.0\nb,h0,1e0,0.0",
         "# switch destination next\r\na h1 c 0\r\nc b b 1\r\nb a a\r\nb h1 h1\r\n",
         "My routes\nNext hop;Note;Router;Dest\nc;far;a;h1\nb;;c;h1\na;;b;h0",
         "switch\tdestination_switch\tport\tVC\na\tb\t2\t0\nc\tb\t1\t1\nb\ta\t1\t0",
@@ -59,6 +60,7 @@ fn faulty_tables_are_refused_with_their_place() {
         ("a,h7,b", "there is no endpoint `h7`"),
         ("a,h1,a", "no link joins the switches `a` and `a`"),
         ("a,h1,b,one", "`one` is not a whole number"),
+        ("a,h1,b,0.5", "`0.5` is not a whole number"),
         ("a,h1,b,42", "42 is out of range"),
         ("a,h1,b,0,0", "5 cells fill 4 columns"),
         ("switch,destination,port\na,h1,9", "port 9 of switch `a`, which is not wired"),

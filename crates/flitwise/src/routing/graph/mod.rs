@@ -18,7 +18,7 @@ pub use table::RoutingTable;
 
 use super::{Candidate, Hops, Query, Routing, Spread, Step, Terrain, Traits};
 use crate::ids::LinkKind;
-use crate::topology::Topology;
+use crate::topology::{Butterfly, Topology};
 
 /// The reference path of a routing with `classes` classes of VCs, each on every kind of link.
 struct Classes {
@@ -58,7 +58,10 @@ struct Layered {
 impl Layered {
     fn new(terrain: &Terrain, tables: Vec<Forwarding>, layers: u8, spread: Spread) -> Self {
         let (topology, classes) = (terrain.eras[0].clone(), Classes::new(terrain.topology, layers));
-        Self { topology, tables, classes, layers, spread, warning: None }
+        let warning = terrain.topology_as::<Butterfly>().map(|_| {
+            "a routing for any graph uses a butterfly's links both ways, and so skips stages".into()
+        });
+        Self { topology, tables, classes, layers, spread, warning }
     }
 
     /// Chooses among the candidates from the place `first` on.

@@ -73,7 +73,10 @@ impl RoutingModel for Settings {
         }
         let layers = in_range("layers", layers, 1, MOST_LAYERS)? as u8;
         let warning = "shortest paths without layers of VCs can deadlock: `flitwise check` tells";
-        let warning = (!self.deadlock_free).then(|| warning.into());
-        Ok(Box::new(Layered { warning, ..Layered::new(terrain, tables, layers, spread) }))
+        let mut routing = Layered::new(terrain, tables, layers, spread);
+        if !self.deadlock_free {
+            routing.warning = Some(warning.into());
+        }
+        Ok(Box::new(routing))
     }
 }

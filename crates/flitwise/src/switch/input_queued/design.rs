@@ -111,6 +111,14 @@ impl SwitchDesign for Design {
         self.buffers[kind.index()]
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let misses_its_turn = self.vcs == 1 && self.routing > Ticks::ZERO;
+        let warning = "with one VC, an input's next packet is still being routed when the output \
+            falls free, so no arbiter can let it win twice running: use more VCs, or routing_cycles = 0";
+        let applies = misses_its_turn && self.vc_matching.arbiter.ranks_packets();
+        applies.then(|| warning.into()).into_iter().collect()
+    }
+
     fn port_memory(&self, kind: LinkKind) -> (u64, u64) {
         let output = self.queues.as_ref().map_or(0, |queues| memory(&queues.buffers[kind.index()]));
         (u64::from(self.input_buffer(kind).capacity()) + output, 0)

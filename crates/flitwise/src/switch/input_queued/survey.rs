@@ -69,7 +69,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             return Holdup::at(self.outlet(route.port, output_vc, survey), flits);
         }
         let output = &mut self.outputs[route.port.index()];
-        let unowned = route.vcs.without(output.vcs.taken(survey.now - Ticks(1)));
+        let unowned = route.vcs.without(output.vcs.taken(survey.now));
         let free = output.credits.open_vcs(unowned, survey.now - Ticks(1));
         let vc = free.iter().chain(unowned.iter()).chain(route.vcs.iter()).next();
         let mut outlet = self.outlet(route.port, vc.expect("a route has a VC"), survey);

@@ -236,6 +236,10 @@ impl Topology for FatTree {
     }
 
     /// Those of a leaf, or of the leaves that share their nodes.
+    fn continues_host(&self, endpoint: u32) -> bool {
+        self.rails.split(endpoint).1 > 0
+    }
+
     fn group_endpoints(&self) -> Option<u32> {
         Some((self.leaf_ports.value() * self.rails.value()) as u32)
     }

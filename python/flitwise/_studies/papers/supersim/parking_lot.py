@@ -1,5 +1,8 @@
 """The parking lot (section IV-B): senders along a chain share the link at its end."""
 
+from flitwise import Point
+from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, side_by_side
+from flitwise._plot.draw import draw
 from flitwise._studies.papers.supersim.scenes import torus, window
 from flitwise.study import AtLeast, AtMost, Claim, Estimate, Study
 
@@ -16,9 +19,9 @@ def run(study: Study) -> None:
         "jobs.main.pattern": {"kind": "hotspot", "targets": _SENDERS},
     }
     runs = study.sweep("parking-lot", config, {_ARBITER: ["round_robin", "age"]}, set=settings)
-    figure = runs.plot("compare", y="fairness.injected.min,fairness.injected.max")
-    for axes, which in zip(figure.axes, ("Least", "Most"), strict=True):
-        axes.set_ylabel(f"{which} that a sender gets")
+    bars = [_shares(point, nth, len(runs.points)) for nth, point in enumerate(runs.points)]
+    senders = Axis.of_categories("Links from the exit", [str(it) for it in range(_SENDERS)])
+    figure = draw(Chart(senders, [Panel(Axis("Share of the exit's link"), bars)]))
     study.figure("parking-lot", figure, f"The parking lot, with {_SENDERS} senders")
 
     for arbiter, bound in (("round_robin", AtMost(0.5)), ("age", AtLeast(0.95))):
@@ -28,3 +31,12 @@ def run(study: Study) -> None:
         )
         what = f"Least / largest share, {arbiter}"
         study.claim(Claim("Parking lot", what, bound, least / most, any_size=True))
+
+
+def _shares(point: Point, nth: int, count: int) -> Series:
+    assert point.result is not None
+    injected = point.result.endpoints["injected"].to_pylist()[:_SENDERS][::-1]
+    offset, thickness = side_by_side(nth, count)
+    places = [distance + offset for distance in range(_SENDERS)]
+    label = str(point.values[_ARBITER])
+    return Series("columns", label, Style.nth(nth), places, injected, thickness=thickness)
