@@ -76,6 +76,8 @@ fn credits_on_long_links() {
 fn an_endpoint_to_which_all_send_is_the_root_of_a_tree() {
     for switch in SWITCHES {
         let config = dragonfly(switch, flows((0..72).step_by(3).map(|rank| (rank, 41))));
+        // With one, the link idles while each packet wins its VC, which is the switch's fault.
+        let config = with(&config, json!({ "network.vcs": { "endpoint": 2 } }));
         assert_eq!(limit(&config, Resource::Endpoint, Some("endpoint")).endpoint, Some(41));
         let trees = run(&config).diagnosis.congestion_trees;
         assert_eq!(trees[0].root, "the link into endpoint 41");

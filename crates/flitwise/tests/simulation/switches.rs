@@ -186,8 +186,7 @@ fn priority_needs_a_second_vc_or_lookahead_and_says_so() {
         let switch = json!({ "kind": "input_queued", "arbiter": "priority", "routing_cycles": routing_cycles });
         let job = |node: u32, priority: u32| {
             let pattern = json!({ "kind": "list", "destinations": [[1], []] });
-            let placement = json!({ "nodes": [node, 1] });
-            json!({ "kind": "synthetic", "load": 1, "pattern": pattern, "placement": placement, "priority": priority })
+            json!({ "kind": "synthetic", "load": 1, "pattern": pattern, "placement": [node, 1], "priority": priority })
         };
         let changes =
             json!({ "network.vcs": vcs, "jobs.main": job(0, 1), "jobs.other": job(2, 0) });

@@ -33,7 +33,7 @@ fn keys_become_settings() {
         ("priority=age sw_allocator=select", "/network/switch/arbiter/kind", json!("age")),
         ("priority=age", "/network/switch/arbiter/kind", json!("round_robin")),
         ("st_prepare_delay=1", "/network/switch/pipelined", json!(false)),
-        (&format!("{FLATFLY} n=1"), "/jobs/main/placement/nodes/6", json!(2)),
+        (&format!("{FLATFLY} n=1"), "/jobs/main/placement/6", json!(2)),
         ("warmup_periods=0", "/run/warmup", Value::Null),
         ("topology=torus", "/network/links/latency/local", json!("2 cycles")),
         ("topology=torus use_noc_latency=0", "/network/links/latency/local", json!("1 cycles")),
