@@ -55,7 +55,7 @@ def test_the_cdf_passes_through_the_summarys_percentiles(result, job, of):
     steps = only_series(describe(result, "cdf", y=of))
     assert (steps.y[0], steps.y[-1]) == (0, 1)
     for name, share in (("p50", 0.5), ("p90", 0.9)):
-        reached = steps.x[np.searchsorted(steps.y, share)]
+        reached = np.interp(share, steps.y, steps.x)
         assert reached == pytest.approx(job[f"{of}_latency_ns"][name], rel=0.01)
 
 
