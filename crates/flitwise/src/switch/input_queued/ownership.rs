@@ -11,6 +11,12 @@ use crate::ids::{Vc, VcSet};
 pub(super) struct Ownership {
     /// The VCs whose packets' tails have no grant yet.
     pub(super) held: VcSet,
+    /// Boxed, as a router that moves flits in lockstep never needs it and pays for a larger output.
+    granted: Option<Box<Tails>>,
+}
+
+#[derive(Default)]
+struct Tails {
     latest: Tail,
     /// Only an output with several crossbar ports has more than one tail on its way.
     overlapped: Vec<Tail>,
@@ -27,16 +33,18 @@ impl Ownership {
     #[inline(always)]
     pub(super) fn release(&mut self, vc: Vc, gone: Ticks, now: Ticks) {
         self.held.set(vc, false);
-        if self.latest.gone > now {
-            self.overlapped.retain(|tail| tail.gone > now);
-            self.overlapped.push(self.latest);
+        let Tails { latest, overlapped } = &mut **self.granted.get_or_insert_default();
+        if latest.gone > now {
+            overlapped.retain(|tail| tail.gone > now);
+            overlapped.push(*latest);
         }
-        self.latest = Tail { vc, gone };
+        *latest = Tail { vc, gone };
     }
 
     #[inline(always)]
     fn leaving(&self, now: Ticks) -> impl Iterator<Item = &Tail> {
-        self.overlapped.iter().chain([&self.latest]).filter(move |tail| tail.gone > now)
+        let tails = self.granted.iter().flat_map(|it| it.overlapped.iter().chain([&it.latest]));
+        tails.filter(move |tail| tail.gone > now)
     }
 
     #[inline(always)]
