@@ -64,7 +64,7 @@ pub struct Request {
     pub ranks: [u32; 2],
     /// Who made it, for the switch's own use.
     pub owner: u32,
-    /// For an allocator without arbiters, how many keys lie below that of its output's arbiter.
+    /// For an allocator without arbiters, a number that rises with the key of its output's arbiter.
     pub class: u16,
     /// Whether it should yield to requests that are not speculative.
     pub speculative: bool,

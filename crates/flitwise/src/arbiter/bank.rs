@@ -5,6 +5,7 @@ use std::sync::Arc;
 use flitwise_engine::Seed;
 use rustc_hash::FxHashMap;
 
+use super::ranking::HOLDER;
 use super::{Arbiter, Contender};
 use crate::link::Switching;
 use crate::packet::Packet;
@@ -58,17 +59,25 @@ impl Arbiters {
     /// The lowest wins.
     #[inline]
     pub(crate) fn key(&self, bid: Bid, cycle: &Cycle) -> u64 {
-        if self.holders[bid.arbiter] == bid.lane as u32 {
-            return 0;
-        }
+        if self.is_held(bid.arbiter, bid.lane) { HOLDER } else { self.rules_key(bid, cycle) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_held(&self, arbiter: usize, lane: usize) -> bool {
+        self.holders[arbiter] == lane as u32
+    }
+
+    /// The key of a bid that does not hold its arbiter.
+    #[inline]
+    pub(super) fn rules_key(&self, bid: Bid, cycle: &Cycle) -> u64 {
         self.rule.key(&self.contender(bid, cycle)).saturating_add(1)
     }
 
-    /// Under `winner_take_all`, keeps an arbiter for a winner that has `more` of its packet to send.
+    /// Under `winner_take_all`, keeps an arbiter for a lane that has `more` of its packet to send.
     #[inline]
-    pub(crate) fn hold(&mut self, winner: Bid, more: bool, cycle: &Cycle) {
+    pub(crate) fn hold(&mut self, arbiter: usize, lane: usize, more: bool, cycle: &Cycle) {
         if cycle.network.pace.switching == Switching::WinnerTakeAll {
-            self.holders[winner.arbiter] = if more { winner.lane as u32 } else { NOBODY };
+            self.holders[arbiter] = if more { lane as u32 } else { NOBODY };
         }
     }
 

@@ -4,26 +4,57 @@ use std::sync::Arc;
 
 use flitwise_engine::Seed;
 
+use super::ranking::{HOLDER, Ranking};
 use super::{Allocator, Arbiter, Arbiters, Bid, Matrix, Request, Side, Verdict};
 use crate::packet::Packet;
 use crate::site::Cycle;
 
-/// Its methods take the `packets` for which requests are made, by their owner.
+/// The owner of a request is a *lane*: a queue, whose front packet it must have [met](Self::meet).
 pub(crate) struct Matcher {
     sides: [Arbiters; 2],
+    fronts: Fronts,
+    ranking: Ranking,
     matrix: Matrix,
-    /// Each request's key, round-robin rank and position, packed so that they sort in that order.
-    order: Vec<u128>,
+}
+
+/// What is kept of the packet at the front of each lane.
+enum Fronts {
+    /// Its key, where that follows from the packet alone.
+    Keys(Box<[u64]>),
+    Packets(Box<[Packet]>),
 }
 
 impl Matcher {
     /// For so many inputs and outputs.
-    pub(crate) fn new(rule: &Arc<dyn Arbiter>, ends: [usize; 2], seed: Seed) -> Self {
+    pub(crate) fn new(rule: &Arc<dyn Arbiter>, ends: [usize; 2], lanes: usize, seed: Seed) -> Self {
+        let size = ends[0].max(ends[1]);
         Self {
             sides: [0, 1].map(|side| Arbiters::new(rule, ends[side], seed.child(side as u64))),
-            matrix: Matrix { size: ends[0].max(ends[1]) as u32, state: 0 },
-            order: Vec::new(),
+            fronts: match rule.may_take_notes() {
+                true => Fronts::Packets(vec![Packet::default(); lanes].into()),
+                false => Fronts::Keys(vec![0; lanes].into()),
+            },
+            ranking: Ranking::new(size),
+            matrix: Matrix { size: size as u32, state: 0 },
         }
+    }
+
+    /// Learns of the packet that has come to the front of a lane.
+    #[inline]
+    pub(crate) fn meet(&mut self, lane: usize, packet: &Packet, cycle: &Cycle) {
+        match &mut self.fronts {
+            Fronts::Keys(keys) => {
+                let bid = Bid { arbiter: 0, requester: 0, lane, packet };
+                keys[lane] = self.sides[0].rules_key(bid, cycle);
+            }
+            Fronts::Packets(packets) => packets[lane] = *packet,
+        }
+    }
+
+    /// Whether one lane's requests may have different keys, with no arbiter held.
+    #[inline(always)]
+    pub(crate) fn tells_outputs_apart(&self) -> bool {
+        matches!(self.fronts, Fronts::Packets(_))
     }
 
     #[inline(always)]
@@ -35,8 +66,17 @@ impl Matcher {
 
     /// What the arbiter on one side makes of a request; the lowest wins.
     #[inline(always)]
-    pub(crate) fn key(&self, side: Side, it: &Request, packets: &[Packet], cycle: &Cycle) -> u64 {
-        self.sides[side as usize].key(Self::bid(side as usize, it, packets), cycle)
+    pub(crate) fn key(&self, side: Side, request: &Request, cycle: &Cycle) -> u64 {
+        let (side, lane) = (side as usize, request.owner as usize);
+        match &self.fronts {
+            Fronts::Keys(_) if self.sides[side].is_held(request.ends[side] as usize, lane) => {
+                HOLDER
+            }
+            Fronts::Keys(keys) => keys[lane],
+            Fronts::Packets(packets) => {
+                self.sides[side].key(Self::bid(side, request, packets), cycle)
+            }
+        }
     }
 
     /// Decides on requests whose ranks are those of round-robin.
@@ -44,50 +84,26 @@ impl Matcher {
         &mut self,
         allocator: &dyn Allocator,
         requests: &mut [Request],
-        packets: &[Packet],
-        table: &mut Vec<[u64; 2]>,
+        (keys, table): (&mut Vec<u64>, &mut Vec<[u64; 2]>),
         cycle: &Cycle,
     ) {
         for side in [Side::Input, Side::Output] {
-            self.rank(side, requests, packets, cycle);
+            keys.clear();
+            keys.extend(requests.iter().map(|request| self.key(side, request, cycle)));
+            self.ranking.apply(side, keys, requests);
         }
         allocator.allocate(requests, table, &mut self.matrix);
     }
 
-    /// Keys are too wide for a rank, but their order is all that matters.
-    fn rank(&mut self, side: Side, requests: &mut [Request], packets: &[Packet], cycle: &Cycle) {
-        self.order.clear();
-        for (position, request) in requests.iter().enumerate() {
-            let (key, rank) =
-                (self.key(side, request, packets, cycle), request.ranks[side as usize]);
-            self.order.push(u128::from(key) << 64 | u128::from(rank) << 32 | position as u128);
-        }
-        self.order.sort_unstable();
-        let mut rank = 0;
-        for (class, equals) in self.order.chunk_by(|a, b| a >> 64 == b >> 64).enumerate() {
-            for &entry in equals {
-                let request = &mut requests[entry as u32 as usize];
-                request.ranks[side as usize] = rank;
-                request.class = class.try_into().unwrap_or(u16::MAX);
-                rank += 1;
-            }
-        }
-    }
-
     /// Moves both arbiters on from a winner, which may have `more` of its packet to send.
     #[inline]
-    pub(crate) fn record(
-        &mut self,
-        winner: &Request,
-        more: bool,
-        packets: &[Packet],
-        cycle: &Cycle,
-    ) {
+    pub(crate) fn record(&mut self, winner: &Request, more: bool, cycle: &Cycle) {
         for (side, arbiters) in self.sides.iter_mut().enumerate() {
-            let bid = Self::bid(side, winner, packets);
-            arbiters.hold(bid, more, cycle);
-            if winner.verdict == Verdict::Granted {
-                arbiters.move_on(bid, cycle);
+            arbiters.hold(winner.ends[side] as usize, winner.owner as usize, more, cycle);
+            if winner.verdict == Verdict::Granted
+                && let Fronts::Packets(packets) = &self.fronts
+            {
+                arbiters.move_on(Self::bid(side, winner, packets), cycle);
             }
         }
     }

@@ -9,6 +9,7 @@ mod least_recently_served;
 mod matcher;
 mod priority;
 mod random;
+mod ranking;
 mod round_robin;
 mod separable;
 mod wavefront;

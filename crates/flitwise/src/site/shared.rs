@@ -30,6 +30,7 @@ pub struct Scratch {
     pub vcs: Vec<Request>,
     /// For an allocator's own use.
     pub table: Vec<[u64; 2]>,
+    pub(crate) keys: Vec<u64>,
 }
 
 /// What the sites of one thread share.

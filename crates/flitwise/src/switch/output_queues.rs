@@ -271,7 +271,7 @@ impl OutputQueues {
         }
         let packet = &self.packets[lane];
         let winner = Bid { arbiter: port.index(), requester: vc.index(), lane, packet };
-        arbiters.hold(winner, !store[slot].is_tail(), cycle);
+        arbiters.hold(winner.arbiter, lane, !store[slot].is_tail(), cycle);
         arbiters.move_on(winner, cycle);
     }
 

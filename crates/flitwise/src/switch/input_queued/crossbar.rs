@@ -136,8 +136,8 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             request.ranks = port_ranks.map(|rank| rank << 8 | vc_rank);
         }
         let (allocator, table) = (&*self.design.switch_matching.allocator, &mut scratch.table);
-        if !PLAIN && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras {
-            matcher.allocate(allocator, &mut requests[open..], packets, table, cycle);
+        if !PLAIN && let Some(matcher) = &mut self.extras.switch_matcher {
+            matcher.allocate(allocator, &mut requests[open..], (&mut scratch.keys, table), cycle);
         } else {
             allocator.allocate(&mut requests[open..], table, &mut Matrix::default());
         }
@@ -215,9 +215,9 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         }
         if !PLAIN
             && self.design.records_winners
-            && let Extras { switch_matcher: Some(matcher), packets, .. } = &mut *self.extras
+            && let Some(matcher) = &mut self.extras.switch_matcher
         {
-            matcher.record(request, !was_tail, packets, cycle);
+            matcher.record(request, !was_tail, cycle);
         }
     }
 

@@ -10,7 +10,6 @@ use crate::arbiter::Matcher;
 use crate::buffer::Credit;
 use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
-use crate::packet::Packet;
 use crate::routing::Sensor;
 use crate::site::{Chassis, Cycle};
 use crate::switch::gauge::Gauge;
@@ -28,8 +27,6 @@ pub(super) enum Stage {
 pub(super) struct Extras {
     pub(super) vc_matcher: Option<Matcher>,
     pub(super) switch_matcher: Option<Matcher>,
-    /// For the matchers, the packet at the front of each input VC.
-    pub(super) packets: Box<[Packet]>,
     pub(super) gauge: Gauge,
     pub(super) queues: Option<OutputQueues>,
     /// By [`Stage`].
@@ -41,16 +38,14 @@ impl Extras {
         let radix = network.topology.radix() as usize;
         let matcher = |it: &Matching, per_port: [usize; 2], name| {
             let (ends, seed) = (per_port.map(|count| count * radix), chassis.seed.named(name));
-            (!it.is_plain()).then(|| Matcher::new(&it.arbiter, ends, seed))
+            (!it.is_plain()).then(|| Matcher::new(&it.arbiter, ends, radix * design.vcs, seed))
         };
         let vc_matcher = matcher(&design.vc_matching, [design.vcs; 2], "vcs");
         let speedups = [design.input_speedup, design.output_speedup];
         let switch_matcher = matcher(&design.switch_matching, speedups, "crossbar");
-        let matches = vc_matcher.is_some() || switch_matcher.is_some();
         Self {
             vc_matcher,
             switch_matcher,
-            packets: vec![Packet::default(); if matches { radix * design.vcs } else { 0 }].into(),
             gauge: design.gauge.clone().unwrap_or_default(),
             queues: design.queues.as_ref().map(|it| OutputQueues::new(it, network, chassis)),
             batches: design.stages().map(Batches::new),

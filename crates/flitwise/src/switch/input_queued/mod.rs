@@ -177,8 +177,11 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         let front = self.store.front(input.queue);
         input.progress = Progress::Unrouted;
         let packet = self.store.header(front);
-        if !PLAIN && let Some(copy) = self.extras.packets.get_mut(index) {
-            *copy = *packet;
+        if !PLAIN {
+            let Extras { vc_matcher, switch_matcher, .. } = &mut *self.extras;
+            for matcher in [vc_matcher, switch_matcher].into_iter().flatten() {
+                matcher.meet(index, packet, cycle);
+            }
         }
         let mut outputs = Outputs {
             outputs: &mut self.outputs,

@@ -1,6 +1,5 @@
 //! Matching input VCs to output VCs. It needs no credit.
 
-use super::extras::Extras;
 use super::{InputQueued, Progress};
 use crate::arbiter::{Contention, Matrix, Request, Side, Verdict, round_robin_rank};
 use crate::ids::{Vc, VcSet};
@@ -37,12 +36,14 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         let in_turn = free.iter_from(if pointer < vcs { pointer } else { 0 });
         let mut choices =
             in_turn.map(|vc| Request::new(index, [index, port * vcs + vc.index()], [0; 2]));
-        let preferred =
-            if !PLAIN && let Extras { vc_matcher: Some(matcher), packets, .. } = &*self.extras {
-                choices.min_by_key(|request| matcher.key(Side::Input, request, packets, cycle))
-            } else {
-                choices.next()
-            };
+        let preferred = if !PLAIN
+            && let Some(matcher) = &self.extras.vc_matcher
+            && matcher.tells_outputs_apart()
+        {
+            choices.min_by_key(|request| matcher.key(Side::Input, request, cycle))
+        } else {
+            choices.next()
+        };
         let Some(request) = preferred else {
             if self.design.wait_for_tail_credit || (!PLAIN && self.design.vc_busy_when_full) {
                 self.sleep_on_output(index, cycle);
@@ -99,10 +100,10 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             cycle.wake(self.stages, index, input.ready);
         }
         scratch.vcs.drain(..requesters);
-        let (allocator, Scratch { vcs: requests, table, .. }) =
+        let (allocator, Scratch { vcs: requests, keys, table, .. }) =
             (&*self.design.vc_matching.allocator, scratch);
-        if !PLAIN && let Extras { vc_matcher: Some(matcher), packets, .. } = &mut *self.extras {
-            matcher.allocate(allocator, requests, packets, table, cycle);
+        if !PLAIN && let Some(matcher) = &mut self.extras.vc_matcher {
+            matcher.allocate(allocator, requests, (keys, table), cycle);
         } else {
             allocator.allocate(requests, table, &mut Matrix::default());
         }
@@ -135,7 +136,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     fn note_vc_grant(&mut self, request: &Request, cycle: &Cycle) {
         let (input, extras) = (&mut self.inputs[request.owner as usize], &mut *self.extras);
         if let Some(matcher) = &mut extras.vc_matcher {
-            matcher.record(request, false, &extras.packets, cycle);
+            matcher.record(request, false, cycle);
         }
         if extras.queues.is_some() {
             input.output_lane = input.output_vc.0 % self.design.output_speedup as u8;
