@@ -29,7 +29,7 @@ def _throughput(study: Study, shape: list[int]) -> None:
         "flow_control": list(SWITCHING),
         _SIZE: [f"{size} flits" for size in sizes],
     }
-    span = window(1000, 2000) if study.quick else window(3000, 5000)
+    span = window(1000, 2000) if study.quick else window(2000, 3000)
     runs = study.sweep("figure-11", torus(shape), vary, define=_DEFINE, set=span)
     for count in vcs:
         part = {2: "a", 4: "b", 8: "c"}[count]
