@@ -1,15 +1,14 @@
 """What a whole process costs."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
-_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+_LAUNCH = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py"))]
 
 T = TypeVar("T")
 
@@ -39,18 +38,16 @@ class Sample:
 
 def measure(command: Sequence[str], success: Collection[int] = (0,)) -> tuple[Cost, str]:
     """Runs a command to its end. Returns its cost and its standard output."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall_seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        text = output.read()
-    if process.returncode not in success:
-        raise BenchmarkError(f"{' '.join(command)} exited with {process.returncode}\n{text[-500:]}")
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Cost(cpu_seconds, wall_seconds, usage.ru_maxrss * _MAXRSS_BYTES), text
+    with tempfile.NamedTemporaryFile("r") as cost:
+        done = subprocess.run(
+            [*_LAUNCH, cost.name, *command], stdout=subprocess.PIPE, text=True, check=False
+        )
+        if done.returncode not in success or not (figures := cost.read()):
+            raise BenchmarkError(
+                f"{' '.join(command)} exited with {done.returncode}\n{done.stdout[-500:]}"
+            )
+    cpu_seconds, wall_seconds, peak_bytes = figures.split()
+    return Cost(float(cpu_seconds), float(wall_seconds), int(peak_bytes)), done.stdout
 
 
 def in_turns(runs: Mapping[str, Callable[[], T]], repeat: int) -> dict[str, list[T]]:

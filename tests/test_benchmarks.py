@@ -10,6 +10,7 @@ import pytest
 import booksim
 import flitwise as fw
 import supersim
+from measure import measure
 from support import REPOSITORY
 from workloads import WORKLOADS
 
@@ -59,6 +60,12 @@ def test_supersims_flit_hops_are_counted_as_our_run_of_the_workload_has_them(nam
     job = summary["jobs"]["main"]
     assert job["switches_passed"] == pytest.approx(workload.mean_routers, rel=0.02)
     assert job["bytes"] == job["messages"] * workload.message_flits * 16
+
+
+def test_a_commands_peak_memory_is_its_own_and_not_the_benchmarks():
+    ballast = b"x" * (200 << 20)
+    cost, _ = measure([sys.executable, "-c", "b'x' * (50 << 20)"])
+    assert 50 << 20 < cost.peak_bytes < len(ballast) / 2
 
 
 def test_the_command_prints_a_row_for_a_workload(peer):
