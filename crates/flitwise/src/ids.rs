@@ -63,6 +63,18 @@ impl VcSet {
         Self(((1u128 << end) - (1u128 << first)) as u64)
     }
 
+    /// One VC.
+    #[inline(always)]
+    pub fn of(vc: Vc) -> Self {
+        Self(1 << vc.0)
+    }
+
+    /// How many there are.
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
     /// Whether there is none.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
@@ -84,6 +96,12 @@ impl VcSet {
     /// The first of them alone.
     pub fn lowest(self) -> Self {
         Self(self.0 & self.0.wrapping_neg())
+    }
+
+    /// The last of them alone.
+    #[inline(always)]
+    pub fn highest(self) -> Self {
+        Self(self.0.checked_ilog2().map_or(0, |bit| 1 << bit))
     }
 
     /// Those that are not in `other`.

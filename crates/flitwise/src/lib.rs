@@ -46,14 +46,14 @@ pub mod units;
 pub mod vc;
 
 pub use analysis::{
-    Check, Deadlock, DeadlockAnalysis, Findings, IdleBuffer, IdlePorts, RouteAnalysis, StashLimit,
-    ThroughputBound, Verdict, ZeroLoad,
+    Check, Deadlock, DeadlockAnalysis, Findings, IdleBuffer, IdlePorts, PathFindings,
+    RouteAnalysis, StashLimit, ThroughputBound, Verdict, ZeroLoad,
 };
 pub use config::{Config, ConfigError};
 pub use diagnosis::{
     CongestionTree, Diagnosis, LatencySplit, Limit, Resource, Stalls, Utilisation,
 };
-pub use endpoint::QueueOrder;
+pub use endpoint::{Injection, QueueOrder};
 pub use flitwise_engine as engine;
 #[doc(hidden)]
 pub use inventory;

@@ -28,6 +28,8 @@ pub struct Train {
     pub port: Port,
     /// Its VC at that port.
     pub vc: Vc,
+    /// Whether the switch that holds it has set room aside for its packet.
+    pub(crate) is_promised: bool,
     /// A few bits of its packet's identity, by which the destination checks the order of flits.
     pub(crate) serial: u16,
 }
@@ -74,6 +76,12 @@ impl Train {
         Passage { flits: self.flits, first: self.first, last: self.last() }
     }
 
+    /// The same train, `delay` later.
+    #[inline(always)]
+    pub(crate) fn delayed(&self, delay: Ticks) -> Self {
+        Self { first: self.first + delay, ..*self }
+    }
+
     /// Sets when its first and last flits arrive.
     #[inline(always)]
     pub fn retime(&mut self, Passage { first, last, .. }: Passage) {
@@ -98,6 +106,7 @@ impl Train {
             packet_flits,
             port,
             vc,
+            is_promised: false,
             serial,
         }
     }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use super::{IdleBuffer, RouteAnalysis, StashLimit, ZeroLoad};
 use crate::link::Switching;
 use crate::run::Plan;
+use crate::vc::Safety;
 
 /// What is known of a run before it starts.
 #[derive(Clone, Debug, Serialize)]
@@ -28,6 +29,8 @@ pub struct Findings {
     pub vcs: Map<String, Value>,
     /// The fewest that would do.
     pub vcs_needed: Map<String, Value>,
+    /// What they allow of the routing's paths.
+    pub paths: PathFindings,
     /// For the nearest and the farthest pair of endpoints.
     pub zero_load_latency: Vec<ZeroLoad>,
     /// The port buffers of the first switch, its stash included.
@@ -52,6 +55,19 @@ pub struct Findings {
     pub warnings: Vec<String>,
 }
 
+/// What the VCs allow of the routing's paths.
+#[derive(Clone, Debug, Serialize)]
+pub struct PathFindings {
+    /// For all packets but replies.
+    pub requests: Safety,
+    /// For replies, if there are any.
+    pub replies: Option<Safety>,
+    /// The VCs that replies have to themselves, on each kind of link.
+    pub reply_vcs: Map<String, Value>,
+    /// The fewest VCs with which all paths are safe. None if detours have no plan.
+    pub safe_vcs: Option<Map<String, Value>>,
+}
+
 /// All that `check` reports.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
@@ -69,6 +85,11 @@ impl Plan {
         let (mut findings, routes) = (self.findings(), self.analyse_routes());
         let overloads = routes.throughput_bound.iter().flat_map(|bounds| self.overloads(bounds));
         findings.warnings.extend(overloads.filter(|warning| !self.warnings.contains(warning)));
+        let PathFindings { requests, replies, .. } = &mut findings.paths;
+        for (declared, walked) in [Some(requests), replies.as_mut()].into_iter().zip(routes.walked)
+        {
+            declared.into_iter().for_each(|declared| *declared = walked.min(*declared));
+        }
         Check { findings, routes }
     }
 
@@ -90,7 +111,13 @@ impl Plan {
             topology: topology.facts().into_iter().map(|it| (it.0.into(), it.1.into())).collect(),
             switching: network.pace.switching,
             vcs: by_kind(network.links.iter().map(|link| link.vcs).collect()),
-            vcs_needed: by_kind(network.vcs_needed.clone()),
+            vcs_needed: by_kind(network.vcs.needed.clone()),
+            paths: PathFindings {
+                requests: network.vcs.safety.0,
+                replies: network.vcs.safety.1,
+                reply_vcs: by_kind(network.vcs.shares.replies.clone()),
+                safe_vcs: network.vcs.safe.clone().map(by_kind),
+            },
             zero_load_latency: self.zero_load.to_vec(),
             buffer_bytes_per_switch: all * u64::from(units.flit_bytes),
             stash_bytes_per_switch: lent * u64::from(units.flit_bytes),

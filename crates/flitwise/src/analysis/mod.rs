@@ -14,7 +14,7 @@ mod zero_load;
 
 pub use channel_loads::ThroughputBound;
 pub use deadlock::Deadlock;
-pub use findings::{Check, Findings};
+pub use findings::{Check, Findings, PathFindings};
 pub use idle_buffer::{IdleBuffer, IdlePorts};
 pub(crate) use reach::Reach;
 pub use routes::{DeadlockAnalysis, RouteAnalysis, Verdict};

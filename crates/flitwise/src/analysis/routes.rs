@@ -9,7 +9,9 @@ use super::channel_loads::{JobLoads, ThroughputBound, has_shares};
 use super::dependencies::Dependencies;
 use super::walk::{Halt, Walk, destinations};
 use crate::job::Job;
+use crate::packet::Flags;
 use crate::run::Plan;
+use crate::vc::Safety;
 
 /// Questions to the routing and its answers, together. They take a few seconds.
 const MOST_WORK: u64 = 100_000_000;
@@ -28,6 +30,9 @@ pub struct RouteAnalysis {
     pub deadlock: DeadlockAnalysis,
     /// By endless job. None if the routing is adaptive, or the network too large.
     pub throughput_bound: Option<BTreeMap<String, ThroughputBound>>,
+    /// The least safe hop that was seen, of requests and of replies.
+    #[serde(skip)]
+    pub(super) walked: [Safety; 2],
 }
 
 /// Whether the routing, with its VCs and buffers, can deadlock.
@@ -71,8 +76,19 @@ impl DeadlockAnalysis {
 impl Plan {
     /// Walks every route. This takes up to a few seconds.
     pub fn analyse_routes(&self) -> RouteAnalysis {
-        self.walk_routes()
-            .unwrap_or_else(|deadlock| RouteAnalysis { deadlock, throughput_bound: None })
+        let mut analysis = self.walk_routes().unwrap_or_else(|deadlock| RouteAnalysis {
+            deadlock,
+            throughput_bound: None,
+            walked: [Safety::Safe; 2],
+        });
+        let network = &self.network;
+        let shares_with_replies =
+            network.reply_queue.is_some() && !network.vcs.keeps_replies_apart();
+        if shares_with_replies && analysis.deadlock.verdict != Verdict::NotFree {
+            let reason = "requests can wait for replies that wait behind them, in the same VCs";
+            analysis.deadlock = DeadlockAnalysis::new(Verdict::NotFree, reason);
+        }
+        analysis
     }
 
     fn walk_routes(&self) -> Result<RouteAnalysis, DeadlockAnalysis> {
@@ -87,13 +103,21 @@ impl Plan {
         let (mut walk, groups) = (Walk::new(network), destinations(network));
         let mut loads = JobLoads::new(network, self.endless_jobs());
 
+        // Only flexible VCs let replies and requests meet.
+        let are_mixed = network.router.selection.is_some() && network.vcs.keeps_replies_apart();
+        let classes = &[Flags::REPLY, Flags::default()][usize::from(!are_mixed)..];
+
         let mut is_whole = true;
         for (done, group) in (0..).zip(&groups) {
             let is_hopeless =
                 walk.work > SAMPLED_WORK && walk.work / done * groups.len() as u64 > MOST_WORK;
             let limit = if is_hopeless { 0 } else { walk.work + SAMPLED_WORK };
-            match walk.towards(group[0], limit) {
-                Ok(()) => dependencies.add(&walk),
+            // Requests come last, as the loads are theirs.
+            let walked = classes.iter().try_for_each(|&flags| {
+                walk.towards(group[0], flags, limit).map(|()| dependencies.add(&walk))
+            });
+            match walked {
+                Ok(()) => {}
                 Err(Halt::Fault(fault)) => {
                     return Err(DeadlockAnalysis::new(
                         Verdict::Unknown,
@@ -108,7 +132,7 @@ impl Plan {
             loads = loads.and_then(|loads| loads.add(&walk, group));
         }
 
-        let deadlock = match dependencies.cycle(&walk.step_vcs, &*self.design) {
+        let deadlock = match dependencies.cycle(&walk.class_vcs, &*self.design) {
             Some(cycle) if !cycle.is_empty() => {
                 let reason =
                     format!("{} buffers can each wait for the next, in a cycle", cycle.len());
@@ -123,7 +147,11 @@ impl Plan {
             }
             _ => DeadlockAnalysis::too_large(),
         };
-        Ok(RouteAnalysis { deadlock, throughput_bound: loads.map(JobLoads::bounds) })
+        Ok(RouteAnalysis {
+            deadlock,
+            throughput_bound: loads.map(JobLoads::bounds),
+            walked: walk.safety,
+        })
     }
 
     /// The bounds that cost next to nothing: on a small network, of jobs whose shares are known.
@@ -138,7 +166,7 @@ impl Plan {
         let mut loads = JobLoads::new(network, self.endless_jobs().filter(|it| has_shares(it.1)))?;
         let mut walk = Walk::new(network);
         for group in destinations(network) {
-            walk.towards(group[0], QUICK_WORK).ok()?;
+            walk.towards(group[0], Flags::default(), QUICK_WORK).ok()?;
             loads = loads.add(&walk, &group)?;
         }
         Some(loads.bounds())

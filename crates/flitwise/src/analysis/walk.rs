@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use flitwise_engine::{Seed, Ticks};
 use rustc_hash::FxHashMap;
 
-use crate::ids::{LinkKind, Port, VcSet};
+use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::network::Network;
-use crate::packet::Packet;
+use crate::packet::{Flags, Packet};
 use crate::routing::{Candidate, Query, Script, Sensor};
-use crate::topology::Peer;
+use crate::vc::Safety;
 
 /// A queue that is longer than any threshold, and that a routing can still multiply.
 const LONG_QUEUE: u32 = 1 << 25;
@@ -20,6 +20,8 @@ pub(super) struct Place {
     pub(super) switch: u32,
     state: u32,
     last_step: Option<u8>,
+    /// Zero unless the VC policy is flexible.
+    vc: Vc,
     /// Zero unless the routing reads it.
     source: u32,
 }
@@ -29,7 +31,8 @@ pub(super) struct Place {
 pub(super) struct Hop {
     pub(super) to: u32,
     pub(super) port: Port,
-    pub(super) step: u8,
+    /// Its [class](classes) of VCs.
+    pub(super) class: u8,
     /// Whether a packet may wait for it. One that needs room is not waited for, if there is an escape.
     pub(super) is_awaited: bool,
     /// That a packet takes it, under an oblivious routing in the first era.
@@ -60,8 +63,12 @@ pub(super) struct Walk<'a> {
     /// By endpoint, where its packets start.
     pub(super) starts: Vec<u32>,
     homes: Vec<u32>,
-    /// Of all walks so far: the VCs of each step, whether any hop needs room, and the work done.
-    pub(super) step_vcs: Vec<VcSet>,
+    /// Those of the packets that are being walked.
+    flags: Flags,
+    /// Of all walks so far: the VCs of each class, the least safe hop of requests and of replies,
+    /// whether any hop needs room, and the work done.
+    pub(super) class_vcs: Vec<VcSet>,
+    pub(super) safety: [Safety; 2],
     pub(super) has_needed_room: bool,
     pub(super) work: u64,
     work_per_question: u64,
@@ -70,18 +77,15 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// Whether the routing's answers follow from the packet and the queues alone.
     pub(super) fn is_possible(network: &Network) -> bool {
-        network.router.routing.traits().is_walkable && network.router.routing.notes() == 0
+        let (traits, notes) = (network.router.routing.traits(), network.router.routing.notes());
+        traits.is_walkable && (notes == 0 || traits.notes_add_no_hops)
     }
 
     pub(super) fn new(network: &'a Network) -> Self {
         let topology = &*network.topology;
-        let link = |peer| match peer {
-            Peer::Switch { switch, kind, .. } => Some((switch, kind)),
-            _ => None,
-        };
         Self {
             network,
-            links: (0..topology.switches()).flat_map(|it| topology.peers(it)).map(link).collect(),
+            links: topology.next_switches(),
             radix: topology.radix() as usize,
             eras: network.failures.era(Ticks::ZERO)..=network.failures.era(Ticks::NEVER),
             notes: vec![0; network.router.routing.notes()],
@@ -93,7 +97,9 @@ impl<'a> Walk<'a> {
             hops: Vec::new(),
             starts: Vec::new(),
             homes: (0..topology.endpoints()).map(|it| topology.attachment(it).0).collect(),
-            step_vcs: vec![VcSet::default(); network.reference_path.len()],
+            flags: Flags::default(),
+            class_vcs: vec![VcSet::default(); classes(network)],
+            safety: [Safety::Safe; 2],
             has_needed_room: false,
             work: 0,
             work_per_question: if network.router.routing.traits().is_slow { 100 } else { 1 },
@@ -105,7 +111,13 @@ impl<'a> Walk<'a> {
     }
 
     /// Walks from every endpoint to `destination`, unless that takes the work beyond `limit`.
-    pub(super) fn towards(&mut self, destination: u32, limit: u64) -> Result<(), Halt> {
+    pub(super) fn towards(
+        &mut self,
+        destination: u32,
+        flags: Flags,
+        limit: u64,
+    ) -> Result<(), Halt> {
+        self.flags = flags;
         let reads_source = self.script.has_read_source;
         self.numbers.clear();
         self.places.clear();
@@ -118,6 +130,7 @@ impl<'a> Walk<'a> {
                 switch: self.homes[endpoint],
                 state: 0,
                 last_step: None,
+                vc: Vc(0),
                 source,
             });
             self.starts.push(start);
@@ -132,7 +145,7 @@ impl<'a> Walk<'a> {
         if self.script.has_read_source == reads_source {
             Ok(())
         } else {
-            self.towards(destination, limit)
+            self.towards(destination, flags, limit)
         }
     }
 
@@ -158,23 +171,31 @@ impl<'a> Walk<'a> {
             route_state: place.state,
             steps: place.last_step.map_or(0, |step| step + 1),
             flits: 1,
+            flags: self.flags,
             ..Packet::default()
         };
+        let router = &self.network.router;
         let (mut most_reads, mut empty) = (0, Some(Empty::None));
         while let Some(queues) = empty {
             loop {
-                let mut sensor = Queues { empty: queues, reads: 0 };
+                let mut sensor = Queues { empty: queues, reads: 0, input_vc: place.vc };
                 let mut query =
                     Query::new((place.switch, Seed(0)), &packet, &self.notes, &mut sensor);
                 (query.era, query.script) = (era, Some(&mut self.script));
                 self.candidates.clear();
-                self.network.router.routing.route(&mut query, &mut self.candidates);
+                router.routing.route(&mut query, &mut self.candidates);
+                if router.selection.is_some() {
+                    let found =
+                        router.secure(&mut query, router.policy_of(&packet), &mut self.candidates);
+                    let worst = &mut self.safety[usize::from(self.flags.has(Flags::REPLY))];
+                    *worst = found.min(*worst);
+                }
                 most_reads = sensor.reads.max(most_reads);
                 self.work += self.work_per_question + self.candidates.len() as u64;
                 let chance = if era == *self.eras.start() { self.script.chance() } else { 0.0 };
                 // A place that only a later era leads to may have no way on in this one.
                 if !self.candidates.is_empty() || era == *self.eras.end() {
-                    self.record(place, destination, chance)?;
+                    self.record(place, &packet, chance)?;
                 }
                 if self.work > limit {
                     return Err(Halt::TooLarge);
@@ -187,8 +208,9 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn record(&mut self, place: Place, destination: u32, mut chance: f64) -> Result<(), Halt> {
-        let (network, router) = (self.network, &self.network.router);
+    fn record(&mut self, place: Place, packet: &Packet, mut chance: f64) -> Result<(), Halt> {
+        let (network, router, destination) =
+            (self.network, &self.network.router, packet.destination);
         let Some(lightest) = self.candidates.iter().map(|hop| hop.weight).min() else {
             return Err(self.fault(place, destination, "gets no candidate".into()));
         };
@@ -219,23 +241,35 @@ impl<'a> Walk<'a> {
                 );
                 return Err(self.fault(place, destination, deed));
             };
-            self.step_vcs[usize::from(step)].0 |=
-                router.policies[0].vcs(&candidate, place.last_step).0;
             self.has_needed_room |= needs_room;
-            let to = self.number(Place { switch, state, last_step: Some(step), ..place });
+            let next = Place { switch, state, last_step: Some(step), ..place };
             let is_awaited = !(needs_room && has_escape);
-            self.hops.push(Hop {
-                to,
-                port,
-                step,
-                is_awaited,
-                chance: if weight == lightest { chance } else { 0.0 },
-            });
+            let taken = if weight == lightest { chance } else { 0.0 };
+            let hop = Hop { to: 0, port, class: step, is_awaited, chance: taken };
+            let policy = router.policy_of(packet);
+            if router.selection.is_none() {
+                self.add(hop, next, policy.vcs(&candidate, place.last_step));
+            } else {
+                let vcs = policy.offer(&candidate, place.last_step, Some(place.vc)).vcs;
+                for vc in vcs.iter() {
+                    let lower = Hop { is_awaited: false, chance: 0.0, ..hop };
+                    let hop = if VcSet::of(vc) == vcs.highest() { hop } else { lower };
+                    self.add(Hop { class: vc.0, ..hop }, Place { vc, ..next }, VcSet::of(vc));
+                }
+                self.work += u64::from(vcs.count());
+            }
             if weight == lightest && !router.draws_ties {
                 chance = 0.0;
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, hop: Hop, to: Place, vcs: VcSet) {
+        self.class_vcs[usize::from(hop.class)].0 |= vcs.0;
+        let to = self.number(to);
+        self.hops.push(Hop { to, ..hop });
     }
 
     #[cold]
@@ -244,6 +278,14 @@ impl<'a> Walk<'a> {
         let (switch, endpoint) =
             (topology.switch_name(place.switch), topology.endpoint_name(destination));
         Halt::Fault(format!("at switch {switch}, a packet for endpoint {endpoint} {deed}"))
+    }
+}
+
+/// How many classes of VCs there are: one for each step, or under a flexible policy for each VC.
+pub(super) fn classes(network: &Network) -> usize {
+    match network.router.selection {
+        Some(_) => network.links[1..].iter().map(|link| link.vcs as usize).max().unwrap_or(0),
+        None => network.reference_path.len(),
     }
 }
 
@@ -280,6 +322,7 @@ impl Empty {
 struct Queues {
     empty: Empty,
     reads: u32,
+    input_vc: Vc,
 }
 
 impl Sensor for Queues {
@@ -294,5 +337,9 @@ impl Sensor for Queues {
 
     fn with_room(&mut self, _: Port, vcs: VcSet, _: u16) -> VcSet {
         vcs
+    }
+
+    fn input_vc(&self) -> Option<Vc> {
+        Some(self.input_vc)
     }
 }

@@ -77,10 +77,10 @@ impl Credits {
     }
 
     /// Whether a packet of `flits` is sure to get in behind those `ahead`, which are yet to be
-    /// written; as of the last [`settle`](Self::settle).
+    /// written; as of the last [`settle`](Self::settle). Shared room is never sure.
     #[inline(always)]
     pub fn is_sure_to_take(&self, vc: Vc, ahead: u32, flits: u16) -> bool {
-        self.room(vc) >= ahead + u32::from(flits)
+        self.reserved.saturating_sub(self.used[vc]) >= ahead + u32::from(flits)
             && (!self.one_packet_per_vc || ahead + self.used[vc] == 0)
     }
 

@@ -165,6 +165,12 @@ impl TrainStore {
         Slot(self.trains[queue.0 as usize].next)
     }
 
+    /// The last train of a queue.
+    #[inline(always)]
+    pub fn back(&self, queue: Queue) -> Option<&Train> {
+        self.trains.get(queue.0 as usize)
+    }
+
     #[inline(always)]
     fn pop(&mut self, queue: &mut Queue, front: Slot) {
         let second = self[front].next;

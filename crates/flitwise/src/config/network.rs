@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::parse::pass_up;
 use super::{Chosen, Length, PerLink, Rate, Size, Time};
-use crate::endpoint::QueueOrder;
+use crate::endpoint::{Injection, QueueOrder};
 use crate::errors::ErrorsConfig;
 use crate::failures::FailureConfig;
 use crate::link::{CreditReturn, Switching};
@@ -28,11 +28,11 @@ pub struct NetworkConfig {
     /// Which VCs each hop may use.
     #[serde(default = "default_vc_policy")]
     pub vc_policy: Chosen<dyn VcPolicyModel>,
-    /// VCs on each link. By default, the fewest that the routing needs.
+    /// VCs on each link. By default, the fewest with which the routing's paths are safe.
     pub vcs: Option<PerLink<u32>>,
     /// How many of those VCs, the highest, are for replies alone. By default half, if a job has
-    /// replies. With 0 they share all with requests.
-    pub reply_vcs: Option<u32>,
+    /// replies; under `flexvc`, those of a minimal path. With 0 they share all with requests.
+    pub reply_vcs: Option<PerLink<u32>>,
     /// How many flits pass a resource under one grant.
     #[serde(default)]
     pub switching: Switching,
@@ -145,6 +145,11 @@ pub struct EndpointConfig {
     pub congestion_control: Chosen<dyn ProtocolModel>,
     /// How waiting messages are queued.
     pub send_queues: QueueOrder,
+    /// Which of its link's VCs, the switch's injection buffers, a packet takes.
+    pub injection: Injection,
+    /// The most replies that can wait in it. While it has so many, requests stay in its buffer, and
+    /// then block the network. By default there is no limit.
+    pub reply_queue: Option<u32>,
     /// Whether it keeps each packet until it is acknowledged, and sends it again if need be.
     pub retransmit: bool,
     /// Its room for packets of ordered jobs that come before their turn. What does not fit is
@@ -158,6 +163,8 @@ impl Default for EndpointConfig {
             acks: false,
             congestion_control: Chosen::of_kind("none"),
             send_queues: QueueOrder::PerDestination,
+            injection: Injection::InTurn,
+            reply_queue: None,
             retransmit: false,
             reorder_buffer: None,
         }

@@ -38,7 +38,7 @@ pub(crate) struct Backlog {
     /// The time and the feed of the message that is the next to be queued.
     next: (Ticks, usize),
     /// When an agent next has something else to do.
-    next_errand: Ticks,
+    pub(super) next_errand: Ticks,
     queues: SendQueues,
 }
 
@@ -132,7 +132,7 @@ impl Backlog {
     ) -> Option<Packet> {
         let units = &network.units;
         if self.has_agents()
-            && let reply @ Some(_) = self.run_errands(now, units, tally, &mut admits)
+            && let reply @ Some(_) = self.run_errands(now, network, tally, &mut admits)
         {
             return reply;
         }
@@ -200,16 +200,35 @@ impl Backlog {
         index
     }
 
-    /// Lets the agents catch up, and cuts a packet from the oldest reply that may leave.
+    /// Lets the agents catch up. Replies that can block requests have a lane of their own.
     #[inline(never)]
     fn run_errands(
+        &mut self,
+        now: Ticks,
+        network: &Network,
+        tally: &mut Tally,
+        admits: &mut dyn FnMut(u32, u16) -> bool,
+    ) -> Option<Packet> {
+        self.agents.iter_mut().for_each(|agent| agent.look(now, tally));
+        if network.reply_queue.is_some() {
+            self.find_next();
+            return None;
+        }
+        self.next_reply(now, &network.units, tally, admits)
+    }
+
+    pub(super) fn waiting_replies(&self) -> u32 {
+        self.agents.iter().map(|agent| agent.replies.len() as u32).sum()
+    }
+
+    /// Cuts a packet from the oldest reply that may leave.
+    pub(super) fn next_reply(
         &mut self,
         now: Ticks,
         units: &Units,
         tally: &mut Tally,
         admits: &mut dyn FnMut(u32, u16) -> bool,
     ) -> Option<Packet> {
-        self.agents.iter_mut().for_each(|agent| agent.look(now, tally));
         let oldest = self.agents.iter_mut().min_by_key(|agent| agent.next_reply());
         let packet = oldest.filter(|agent| agent.next_reply() <= now).and_then(|agent| {
             let reply = agent.replies.front_mut()?;

@@ -1,6 +1,8 @@
 //! An endpoint's side of its link to the switch.
 
 use flitwise_engine::Ticks;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::buffer::{BufferShape, Credits};
 use crate::ids::{LinkClass, Port, Vc, VcSet};
@@ -10,22 +12,32 @@ use crate::packet::{Flags, Packet};
 use crate::protocol::Trays;
 use crate::train::Train;
 
-/// Sends one data packet at a time, on its VCs in turn, and control packets ahead of it.
+/// Which of its link's VCs a packet takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Injection {
+    /// The next that has room.
+    InTurn,
+    /// Each serves an equal range of destinations.
+    ByDestination,
+}
+
+/// Sends one data packet at a time, and urgent ones ahead of it: control packets, or else replies
+/// that must not wait for a blocked request.
 #[repr(C)]
 pub(super) struct Injector {
     pub(super) free_at: Ticks,
     pub(super) flits_sent: u64,
     pub(super) trays: Trays,
-    /// The unsent flits of the control packet and of the data packet; none if there is no packet.
+    /// The unsent flits of the urgent packet and of the data packet; none if there is no packet.
     unsent: [Train; 2],
     headers: [Packet; 2],
+    vcs: [VcSet; 2],
     next_vc: [u8; 2],
-    /// Whether the data packet is part of a reply.
-    is_reply: bool,
     pub(super) credits: Credits,
 }
 
-const CONTROL: usize = 0;
+const URGENT: usize = 0;
 const DATA: usize = 1;
 
 impl Injector {
@@ -37,8 +49,8 @@ impl Injector {
             trays: Trays::default(),
             unsent: [Train::default(); 2],
             headers: [Packet::default(); 2],
+            vcs: [VcSet::default(); 2],
             next_vc: [0; 2],
-            is_reply: false,
         }
     }
 
@@ -48,9 +60,24 @@ impl Injector {
     }
 
     #[inline]
-    pub(super) fn load(&mut self, packet: Packet) {
-        self.is_reply = packet.flags.has(Flags::REPLY);
-        (self.unsent[DATA], self.headers[DATA]) = (Train::whole(&packet), packet);
+    pub(super) fn wants_urgent(&self) -> bool {
+        self.unsent[URGENT].flits == 0
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, packet: Packet, network: &Network) {
+        self.fill(DATA, packet, data_vcs(&packet, network));
+    }
+
+    #[inline]
+    pub(super) fn load_urgent(&mut self, reply: Packet, network: &Network) {
+        self.fill(URGENT, reply, data_vcs(&reply, network));
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, lane: usize, packet: Packet, vcs: VcSet) {
+        (self.unsent[lane], self.headers[lane], self.vcs[lane]) =
+            (Train::whole(&packet), packet, vcs);
     }
 
     #[inline]
@@ -66,15 +93,13 @@ impl Injector {
         if waits { self.headers[DATA].created } else { Ticks::NEVER }
     }
 
-    #[inline(always)]
-    fn data_vcs(&self, network: &Network) -> VcSet {
-        if self.is_reply { network.reply_vcs } else { network.data_vcs }
-    }
-
-    /// A VC on which the data packet could go on, if there is such a packet.
-    pub(super) fn data_vc(&self, network: &Network) -> Option<Vc> {
-        let rest = Some(&self.unsent[DATA]).filter(|rest| rest.flits > 0)?;
-        if rest.is_head() { self.data_vcs(network).iter().next() } else { Some(rest.vc) }
+    /// A VC on which a data packet could go on, if there is such a packet.
+    pub(super) fn data_vc(&self) -> Option<Vc> {
+        let holds_data =
+            |&lane: &usize| self.unsent[lane].flits > 0 && self.headers[lane].is_data();
+        let lane = [URGENT, DATA].into_iter().find(holds_data)?;
+        let rest = &self.unsent[lane];
+        if rest.is_head() { self.vcs[lane].iter().next() } else { Some(rest.vc) }
     }
 
     /// Starts a train on the free link, if one has credits, and returns it with its packet's
@@ -87,19 +112,19 @@ impl Injector {
         network: &Network,
         pace: Pace,
     ) -> Option<(Train, &Packet)> {
-        if self.unsent[CONTROL].flits == 0
+        if self.wants_urgent()
             && let Some(packet) = self.trays.control.pop_front()
         {
-            (self.unsent[CONTROL], self.headers[CONTROL]) = (Train::whole(&packet), packet);
+            self.fill(URGENT, packet, network.control_vcs);
         }
-        for (lane, vcs) in [(CONTROL, network.control_vcs), (DATA, self.data_vcs(network))] {
+        for lane in [URGENT, DATA] {
             let rest = &mut self.unsent[lane];
             if rest.flits == 0 {
                 continue;
             }
             let wanted = pace.switching.longest_train().min(rest.flits.into());
             let vcs = if rest.is_head() {
-                self.credits.open_vcs(vcs, now)
+                self.credits.open_vcs(self.vcs[lane], now)
             } else {
                 VcSet(1 << rest.vc.0)
             };
@@ -127,4 +152,14 @@ impl Injector {
         }
         None
     }
+}
+
+#[inline(always)]
+fn data_vcs(packet: &Packet, network: &Network) -> VcSet {
+    let vcs = if packet.flags.has(Flags::REPLY) { network.reply_vcs } else { network.data_vcs };
+    if network.injection == Injection::InTurn {
+        return vcs;
+    }
+    let share = u64::from(packet.destination) * u64::from(vcs.count());
+    VcSet(vcs.lowest().0 << (share / u64::from(network.topology.endpoints())))
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod backlog;
 mod injector;
+mod intake;
 mod receipts;
 mod receiver;
 mod send_queues;
@@ -10,7 +11,9 @@ mod send_queues;
 use backlog::Backlog;
 pub(crate) use backlog::MOST_WAITING;
 use flitwise_engine::{Seed, Stream, Ticks};
+pub use injector::Injection;
 use injector::Injector;
+use intake::Intake;
 pub(crate) use receipts::Receipts;
 use receiver::{Arrival, Receiver};
 pub use send_queues::QueueOrder;
@@ -18,6 +21,7 @@ pub use send_queues::QueueOrder;
 use crate::buffer::{BufferShape, Credit};
 use crate::ids::{LinkClass, Port};
 use crate::job::Job;
+use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::protocol::{EndpointContext, EndpointHooks, Fate};
@@ -25,13 +29,15 @@ use crate::stats::{EndpointCounts, Tally};
 use crate::switch::{Outlet, Survey};
 use crate::train::Train;
 
-/// One NIC. It acts on the edges of its link's clock, and never stalls what it receives.
+/// One NIC. It acts on the edges of its link's clock, and stalls only requests, if its
+/// queue of replies is full.
 #[repr(C)]
 pub(crate) struct Endpoint {
-    port: Port,
+    pub(crate) port: Port,
     pub(crate) class: LinkClass,
     next_timer: Ticks,
     hooks: Box<[Box<dyn EndpointHooks>]>,
+    intake: Option<Box<Intake>>,
     receiver: Receiver,
     pub(crate) backlog: Backlog,
     injector: Injector,
@@ -72,6 +78,7 @@ impl Endpoint {
             port,
             class,
             next_timer: earliest_timer(&hooks),
+            intake: network.reply_queue.map(|capacity| Box::new(Intake::new(capacity))),
             injector: Injector::new(buffer),
             backlog: Backlog::new(id, network, jobs),
             receiver: Receiver::new(id),
@@ -82,10 +89,45 @@ impl Endpoint {
         }
     }
 
-    /// Takes a train that is on its way here, a head with its header. Returns whether it completes a packet.
+    /// Takes a train that is on its way here, a head with its header. Returns whether it is let in.
+    /// If not, it keeps its credits until it is [released](Self::release).
     #[inline]
-    pub(crate) fn accept(&mut self, train: &Train, header: Option<&Packet>) -> bool {
-        self.receiver.accept(train, header)
+    pub(crate) fn accept(
+        &mut self,
+        train: &Train,
+        header: Option<&Packet>,
+        network: &Network,
+    ) -> bool {
+        if let Some(intake) = &mut self.intake
+            && !intake.admits(train, header, self.backlog.waiting_replies(), network)
+        {
+            return false;
+        }
+        self.receiver.accept(train, header);
+        true
+    }
+
+    #[inline(always)]
+    pub(crate) fn can_block(&self) -> bool {
+        self.intake.is_some()
+    }
+
+    /// Lets in the trains that have room by now, and shows each to `entered`, not `before` a time.
+    #[inline(never)]
+    pub(crate) fn release(
+        &mut self,
+        before: Ticks,
+        network: &Network,
+        mut entered: impl FnMut(&Train),
+    ) {
+        let Self { intake: Some(intake), receiver, backlog, .. } = self else { return };
+        intake.release(backlog.waiting_replies(), network, |mut train, header| {
+            let Passage { flits, first, last } = train.passage();
+            train.retime(Passage { flits, first: first.max(before), last: last.max(before) });
+            receiver.accept(&train, header.as_ref());
+            receiver.sort_arrivals();
+            entered(&train);
+        });
     }
 
     /// Takes a credit that is on its way here. Returns whether to wake the endpoint for it.
@@ -112,6 +154,9 @@ impl Endpoint {
             self.run_timers(now, tally);
         }
         if self.injector.free_at <= now {
+            if self.next_urgent_reply() <= now {
+                self.load_reply(now, network, tally);
+            }
             if self.injector.wants_packet()
                 && (self.backlog.has_waiting()
                     || self.backlog.next_turn() <= now
@@ -155,13 +200,34 @@ impl Endpoint {
         match (self.injector.wants_packet(), self.backlog.has_waiting()) {
             (true, true) => credit.min(self.backlog.next_turn()).min(self.admitted_from),
             (true, false) => credit.min(self.backlog.next_turn()),
-            (false, _) => credit,
+            (false, _) => credit.min(self.next_urgent_reply()),
+        }
+    }
+
+    /// When there may be a reply that can pass a blocked request.
+    #[inline(always)]
+    fn next_urgent_reply(&self) -> Ticks {
+        let can_pass = self.can_block() && self.injector.wants_urgent();
+        if can_pass { self.backlog.next_errand } else { Ticks::NEVER }
+    }
+
+    #[inline(never)]
+    fn load_reply(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
+        let mut admits = |destination, flits| {
+            self.hooks.iter().all(|hook| hook.admits_from(destination, flits) <= now)
+        };
+        if let Some(reply) = self.backlog.next_reply(now, &network.units, tally, &mut admits) {
+            self.injector.load_urgent(reply, network);
+            tally.packets_made += 1;
         }
     }
 
     #[inline(never)]
     fn receive(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
         while let Some(arrival) = self.receiver.take_due(now) {
+            if let Some(intake) = &mut self.intake {
+                intake.count_arrival(&arrival.packet, network);
+            }
             let mut context = context(&mut self.injector, now, tally);
             let mut fates =
                 self.hooks.iter_mut().map(|hook| hook.arrival(&arrival.packet, &mut context));
@@ -207,7 +273,7 @@ impl Endpoint {
     #[inline(never)]
     fn load_packet(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
         if let Some(packet) = self.injector.trays.resent.pop_front() {
-            return self.injector.load(packet);
+            return self.injector.load(packet, network);
         }
         self.admitted_from = Ticks::NEVER;
         let admits = |destination, flits| {
@@ -217,7 +283,7 @@ impl Endpoint {
             from <= now
         };
         if let Some(packet) = self.backlog.next_packet(now, network, tally, admits) {
-            self.injector.load(packet);
+            self.injector.load(packet, network);
             tally.packets_made += 1;
         }
     }
@@ -262,7 +328,7 @@ impl Endpoint {
 
     pub(crate) fn survey(&mut self, survey: &Survey) -> Option<(Port, Activity)> {
         let is_busy = self.injector.free_at >= survey.now;
-        let activity = match self.injector.data_vc(survey.network) {
+        let activity = match self.injector.data_vc() {
             Some(vc) if !is_busy => {
                 Activity::Blocked(survey.outlet(self.port, vc, &mut self.injector.credits, false))
             }
@@ -282,6 +348,7 @@ impl Endpoint {
         !self.injector.is_sending()
             && self.injector.credits.is_balanced()
             && self.receiver.is_empty()
+            && self.intake.as_deref().is_none_or(Intake::is_empty)
     }
 }
 

@@ -50,9 +50,9 @@ impl Receiver {
         }
     }
 
-    /// Checks that a train belongs here and is in order. Returns whether it completes a packet.
+    /// Checks that a train belongs here and is in order.
     #[inline]
-    pub(super) fn accept(&mut self, train: &Train, header: Option<&Packet>) -> bool {
+    pub(super) fn accept(&mut self, train: &Train, header: Option<&Packet>) {
         let endpoint = self.endpoint;
         let earlier = self.unfinished.iter().position(|(so_far, _)| so_far.vc == train.vc);
         match (earlier, header) {
@@ -80,7 +80,11 @@ impl Receiver {
             }
             _ => panic!("flits reached endpoint {endpoint} out of order"),
         }
-        train.is_tail()
+    }
+
+    /// Puts the last arrival in its place, which is earlier if it has been held.
+    pub(super) fn sort_arrivals(&mut self) {
+        self.arrivals.make_contiguous().sort_by_key(|arrival| arrival.time);
     }
 
     #[inline]

@@ -224,12 +224,14 @@ impl Job for Generated {
             })));
         };
         let (cycle, mean_flits) = (units.cycle, sizes.mean_flits(&units));
-        let (mut earliest, mut state, mut length) = (Ticks::ZERO, 0, 1.0);
+        let (mut earliest, mut state, mut length, mut destination) = (Ticks::ZERO, 0, 1.0, 0);
         Some(Box::new(numbers.map_while(move |nth| {
             let idle = arrivals.idle_cycles(&mut state, length, &mut random).checked_mul(cycle.0);
             let time = earliest + idle.map(Ticks).filter(|&idle| idle < Ticks::NEVER)?;
             earliest = time + cycle;
-            let destination = pattern.destination(rank, nth, &mut random);
+            if !arrivals.keeps_destination(state) {
+                destination = pattern.destination(rank, nth, &mut random);
+            }
             let bytes = sizes.draw(&mut random);
             if !matches!(*sizes, Sizes::One(_)) {
                 length = units.flits_of(bytes) as f64 / mean_flits;

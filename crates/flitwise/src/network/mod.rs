@@ -1,5 +1,6 @@
 //! A network with every setting checked and converted: what all sites share.
 
+mod arrangement;
 mod classes;
 mod pace;
 mod timebase;
@@ -14,19 +15,20 @@ pub use pace::Pace;
 use timing::Timing;
 use vcs::VcPlan;
 
-use crate::config::{Config, ConfigError};
-use crate::endpoint::QueueOrder;
+use crate::config::{Config, ConfigError, NetworkConfig, in_range};
+use crate::endpoint::{Injection, QueueOrder};
 use crate::errors::Errors;
 use crate::failures::Failures;
 use crate::ids::{LinkClass, LinkKind, Port, VcSet};
 use crate::link::{CreditReturn, LinkSpec, Switching};
 use crate::node::Nodes;
-use crate::packet::Packet;
+use crate::packet::{Flags, Packet};
 use crate::protocol::{Protocol, Retransmission, Stack, Timeout};
-use crate::routing::{Router, Step, Terrain};
+use crate::routing::{DistanceBased, Router, Routing, Step, Terrain};
 use crate::topology::Topology;
 use crate::trail::TrailLayout;
 use crate::units::Units;
+use crate::vc::Paths;
 
 /// Everything about the hardware but the inside of its switches.
 pub struct Network {
@@ -54,13 +56,17 @@ pub struct Network {
     pub(crate) router: Router,
     pub(crate) reference_path: Vec<Step>,
     pub(crate) trail_layout: TrailLayout,
-    pub(crate) vcs_needed: Vec<u32>,
+    pub(crate) vcs: VcPlan,
     pub(crate) protocols: Vec<Box<dyn Protocol>>,
     pub(crate) acks: bool,
     /// By job.
     ordered: Box<[bool]>,
     priorities: Box<[u8]>,
+    answered: Box<[bool]>,
     pub(crate) queue_order: QueueOrder,
+    pub(crate) injection: Injection,
+    /// The most replies that wait in an endpoint.
+    pub(crate) reply_queue: Option<u32>,
     /// The VCs on which endpoints inject data, replies and control packets.
     pub(crate) data_vcs: VcSet,
     pub(crate) reply_vcs: VcSet,
@@ -112,15 +118,28 @@ impl Network {
             return Err(ConfigError::new("routing", problem, fix));
         }
         warnings.extend(routing.warning());
+        let selection = config.vc_policy.selection();
+        let routing = match selection {
+            Some(_) => outlined(routing, config, &terrain, &failures)?,
+            None => routing,
+        };
         let reference_path = routing.reference_path().to_vec();
+        let paths = Paths { reference: &reference_path, outline: selection.and(routing.outline()) };
 
         let Stack { protocols, errors, retransmission } =
             Stack::new(config, &*topology, units, &ordered, &failures, warnings)?;
         let has_control = protocols.iter().any(|protocol| protocol.sends_packets());
-        let has_replies = jobs().any(|job| job.model.has_replies());
-        let vcs =
-            VcPlan::new(config, topology.link_kinds(), &reference_path, has_control, has_replies)?;
-        let policies = vcs.policies(&*config.vc_policy, &reference_path);
+        let answered: Box<[bool]> = jobs().map(|job| job.model.has_replies()).collect();
+        let has_replies = answered.contains(&true);
+        let vcs = VcPlan::new(config, topology.link_kinds(), paths, has_control, has_replies)?;
+        let reply_queue = reply_queue(config, has_replies, has_control)?;
+        if reply_queue.is_some() && !vcs.keeps_replies_apart() {
+            warnings.push(
+                "requests can block, and replies have no VCs of their own: the network can deadlock"
+                    .into(),
+            );
+        }
+        let policies = vcs.policies(&*config.vc_policy, paths);
         let [mut data_vcs, mut reply_vcs, control_vcs] = vcs.at_endpoints();
         if ordered.contains(&true) {
             // If later packets overtook on the first link, their copies could fill a stash and shut
@@ -128,7 +147,7 @@ impl Network {
             (data_vcs, reply_vcs) = (data_vcs.lowest(), reply_vcs.lowest());
         }
         let injected = VcSet(data_vcs.0 | reply_vcs.0);
-        let entry_vcs = vcs.entry_vcs(&policies, &reference_path, injected);
+        let entry_vcs = vcs.entry_vcs(&policies, paths, injected);
         for link in links.iter_mut().chain(&mut classes) {
             vcs.equip(link, entry_vcs[link.kind.index()]);
         }
@@ -141,7 +160,8 @@ impl Network {
                 "remove it, or use `packet` or `train` switching",
             ));
         }
-        Ok(Self {
+        let demands = config.switch.demands();
+        let mut network = Self {
             units,
             pace: Pace {
                 core,
@@ -161,12 +181,14 @@ impl Network {
             router: Router {
                 kind,
                 draws_ties: routing.draws_ties(),
-                senses_vcs: config.switch.demands().senses_vcs,
+                senses_vcs: demands.senses_vcs,
+                picks_vcs_late: demands.picks_vcs_late,
+                selection,
                 routing,
                 policies,
             },
             reference_path,
-            vcs_needed: vcs.needed,
+            vcs,
             round_trip: Ticks::ZERO,
             marks_above: protocols.iter().filter_map(|it| it.marks_above()).reduce(f64::min),
             errors,
@@ -177,10 +199,15 @@ impl Network {
             ordered,
             priorities: jobs().map(|job| job.common.priority).collect(),
             queue_order: config.endpoint.send_queues,
+            injection: config.endpoint.injection,
+            answered,
+            reply_queue,
             data_vcs,
             reply_vcs,
             control_vcs,
-        })
+        };
+        network.protocols.extend(network.router.routing.protocol(&network));
+        Ok(network)
     }
 
     /// A typical link of one kind.
@@ -221,8 +248,59 @@ impl Network {
         self.ordered[job] || self.retransmission.timeout != Timeout::Never
     }
 
+    /// Whether a packet is part of a message that will be answered.
+    #[inline]
+    pub(crate) fn is_request(&self, packet: &Packet) -> bool {
+        packet.is_data()
+            && !packet.flags.has(Flags::REPLY)
+            && self.answered[usize::from(packet.job)]
+    }
+
     /// Whether the routing reads queues.
     pub fn is_adaptive(&self) -> bool {
         self.router.routing.is_adaptive()
+    }
+}
+
+/// The routing, able to tell a flexible VC policy what it must know.
+fn outlined(
+    routing: Box<dyn Routing>,
+    config: &NetworkConfig,
+    terrain: &Terrain,
+    failures: &Failures,
+) -> Result<Box<dyn Routing>, ConfigError> {
+    let refusal = |problem| Err(ConfigError::new("vc_policy", problem, "use \"fixed_order\""));
+    let era = failures.era(Ticks::ZERO);
+    if era != failures.era(Ticks::NEVER) {
+        refusal("a failure during the run could leave a packet without VCs for its new way")
+    } else if config.switch.demands().speculative_vcs {
+        refusal("it does not serve the speculative packets of this use of the stash")
+    } else if routing.outline().is_some() {
+        Ok(routing)
+    } else {
+        let measured = DistanceBased::new(routing, terrain.eras[era].clone());
+        Ok(Box::new(measured.map_err(|error| error.within("vc_policy"))?))
+    }
+}
+
+fn reply_queue(
+    config: &NetworkConfig,
+    has_replies: bool,
+    has_control: bool,
+) -> Result<Option<u32>, ConfigError> {
+    const KEY: &str = "endpoint.reply_queue";
+    match config.endpoint.reply_queue {
+        Some(_) if !has_replies => Err(ConfigError::new(
+            KEY,
+            "no job has replies, so this key would be ignored",
+            "remove it",
+        )),
+        Some(_) if has_control => Err(ConfigError::new(
+            KEY,
+            "control packets share the VCs of requests, so a blocked request could hold up the \
+             acknowledgement that a reply waits for",
+            "remove it, or turn off acknowledgements and other protocols that send packets",
+        )),
+        limit => limit.map(|limit| in_range(KEY, limit, 1, u32::MAX / 2)).transpose(),
     }
 }

@@ -20,7 +20,7 @@ pub use stack::RetransmissionConfig;
 pub(crate) use stack::{Retransmission, Stack};
 
 use crate::config::{ConfigError, Family};
-use crate::ids::Port;
+use crate::ids::{Port, VcSet};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
 use crate::stats::{Event, Setback, Tally};
@@ -186,6 +186,9 @@ pub trait SwitchHooks: Send {
         Ticks::NEVER
     }
 
+    /// The timer is due. Before it runs, this may read the switch's sensor as a routing does.
+    fn sense(&mut self, _queue: &mut dyn FnMut(Port, VcSet) -> u32) {}
+
     /// The timer is due.
     fn timer(&mut self, _switch: &mut SwitchContext) {}
 }
@@ -193,6 +196,7 @@ pub trait SwitchHooks: Send {
 pub(crate) enum Deed {
     Send { port: Port, packet: Packet },
     Signal { protocol: usize, switch: u32, payload: u64 },
+    Tell { protocol: usize, port: Port, delay: Ticks, payload: u64 },
 }
 
 /// What a hook in a switch can see and do.
@@ -214,5 +218,11 @@ impl SwitchContext<'_> {
     /// Tells this protocol's half in another switch something, after its signal latency.
     pub fn signal(&mut self, switch: u32, payload: u64) {
         self.deeds.push(Deed::Signal { protocol: self.protocol, switch, payload });
+    }
+
+    /// Signals the switch at the far end of a port, `delay` later than a flit would get there. This
+    /// needs no signal latency, and takes none of the link's time.
+    pub fn tell(&mut self, port: Port, delay: Ticks, payload: u64) {
+        self.deeds.push(Deed::Tell { protocol: self.protocol, port, delay, payload });
     }
 }

@@ -3,13 +3,16 @@
 mod booksim;
 mod common_ancestor;
 mod destination_tag;
+mod distance_based;
 mod dragonfly;
 mod dragonfly_plus;
+mod flexible;
 mod graph;
 mod hops;
 mod hyperx;
 mod lattice;
 mod minimal;
+mod progressive;
 mod query;
 mod router;
 mod script;
@@ -19,6 +22,7 @@ mod traits;
 mod ugal;
 mod valiant;
 
+pub(crate) use distance_based::DistanceBased;
 pub use graph::RoutingTable;
 pub use hops::Hops;
 pub use query::Query;
@@ -26,10 +30,12 @@ pub use router::{Route, Router, Sensor};
 pub(crate) use script::Script;
 pub use spread::{Choice, Spread};
 pub use terrain::Terrain;
-pub use traits::Traits;
+pub use traits::{Detours, Outline, Traits};
 
 use crate::config::{ConfigError, Family};
 use crate::ids::{LinkKind, Port};
+use crate::network::Network;
+use crate::protocol::Protocol;
 
 /// The settings of a kind of routing.
 pub trait RoutingModel: Send + Sync {
@@ -94,6 +100,20 @@ pub trait Routing: Send + Sync {
         true
     }
 
+    /// The switch by way of which one of its hops leads to the destination, if there is one.
+    fn waypoint(&self, _hop: &Candidate) -> Option<u32> {
+        None
+    }
+
+    /// Its paths, if they take link kinds in an order. It must then tell the `rest` and `escape` of
+    /// each candidate, and [fall back](Self::fall_back). Otherwise FlexVC goes by distance.
+    fn outline(&self) -> Option<Outline> {
+        None
+    }
+
+    /// Adds the minimal hops of a packet that gives up its detour.
+    fn fall_back(&self, _query: &mut Query, _candidates: &mut Vec<Candidate>) {}
+
     /// What others may rely on.
     fn traits(&self) -> Traits {
         Traits::default()
@@ -102,6 +122,11 @@ pub trait Routing: Send + Sync {
     /// How many numbers it keeps in each switch, for protocols to write and it to read.
     fn notes(&self) -> usize {
         0
+    }
+
+    /// The protocol that writes those notes, if it has its own.
+    fn protocol(&self, _network: &Network) -> Option<Box<dyn Protocol>> {
+        None
     }
 
     /// A risk of these settings that users should know.
@@ -115,6 +140,11 @@ fn by_switch(spread: Option<Spread>) -> Traits {
     Traits { goes_by_switch: !spread.is_some_and(Spread::is_by_destination), ..Traits::default() }
 }
 
+/// The traits of a routing that goes by switch, and takes detours hop by hop.
+fn wandering() -> Traits {
+    Traits { detours: Detours::Unplanned, ..by_switch(None) }
+}
+
 /// One way to leave a switch.
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
@@ -126,8 +156,11 @@ pub struct Candidate {
     pub state: u32,
     /// The link kinds that the path may still take, starting with this hop's.
     pub rest: Hops,
-    /// For a detour, the link kinds of the shortest way on from where this hop ends.
+    /// If `rest` is longer than need be, the link kinds of the shortest way on from where this hop
+    /// ends.
     pub escape: Hops,
+    /// Whether the packet leaves its minimal path by it, or has a waypoint ahead.
+    pub is_detour: bool,
     /// The lowest usable weight wins.
     pub weight: u32,
     /// Usable only while the next switch has room for the whole packet. The packet is routed
@@ -139,8 +172,8 @@ impl Candidate {
     /// The hop to the destination endpoint.
     #[inline(always)]
     pub fn eject(port: Port) -> Self {
-        let none = Hops::NONE;
-        Self { port, step: None, state: 0, rest: none, escape: none, weight: 0, needs_room: false }
+        let (rest, escape, is_detour) = (Hops::NONE, Hops::NONE, false);
+        Self { port, step: None, state: 0, rest, escape, is_detour, weight: 0, needs_room: false }
     }
 
     /// A hop to another switch.
@@ -153,6 +186,12 @@ impl Candidate {
     #[inline(always)]
     pub fn along(port: Port, step: u8, kind: LinkKind) -> Self {
         Self::hop(port, step, Hops::of(&[kind]))
+    }
+
+    /// This hop, as a detour.
+    #[inline(always)]
+    pub fn detour(self) -> Self {
+        Self { is_detour: true, ..self }
     }
 
     /// This hop, with its queue as its weight.

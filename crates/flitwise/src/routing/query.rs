@@ -74,13 +74,24 @@ impl<'a> Query<'a> {
     pub(super) fn delegate(
         &mut self,
         routing: &dyn Routing,
+        view: (u32, u32, Option<u8>, u8),
+        candidates: &mut Vec<Candidate>,
+    ) {
+        self.ask_as(view, candidates, |query, candidates| routing.route(query, candidates));
+    }
+
+    /// The same for any question to that routing.
+    #[inline(always)]
+    pub(super) fn ask_as(
+        &mut self,
         (destination, state, last_step, offset): (u32, u32, Option<u8>, u8),
         candidates: &mut Vec<Candidate>,
+        ask: impl FnOnce(&mut Self, &mut Vec<Candidate>),
     ) {
         let (own, known) = ((self.destination, self.state, self.last_step), candidates.len());
         (self.destination, self.state, self.last_step) = (destination, state, last_step);
         self.step_offset += offset;
-        routing.route(self, candidates);
+        ask(self, candidates);
         self.step_offset -= offset;
         (self.destination, self.state, self.last_step) = own;
         candidates[known..]

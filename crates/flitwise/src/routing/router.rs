@@ -1,9 +1,9 @@
 //! From a routing's candidates to one port and a set of VCs.
 
-use super::{Candidate, Hops, Query, Routing};
+use super::{Candidate, Query, Routing};
 use crate::ids::{Port, Vc, VcSet};
 use crate::packet::{Flags, Packet};
-use crate::vc::VcPolicy;
+use crate::vc::{Selection, VcPolicy};
 
 /// A switch's view of its outputs at one instant. Reading it changes no result.
 pub trait Sensor {
@@ -12,6 +12,10 @@ pub trait Sensor {
     fn queue(&mut self, port: Port, vcs: VcSet) -> u32;
     /// Those of `vcs` on which the next switch is sure to have room for `flits` more.
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet;
+    /// The flits ahead of a packet that takes a VC which has just been found to have room.
+    fn occupancy(&mut self, _port: Port, _vc: Vc) -> u32 {
+        0
+    }
     /// The VC that the packet came on, if the switch tells.
     fn input_vc(&self) -> Option<Vc> {
         None
@@ -28,15 +32,18 @@ pub struct Route {
     pub port: Port,
     /// Not an `Option`, which would make a route half as large again.
     step: u8,
-    detours: bool,
+    /// Whether the packet has taken no detour, this hop included.
+    pub is_minimal: bool,
 }
 
 const NO_STEP: u8 = u8::MAX;
 
 impl Route {
     #[inline(always)]
-    fn new(&Candidate { port, step, state, escape, .. }: &Candidate, vcs: VcSet) -> Self {
-        Self { vcs, state, port, step: step.unwrap_or(NO_STEP), detours: escape != Hops::NONE }
+    pub(super) fn new(hop: &Candidate, vcs: VcSet, packet: &Packet) -> Self {
+        let &Candidate { port, step, state, is_detour, .. } = hop;
+        let is_minimal = packet.trail.is_minimal() & !is_detour;
+        Self { vcs, state, port, step: step.unwrap_or(NO_STEP), is_minimal }
     }
 
     /// The step of the reference path; none for the hop to the destination.
@@ -50,7 +57,7 @@ impl Route {
     pub fn stamp(&self, packet: &mut Packet) {
         packet.route_state = self.state;
         packet.steps = self.step.wrapping_add(1);
-        packet.trail.mark_detour(self.detours);
+        packet.trail.mark_detour(!self.is_minimal);
         packet.switches_passed = packet.switches_passed.saturating_add(1);
     }
 }
@@ -64,6 +71,10 @@ pub struct Router {
     pub(crate) policies: [Box<dyn VcPolicy>; 2],
     pub(crate) senses_vcs: bool,
     pub(crate) draws_ties: bool,
+    /// Present if the policies are [flexible](crate::vc::VcPolicyModel::selection).
+    pub(crate) selection: Option<Selection>,
+    /// Whether the switch [picks a VC](crate::switch::Demands::picks_vcs_late) by itself.
+    pub(crate) picks_vcs_late: bool,
 }
 
 impl Router {
@@ -84,8 +95,14 @@ impl Router {
         query.policy = self.senses_vcs.then_some(policy);
         candidates.clear();
         self.routing.route(query, candidates);
+        if let Some(selection) = self.selection {
+            return self.choose_flexibly(query, (policy, selection), candidates);
+        }
         if let [only @ Candidate { needs_room: false, .. }] = &candidates[..] {
-            return Some((Route::new(only, policy.vcs(only, query.last_step)), false));
+            return Some((
+                Route::new(only, policy.vcs(only, query.last_step), query.packet),
+                false,
+            ));
         }
         self.weigh(query, policy, candidates)
     }
@@ -106,10 +123,19 @@ impl Router {
         if provisional {
             candidates.retain(|hop| !hop.needs_room || !usable_vcs(hop, query).is_empty());
         }
+        let hop = self.lightest(query, candidates)?;
+        Some((Route::new(hop, usable_vcs(hop, query), query.packet), provisional))
+    }
+
+    #[inline(always)]
+    pub(super) fn lightest<'a>(
+        &self,
+        query: &mut Query,
+        candidates: &'a [Candidate],
+    ) -> Option<&'a Candidate> {
         let lightest = candidates.iter().map(|hop| hop.weight).min()?;
         let mut best = candidates.iter().filter(|hop| hop.weight == lightest);
         let skipped = if self.draws_ties { query.random(best.clone().count() as u32) } else { 0 };
-        let hop = best.nth(skipped as usize)?;
-        Some((Route::new(hop, usable_vcs(hop, query)), provisional))
+        best.nth(skipped as usize)
     }
 }

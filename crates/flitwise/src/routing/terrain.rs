@@ -12,7 +12,8 @@ use crate::topology::Topology;
 use crate::units::Units;
 
 /// Those that work on any topology, and need no setting.
-const GENERAL_ROUTINGS: [&str; 5] = ["minimal", "valiant", "ugal", "shortest_path", "up_down"];
+const GENERAL_ROUTINGS: [&str; 6] =
+    ["minimal", "valiant", "ugal", "par", "shortest_path", "up_down"];
 
 /// What a routing is built for.
 pub struct Terrain<'a> {

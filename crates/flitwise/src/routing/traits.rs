@@ -1,5 +1,7 @@
 //! What others may rely on in a routing.
 
+use super::Hops;
+
 /// What analysis, and routings that wrap it, may rely on in a routing.
 #[derive(Clone, Copy, Debug)]
 pub struct Traits {
@@ -15,6 +17,32 @@ pub struct Traits {
     pub avoids_failures: bool,
     /// An answer takes microseconds, so it is walked only by `check`, and on smaller networks.
     pub is_slow: bool,
+    /// Its notes only choose among hops that queues could make it take too, so it can be walked.
+    pub notes_add_no_hops: bool,
+    /// How far its paths stray from the shortest.
+    pub detours: Detours,
+}
+
+/// How far a routing's paths stray from the shortest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detours {
+    /// Not at all.
+    None,
+    /// By way of a [waypoint](super::Routing::waypoint), which the first switch chooses.
+    FromFirstSwitch,
+    /// The same, or the second switch does.
+    FromSecondSwitch,
+    /// Hop by hop, with no plan.
+    Unplanned,
+}
+
+/// The link kinds of a routing's paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outline {
+    /// Every minimal path is a part of this.
+    pub minimal: Hops,
+    /// Every path is a part of this, if detours are planned.
+    pub longest: Option<Hops>,
 }
 
 impl Default for Traits {
@@ -25,6 +53,8 @@ impl Default for Traits {
             has_small_state: true,
             avoids_failures: false,
             is_slow: false,
+            notes_add_no_hops: false,
+            detours: Detours::None,
         }
     }
 }

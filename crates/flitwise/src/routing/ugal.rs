@@ -24,12 +24,19 @@ crate::register!(dyn RoutingModel, "ugal", Settings);
 
 impl RoutingModel for Settings {
     fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        let threshold = terrain.threshold(self.threshold.as_ref())?;
-        if terrain.is_whole_dragonfly() && self.over.is_none() {
-            return Ok(Box::new(dragonfly::Ugal::new(terrain, threshold)?));
-        }
-        Ok(Box::new(Ugal { journeys: Journeys::new(terrain, self.over.as_ref())?, threshold }))
+        build(terrain, terrain.threshold(self.threshold.as_ref())?, self.over.as_ref())
     }
+}
+
+pub(super) fn build(
+    terrain: &Terrain,
+    threshold: u32,
+    over: Option<&Chosen<dyn RoutingModel>>,
+) -> Result<Box<dyn Routing>, ConfigError> {
+    if terrain.is_whole_dragonfly() && over.is_none() {
+        return Ok(Box::new(dragonfly::Ugal::new(terrain, threshold)?));
+    }
+    Ok(Box::new(Ugal { journeys: Journeys::new(terrain, over)?, threshold }))
 }
 
 struct Ugal {
@@ -70,8 +77,12 @@ impl Routing for Ugal {
         self.journeys.base.draws_ties()
     }
 
+    fn waypoint(&self, hop: &Candidate) -> Option<u32> {
+        self.journeys.waypoint(hop)
+    }
+
     fn traits(&self) -> Traits {
-        Traits { has_small_state: false, ..self.journeys.base.traits() }
+        self.journeys.traits()
     }
 
     fn warning(&self) -> Option<String> {

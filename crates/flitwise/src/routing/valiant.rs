@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, dragonfly};
+use super::{Candidate, Detours, Query, Routing, RoutingModel, Step, Terrain, Traits, dragonfly};
 use crate::config::{Chosen, ConfigError};
 
 /// Minimally to a random switch that has endpoints, then minimally to the destination, with VCs
@@ -56,8 +56,12 @@ impl Routing for Valiant {
         self.journeys.base.draws_ties()
     }
 
+    fn waypoint(&self, hop: &Candidate) -> Option<u32> {
+        self.journeys.waypoint(hop)
+    }
+
     fn traits(&self) -> Traits {
-        Traits { has_small_state: false, ..self.journeys.base.traits() }
+        self.journeys.traits()
     }
 
     fn warning(&self) -> Option<String> {
@@ -100,6 +104,18 @@ impl Journeys {
         waypoints.retain(|endpoints| !endpoints.is_empty());
         let reference = first.iter().copied().chain(second).collect();
         Ok(Self { half: first.len() as u8, reference, base, homes, waypoints })
+    }
+
+    pub(super) fn traits(&self) -> Traits {
+        let base = self.base.traits();
+        let detours = base.detours.max(Detours::FromFirstSwitch);
+        Traits { has_small_state: false, detours, ..base }
+    }
+
+    /// The switch that a hop of the first journey heads for.
+    pub(super) fn waypoint(&self, hop: &Candidate) -> Option<u32> {
+        hop.step.filter(|&step| step < self.half)?;
+        Some(self.homes[self.waypoints[(hop.state >> BASE_BITS) as usize][0] as usize])
     }
 
     /// Whether the packet is at its destination's switch.
@@ -146,7 +162,7 @@ impl Journeys {
         query.delegate(&*self.base, leg, candidates);
         for hop in &mut candidates[known..] {
             assert!(hop.state >> BASE_BITS == 0, "a routing's state is too large for a journey");
-            (hop.state, hop.escape) = (waypoint << BASE_BITS | hop.state, hop.rest);
+            (hop.state, hop.is_detour) = (waypoint << BASE_BITS | hop.state, true);
         }
     }
 

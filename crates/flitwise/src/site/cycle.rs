@@ -1,15 +1,16 @@
 //! What a switch can do to the world around it.
 
-use flitwise_engine::{Post, Stages, Ticks, Violation, Wheel};
+use flitwise_engine::{Post, Seed, Stages, Ticks, Violation, Wheel};
 
 use super::{Chassis, Traffic};
 use crate::buffer::{Credit, Slot, TrainStore};
 use crate::ids::{LinkKind, Port, Vc};
-use crate::link::Passage;
+use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
 use crate::packet::{Flags, Packet};
 use crate::routing::{Candidate, Query, Route, Sensor};
 use crate::stats::{Hop, Tally};
+use crate::train::Train;
 
 /// One core cycle of one site, as its switch sees it.
 pub struct Cycle<'a> {
@@ -33,6 +34,11 @@ impl Cycle<'_> {
     /// The switch's number.
     pub fn switch(&self) -> u32 {
         self.chassis.id
+    }
+
+    /// A random number for a port in this cycle.
+    pub fn lot(&self, port: Port) -> Seed {
+        self.chassis.seed.child(!self.now.0).child(port.0.into())
     }
 
     /// The site's wheel.
@@ -91,7 +97,7 @@ impl Cycle<'_> {
     }
 
     /// Moves a train from the store to a VC of a link, to arrive at the given times. An
-    /// endpoint takes it at once, so its credit is known at once too, and returned.
+    /// endpoint mostly takes it at once; its credit is then known at once too, and returned.
     #[inline(always)]
     pub fn send(
         &mut self,
@@ -117,19 +123,14 @@ impl Cycle<'_> {
         let train = store[slot].bound_for(wire.peer_port, vc, arrival);
         let peer = wire.peer;
         let credit = if wire.kind == LinkKind::ENDPOINT {
-            let link = pace.link(self.network, wire.class);
-            if self.chassis.endpoints[peer as usize]
-                .accept(&train, is_head.then(|| &*store.header(slot)))
-            {
-                self.wake(
-                    self.chassis.endpoint_stages,
-                    peer as usize,
-                    link.clock.ceil(arrival.last),
-                );
-            }
-            let period = link.clock.period();
-            let time = link.credit_arrival(pace.credit_return.time(arrival, period) + period);
-            Some(Credit { time, flits: arrival.flits, port, vc })
+            let (class, header) = (wire.class, is_head.then(|| &*store.header(slot)));
+            let Chassis { endpoints, wheel, endpoint_stages, .. } = &mut *self.chassis;
+            endpoints[peer as usize].accept(&train, header, self.network).then(|| {
+                let link = pace.link(self.network, class);
+                consume(&train, (port, &link), pace, |time| {
+                    wheel.wake(*endpoint_stages, peer as usize, time)
+                })
+            })
         } else {
             self.post.send_forward(peer, arrival.first, train);
             if is_head {
@@ -180,6 +181,22 @@ impl Cycle<'_> {
     pub fn count_created(&mut self) {
         self.tally.packets_made += 1;
     }
+}
+
+/// Has an endpoint woken for a packet that a train completes, and returns the train's credit.
+#[inline(always)]
+pub(super) fn consume(
+    train: &Train,
+    (port, link): (Port, &LinkSpec),
+    pace: Pace,
+    wake: impl FnOnce(Ticks),
+) -> Credit {
+    if train.is_tail() {
+        wake(link.clock.ceil(train.last()));
+    }
+    let period = link.clock.period();
+    let time = link.credit_arrival(pace.credit_return.time(train.passage(), period) + period);
+    Credit { time, flits: train.flits, port, vc: train.vc }
 }
 
 /// A packet that never arrives would keep the drain going for ever. Only in a huge network could a

@@ -7,6 +7,7 @@ use crate::ids::{LinkKind, Port};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::protocol::{Deed, Fate, SwitchContext, SwitchHooks};
+use crate::switch::Switch;
 
 pub(super) struct Hooks {
     /// Each with the index of its protocol.
@@ -78,7 +79,7 @@ impl Cycle<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn run_timers_and_signals(&mut self) {
+    pub(super) fn run_timers_and_signals(&mut self, switch: &mut dyn Switch) {
         let Some(hooks) = &mut self.chassis.hooks else { return };
         if self.chassis.wheel.due(hooks.stage).next(&mut self.chassis.wheel).is_none() {
             return;
@@ -92,8 +93,10 @@ impl Cycle<'_> {
                 Fate::Pass
             });
         }
+        let (now, network) = (self.now, self.network);
         self.each_half(|half, context| {
-            if half.next_timer() <= context.now {
+            if half.next_timer() <= now {
+                half.sense(&mut |port, vcs| switch.queue(port, vcs, now, network));
                 half.timer(context);
             }
             Fate::Pass
@@ -123,6 +126,14 @@ impl Cycle<'_> {
                         receiver.signal_latency().expect("a protocol that signals has a latency");
                     let time = network.pace.core.ceil(self.now + latency);
                     self.post.send_signal(chassis.id, switch, time, (protocol, payload));
+                }
+                Deed::Tell { protocol, port, delay, payload } => {
+                    let wire = chassis.wires[port.index()];
+                    let leads_to_switch = wire.wired && wire.kind != LinkKind::ENDPOINT;
+                    assert!(leads_to_switch, "port {} leads to no switch", port.0);
+                    let arrival = self.now + network.lookahead(network.class(wire.class)) + delay;
+                    let time = network.pace.core.ceil(arrival);
+                    self.post.send_signal(chassis.id, wire.peer, time, (protocol, payload));
                 }
             }
         }

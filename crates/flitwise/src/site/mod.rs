@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 pub use chassis::Chassis;
 pub use cycle::Cycle;
+use cycle::consume;
 use flitwise_engine::{Outlook, Post, Ticks, Violation, prefetch};
 pub use inspection::InputBuffer;
 pub(crate) use shared::Local;
@@ -23,6 +24,7 @@ use shared::Traffic;
 
 use crate::endpoint::Activity;
 use crate::ids::Port;
+use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::switch::{Survey, Switch, Wait};
 
@@ -184,7 +186,7 @@ fn run_window<S: Switch>(
             Err(next_event) => return next_event,
         };
         if hooked {
-            cycle.run_timers_and_signals();
+            cycle.run_timers_and_signals(switch);
         }
         switch.run(cycle, scratch);
         if hooked {
@@ -202,13 +204,20 @@ fn run_endpoint<S: Switch>(switch: &mut S, index: usize, cycle: &mut Cycle) {
     let (network, pace) = (cycle.network, S::pace(cycle.network));
     let Chassis { wheel, wires, endpoints, endpoint_stages, .. } = &mut *cycle.chassis;
     let Some(endpoint) = endpoints.get_mut(index) else { return };
-    let clock = pace.link(network, endpoint.class).clock;
+    let link @ LinkSpec { clock, .. } = pace.link(network, endpoint.class);
     let mut next = clock.ceil(cycle.now);
     if next < cycle.now + pace.core.period() {
         next = endpoint.run(next, network, pace, cycle.tally, |train, header| {
             wires[train.port.index()].count_arrival(train);
             switch.accept(train, header, network, wheel);
         });
+        if endpoint.can_block() {
+            let (port, next_edge) = (endpoint.port, clock.ceil(cycle.now) + clock.period());
+            endpoint.release(next_edge, network, |train| {
+                let wake = |time| wheel.wake(*endpoint_stages, index, time);
+                switch.credit(consume(train, (port, &link), pace, wake), cycle.now, network, wheel);
+            });
+        }
     }
     wheel.wake(*endpoint_stages, index, clock.ceil(next));
 }

@@ -1,4 +1,4 @@
-//! The sizes of buffers that are divided evenly between a port's VCs.
+//! The sizes of a port's buffers, and their division between its VCs.
 
 use std::borrow::Cow;
 
@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
+use super::damq::DamqSettings;
 use crate::buffer::BufferShape;
 use crate::config::{ConfigError, PerLink, Size};
 use crate::link::LinkSpec;
@@ -69,9 +70,21 @@ impl Sizing<'_> {
     pub(super) fn inputs(
         self,
         setting: Option<&PerLink<Size>>,
+        damq: Option<&DamqSettings>,
     ) -> Result<Vec<BufferShape>, ConfigError> {
-        let flits = |size: &Size| self.network.units.buffer_flits(size).map(Some);
-        self.shapes("input_buffer", setting, flits, |link| Some(self.ample(link)))
+        const KEY: &str = "input_buffer";
+        let Network { units, topology, links, .. } = self.network;
+        let given =
+            PerLink::resolve(setting, KEY, topology.link_kinds(), |it| units.buffer_flits(it))?;
+        let least = if self.whole_packets.is_some() { units.packet_flits } else { 0 };
+        let shape = |(link, given): (&LinkSpec, Option<u32>)| {
+            let flits = given.unwrap_or_else(|| self.ample(link));
+            match damq.map_or(Ok(None), |damq| damq.shape(flits, least, link, self.network))? {
+                Some(shared) => Ok(shared),
+                None => self.partition(flits, link).map_err(|error| error.within(KEY)),
+            }
+        };
+        links.iter().zip(given).map(shape).collect()
     }
 
     /// The output buffers, by link kind. Those that the setting leaves open get the `default`.
@@ -80,27 +93,19 @@ impl Sizing<'_> {
         setting: Option<&PerLink<Capacity>>,
         default: impl Fn(&LinkSpec) -> Option<u32>,
     ) -> Result<Vec<BufferShape>, ConfigError> {
-        self.shapes("output_buffer", setting, |it| it.flits(self.network.units), default)
+        const KEY: &str = "output_buffer";
+        let Network { units, topology, links, .. } = self.network;
+        let given = PerLink::resolve(setting, KEY, topology.link_kinds(), |it| it.flits(*units))?;
+        let shape = |(link, given): (&LinkSpec, Option<_>)| {
+            let flits = given.unwrap_or_else(|| default(link)).unwrap_or(link.vcs * INFINITE);
+            self.partition(flits, link).map_err(|error| error.within(KEY))
+        };
+        links.iter().zip(given).map(shape).collect()
     }
 
     /// Flits that give each VC its link's credit round trip and two packets.
     pub(super) fn ample(self, link: &LinkSpec) -> u32 {
         link.vcs * (link.round_trip_flits(self.turnaround) + 2 * self.network.units.packet_flits)
-    }
-
-    fn shapes<T>(
-        self,
-        key: &str,
-        setting: Option<&PerLink<T>>,
-        flits: impl Fn(&T) -> Result<Option<u32>, ConfigError>,
-        default: impl Fn(&LinkSpec) -> Option<u32>,
-    ) -> Result<Vec<BufferShape>, ConfigError> {
-        let given = PerLink::resolve(setting, key, self.network.topology.link_kinds(), flits)?;
-        let shape = |(link, given): (&LinkSpec, Option<_>)| {
-            let flits = given.unwrap_or_else(|| default(link)).unwrap_or(link.vcs * INFINITE);
-            self.partition(flits, link).map_err(|error| error.within(key))
-        };
-        self.network.links.iter().zip(given).map(shape).collect()
     }
 
     fn partition(self, flits: u32, link: &LinkSpec) -> Result<BufferShape, ConfigError> {

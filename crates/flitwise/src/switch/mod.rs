@@ -1,8 +1,11 @@
 //! Switches. A switch knows its ports, buffers and arbiters, and neither topology nor jobs.
 
 mod buffers;
+mod cut_through;
+mod damq;
 mod gauge;
 mod input_queued;
+mod minimal_flits;
 mod output_queued;
 mod output_queues;
 mod survey;
@@ -16,7 +19,7 @@ pub use tiled::stash;
 
 use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
 use crate::config::{ConfigError, Family, in_range};
-use crate::ids::{LinkKind, Port, Vc};
+use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
@@ -49,6 +52,8 @@ pub struct Demands {
     pub speculative_vcs: bool,
     /// Its sensor tells VCs apart, and so must be told those of a hop.
     pub senses_vcs: bool,
+    /// It gives a packet one of its route's VCs only together with room for all its flits.
+    pub picks_vcs_late: bool,
 }
 
 impl Family for dyn SwitchModel {
@@ -112,6 +117,8 @@ pub trait Switch: Send {
     fn credit(&mut self, credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel);
     /// Runs the stages that are due.
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch);
+    /// What its sensor shows a routing of some VCs of a port, before its stages run at `now`.
+    fn queue(&mut self, port: Port, vcs: VcSet, now: Ticks, network: &Network) -> u32;
     /// Fetches the state that it is likely to need.
     fn prefetch(&self, _outlook: Outlook) {}
     /// Reports what waits in it. This may settle credits, and must change nothing else.

@@ -12,6 +12,7 @@ use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::Packet;
+use crate::routing::Route;
 use crate::site::{Chassis, Cycle};
 
 /// What the output queues of all switches have in common.
@@ -107,9 +108,9 @@ impl OutputQueues {
 
     /// Counts flits that get a place in a queue.
     #[inline(always)]
-    pub(super) fn book(&mut self, port: Port, vc: Vc, flits: u16, gauge: &mut Gauge, now: Ticks) {
-        self.lanes[self.lane(port, vc)].unsent += u32::from(flits);
-        gauge.enqueue(port, vc, flits, now);
+    pub(super) fn book(&mut self, route: Route, vc: Vc, flits: u16, gauge: &mut Gauge, now: Ticks) {
+        self.lanes[self.lane(route.port, vc)].unsent += u32::from(flits);
+        gauge.enqueue(route, vc, flits, now);
     }
 
     /// Appends booked `trains`, the first of which enters its queue after this cycle.
@@ -155,6 +156,11 @@ impl OutputQueues {
         self.links[port.index()].credits.settle(next - Ticks(1));
         let credits = &self.links[port.index()].credits;
         vcs.filter(|vc| credits.is_sure_to_take(vc, self.unsent(port, vc), flits))
+    }
+
+    /// The flits in a queue and beyond it, once [`with_room`](Self::with_room) has been asked.
+    pub(super) fn occupancy(&self, port: Port, vc: Vc) -> u32 {
+        self.unsent(port, vc) + self.links[port.index()].credits.outstanding_on(vc)
     }
 
     /// Runs the links that are due, and tells of the room that is `freed` from this cycle on.

@@ -48,6 +48,11 @@ impl Outlet {
         }
     }
 
+    /// The same outlet, for flits that have their credits already.
+    pub(super) fn with_credits(self) -> Self {
+        Self { is_starved: false, is_tight: false, ..self }
+    }
+
     /// The same outlet, starved by a buffer on the sender's own side that the link's round trip
     /// keeps full.
     pub fn starved(self) -> Self {

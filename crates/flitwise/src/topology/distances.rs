@@ -1,6 +1,7 @@
 //! Breadth-first search over any wiring.
 
 use super::{Peer, Topology};
+use crate::ids::LinkKind;
 
 /// The distance of a switch that cannot be reached.
 pub const UNREACHED: u32 = u32::MAX;
@@ -24,6 +25,15 @@ impl dyn Topology {
             }
         }
         distances
+    }
+
+    /// By switch and port, the switch at the far end and the kind of the link, if it leads to one.
+    pub(crate) fn next_switches(&self) -> Vec<Option<(u32, LinkKind)>> {
+        let link = |peer| match peer {
+            Peer::Switch { switch, kind, .. } => Some((switch, kind)),
+            _ => None,
+        };
+        (0..self.switches()).flat_map(|switch| self.peers(switch)).map(link).collect()
     }
 
     /// Each switch that has endpoints, in order, with the first of them.

@@ -230,7 +230,7 @@ impl Topology for Dragonfly {
     }
 
     fn other_routings(&self) -> &'static [&'static str] {
-        &["par"]
+        &["piggyback"]
     }
 
     fn facts(&self) -> Vec<(&'static str, String)> {

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{VcPolicy, VcPolicyModel, class_vcs, of_step};
+use super::{Paths, VcPolicy, VcPolicyModel, class_vcs, of_step};
 use crate::ids::{LinkKind, VcSet};
-use crate::routing::{Candidate, Step};
+use crate::routing::Candidate;
 
 /// A packet keeps its class of VCs on every link, the last included, until its path enters a new
 /// phase: on a dragonfly, with a global hop. BookSim's dragonfly does this.
@@ -16,13 +16,14 @@ struct Settings {}
 crate::register!(dyn VcPolicyModel, "by_phase", Settings);
 
 impl VcPolicyModel for Settings {
-    fn needs(&self, path: &[Step], _: LinkKind) -> u32 {
-        path.last().map_or(1, |step| u32::from(step.phase) + 1)
+    fn needs(&self, paths: Paths, _: LinkKind) -> u32 {
+        paths.reference.last().map_or(1, |step| u32::from(step.phase) + 1)
     }
 
-    fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
+    fn build(&self, paths: Paths, vcs: &[u32]) -> Box<dyn VcPolicy> {
+        let path = paths.reference;
         let is_escape = |phase| path.iter().all(|it| u32::from(it.phase) != phase || it.is_escape);
-        let escapes: Vec<_> = (0..self.needs(path, LinkKind::ENDPOINT)).map(is_escape).collect();
+        let escapes: Vec<_> = (0..self.needs(paths, LinkKind::ENDPOINT)).map(is_escape).collect();
         let on = |kind: LinkKind, phase: u8| class_vcs(phase.into(), &escapes, vcs[kind.index()]);
         let phases_before_ejection = [0].into_iter().chain(path.iter().map(|step| step.phase));
         Box::new(ByPhase {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{VcPolicy, VcPolicyModel, class_vcs, of_step};
+use super::{Paths, VcPolicy, VcPolicyModel, class_vcs, of_step};
 use crate::ids::{LinkKind, VcSet};
 use crate::routing::{Candidate, Step};
 
@@ -20,11 +20,11 @@ fn steps_of(path: &[Step], kind: LinkKind) -> u32 {
 }
 
 impl VcPolicyModel for Settings {
-    fn needs(&self, path: &[Step], kind: LinkKind) -> u32 {
-        steps_of(path, kind).max(1)
+    fn needs(&self, paths: Paths, kind: LinkKind) -> u32 {
+        steps_of(paths.reference, kind).max(1)
     }
 
-    fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
+    fn build(&self, Paths { reference: path, .. }: Paths, vcs: &[u32]) -> Box<dyn VcPolicy> {
         let divide = |(index, &Step { kind, .. })| {
             let classes = path.iter().filter(|step| step.kind == kind);
             let escapes: Vec<_> = classes.map(|step| step.is_escape).collect();

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{VcPolicy, VcPolicyModel};
+use super::{Paths, VcPolicy, VcPolicyModel};
 use crate::ids::{LinkKind, MAX_VCS, VcSet};
-use crate::routing::{Candidate, Step};
+use crate::routing::Candidate;
 
 /// Each phase of the routing has the VCs that are listed for it, on every kind of link. They may
 /// overlap, or leave some unused; `flitwise check` tells whether that can deadlock.
@@ -38,11 +38,11 @@ impl TryFrom<Vec<Vec<u32>>> for Phases {
 crate::register!(dyn VcPolicyModel, "listed", Settings);
 
 impl VcPolicyModel for Settings {
-    fn needs(&self, _: &[Step], _: LinkKind) -> u32 {
+    fn needs(&self, _: Paths, _: LinkKind) -> u32 {
         self.phases.0.iter().flatten().max().map_or(1, |highest| highest + 1)
     }
 
-    fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy> {
+    fn build(&self, Paths { reference: path, .. }: Paths, vcs: &[u32]) -> Box<dyn VcPolicy> {
         let lists = &self.phases.0;
         let of_phase = |phase: u8| {
             let list = &lists[usize::from(phase).min(lists.len() - 1)];

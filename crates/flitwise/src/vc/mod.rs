@@ -2,18 +2,73 @@
 
 mod by_phase;
 mod fixed_order;
+mod flexvc;
+mod ladder;
 mod listed;
+mod selection;
+
+use std::fmt::{self, Display};
+
+pub use selection::Selection;
+use serde::Serialize;
 
 use crate::config::Family;
-use crate::ids::{LinkKind, VcSet};
-use crate::routing::{Candidate, Step};
+use crate::ids::{LinkKind, Vc, VcSet};
+use crate::routing::{Candidate, Outline, Step};
 
-/// The settings of a kind of VC policy.
+/// What a VC policy may know of the routing.
+#[derive(Clone, Copy, Debug)]
+pub struct Paths<'a> {
+    /// Its classes of hops.
+    pub reference: &'a [Step],
+    /// Always there for a policy that has a [selection](VcPolicyModel::selection).
+    pub outline: Option<Outline>,
+}
+
+/// What VCs allow of a routing's paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Safety {
+    /// Some cannot be taken.
+    Impossible,
+    /// Some hops are taken only with room for the whole packet, which otherwise goes on minimally.
+    Opportunistic,
+    /// A packet can wait for each of its hops.
+    Safe,
+}
+
+impl Display for Safety {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// The settings of a kind of VC policy. Counts of VCs are by link kind. Those of replies lie above
+/// those of requests, and for any other packet there are none `below`.
 pub trait VcPolicyModel: Send + Sync {
-    /// The fewest VCs that links of `kind` need for a routing with this reference path.
-    fn needs(&self, path: &[Step], kind: LinkKind) -> u32;
-    /// The policy for links that have `vcs` VCs, by kind, none fewer than it needs.
-    fn build(&self, path: &[Step], vcs: &[u32]) -> Box<dyn VcPolicy>;
+    /// The fewest VCs on links of `kind` with which paths are as safe as they can be.
+    fn needs(&self, paths: Paths, kind: LinkKind) -> u32;
+    /// The policy for links that have `vcs`, with which paths are possible.
+    fn build(&self, paths: Paths, vcs: &[u32]) -> Box<dyn VcPolicy>;
+
+    /// What packets can do with VCs of their `own`.
+    fn safety(&self, paths: Paths, _below: &[u32], own: &[u32]) -> Safety {
+        let suffice = (0..).zip(own).all(|(kind, &vcs)| vcs >= self.needs(paths, LinkKind(kind)));
+        if suffice { Safety::Safe } else { Safety::Impossible }
+    }
+
+    /// The policy for replies.
+    fn build_above(&self, paths: Paths, below: &[u32], own: &[u32]) -> Box<dyn VcPolicy> {
+        let steps = paths.reference.iter().map(|step| step.kind);
+        let below = [LinkKind::ENDPOINT].into_iter().chain(steps).map(|kind| below[kind.index()]);
+        Box::new(Raised { policy: self.build(paths, own), below: below.collect() })
+    }
+
+    /// Present if it is flexible: of a hop's VCs only the highest may be waited for, and this
+    /// chooses among those that have room.
+    fn selection(&self) -> Option<Selection> {
+        None
+    }
 }
 
 impl Family for dyn VcPolicyModel {
@@ -24,6 +79,45 @@ impl Family for dyn VcPolicyModel {
 pub trait VcPolicy: Send + Sync {
     /// The VCs for a hop of a packet that came by `last_step`.
     fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet;
+
+    /// The same for a packet in the VC `input`. Only a flexible policy is asked.
+    fn offer(&self, hop: &Candidate, last_step: Option<u8>, _input: Option<Vc>) -> Offer {
+        Offer { vcs: self.vcs(hop, last_step), is_safe: true }
+    }
+}
+
+/// What a flexible policy allows a hop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offer {
+    /// Its VCs.
+    pub vcs: VcSet,
+    /// Whether the packet may wait for the highest of them.
+    pub is_safe: bool,
+}
+
+impl Offer {
+    #[inline(always)]
+    pub(crate) fn safety(self) -> Safety {
+        match self {
+            _ if self.vcs.is_empty() => Safety::Impossible,
+            Self { is_safe: true, .. } => Safety::Safe,
+            _ => Safety::Opportunistic,
+        }
+    }
+}
+
+/// A policy whose VCs lie above others.
+struct Raised {
+    policy: Box<dyn VcPolicy>,
+    /// How many others: for the hop to an endpoint, then for each step.
+    below: Vec<u32>,
+}
+
+impl VcPolicy for Raised {
+    fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet {
+        let below = self.below[hop.step.map_or(0, |step| usize::from(step) + 1)];
+        VcSet(self.policy.vcs(hop, last_step).0 << below)
+    }
 }
 
 /// None for a step that the routing has not declared, which the switch then reports.

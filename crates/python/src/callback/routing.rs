@@ -8,7 +8,7 @@ use flitwise::config::in_range;
 use flitwise::engine::Violation;
 use flitwise::ids::{LinkKind, Port};
 use flitwise::routing::{
-    Candidate, Choice, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits,
+    Candidate, Choice, Detours, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits,
 };
 use flitwise::topology::{Peer, Topology};
 use pyo3::prelude::*;
@@ -140,7 +140,8 @@ impl Routing for Callback {
 
     fn traits(&self) -> Traits {
         // No few states of the queues are sure to bring out all that a function may answer.
-        Traits { is_walkable: !self.reads_queues(), is_slow: true, ..Traits::default() }
+        let (is_walkable, detours) = (!self.reads_queues(), Detours::Unplanned);
+        Traits { is_walkable, is_slow: true, detours, ..Traits::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use super::Function;
 use crate::config::ConfigError;
 use crate::ids::Port;
 use crate::routing::lattice::classes;
-use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits, by_switch};
+use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits, wandering};
 use crate::topology::{HyperX, Topology};
 
 /// By how much a detour's product of hops and flits must be the smaller.
@@ -72,7 +72,7 @@ impl Routing for ByWaypoint {
             return candidates.push(direct);
         }
         let detour = self.towards(here, waypoint, step);
-        let detour = Candidate { state: waypoint, escape: detour.rest, ..detour };
+        let detour = Candidate { state: waypoint, ..detour.detour() };
         if query.last_step.is_some() || !self.is_adaptive {
             return candidates.push(detour);
         }
@@ -90,6 +90,6 @@ impl Routing for ByWaypoint {
     }
 
     fn traits(&self) -> Traits {
-        Traits { has_small_state: false, ..by_switch(None) }
+        Traits { has_small_state: false, ..wandering() }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{DetourRule, G, L, Paths, TRAITS, Trip};
 use crate::config::ConfigError;
-use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
+use crate::routing::{Candidate, Detours, Query, Routing, Step, Terrain, Traits};
 use crate::topology::Topology;
 
 const RULE: DetourRule = DetourRule { threshold: 30 };
@@ -38,7 +38,7 @@ impl BookSimUgal {
         let hop = self.paths.towards(query, trip.here, self.paths.topology.place(waypoint));
         let local = if query.last_step.is_some() { TO_WAYPOINT } else { TO_FIRST_GATEWAY };
         let hop = self.with_step(hop, local, TO_WAYPOINT_GROUP);
-        Candidate { state: waypoint, escape: hop.rest, ..hop }
+        Candidate { state: waypoint, ..hop.detour() }
     }
 }
 
@@ -74,6 +74,6 @@ impl Routing for BookSimUgal {
     }
 
     fn traits(&self) -> Traits {
-        TRAITS
+        Traits { detours: Detours::Unplanned, ..TRAITS }
     }
 }

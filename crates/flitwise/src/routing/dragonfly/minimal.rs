@@ -2,7 +2,7 @@
 
 use super::{G, L, Paths, TRAITS};
 use crate::config::ConfigError;
-use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
+use crate::routing::{Candidate, Detours, Outline, Query, Routing, Step, Terrain, Traits};
 
 pub(in crate::routing) struct Minimal(Paths);
 
@@ -21,7 +21,11 @@ impl Routing for Minimal {
         candidates.push(self.0.minimal(query, self.0.trip(query)));
     }
 
+    fn outline(&self) -> Option<Outline> {
+        self.0.outline()
+    }
+
     fn traits(&self) -> Traits {
-        Traits { has_small_state: true, ..TRAITS }
+        Traits { has_small_state: true, detours: Detours::None, ..TRAITS }
     }
 }

@@ -2,16 +2,19 @@
 
 mod booksim_ugal;
 mod minimal;
+mod news;
 mod par;
+mod piggyback;
 mod ugal;
 mod valiant;
 
 pub(super) use booksim_ugal::BookSimUgal;
 pub(super) use minimal::Minimal;
+pub(super) use par::Par;
 pub(super) use ugal::Ugal;
 pub(super) use valiant::Valiant;
 
-use super::{Candidate, Hops, Query, Step, Terrain, Traits};
+use super::{Candidate, Detours, Hops, Outline, Query, Step, Terrain, Traits};
 use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
 use crate::topology::{Dragonfly, Place, Topology};
@@ -27,6 +30,8 @@ const TRAITS: Traits = Traits {
     has_small_state: false,
     avoids_failures: false,
     is_slow: false,
+    notes_add_no_hops: true,
+    detours: Detours::FromFirstSwitch,
 };
 
 /// Minimal paths between switches, as steps of a reference path.
@@ -71,6 +76,15 @@ impl Paths {
         })
     }
 
+    fn outline(&self) -> Option<Outline> {
+        let kinds: Vec<_> = self.reference.iter().map(|step| step.kind).collect();
+        Some(Outline { minimal: BETWEEN_GROUPS, longest: Some(Hops::of(&kinds)) })
+    }
+
+    fn fall_back(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
+        candidates.push(self.minimal(query, self.trip(query)));
+    }
+
     #[inline(always)]
     fn trip(&self, query: &Query) -> Trip {
         let (switch, exit) = self.topology.attachment(query.destination);
@@ -84,6 +98,13 @@ impl Paths {
         Candidate::hop(port, self.next_step[from][usize::from(self.topology.is_global(port))], rest)
     }
 
+    /// The members and ports that reach another group.
+    #[inline(always)]
+    fn gateways(&self, here: Place, goal: Place) -> &[(u32, Port)] {
+        let first = Dragonfly::group_index(here.group, goal.group) as usize * self.parallel;
+        &self.gateways[first..first + self.parallel]
+    }
+
     /// The first hop of a minimal path to another switch. Of parallel global links it takes one
     /// of its own if it has any, and otherwise any.
     #[inline(always)]
@@ -95,8 +116,7 @@ impl Paths {
                 WITHIN_GROUP,
             );
         }
-        let first = Dragonfly::group_index(here.group, goal.group) as usize * self.parallel;
-        let mut gateways = &self.gateways[first..first + self.parallel];
+        let mut gateways = self.gateways(here, goal);
         if self.parallel > 1 {
             let own = gateways.partition_point(|gateway| gateway.0 < here.member)
                 ..gateways.partition_point(|gateway| gateway.0 <= here.member);

@@ -1,34 +1,17 @@
 //! Progressive adaptive routing with local detours, PAR6/2 (García et al., ICPP 2013).
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{BETWEEN_GROUPS, DetourRule, G, L, Paths, TRAITS, WITHIN_GROUP};
-use crate::config::{ConfigError, Size};
+use super::{BETWEEN_GROUPS, DetourRule, G, L, Paths, TRAITS, Trip, WITHIN_GROUP};
+use crate::config::ConfigError;
 use crate::ids::Port;
-use crate::routing::{Candidate, Hops, Query, Routing, RoutingModel, Step, Terrain, Traits};
+use crate::routing::{Candidate, Detours, Hops, Outline, Query, Routing, Step, Terrain, Traits};
 
-/// On a dragonfly (PAR6/2): the first two switches may each divert a packet through another
-/// group, and each later group may add one local detour.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    /// Detour if the minimal port's queue exceeds twice the detour's by more than this.
-    /// The default depends on the switch.
-    threshold: Option<Size>,
-}
-
-crate::register!(dyn RoutingModel, "par", Settings);
-
-impl RoutingModel for Settings {
-    fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        let rule = DetourRule { threshold: terrain.threshold(self.threshold.as_ref())? };
-        Ok(Box::new(Par { paths: Paths::new(terrain, &[L, L, G, L, L, G, L, L])?, rule }))
-    }
-}
+/// What may follow a global hop into the destination's group, and into another.
+const IN_LAST_GROUP: Hops = Hops::of(&[L, L]);
+const IN_OTHER_GROUP: Hops = Hops::of(&[L, L, G, L, L]);
+const LEAVING: Hops = Hops::of(&[G]).then(IN_OTHER_GROUP);
 
 /// The step by which a packet came says all that is needed, so it carries no state.
-struct Par {
+pub(in crate::routing) struct Par {
     paths: Paths,
     rule: DetourRule,
 }
@@ -37,13 +20,33 @@ const FIRST_LOCAL_HOP: u8 = 0;
 const SECOND_LOCAL_HOP: u8 = 1;
 
 impl Par {
+    pub(in crate::routing) fn new(terrain: &Terrain, threshold: u32) -> Result<Self, ConfigError> {
+        let paths = Paths::new(terrain, &[L, L, G, L, L, G, L, L])?;
+        Ok(Self { paths, rule: DetourRule { threshold } })
+    }
+
+    /// The minimal hop, with the detours that may follow it in its `rest`.
+    #[inline(always)]
+    fn minimal(&self, query: &mut Query, trip: Trip) -> Candidate {
+        let hop = self.paths.minimal(query, trip);
+        let rest = if trip.here.group == trip.goal.group {
+            return hop;
+        } else if self.paths.topology.is_global(hop.port) {
+            const { Hops::of(&[G]).then(IN_LAST_GROUP) }
+        } else if query.last_step.is_none() {
+            const { Hops::of(&[L, L]).then(LEAVING) }
+        } else {
+            const { IN_OTHER_GROUP.after_first() }
+        };
+        Candidate { rest, escape: hop.rest.after_first(), ..hop }
+    }
+
     /// A hop through a random global link of this switch.
     fn any_global(&self, query: &mut Query, member: u32) -> Option<Candidate> {
         let ports =
             Some(self.paths.topology.global_ports(member)).filter(|ports| !ports.is_empty())?;
         let port = Port((ports.start + query.random(ports.end - ports.start)) as u16);
-        let hop = self.paths.hop(query, port, const { Hops::of(&[G, L, G, L]) });
-        Some(Candidate { escape: BETWEEN_GROUPS, ..hop })
+        Some(Candidate { escape: BETWEEN_GROUPS, ..self.paths.hop(query, port, LEAVING).detour() })
     }
 
     /// A random member of the group other than this switch, with the hop to it.
@@ -51,7 +54,7 @@ impl Par {
         let members = Some(self.paths.topology.members()).filter(|&members| members > 1)?;
         let other = (member + 1 + query.random(members - 1)) % members;
         let port = self.paths.topology.local_port(member, other);
-        Some((other, self.paths.hop(query, port, WITHIN_GROUP.then(onwards))))
+        Some((other, self.paths.hop(query, port, WITHIN_GROUP.then(onwards)).detour()))
     }
 }
 
@@ -67,7 +70,7 @@ impl Routing for Par {
         if leaving && last == Some(SECOND_LOCAL_HOP) {
             return candidates.extend(self.any_global(query, member));
         }
-        let minimal = self.paths.minimal(query, trip);
+        let minimal = self.minimal(query, trip);
         let topology = &self.paths.topology;
         let new_to_group =
             last.is_none_or(|step| self.paths.reference[usize::from(step)].kind == G);
@@ -75,8 +78,7 @@ impl Routing for Par {
             self.rule.weigh(query, minimal, |query| self.any_global(query, member), candidates);
         } else if leaving && last == Some(FIRST_LOCAL_HOP) {
             let via_neighbour = |query: &mut Query| {
-                let (other, hop) =
-                    self.any_local(query, member, const { Hops::of(&[G, L, G, L]) })?;
+                let (other, hop) = self.any_local(query, member, LEAVING)?;
                 let can_leave = !topology.global_ports(other).is_empty();
                 can_leave.then_some(Candidate { escape: BETWEEN_GROUPS, ..hop })
             };
@@ -84,7 +86,8 @@ impl Routing for Par {
         } else if new_to_group && minimal.step.is_some() && !topology.is_global(minimal.port) {
             let around = |query: &mut Query| {
                 let (_, hop) = self.any_local(query, member, minimal.rest)?;
-                Some(Candidate { escape: minimal.rest, ..hop })
+                let escape = if leaving { BETWEEN_GROUPS } else { WITHIN_GROUP };
+                Some(Candidate { escape, ..hop })
             };
             self.rule.weigh(query, minimal, around, candidates);
         } else {
@@ -96,7 +99,15 @@ impl Routing for Par {
         true
     }
 
+    fn outline(&self) -> Option<Outline> {
+        self.paths.outline()
+    }
+
+    fn fall_back(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
+        self.paths.fall_back(query, candidates);
+    }
+
     fn traits(&self) -> Traits {
-        TRAITS
+        Traits { detours: Detours::Unplanned, ..TRAITS }
     }
 }

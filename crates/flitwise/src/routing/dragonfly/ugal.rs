@@ -2,10 +2,10 @@
 
 use super::{DetourRule, TRAITS, Valiant};
 use crate::config::ConfigError;
-use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
+use crate::routing::{Candidate, Outline, Query, Routing, Step, Terrain, Traits};
 
 pub(in crate::routing) struct Ugal {
-    valiant: Valiant,
+    pub(super) valiant: Valiant,
     rule: DetourRule,
 }
 
@@ -31,6 +31,14 @@ impl Routing for Ugal {
 
     fn is_adaptive(&self) -> bool {
         true
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        self.valiant.paths.outline()
+    }
+
+    fn fall_back(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
+        self.valiant.paths.fall_back(query, candidates);
     }
 
     fn traits(&self) -> Traits {

@@ -2,7 +2,7 @@
 
 use super::{BETWEEN_GROUPS, G, L, Paths, TRAITS, Trip, WITHIN_GROUP};
 use crate::config::ConfigError;
-use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits};
+use crate::routing::{Candidate, Outline, Query, Routing, Step, Terrain, Traits};
 use crate::topology::Topology;
 
 /// A packet's state is one more than its waypoint, or zero once it has none ahead.
@@ -39,7 +39,7 @@ impl Valiant {
         }
         let onwards = if waypoint.group == trip.goal.group { WITHIN_GROUP } else { BETWEEN_GROUPS };
         let escape = if trip.here.group == trip.goal.group { WITHIN_GROUP } else { BETWEEN_GROUPS };
-        Candidate { state, rest: hop.rest.then(onwards), escape, ..hop }
+        Candidate { state, rest: hop.rest.then(onwards), escape, ..hop.detour() }
     }
 }
 
@@ -54,6 +54,14 @@ impl Routing for Valiant {
             None => self.start(query, trip),
             Some(_) => self.follow(query, trip, query.state),
         });
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        self.paths.outline()
+    }
+
+    fn fall_back(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
+        self.paths.fall_back(query, candidates);
     }
 
     fn traits(&self) -> Traits {

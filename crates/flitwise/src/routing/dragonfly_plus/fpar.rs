@@ -5,9 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{GLOBAL, LATE_GLOBAL, LATE_LOCAL, LOCAL, PATH, hop};
 use crate::config::{ConfigError, Size};
-use crate::routing::{
-    Candidate, Hops, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch,
-};
+use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
 use crate::topology::{DragonflyPlus, Place, Topology};
 
 /// On a Dragonfly+: each switch takes the shortest queue of the shortest way on, unless all those
@@ -44,8 +42,7 @@ impl Fpar {
     ) {
         if candidates.iter().all(|hop| hop.weight > self.threshold) {
             let longest = if candidates.is_empty() { u32::MAX } else { self.threshold };
-            let escape = Hops::of(&[DragonflyPlus::GLOBAL, DragonflyPlus::LOCAL]);
-            let detours = detours.map(|hop| Candidate { escape, ..hop.weighed(query) });
+            let detours = detours.map(|hop| hop.weighed(query).detour());
             candidates.extend(detours.filter(|hop| hop.weight <= longest));
         }
     }
@@ -123,6 +120,6 @@ impl Routing for Fpar {
     }
 
     fn traits(&self) -> Traits {
-        by_switch(None)
+        wandering()
     }
 }

@@ -16,7 +16,7 @@ use forwarding::{Forwarding, Graph, Rules};
 use order::Order;
 pub use table::RoutingTable;
 
-use super::{Candidate, Hops, Query, Routing, Spread, Step, Terrain, Traits};
+use super::{Candidate, Detours, Hops, Query, Routing, Spread, Step, Terrain, Traits};
 use crate::ids::LinkKind;
 use crate::topology::{Butterfly, Topology};
 
@@ -53,6 +53,9 @@ struct Layered {
     layers: u8,
     spread: Spread,
     warning: Option<String>,
+    /// Whether each hop moves on a layer, whether it turns or not.
+    has_layer_per_hop: bool,
+    detours: Detours,
 }
 
 impl Layered {
@@ -61,7 +64,8 @@ impl Layered {
         let warning = terrain.topology_as::<Butterfly>().map(|_| {
             "a routing for any graph uses a butterfly's links both ways, and so skips stages".into()
         });
-        Self { topology, tables, classes, layers, spread, warning }
+        let (has_layer_per_hop, detours) = (false, Detours::Unplanned);
+        Self { topology, tables, classes, layers, spread, warning, has_layer_per_hop, detours }
     }
 
     /// Chooses among the candidates from the place `first` on.
@@ -85,8 +89,9 @@ impl Routing for Layered {
         if home == query.switch {
             return candidates.push(Candidate::eject(exit));
         }
-        let layer =
-            query.last_step.map_or(0, |step| self.classes.reference[usize::from(step)].phase);
+        let layer = query.last_step.map_or(0, |step| {
+            self.classes.reference[usize::from(step)].phase + u8::from(self.has_layer_per_hop)
+        });
         let (known, place) = (candidates.len(), (query.switch, query.state & 1 == 1));
         for table in self.tables[..=query.era].iter().rev() {
             table.ways(place, home, self.layers - 1 - layer, |link, turns| {
@@ -117,7 +122,12 @@ impl Routing for Layered {
 
     fn traits(&self) -> Traits {
         let goes_by_switch = !self.spread.is_by_destination();
-        Traits { avoids_failures: true, goes_by_switch, ..Traits::default() }
+        Traits {
+            avoids_failures: !self.has_layer_per_hop,
+            goes_by_switch,
+            detours: self.detours,
+            ..Traits::default()
+        }
     }
 
     fn warning(&self) -> Option<String> {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Classes;
 use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, Port};
-use crate::routing::{Candidate, Query, Routing, Spread, Step, Terrain};
+use crate::routing::{Candidate, Detours, Query, Routing, Spread, Step, Terrain, Traits};
 use crate::topology::{Peer, Topology};
 
 const MOST_CLASSES: u32 = 42;
@@ -144,5 +144,9 @@ impl Routing for Listed {
 
     fn draws_ties(&self) -> bool {
         self.spread.is_adaptive()
+    }
+
+    fn traits(&self) -> Traits {
+        Traits { detours: Detours::Unplanned, ..Traits::default() }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::skipping_dimensions::SkippingDimensions;
 use super::{Rows, next_step, weigh};
 use crate::config::{ConfigError, Size, in_range};
-use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
+use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
 
 /// With the hops of the longest shortest path, these take all VCs that a link may have.
 const MAX_DETOURS: u32 = 40;
@@ -85,6 +85,6 @@ impl Routing for Dal {
 
     fn traits(&self) -> Traits {
         let dimensions = self.rows.hyperx.lattice().sides().len();
-        Traits { has_small_state: dimensions <= u8::BITS as usize, ..by_switch(None) }
+        Traits { has_small_state: dimensions <= u8::BITS as usize, ..wandering() }
     }
 }

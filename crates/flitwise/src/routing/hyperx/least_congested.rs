@@ -5,10 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rows, hop, next_step};
 use crate::config::ConfigError;
-use crate::routing::{
-    Candidate, Hops, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch,
-};
-use crate::topology::{HyperX, Topology};
+use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
+use crate::topology::Topology;
 
 /// On a HyperX: a packet leaves its first switch by the shortest of all queues, wherever that leads,
 /// and then takes a shortest path.
@@ -55,8 +53,7 @@ impl Routing for LeastCongested {
         } else if candidates.is_empty() {
             candidates.extend((hyperx.ports_along(0).start..hyperx.radix()).map(|port| {
                 let is_minimal = gaps.clone().any(|gap| hyperx.ports_across(gap).contains(&port));
-                let escape = if is_minimal { Hops::NONE } else { Hops::of(&[HyperX::LOCAL]) };
-                Candidate { escape, ..hop(port, 0) }.weighed(query)
+                Candidate { is_detour: !is_minimal, ..hop(port, 0) }.weighed(query)
             }));
         }
     }
@@ -70,6 +67,6 @@ impl Routing for LeastCongested {
     }
 
     fn traits(&self) -> Traits {
-        by_switch(None)
+        wandering()
     }
 }

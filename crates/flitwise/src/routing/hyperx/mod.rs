@@ -5,7 +5,7 @@ mod dal;
 mod least_congested;
 mod skipping_dimensions;
 
-use super::{Candidate, Hops, Query, Step, Terrain, lattice};
+use super::{Candidate, Query, Step, Terrain, lattice};
 use crate::config::ConfigError;
 use crate::ids::Port;
 use crate::topology::{Gap, HyperX, Topology};
@@ -50,7 +50,7 @@ impl Rows {
         let direct = self.hyperx.ports_across(gap);
         let ports =
             self.hyperx.ports_along(gap.dimension).filter(move |port| !direct.contains(port));
-        ports.map(move |port| Candidate { escape: Hops::of(&[HyperX::LOCAL]), ..hop(port, step) })
+        ports.map(move |port| hop(port, step).detour())
     }
 }
 

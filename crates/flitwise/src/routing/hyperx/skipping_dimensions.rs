@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Rows, weigh};
 use crate::config::{ConfigError, Size, in_range};
 use crate::ids::MAX_VCS;
-use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
+use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
 
 /// On a HyperX: goes through the dimensions in order, several times. In every round but the last a
 /// packet may skip a dimension for one with a shorter queue. Each round has its own VCs.
@@ -96,6 +96,6 @@ impl Routing for SkippingDimensions {
     }
 
     fn traits(&self) -> Traits {
-        by_switch(None)
+        wandering()
     }
 }

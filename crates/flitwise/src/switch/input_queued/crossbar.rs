@@ -260,7 +260,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             let mut trains = Queue::EMPTY;
             self.store[slot].retime(crossed);
             self.store.push(&mut trains, slot);
-            queues.book(port, vc, crossed.flits, gauge, cycle.now);
+            queues.book(self.inputs[index].route, vc, crossed.flits, gauge, cycle.now);
             queues.enter((port, vc), trains, &mut self.store, cycle);
         } else {
             self.drive_link(slot, (port, vc), crossed, cycle);

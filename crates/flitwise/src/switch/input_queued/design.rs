@@ -24,6 +24,7 @@ pub(super) struct Design {
     pub(super) vcs: usize,
     pub(super) input_speedup: usize,
     pub(super) output_speedup: usize,
+    pub(super) access: Ticks,
     pub(super) routing: Ticks,
     pub(super) vc_allocation: Ticks,
     pub(super) switch_allocation: Ticks,
@@ -46,6 +47,8 @@ pub(super) struct Design {
     pub(super) queues: Option<QueuesDesign>,
     pub(super) gauge: Option<Gauge>,
     pub(super) radix: usize,
+    /// Those that follow from the buffers.
+    pub(super) warnings: Vec<String>,
 }
 
 /// An allocator, and the rule of its arbiters.
@@ -90,6 +93,7 @@ impl Design {
     /// Whether it needs none of the [extras](super::extras).
     fn is_plain(&self) -> bool {
         (self.pipelined && !self.vc_busy_when_full && !self.store_and_forward)
+            && self.access == Ticks::ZERO
             && (self.vc_matching.is_plain() && self.switch_matching.is_plain())
             && (self.link_fifos.is_empty() && self.queues.is_none() && self.gauge.is_none())
     }
@@ -116,7 +120,7 @@ impl SwitchDesign for Design {
         let warning = "with one VC, an input's next packet is still being routed when the output \
             falls free, so no arbiter can let it win twice running: use more VCs, or routing_cycles = 0";
         let applies = misses_its_turn && self.vc_matching.arbiter.ranks_packets();
-        applies.then(|| warning.into()).into_iter().collect()
+        self.warnings.iter().cloned().chain(applies.then(|| warning.into())).collect()
     }
 
     fn port_memory(&self, kind: LinkKind) -> (u64, u64) {
@@ -126,6 +130,7 @@ impl SwitchDesign for Design {
 
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
         let core = network.pace.core;
+        trains.iter_mut().for_each(|train| *train = train.delayed(self.access));
         let awaited =
             if self.store_and_forward { trains[trains.len() - 1].last } else { trains[0].first };
         let (mut vc_free_at, mut link_free_at) =

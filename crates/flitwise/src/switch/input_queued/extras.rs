@@ -124,6 +124,13 @@ impl Sensor for Gauged<'_> {
         queues.with_room(port, vcs.without(outputs[port.index()].vcs.taken(*now)), flits, next)
     }
 
+    fn occupancy(&mut self, port: Port, vc: Vc) -> u32 {
+        match &self.extras.queues {
+            Some(queues) => queues.occupancy(port, vc),
+            None => self.outputs.occupancy(port, vc),
+        }
+    }
+
     fn input_vc(&self) -> Option<Vc> {
         self.outputs.input_vc()
     }

@@ -26,7 +26,7 @@ use output::{Output, Outputs};
 use super::{Survey, Switch, Wait, discard};
 use crate::arbiter::{Contention, Request};
 use crate::buffer::{Credit, Queue, TrainStore};
-use crate::ids::{Port, Vc};
+use crate::ids::{Port, Vc, VcSet};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::routing::Route;
@@ -211,7 +211,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     fn admit(&mut self, index: usize, cycle: &mut Cycle) -> bool {
         let (InputVc { port, queue, .. }, vcs) = (&self.inputs[index], self.design.vcs);
         let queues = self.inputs[port.index() * vcs..][..vcs].iter().map(|input| input.queue);
-        let buffer = InputBuffer { port: *port, queues, lag: Ticks::ZERO };
+        let buffer = InputBuffer { port: *port, queues, lag: self.design.access };
         let head = self.store.front(*queue);
         cycle.admit(&mut self.store, head, buffer)
     }
@@ -240,6 +240,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> Switch for InputQueued<LOCKSTEP, P
         network: &Network,
         wheel: &mut Wheel,
     ) {
+        let train = if PLAIN { train } else { &train.delayed(self.design.access) };
         let index = train.port.index() * self.design.vcs + train.vc.index();
         let input = &mut self.inputs[index];
         let is_awaited = input.queue.is_empty()
@@ -305,6 +306,13 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> Switch for InputQueued<LOCKSTEP, P
         }
         if !PLAIN && self.design.queues.is_some() {
             self.run_links(cycle);
+        }
+    }
+
+    fn queue(&mut self, port: Port, vcs: VcSet, now: Ticks, network: &Network) -> u32 {
+        match self.design.gauge {
+            Some(_) => self.extras.gauge.read(port, vcs, now),
+            None => self.outputs[port.index()].queue(now, network),
         }
     }
 

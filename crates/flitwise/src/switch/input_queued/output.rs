@@ -104,13 +104,23 @@ impl Output {
         departure.delayed(link.latency)
     }
 
+    /// Queues form at the inputs, so an output's queue is what is routed to it, what waits for its
+    /// link, and what the next switch has held for longer than it must.
+    #[inline]
+    pub(super) fn queue(&mut self, now: Ticks, network: &Network) -> u32 {
+        self.credits.settle(now);
+        let in_flight = self.in_flight.as_mut().map_or(0, |log| log.flits_at(now));
+        let at_link =
+            network.class(self.class).clock.cycle_of(self.link_free_at.saturating_sub(now));
+        self.flits_routed + at_link as u32 + self.credits.outstanding().saturating_sub(in_flight)
+    }
+
     pub(super) fn is_drained(&self) -> bool {
         self.credits.is_balanced() && self.vcs.held.is_empty() && self.flits_routed == 0
     }
 }
 
-/// Queues form at the inputs, so an output's queue is what is routed to it, what waits for its
-/// link, and what the next switch has held for longer than it must.
+/// What a routing may sense of a router without a gauge.
 pub(super) struct Outputs<'a> {
     pub(super) outputs: &'a mut [Output],
     pub(super) now: Ticks,
@@ -120,17 +130,7 @@ pub(super) struct Outputs<'a> {
 
 impl Sensor for Outputs<'_> {
     fn queue(&mut self, port: Port, _: VcSet) -> u32 {
-        let output = &mut self.outputs[port.index()];
-        output.credits.settle(self.now);
-        let in_flight = output.in_flight.as_mut().map_or(0, |log| log.flits_at(self.now));
-        let at_link = self
-            .network
-            .class(output.class)
-            .clock
-            .cycle_of(output.link_free_at.saturating_sub(self.now));
-        output.flits_routed
-            + at_link as u32
-            + output.credits.outstanding().saturating_sub(in_flight)
+        self.outputs[port.index()].queue(self.now, self.network)
     }
 
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
@@ -138,6 +138,10 @@ impl Sensor for Outputs<'_> {
         output.credits.settle(self.now);
         vcs.without(output.vcs.taken(self.now))
             .filter(|vc| output.credits.is_sure_to_take(vc, 0, flits))
+    }
+
+    fn occupancy(&mut self, port: Port, vc: Vc) -> u32 {
+        self.outputs[port.index()].credits.outstanding_on(vc)
     }
 
     fn input_vc(&self) -> Option<Vc> {

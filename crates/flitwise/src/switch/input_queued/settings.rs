@@ -11,6 +11,7 @@ use crate::config::{Chosen, ConfigError, PerLink, Size, Time, in_range};
 use crate::link::Switching;
 use crate::network::Network;
 use crate::switch::buffers::{Capacity, Sizing, stored_whole};
+use crate::switch::damq::{self, DamqSettings};
 use crate::switch::gauge::SensorSettings;
 use crate::switch::output_queues::QueuesDesign;
 use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs, two_packets};
@@ -22,6 +23,7 @@ struct Settings {
     /// The input buffer of each port, divided evenly between its VCs. By default each VC gets its
     /// link's credit round trip and two packets.
     input_buffer: Option<PerLink<Size>>,
+    damq: Option<DamqSettings>,
     /// In `input_output_queued`, the queues of each output, divided and by default sized like the
     /// input buffer. In `input_queued`, the FIFO before each link, which only a speedup fills; by
     /// default "infinite".
@@ -69,6 +71,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             input_buffer: None,
+            damq: None,
             output_buffer: None,
             speedup: 1.0,
             input_speedup: 1,
@@ -156,11 +159,18 @@ impl Settings {
         let crossbar = cycles("crossbar_cycles", self.crossbar_cycles, 1)?;
         let credit_delay =
             network.units.ticks(&self.credit_delay).map_err(|e| e.within("credit_delay"))?;
-        let turnaround = routing + vc_allocation + switch_allocation + crossbar + credit_delay;
+        let access = DamqSettings::access(self.damq.as_ref(), network)?;
+        if self.damq.is_some() && self.output_speedup > 1 && !has_queues {
+            let problem = "two VCs could then take the same shared room in one cycle";
+            let fix = "remove it or `damq`, or use `input_output_queued`";
+            return Err(ConfigError::new("output_speedup", problem, fix));
+        }
+        let turnaround =
+            access + routing + vc_allocation + switch_allocation + crossbar + credit_delay;
 
         let whole_packets = stored_whole(self.store_and_forward);
         let sizing = Sizing { network, turnaround, whole_packets };
-        let mut buffers = sizing.inputs(self.input_buffer.as_ref())?;
+        let mut buffers = sizing.inputs(self.input_buffer.as_ref(), self.damq.as_ref())?;
         buffers.iter_mut().for_each(|it| it.one_packet_per_vc = self.wait_for_tail_credit);
         let (vcs, [vc_matching, switch_matching]) = (most_vcs(network), self.matchings()?);
         let (mut queues, mut link_fifos) = (None, Vec::new());
@@ -185,6 +195,7 @@ impl Settings {
             vcs,
             input_speedup: lanes("input_speedup", self.input_speedup)?.min(vcs),
             output_speedup: lanes("output_speedup", self.output_speedup)?,
+            access,
             routing,
             vc_allocation,
             switch_allocation,
@@ -200,6 +211,7 @@ impl Settings {
                 || network.pace.switching == Switching::WinnerTakeAll,
             vc_matching,
             switch_matching,
+            warnings: damq::warnings(&buffers, network),
             buffers,
             link_fifos,
             queues,

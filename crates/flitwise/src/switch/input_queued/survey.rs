@@ -38,8 +38,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             let flits = network.class(output.class).clock.cycle_of(booked) as u32;
             if let flits @ 1.. = flits.saturating_sub(network.units.packet_flits) {
                 let outlet = self.outlet(Port(port as u16), Vc(0), survey);
-                let outlet = Outlet { is_starved: false, is_tight: false, ..outlet };
-                survey.inside.push(Holdup::at(outlet, flits));
+                survey.inside.push(Holdup::at(outlet.with_credits(), flits));
             }
         }
     }

@@ -142,7 +142,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             input.output_lane = input.output_vc.0 % self.design.output_speedup as u8;
         } else {
             let flits = self.store[self.store.front(input.queue)].packet_flits;
-            extras.gauge.enqueue(input.route.port, input.output_vc, flits, cycle.now);
+            extras.gauge.enqueue(input.route, input.output_vc, flits, cycle.now);
         }
     }
 }

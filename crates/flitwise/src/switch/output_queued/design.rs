@@ -16,6 +16,7 @@ use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::site::{Chassis, Site};
 use crate::switch::buffers::{Capacity, Sizing, memory, stored_whole};
+use crate::switch::damq::{self, DamqSettings};
 use crate::switch::gauge::{Gauge, SensorSettings};
 use crate::switch::output_queues::QueuesDesign;
 use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs, two_packets};
@@ -30,6 +31,7 @@ struct Settings {
     /// The input buffer of each port, divided evenly between its VCs. By default each VC gets its
     /// link's credit round trip and two packets.
     input_buffer: Option<PerLink<Size>>,
+    damq: Option<DamqSettings>,
     /// The queues of each output, divided evenly between its VCs. By default "infinite".
     output_buffer: Option<PerLink<Capacity>>,
     /// How much faster its clock is than the fastest link's.
@@ -51,6 +53,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             input_buffer: None,
+            damq: None,
             output_buffer: None,
             speedup: 1.0,
             routing_cycles: 1,
@@ -66,6 +69,7 @@ impl Default for Settings {
 crate::register!(dyn SwitchModel, "output_queued", Settings);
 
 pub(super) struct Design {
+    pub(super) access: Ticks,
     pub(super) routing: Ticks,
     pub(super) crossbar: Ticks,
     pub(super) store_and_forward: bool,
@@ -73,6 +77,7 @@ pub(super) struct Design {
     pub(super) gauge: Gauge,
     turnaround: Ticks,
     radix: usize,
+    warnings: Vec<String>,
 }
 
 impl SwitchModel for Settings {
@@ -93,7 +98,8 @@ impl SwitchModel for Settings {
         let crossbar = core_cycles("crossbar_cycles", self.crossbar_cycles, 1, network)?;
         let credit_delay =
             network.units.ticks(&self.credit_delay).map_err(|e| e.within("credit_delay"))?;
-        let turnaround = routing + network.pace.core.period() + credit_delay;
+        let access = DamqSettings::access(self.damq.as_ref(), network)?;
+        let turnaround = access + routing + network.pace.core.period() + credit_delay;
 
         let inputs =
             Sizing { network, turnaround, whole_packets: stored_whole(self.store_and_forward) };
@@ -101,12 +107,14 @@ impl SwitchModel for Settings {
         let vcs = most_vcs(network);
         let queues = QueuesDesign {
             vcs,
-            downstream: inputs.inputs(self.input_buffer.as_ref())?,
+            downstream: inputs.inputs(self.input_buffer.as_ref(), self.damq.as_ref())?,
             buffers: outputs.outputs(self.output_buffer.as_ref(), |_| None)?,
             credit_delay,
             arbiter: self.arbiter.build().map_err(|e| e.within("arbiter"))?.into(),
         };
         Ok(Arc::new(Design {
+            warnings: damq::warnings(&queues.downstream, network),
+            access,
             routing,
             crossbar,
             store_and_forward: self.store_and_forward,
@@ -135,6 +143,7 @@ impl SwitchDesign for Design {
 
     fn cross_idle(&self, network: &Network, trains: &mut [Passage], output: &LinkSpec) {
         let core = network.pace.core;
+        trains.iter_mut().for_each(|train| *train = train.delayed(self.access));
         let awaited =
             if self.store_and_forward { trains[trains.len() - 1].last } else { trains[0].first };
         let mut free_at = core.ceil(awaited) + self.routing;
@@ -145,6 +154,10 @@ impl SwitchDesign for Design {
             *train = left.delayed(self.crossbar - core.period());
         }
         QueuesDesign::cross_idle(trains, output);
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
     }
 
     fn credit_turnaround(&self) -> Ticks {

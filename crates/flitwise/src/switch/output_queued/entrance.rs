@@ -114,7 +114,7 @@ impl OutputQueued {
         }
         route.stamp(packet);
         self.entrances[route.port.index()].room.spend(output_vc, flits);
-        self.queues.book(route.port, output_vc, flits, &mut self.gauge, cycle.now);
+        self.queues.book(route, output_vc, flits, &mut self.gauge, cycle.now);
         self.doors[door].pointer = index as u16 + 1;
         self.inputs[index].ticket = self.doors[door].line.join();
         self.inputs[index].progress = Progress::Placed;

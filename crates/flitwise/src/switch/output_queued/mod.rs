@@ -158,7 +158,8 @@ impl OutputQueued {
     fn route_front(&mut self, index: usize, cycle: &mut Cycle) {
         let packet = self.store.packet(self.store.front(self.inputs[index].queue));
         let (queues, gauge) = (&mut self.queues, &mut self.gauge);
-        let mut sensor = Outputs { queues, gauge, now: cycle.now, next: cycle.next() };
+        let input_vc = self.inputs[index].vc;
+        let mut sensor = Outputs { queues, gauge, input_vc, now: cycle.now, next: cycle.next() };
         let routed = cycle.route(packet, index, &mut sensor);
         if let Some((route, provisional)) = routed {
             self.enlist(index, route, cycle);
@@ -196,7 +197,7 @@ impl OutputQueued {
         let InputVc { port, queue, .. } = self.inputs[index];
         let queues = self.inputs[port.index() * self.vcs..][..self.vcs].iter().map(|it| it.queue);
         let head = self.store.front(queue);
-        cycle.admit(&mut self.store, head, InputBuffer { port, queues, lag: Ticks::ZERO })
+        cycle.admit(&mut self.store, head, InputBuffer { port, queues, lag: self.design.access })
     }
 
     #[cold]
@@ -213,6 +214,7 @@ impl OutputQueued {
 struct Outputs<'a> {
     queues: &'a mut OutputQueues,
     gauge: &'a mut Gauge,
+    input_vc: Vc,
     now: Ticks,
     next: Ticks,
 }
@@ -224,6 +226,14 @@ impl Sensor for Outputs<'_> {
 
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
         self.queues.with_room(port, vcs, flits, self.next)
+    }
+
+    fn occupancy(&mut self, port: Port, vc: Vc) -> u32 {
+        self.queues.occupancy(port, vc)
+    }
+
+    fn input_vc(&self) -> Option<Vc> {
+        Some(self.input_vc)
     }
 }
 
@@ -240,7 +250,7 @@ impl Switch for OutputQueued {
         let input = &mut self.inputs[index];
         let is_awaited =
             input.queue.is_empty() || (input.progress == Progress::Arriving && train.is_tail());
-        self.store.enqueue(&mut input.queue, train, header);
+        self.store.enqueue(&mut input.queue, &train.delayed(self.design.access), header);
         if is_awaited {
             self.await_front(index, network, wheel);
         }
@@ -262,6 +272,10 @@ impl Switch for OutputQueued {
         cycle.run_due(self.entrance_stages, |port, cycle| {
             self.run_entrance(Port(port as u16), cycle);
         });
+    }
+
+    fn queue(&mut self, port: Port, vcs: VcSet, now: Ticks, _: &Network) -> u32 {
+        self.gauge.read(port, vcs, now)
     }
 
     #[inline(always)]

@@ -19,6 +19,7 @@ use crate::ids::{LinkKind, MAX_VCS};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::site::{Chassis, Site};
+use crate::switch::damq::CAN_DEADLOCK;
 use crate::switch::{Demands, SwitchDesign, SwitchModel};
 use crate::units::Units;
 
@@ -253,10 +254,7 @@ impl SwitchModel for Settings {
         let mut warnings =
             stash.as_ref().map_or(Vec::new(), |stash| stash.warnings(&sizes, turnaround, network));
         if reserved.is_some_and(|flits| flits < least) {
-            warnings.push(
-                "with so little of a shared buffer reserved for each VC, the network can deadlock"
-                    .into(),
-            );
+            warnings.push(CAN_DEADLOCK.into());
         }
         Ok(Arc::new(Design {
             shape,

@@ -9,7 +9,7 @@ use crate::train::Train;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct InnerBuffer {
-    /// Flits that are here, or whose packet has begun to enter.
+    /// Flits that are here, or whose packet has begun to enter or been promised room.
     used: u32,
     pub(super) queue: Queue,
 }
@@ -56,6 +56,21 @@ impl InnerBuffers {
     #[inline(always)]
     pub(super) fn credits(&self, buffer: usize) -> u32 {
         self.capacity - self.buffers[buffer].used
+    }
+
+    pub(super) fn used(&self, buffer: usize) -> u32 {
+        self.buffers[buffer].used
+    }
+
+    /// Sets room aside for a packet, until it is [handed over](Self::redeem).
+    pub(super) fn promise(&mut self, buffer: usize, flits: u16) {
+        self.buffers[buffer].used += u32::from(flits);
+    }
+
+    /// Frees the room that was promised to a packet whose head is about to enter.
+    #[cold]
+    pub(super) fn redeem(&mut self, buffer: usize, flits: u16) {
+        self.buffers[buffer].used -= u32::from(flits);
     }
 
     /// From when `flits` more fit in a buffer; never, until more has been read. If the caller

@@ -5,7 +5,6 @@ use flitwise_engine::Ticks;
 use super::Tiled;
 use super::design::Design;
 use super::layout::Shape;
-use super::output::Outputs;
 use super::row_bus::Extras;
 use super::stash::{Blocked, Deposit, Handling, Inlet, Relief};
 use crate::buffer::{Queue, Slot};
@@ -40,6 +39,7 @@ pub(super) struct InputLane {
     pub(super) queue: Queue,
     pub(super) output_vc: Vc,
     pub(super) progress: Progress,
+    pub(super) is_promised: bool,
     /// What a use of the stash wants done with the packet, and which use.
     handling: Handling,
     user: u8,
@@ -91,29 +91,35 @@ impl Tiled {
             return time;
         }
 
-        let (waiting, packet) = (&mut self.input_lanes[index], self.store.header(head));
-        let (handling, user) = (waiting.handling, waiting.user);
+        let InputLane { handling, user, progress, .. } = self.input_lanes[index];
         let deposit = Deposit { port, head, user, beside: None, route: None };
         if handling == Handling::Hold {
             return self.hold(index, deposit, cycle);
         }
-        if waiting.progress != Progress::Routed {
-            waiting.progress = Progress::Unrouted;
-            let mut sensor = Outputs { outputs: &mut self.outputs, cycle_end: cycle.next() };
-            let Some((route, provisional)) = cycle.route(packet, index, &mut sensor) else {
+        let flits = self.store[head].packet_flits;
+        if progress != Progress::Routed {
+            self.input_lanes[index].progress = Progress::Unrouted;
+            let packet = *self.store.packet(head);
+            let mut view = self.view((port, lane), cycle);
+            let Some((route, provisional)) = cycle.route(&packet, index, &mut view) else {
                 return cycle.next();
             };
+            // The stash can relieve only a packet that has settled for its route.
+            let settles = extras.relieves && cycle.network.router.selection.is_some();
+            let is_settled = !provisional || (settles && !view.is_sure(route, flits));
+            let waiting = &mut self.input_lanes[index];
             waiting.route = route;
-            if !provisional {
-                waiting.output_vc = self.outputs[route.port.index()].enlist(route.vcs, packet);
+            if is_settled {
+                waiting.output_vc = self.outputs[route.port.index()].enlist(route.vcs, &packet);
                 waiting.progress = Progress::Routed;
             }
         }
 
-        let (route, is_routed) = (waiting.route, waiting.progress == Progress::Routed);
+        let InputLane { route, progress, .. } = self.input_lanes[index];
+        let is_routed = progress == Progress::Routed;
         let (column, copies) =
             (self.layout.column_of(route.port.index()), handling == Handling::Copy);
-        let mut from = self.row_buffers.row_room_at(&self.shape, port, lane, column, packet.flits);
+        let mut from = self.row_buffers.row_room_at(&self.shape, port, lane, column, flits);
         if copies && from <= cycle.now {
             from = self.await_place(Deposit { beside: Some(column), ..deposit }, cycle);
         }
@@ -128,13 +134,28 @@ impl Tiled {
             return if is_routed { from } else { cycle.next() };
         }
 
-        let waiting = &mut self.input_lanes[index];
         if !is_routed {
-            waiting.output_vc =
-                self.outputs[route.port.index()].enlist(route.vcs, self.store.header(head));
+            self.commit((port, lane), head, cycle);
         }
-        waiting.progress = if copies { Progress::Copying } else { Progress::Crossing };
+        self.input_lanes[index].progress =
+            if copies { Progress::Copying } else { Progress::Crossing };
         cycle.now
+    }
+
+    /// Binds a packet that is about to cross to its provisional route.
+    #[inline(never)]
+    fn commit(&mut self, (port, lane): (usize, usize), head: Slot, cycle: &Cycle) {
+        let (index, packet) = (self.shape.lane(port, lane), self.store.packet(head));
+        let (route, flits, makes_promises) =
+            (self.input_lanes[index].route, packet.flits, self.makes_promises);
+        let vc = self.outputs[route.port.index()].enlist(route.vcs, packet);
+        let mut view = self.view((port, lane), cycle);
+        let is_promised = makes_promises && view.is_sure(route, flits);
+        if is_promised {
+            view.promise(route.port, vc, flits);
+        }
+        let waiting = &mut self.input_lanes[index];
+        (waiting.output_vc, waiting.is_promised) = (vc, is_promised);
     }
 
     fn inlet(&self, port: usize) -> Inlet {

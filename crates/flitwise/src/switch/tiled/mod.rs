@@ -23,6 +23,7 @@ mod layout;
 mod multiplexer;
 mod output;
 mod row_bus;
+mod sensor;
 pub mod stash;
 mod survey;
 mod tile;
@@ -42,7 +43,7 @@ use tile::TileOutput;
 
 use super::{Survey, Switch, Wait};
 use crate::buffer::{Credit, Queue, TrainStore};
-use crate::ids::{Port, Vc};
+use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::site::{Chassis, Cycle, Scratch};
@@ -79,6 +80,8 @@ struct Tiled {
     stash: Option<Box<Stash>>,
     /// Of no port, unless the memories are banked.
     banks: Banks,
+    /// Whether packets are promised room in column buffers, as flexible VCs need.
+    makes_promises: bool,
     design: Arc<Design>,
 }
 
@@ -130,6 +133,7 @@ impl Tiled {
             multiplexer_requests: vec![Mask::default(); multiplexers].into(),
             outputs,
             output_queues: vec![Queue::EMPTY; radix * lanes].into(),
+            makes_promises: network.router.selection.is_some(),
             shape,
             layout,
             stash,
@@ -177,6 +181,10 @@ impl Switch for Tiled {
             self.run_tiles(cycle, scratch);
         }
         cycle.run_due(self.stages.row_buses, |bus, cycle| self.run_row_bus(bus, cycle));
+    }
+
+    fn queue(&mut self, port: Port, _: VcSet, _: Ticks, _: &Network) -> u32 {
+        self.outputs[port.index()].flits_bound
     }
 
     fn prefetch(&self, outlook: Outlook) {

@@ -53,6 +53,9 @@ impl Tiled {
             && free_at <= train.first
             && Self::multiplexer_allowance(&mut self.outputs, multiplexer, train, cycle)
                 >= train.flits.into();
+        if train.is_promised && train.is_head() {
+            self.column_buffers.redeem(buffer, train.packet_flits);
+        }
         self.column_buffers.enter(buffer, train, passes);
         if passes {
             let crossed = train.passage().delayed(cycle.network.pace.core.period());

@@ -10,7 +10,6 @@ use crate::ids::{LinkClass, LinkKind, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
-use crate::routing::Sensor;
 use crate::site::Cycle;
 
 /// A speculative train lets at most this many others go first, so that it cannot starve.
@@ -78,26 +77,6 @@ impl Output {
         self.link_credits.is_balanced()
             && self.buffer_credits.is_balanced()
             && self.flits_bound == 0
-    }
-}
-
-/// An output's queue is the flits in this switch that are routed to it.
-pub(super) struct Outputs<'a> {
-    pub(super) outputs: &'a mut [Output],
-    pub(super) cycle_end: Ticks,
-}
-
-impl Sensor for Outputs<'_> {
-    #[inline]
-    fn queue(&mut self, port: Port, _: VcSet) -> u32 {
-        self.outputs[port.index()].flits_bound
-    }
-
-    fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
-        // The link may have settled its credits up to an edge within this cycle.
-        let output = &mut self.outputs[port.index()];
-        output.link_credits.settle(self.cycle_end - Ticks(1));
-        vcs.filter(|vc| output.link_credits.room(vc) >= output.flits_bound + u32::from(flits))
     }
 }
 

@@ -143,6 +143,7 @@ impl Tiled {
             let crossed = pace.through_stage(cycle.now, train.flits, last);
             train.retime(crossed);
             (train.port, train.vc) = (waiting.route.port, waiting.output_vc);
+            train.is_promised = waiting.is_promised;
             let (output, was_tail) = (train.port, train.is_tail());
             let copy =
                 (progress != Progress::Crossing).then(|| train.bound_for(output, Vc(0), crossed));
@@ -167,7 +168,7 @@ impl Tiled {
         row_bus.free_at = crossed.last;
         row_bus.pointer = pace.switching.pointer_after(lane, was_tail) as u8;
         if was_tail {
-            waiting.progress = Progress::New;
+            (waiting.progress, waiting.is_promised) = (Progress::New, false);
         }
         if waiting.queue.is_empty() {
             row_bus.occupied &= !(1 << lane);

@@ -124,9 +124,11 @@ impl Tiled {
             input_free_at
         } else if self.tile_outputs[crossing.tile_output].owned >> lane & 1 != 0 {
             Ticks::NEVER
+        } else if train.is_promised {
+            input_free_at
         } else {
             let buffer = self.shape.lane(crossing.tile_output, lane);
-            let is_empty = self.multiplexer_requests[multiplexer].is_empty();
+            let is_empty = self.multiplexer_requests[multiplexer].is_empty() & !self.makes_promises;
             input_free_at.max(self.column_buffers.room_at(
                 buffer,
                 is_empty,

@@ -28,6 +28,11 @@ pub trait Arrivals: Send + Sync {
     /// `length` is that of the message before, as a multiple of the mean.
     fn idle_cycles(&self, state: &mut u64, length: f64, random: &mut Stream) -> u64;
 
+    /// Whether the message for which `state` has just been advanced goes where the one before did.
+    fn keeps_destination(&self, _state: u64) -> bool {
+        false
+    }
+
     /// Messages in a typical burst; at least one.
     fn burst(&self) -> f64 {
         1.0

@@ -11,7 +11,7 @@ use super::{Arrivals, ArrivalsModel, Geometric};
 use crate::config::{ConfigError, in_range};
 
 /// A source turns on and off at random, and while on sends fast enough to make up its load.
-/// Give two of the three settings: the third follows from the load.
+/// Give two of the three probabilities: the third follows from the load.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Settings {
@@ -21,6 +21,9 @@ struct Settings {
     turn_off: Option<f64>,
     /// The probability in each cycle that a source that is on makes a message.
     rate_on: Option<f64>,
+    /// Whether all messages of a burst go where its first does.
+    #[serde(default)]
+    one_destination: bool,
 }
 
 crate::register!(dyn ArrivalsModel, "on_off", Settings);
@@ -77,12 +80,17 @@ impl ArrivalsModel for Settings {
             return Err(ConfigError::new("", problem, "lower turn_off, or use bernoulli arrivals"));
         }
         let [off, on, gap] = [turn_on, turn_off, rate_on.min(1.0)].map(Geometric::new);
-        Ok(Arc::new(OnOff { burst: (rate_on / turn_off).max(1.0), share_on, off, on, gap }))
+        let (burst, one_destination) = ((rate_on / turn_off).max(1.0), self.one_destination);
+        Ok(Arc::new(OnOff { burst, one_destination, share_on, off, on, gap }))
     }
 }
 
+/// Set in a source's state if its last two messages are of one burst.
+const SAME_BURST: u64 = 1 << 63;
+
 struct OnOff {
     burst: f64,
+    one_destination: bool,
     share_on: f64,
     off: Geometric,
     on: Geometric,
@@ -94,21 +102,25 @@ impl Arrivals for OnOff {
         self.burst
     }
 
+    fn keeps_destination(&self, state: u64) -> bool {
+        self.one_destination && state & SAME_BURST != 0
+    }
+
     /// The state is one more than the cycles that are left of the burst.
     fn idle_cycles(&self, state: &mut u64, _: f64, random: &mut Stream) -> u64 {
         let mut burst = match *state {
             0 if random.random::<f64>() < self.share_on => self.on.draw(random) + 1,
-            state => state.saturating_sub(1),
+            state => (state & !SAME_BURST).saturating_sub(1),
         };
-        let mut idle = 0;
+        let (mut idle, mut is_same) = (0, *state != 0);
         loop {
             let gap = self.gap.draw(random);
             if gap < burst {
-                *state = burst - gap;
+                *state = (burst - gap) | if is_same { SAME_BURST } else { 0 };
                 return idle + gap;
             }
             idle += burst + self.off.draw(random) + 1;
-            burst = self.on.draw(random) + 1;
+            (burst, is_same) = (self.on.draw(random) + 1, false);
         }
     }
 }

@@ -1,0 +1,99 @@
+//! The iterative, input-first separable allocator, and what follows from its grants.
+
+use flitwise_engine::Ticks;
+
+use super::output::UNCLAIMED;
+use super::{CutThrough, Input, Lane};
+use crate::arbiter::{Request, round_robin_rank};
+use crate::ids::{Port, Vc};
+use crate::site::Cycle;
+use crate::switch::Switch;
+
+impl CutThrough {
+    /// An input picks the next of its VCs whose packet could go now, and its arbiter moves on even
+    /// if that then loses. If there is none, it sleeps until there may be.
+    #[inline(always)]
+    pub(super) fn nominate(&mut self, port: usize, cycle: &mut Cycle) -> Option<Request> {
+        let (Input { occupied, pointer, yields, .. }, mut retry) =
+            (self.inputs[port], Ticks::NEVER);
+        for vc in occupied.iter_from(pointer.into()) {
+            let Lane { arrival, route, flits, .. } = self.lanes[self.lane(port, vc)];
+            if arrival > cycle.now {
+                retry = retry.min(arrival);
+                continue;
+            }
+            let output = &mut self.outputs[route.port.index()];
+            if output.opens_at > cycle.now {
+                retry = retry.min(output.opens_at);
+            } else if output.has_room(route.vcs, flits, cycle.now) {
+                self.inputs[port].pointer = vc.0 + 1;
+                let rank = u32::from(yields) << 16 | round_robin_rank(port, output.pointer);
+                output.claim = output.claim.min(rank);
+                return Some(Request::new(vc.index(), [port, route.port.index()], [0, rank]));
+            } else if !route.vcs.is_empty() {
+                retry = retry.min(output.await_credit(port));
+            }
+        }
+        cycle.wake(self.stages, port, retry);
+        None
+    }
+
+    /// Each output grants the best of its claims, and the losers pick again.
+    #[inline(always)]
+    pub(super) fn allocate(&mut self, requests: &mut Vec<Request>, cycle: &mut Cycle) {
+        for iterations_left in (0..self.design.iterations).rev() {
+            requests.retain(|&Request { ends: [from, to], ranks: [_, rank], owner, .. }| {
+                let wins = self.outputs[to as usize].claim == rank;
+                if wins {
+                    self.grant(from as usize, Vc(owner as u8), cycle);
+                }
+                !wins
+            });
+            requests.retain_mut(|request| {
+                let port = request.ends[0] as usize;
+                if iterations_left == 0 {
+                    cycle.wake(self.stages, port, cycle.next());
+                    return false;
+                }
+                self.nominate(port, cycle).map(|again| *request = again).is_some()
+            });
+            if requests.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// Sends the packet at the front of an input VC on its way.
+    #[inline(always)]
+    fn grant(&mut self, port: usize, input_vc: Vc, cycle: &mut Cycle) {
+        let (network, pace, index) = (cycle.network, cycle.network.pace, self.lane(port, input_vc));
+        let Lane { route, flits, ref mut queue, .. } = self.lanes[index];
+        let (slot, last_arrival) = self.store.take(queue, flits.into(), cycle.now);
+        let left = self.design.crossing(pace.core, cycle.now, flits, last_arrival);
+        route.stamp(self.store.header(slot));
+        cycle.return_credit(Port(port as u16), input_vc, left, pace);
+
+        let output = &mut self.outputs[route.port.index()];
+        let vc = output.take_vc(route, flits, self.design.selection, cycle);
+        (output.claim, output.pointer) = (UNCLAIMED, port as u16 + 1);
+        let crossed = left.delayed(self.design.pipeline - pace.core.period());
+        if cycle.has_errors() {
+            let start = output.link_free_at.max(crossed.first);
+            output.link_free_at = start + cycle.expose(self.store.header(slot), route.port, start);
+        }
+        let arrival = output.transmit(crossed, left.last, network);
+        if let Some(gauge) = &mut self.gauge {
+            gauge.enqueue(route, vc, flits, cycle.now);
+            gauge.send(route.port, vc, flits, cycle.now);
+        }
+        if let Some(credit) = cycle.send(&mut self.store, slot, (route.port, vc), arrival, pace) {
+            self.credit(credit, cycle.now, network, cycle.wheel());
+        }
+
+        self.move_up(port, input_vc, Ticks::ZERO, network);
+        self.inputs[port].free_at = left.last;
+        let arrivals =
+            self.inputs[port].occupied.iter().map(|vc| self.lanes[self.lane(port, vc)].arrival);
+        cycle.wake(self.stages, port, arrivals.fold(Ticks::NEVER, Ticks::min).max(left.last));
+    }
+}
