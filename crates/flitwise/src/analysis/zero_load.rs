@@ -4,7 +4,7 @@ use flitwise_engine::{Seed, Ticks};
 use serde::Serialize;
 
 use crate::ids::{LinkClass, Port, VcSet};
-use crate::link::{Passage, Switching};
+use crate::link::Switching;
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::routing::{Query, Sensor};
@@ -84,8 +84,7 @@ pub(super) fn latency(
     } else {
         1
     };
-    let train =
-        |index: u16| Passage::paced(length, injection.flight() + period * index.into(), period);
+    let train = |index: u16| network.injected(length, period * index.into(), injection);
     let mut trains: Vec<_> = (0..flits / length).map(train).collect();
     outputs.iter().for_each(|&class| design.cross_idle(network, &mut trains, network.class(class)));
     trains[trains.len() - 1].last

@@ -147,6 +147,9 @@ pub struct EndpointConfig {
     pub send_queues: QueueOrder,
     /// Which of its link's VCs, the switch's injection buffers, a packet takes.
     pub injection: Injection,
+    /// How many flits it writes into those buffers in a cycle, if they are of one train. More than
+    /// one stands for a NIC on the switch's own chip.
+    pub injection_speedup: u16,
     /// The most replies that can wait in it. While it has so many, requests stay in its buffer, and
     /// then block the network. By default there is no limit.
     pub reply_queue: Option<u32>,
@@ -164,6 +167,7 @@ impl Default for EndpointConfig {
             congestion_control: Chosen::of_kind("none"),
             send_queues: QueueOrder::PerDestination,
             injection: Injection::InTurn,
+            injection_speedup: 1,
             reply_queue: None,
             retransmit: false,
             reorder_buffer: None,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::buffer::{BufferShape, Credits};
 use crate::ids::{LinkClass, Port, Vc, VcSet};
-use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::{Flags, Packet};
 use crate::protocol::Trays;
@@ -136,17 +135,14 @@ impl Injector {
                 }
                 rest.vc = vc;
                 let link = pace.link(network, class);
-                let train = rest.bound_for(
-                    port,
-                    vc,
-                    Passage::paced(flits, now + link.flight(), link.clock.period()),
-                );
+                let arrival = network.injected(flits, now, &link);
+                let train = rest.bound_for(port, vc, arrival);
                 rest.flits -= flits;
                 rest.offset += flits;
                 self.next_vc[lane] = vc.0 + 1;
                 self.credits.spend(vc, flits);
                 self.flits_sent += u64::from(flits);
-                self.free_at = now + link.clock.period() * flits.into();
+                self.free_at = arrival.last - link.latency;
                 return Some((train, &self.headers[lane]));
             }
         }

@@ -20,7 +20,7 @@ use crate::endpoint::{Injection, QueueOrder};
 use crate::errors::Errors;
 use crate::failures::Failures;
 use crate::ids::{LinkClass, LinkKind, Port, VcSet};
-use crate::link::{CreditReturn, LinkSpec, Switching};
+use crate::link::{CreditReturn, LinkSpec, Passage, Switching};
 use crate::node::Nodes;
 use crate::packet::{Flags, Packet};
 use crate::protocol::{Protocol, Retransmission, Stack, Timeout};
@@ -65,6 +65,7 @@ pub struct Network {
     answered: Box<[bool]>,
     pub(crate) queue_order: QueueOrder,
     pub(crate) injection: Injection,
+    injection_speedup: u16,
     /// The most replies that wait in an endpoint.
     pub(crate) reply_queue: Option<u32>,
     /// The VCs on which endpoints inject data, replies and control packets.
@@ -200,6 +201,7 @@ impl Network {
             priorities: jobs().map(|job| job.common.priority).collect(),
             queue_order: config.endpoint.send_queues,
             injection: config.endpoint.injection,
+            injection_speedup: in_range("endpoint.injection_speedup", config.endpoint.injection_speedup, 1, 8192)?,
             answered,
             reply_queue,
             data_vcs,
@@ -246,6 +248,13 @@ impl Network {
     /// Whether endpoints can tell the order of a job's packets.
     pub(crate) fn numbers_packets_of(&self, job: usize) -> bool {
         self.ordered[job] || self.retransmission.timeout != Timeout::Never
+    }
+
+    /// When the flits of a train that an endpoint starts at `time` reach the far end of its `link`.
+    #[inline(always)]
+    pub(crate) fn injected(&self, flits: u16, time: Ticks, link: &LinkSpec) -> Passage {
+        let cycles = if self.injection_speedup == 1 { flits } else { flits.div_ceil(self.injection_speedup) };
+        Passage { flits, ..Passage::paced(cycles, time + link.flight(), link.clock.period()) }
     }
 
     /// Whether a packet is part of a message that will be answered.
