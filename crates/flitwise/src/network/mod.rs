@@ -201,7 +201,12 @@ impl Network {
             priorities: jobs().map(|job| job.common.priority).collect(),
             queue_order: config.endpoint.send_queues,
             injection: config.endpoint.injection,
-            injection_speedup: in_range("endpoint.injection_speedup", config.endpoint.injection_speedup, 1, 8192)?,
+            injection_speedup: in_range(
+                "endpoint.injection_speedup",
+                config.endpoint.injection_speedup,
+                1,
+                8192,
+            )?,
             answered,
             reply_queue,
             data_vcs,
@@ -253,7 +258,11 @@ impl Network {
     /// When the flits of a train that an endpoint starts at `time` reach the far end of its `link`.
     #[inline(always)]
     pub(crate) fn injected(&self, flits: u16, time: Ticks, link: &LinkSpec) -> Passage {
-        let cycles = if self.injection_speedup == 1 { flits } else { flits.div_ceil(self.injection_speedup) };
+        let cycles = if self.injection_speedup == 1 {
+            flits
+        } else {
+            flits.div_ceil(self.injection_speedup)
+        };
         Passage { flits, ..Passage::paced(cycles, time + link.flight(), link.clock.period()) }
     }
 

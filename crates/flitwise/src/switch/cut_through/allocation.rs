@@ -81,7 +81,9 @@ impl CutThrough {
             let start = output.link_free_at.max(crossed.first);
             output.link_free_at = start + cycle.expose(self.store.header(slot), route.port, start);
         }
-        let arrival = output.transmit(crossed, left.last, network);
+        // A consumption buffer takes a packet in every cycle.
+        let held_until = if route.step().is_none() { cycle.next() } else { left.last };
+        let arrival = output.transmit(crossed, held_until, network);
         if let Some(gauge) = &mut self.gauge {
             gauge.enqueue(route, vc, flits, cycle.now);
             gauge.send(route.port, vc, flits, cycle.now);
