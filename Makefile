@@ -35,7 +35,7 @@ test-python: install .venv/checks.installed
 	$(BIN)/python -m mypy.stubtest flitwise._native
 	$(BIN)/pytest
 
-# For example: make bench ARGS="--booksim PATH --supersim PATH"
+# For example: make bench ARGS="--booksim PATH --supersim PATH --fogsim PATH"
 bench: install
 	$(BIN)/python benches/compare.py $(ARGS)
 

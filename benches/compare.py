@@ -12,19 +12,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import booksim
+import fogsim
 import ours
 import supersim
 from measure import BenchmarkError, Sample, in_turns
 from workloads import WORKLOADS
 
 # Each gets an option for its binary.
-PEERS = ["booksim", "supersim"]
+PEERS = ["booksim", "supersim", "fogsim"]
 US = "flitwise"
 EXAMPLE = "stashing"
 # Peers cannot model the example, so BookSim's rate on the workload most like it stands in.
 LIKE_EXAMPLE = "w4"
+FLIT_BY_FLIT = "network.switching=flit"
 THREADS = "threads"
-CASES = [*WORKLOADS, EXAMPLE, *supersim.WORKLOADS, THREADS]
+CASES = [*WORKLOADS, EXAMPLE, *supersim.WORKLOADS, *fogsim.WORKLOADS, THREADS]
 
 Run = Callable[[], Sample]
 
@@ -68,14 +70,20 @@ def runs_of(case: str, binaries: dict[str, Path], folder: Path) -> dict[str, Run
     theirs: Callable[[Path], Sample]
     if scene := supersim.WORKLOADS.get(case):
         peer, theirs = "supersim", partial(supersim.run, workload=scene, folder=folder)
-        own = ours.lengthened(supersim.write_our_config(scene, folder), scene.period_cycles)
+        config = supersim.write_our_config(scene, folder)
+        own = ours.lengthened(config, scene.period_cycles, FLIT_BY_FLIT)
+    elif size := fogsim.WORKLOADS.get(case):
+        peer, theirs = "fogsim", partial(fogsim.run, workload=size, folder=folder)
+        # FOGSim moves whole packets, so the example keeps its own switching.
+        own = ours.lengthened(fogsim.EXAMPLE, size.period_cycles, *size.our_settings)
     else:
         workload = WORKLOADS[LIKE_EXAMPLE if case == EXAMPLE else case]
         peer, theirs = "booksim", partial(booksim.run, workload=workload, folder=folder)
         if case == EXAMPLE:
             own = partial(ours.run, case, 1)
         else:
-            own = ours.lengthened(booksim.write_config(workload, folder), workload.period_cycles)
+            config = booksim.write_config(workload, folder)
+            own = ours.lengthened(config, workload.period_cycles, FLIT_BY_FLIT)
     return {US: own, peer: partial(theirs, binaries[peer])} if peer in binaries else {US: own}
 
 

@@ -12,13 +12,13 @@ from measure import BenchmarkError, Sample, measure
 _RUN_TO_START_UP = 30
 
 
-def lengthened(config: Path, period_cycles: int) -> Callable[[], Sample]:
-    """A flit-by-flit run, long enough that start-up hardly counts."""
+def lengthened(config: Path | str, period_cycles: int, *settings: str) -> Callable[[], Sample]:
+    """A run that is long enough that start-up hardly counts."""
 
     def run_for(warmup: int, cycles: int) -> Sample:
         times = {"warmup": warmup, "measure": cycles, "limit": warmup + cycles}
-        settings = [f"run.{key}={time} cycles" for key, time in times.items()]
-        return run(str(config), 1, "network.switching=flit", *settings)
+        phases = [f"run.{key}={time} cycles" for key, time in times.items()]
+        return run(str(config), 1, *settings, *phases)
 
     start_up = min(run_for(0, 1).cost.cpu_seconds for _ in range(2))
     warmup = cycles = period_cycles

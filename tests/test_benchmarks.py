@@ -9,8 +9,9 @@ import pytest
 
 import booksim
 import flitwise as fw
+import fogsim
 import supersim
-from measure import measure
+from measure import BenchmarkError, measure
 from support import REPOSITORY
 from workloads import WORKLOADS
 
@@ -20,14 +21,25 @@ echo "Injected flit rate average = 0.15 (1 samples)"
 echo "Hops average = 10 (1 samples)"
 exit 255
 """
+FAKE_FOGSIM = """#!/bin/sh
+cat > "$(sed -n 's/^OutputFileName=//p' "$1")" <<END
+Flits Sent: 600 (warmup: 500)
+Flits Received: 590 (warmup: 310)
+Average Distance: 2.5
+END
+"""
+
+
+def executable(script):
+    path = Path("peer").absolute()
+    path.write_text(script)
+    path.chmod(0o755)
+    return path
 
 
 @pytest.fixture
 def peer():
-    path = Path("booksim").absolute()
-    path.write_text(FAKE_BOOKSIM)
-    path.chmod(0o755)
-    return path
+    return executable(FAKE_BOOKSIM)
 
 
 def settings(path):
@@ -60,6 +72,22 @@ def test_supersims_flit_hops_are_counted_as_our_run_of_the_workload_has_them(nam
     job = summary["jobs"]["main"]
     assert job["switches_passed"] == pytest.approx(workload.mean_routers, rel=0.02)
     assert job["bytes"] == job["messages"] * workload.message_flits * 16
+
+
+def test_fogsims_flit_hops_are_phits_with_the_warm_up_and_half_of_those_in_flight():
+    sample = fogsim.run(executable(FAKE_FOGSIM), fogsim.WORKLOADS["flexvc-1056"], Path())
+    assert sample.flit_hops == pytest.approx((900 + 200 / 2) * 8 * 3.5)
+
+
+def test_a_fogsim_that_writes_no_results_is_an_error():
+    with pytest.raises(BenchmarkError, match="Flits Sent"):
+        fogsim.run(executable("#!/bin/sh\n"), fogsim.WORKLOADS["flexvc-1056"], Path())
+
+
+@pytest.mark.parametrize("name", fogsim.WORKLOADS)
+def test_fogsims_workloads_are_named_for_our_endpoints(cli_json, name):
+    options = [f"--set={setting}" for setting in fogsim.WORKLOADS[name].our_settings]
+    assert name == f"flexvc-{cli_json('check', 'dragonfly', *options)['endpoints']}"
 
 
 def test_a_commands_peak_memory_is_its_own_and_not_the_benchmarks():
