@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # `dev` builds faster and keeps Rust's assertions.
 PROFILE ?= release
+# Processes for the Python tests.
+WORKERS ?= 2
 
 VENV := $(CURDIR)/.venv
 BIN := .venv/bin
@@ -28,12 +30,13 @@ test-rust:
 	$(ALONE) cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
+# A file's tests share fixtures. Left in order, the plug-in's long build does not come last.
 test-python: install .venv/checks.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest flitwise._native
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
 # For example: make bench ARGS="--booksim PATH --supersim PATH --fogsim PATH"
 bench: install
