@@ -9,6 +9,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 # Cargo counts the cores itself, and would otherwise look for make's job server.
 ALONE := env -u MAKEFLAGS -u MFLAGS
+CARGO_TEST := $(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
 .PHONY: install demo test test-rust test-python bench bench-overheads bench-features
 
@@ -24,11 +25,14 @@ demo: install
 test:
 	$(MAKE) --jobs=2 test-rust test-python
 
+# Unit tests simulate no network, so optimising their copy of the models would only cost time.
 test-rust:
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 examples/plugin/src/lib.rs
 	$(ALONE) cargo clippy --locked --workspace --all-targets -- -D warnings
-	$(ALONE) cargo test --locked --workspace --exclude flitwise-python
+	$(CARGO_TEST) --lib --exclude flitwise-formats --config profile.dev.package.flitwise.opt-level=0
+	$(CARGO_TEST) --test '*'
+	$(CARGO_TEST) --doc
 
 # A file's tests share fixtures. Left in order, the plug-in's long build does not come last.
 test-python: install .venv/checks.installed
