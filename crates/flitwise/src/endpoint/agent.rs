@@ -121,10 +121,21 @@ impl Agent {
         }
     }
 
-    /// Hands out the message that is due, which gets that `number`.
-    pub(super) fn issue(&mut self, number: u32, now: Ticks, tally: &mut Tally) -> Message {
+    /// Hands out the message that is due, which gets that `number`. A source that `pauses` has
+    /// stood still since it was due.
+    pub(super) fn issue(
+        &mut self,
+        number: u32,
+        now: Ticks,
+        pauses: bool,
+        tally: &mut Tally,
+    ) -> Message {
         let (issued, mut message) = (self.next_message(), self.next.expect("a message is due"));
-        message.time = if self.is_endless { message.time } else { issued };
+        if !self.is_endless {
+            message.time = issued;
+        } else if pauses {
+            (self.origin, message.time) = (now - message.time, now);
+        }
         self.earliest = message.time + self.cycle;
         match (self.feedback.outstanding, self.unused_slots) {
             (None, _) => {}

@@ -21,6 +21,8 @@ pub(crate) const MOST_WAITING: usize = 256;
 struct Feed {
     next: Message,
     source: Box<dyn Source>,
+    /// How long it has stood still for want of a queue.
+    paused: Ticks,
     job: u8,
     endless: bool,
 }
@@ -50,7 +52,7 @@ impl Backlog {
         let feed = |(job, index): (&dyn Job, u8)| {
             let mut source = job.feedback().is_none().then(|| job.source(node, nic))??;
             let endless = matches!(job.extent(), Extent::Endless { .. });
-            Some(Feed { next: source.next()?, source, job: index, endless })
+            Some(Feed { next: source.next()?, source, paused: Ticks::ZERO, job: index, endless })
         };
         let agent = |(job, index)| Agent::new(job, index, endpoint, (node, nic), &network.units);
         let mut backlog = Self {
@@ -90,8 +92,9 @@ impl Backlog {
         self.next = (Ticks::NEVER, 0);
         let (open, full) = (self.queues.looks_further(), self.queues.len() >= MOST_WAITING);
         for (index, feed) in self.feeds.iter().enumerate() {
-            if open && !(full && feed.endless) && feed.next.time < self.next.0 {
-                self.next = (feed.next.time, index);
+            let due = feed.next.time + feed.paused;
+            if open && !(full && feed.endless) && due < self.next.0 {
+                self.next = (due, index);
             }
         }
         if self.has_agents() {
@@ -157,9 +160,13 @@ impl Backlog {
     fn queue(&mut self, index: usize, now: Ticks, network: &Network, tally: &mut Tally) {
         let number = (self.messages_made + 1) & !Packet::REPLY_NUMBER;
         self.messages_made = number;
+        let pauses = network.queue_order == QueueOrder::None;
         let (Message { time, destination, bytes }, job) = match self.feeds.get_mut(index) {
             Some(feed) => {
-                let due = (feed.next, feed.job);
+                let mut due = (feed.next, feed.job);
+                if pauses && feed.endless {
+                    (feed.paused, due.0.time) = (now - feed.next.time, now);
+                }
                 match feed.source.next() {
                     Some(next) => feed.next = next,
                     None => drop(self.feeds.remove(index)),
@@ -168,7 +175,7 @@ impl Backlog {
             }
             None => {
                 let agent = &mut self.agents[index - self.feeds.len()];
-                (agent.issue(number, now, tally), agent.job)
+                (agent.issue(number, now, pauses, tally), agent.job)
             }
         };
         tally.jobs[usize::from(job)].count_message(network.units.flits_of(bytes));
@@ -261,6 +268,7 @@ impl Backlog {
     }
 
     /// Flits of a job's messages that were made before `now` and have not been queued yet.
+    /// Those that a pause has put off count, so that it shows as saturation.
     pub(crate) fn lagging_flits(&self, job: u8, now: Ticks, units: &Units) -> u64 {
         let feeds = self.feeds.iter().filter(|feed| feed.job == job && feed.next.time < now);
         let messages = feeds.flat_map(|feed| std::iter::once(feed.next).chain(feed.source.fork()));

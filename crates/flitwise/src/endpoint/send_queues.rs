@@ -22,6 +22,9 @@ pub enum QueueOrder {
     Single,
     /// A queue for each job. Those of the highest priority take turns, one message each.
     PerJob,
+    /// None: a source with a load stands still until its message can be sent, and never makes up
+    /// for that time. Other jobs have one queue.
+    None,
 }
 
 /// What is left to send of one message.
@@ -141,8 +144,10 @@ impl SendQueues {
     #[inline]
     pub(super) fn end_turn(&mut self, message: Pending) {
         match (self.order, message.bytes_left) {
-            (QueueOrder::Single | QueueOrder::PerJob, 0) => {}
-            (QueueOrder::Single | QueueOrder::PerJob, _) => self.fronts.push_front(message),
+            (QueueOrder::Single | QueueOrder::PerJob | QueueOrder::None, 0) => {}
+            (QueueOrder::Single | QueueOrder::PerJob | QueueOrder::None, _) => {
+                self.fronts.push_front(message)
+            }
             (QueueOrder::PerDestination, 0) => {
                 if let Some(Some((first, last))) = self.behind.remove(&message.destination) {
                     let (next, second) = self.later.remove(first);

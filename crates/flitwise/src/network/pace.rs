@@ -31,6 +31,10 @@ impl Pace {
         one_clock: true,
     };
 
+    /// The same, packet by packet.
+    pub(crate) const LOCKSTEP_PACKETS: Self =
+        Self { switching: Switching::Packet, ..Self::LOCKSTEP };
+
     /// The links of one class.
     #[inline(always)]
     pub fn link(self, network: &Network, class: LinkClass) -> LinkSpec {

@@ -74,8 +74,20 @@ impl Cycle<'_> {
         lane: usize,
         sensor: &mut dyn Sensor,
     ) -> Option<(Route, bool)> {
+        self.route_with_lots_of(self.now, packet, lane, sensor)
+    }
+
+    /// The same with the random draws of another `time`, so that a second try can keep them.
+    #[inline(always)]
+    pub(crate) fn route_with_lots_of(
+        &mut self,
+        time: Ticks,
+        packet: &Packet,
+        lane: usize,
+        sensor: &mut dyn Sensor,
+    ) -> Option<(Route, bool)> {
         let mut query = Query {
-            draw: Query::first_draw(self.now, lane),
+            draw: Query::first_draw(time, lane),
             era: self.network.failures.era(self.now),
             ..Query::new((self.chassis.id, self.chassis.seed), packet, &self.chassis.notes, sensor)
         };

@@ -3,10 +3,12 @@
 mod analysis;
 mod combinations;
 mod congestion;
+mod cut_through;
 mod deadlock;
 mod determinism;
 mod diagnosis;
 mod failures;
+mod flexvc;
 mod graphs;
 mod jobs;
 mod measurements;

@@ -7,7 +7,7 @@ use crate::stashing::paper;
 use crate::{main_job, plan, with};
 
 /// The latencies that `check` prints, after comparing each with a simulation and with its terms.
-fn checked_latencies(network: &Value) -> Vec<f64> {
+pub fn checked_latencies(network: &Value) -> Vec<f64> {
     let lone = |source, destination, bytes| {
         let job = json!({ "kind": "listed", "messages": [[0, source, destination, bytes]] });
         json!({ "network": network["network"], "jobs": { "main": job } })

@@ -9,18 +9,21 @@ use crate::ids::{Port, Vc};
 use crate::site::Cycle;
 use crate::switch::Switch;
 
-impl CutThrough {
+impl<const PLAIN: bool> CutThrough<PLAIN> {
     /// An input picks the next of its VCs whose packet could go now, and its arbiter moves on even
     /// if that then loses. If there is none, it sleeps until there may be.
     #[inline(always)]
     pub(super) fn nominate(&mut self, port: usize, cycle: &mut Cycle) -> Option<Request> {
-        let (Input { occupied, pointer, yields, .. }, mut retry) =
+        let (Input { occupied, pointer, yields, is_reviewed, .. }, mut retry) =
             (self.inputs[port], Ticks::NEVER);
         for vc in occupied.iter_from(pointer.into()) {
             let Lane { arrival, route, flits, .. } = self.lanes[self.lane(port, vc)];
             if arrival > cycle.now {
                 retry = retry.min(arrival);
                 continue;
+            }
+            if is_reviewed {
+                retry = retry.min(self.design.reviews.ceil(cycle.next()));
             }
             let output = &mut self.outputs[route.port.index()];
             if output.opens_at > cycle.now {
@@ -42,13 +45,20 @@ impl CutThrough {
     #[inline(always)]
     pub(super) fn allocate(&mut self, requests: &mut Vec<Request>, cycle: &mut Cycle) {
         for iterations_left in (0..self.design.iterations).rev() {
-            requests.retain(|&Request { ends: [from, to], ranks: [_, rank], owner, .. }| {
-                let wins = self.outputs[to as usize].claim == rank;
-                if wins {
+            let mut losers = 0;
+            for index in 0..requests.len() {
+                let Request { ends: [from, to], ranks: [_, rank], owner, .. } = requests[index];
+                if self.outputs[to as usize].claim == rank {
                     self.grant(from as usize, Vc(owner as u8), cycle);
+                } else {
+                    requests.swap(losers, index);
+                    losers += 1;
                 }
-                !wins
-            });
+            }
+            requests.truncate(losers);
+            if losers == 0 {
+                break;
+            }
             requests.retain_mut(|request| {
                 let port = request.ends[0] as usize;
                 if iterations_left == 0 {
@@ -57,16 +67,14 @@ impl CutThrough {
                 }
                 self.nominate(port, cycle).map(|again| *request = again).is_some()
             });
-            if requests.is_empty() {
-                break;
-            }
         }
     }
 
     /// Sends the packet at the front of an input VC on its way.
     #[inline(always)]
     fn grant(&mut self, port: usize, input_vc: Vc, cycle: &mut Cycle) {
-        let (network, pace, index) = (cycle.network, cycle.network.pace, self.lane(port, input_vc));
+        let (network, pace, index) =
+            (cycle.network, Self::pace(cycle.network), self.lane(port, input_vc));
         let Lane { route, flits, ref mut queue, .. } = self.lanes[index];
         let (slot, last_arrival) = self.store.take(queue, flits.into(), cycle.now);
         let left = self.design.crossing(pace.core, cycle.now, flits, last_arrival);
@@ -83,7 +91,7 @@ impl CutThrough {
         }
         // A consumption buffer takes a packet in every cycle.
         let held_until = if route.step().is_none() { cycle.next() } else { left.last };
-        let arrival = output.transmit(crossed, held_until, network);
+        let arrival = output.transmit(crossed, held_until, network, pace);
         if let Some(gauge) = &mut self.gauge {
             gauge.enqueue(route, vc, flits, cycle.now);
             gauge.send(route.port, vc, flits, cycle.now);

@@ -12,7 +12,7 @@ use crate::buffer::BufferShape;
 use crate::config::{ConfigError, PerLink, Size, in_range};
 use crate::ids::LinkKind;
 use crate::link::{LinkSpec, Passage, Switching};
-use crate::network::Network;
+use crate::network::{Network, Pace};
 use crate::site::{Chassis, Site};
 use crate::switch::buffers::Sizing;
 use crate::switch::damq::{self, DamqSettings};
@@ -70,6 +70,8 @@ pub(super) struct Design {
     pub(super) access: Ticks,
     pub(super) pipeline: Ticks,
     pub(super) iterations: u32,
+    /// An adaptive routing looks at a packet that waits to be injected once in a packet's time.
+    pub(super) reviews: Clock,
     pub(super) selection: Selection,
     pub(super) gauge: Gauge,
     transit_first: bool,
@@ -125,6 +127,7 @@ impl SwitchModel for Settings {
             access,
             pipeline,
             iterations: in_range("iterations", self.iterations, 1, 64)?,
+            reviews: Clock::new(network.pace.core.period() * units.packet_flits.into()),
             selection: network.router.selection.unwrap_or_default(),
             gauge: self.sensor.of_credits()?.gauge(network, vcs)?,
             transit_first: self.transit_first,
@@ -173,7 +176,11 @@ impl Design {
 
 impl SwitchDesign for Design {
     fn build(self: Arc<Self>, network: &Arc<Network>, mut chassis: Chassis) -> Site {
-        let switch = CutThrough::new(self, network, &mut chassis);
+        if network.pace == Pace::LOCKSTEP_PACKETS && !chassis.wheel.is_sleepless() {
+            let switch = CutThrough::<true>::new(self, network, &mut chassis);
+            return Site::new(network, chassis, switch);
+        }
+        let switch = CutThrough::<false>::new(self, network, &mut chassis);
         Site::new(network, chassis, switch)
     }
 

@@ -21,8 +21,8 @@ use output::{Output, Outputs};
 use super::gauge::Gauge;
 use super::{Survey, Switch, Wait, discard};
 use crate::buffer::{Credit, Queue, TrainStore};
-use crate::ids::{Port, Vc, VcSet};
-use crate::network::Network;
+use crate::ids::{LinkKind, Port, Vc, VcSet};
+use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::routing::Route;
 use crate::site::{Chassis, Cycle, InputBuffer, Scratch};
@@ -48,10 +48,12 @@ struct Input {
     pointer: u8,
     /// Whether its packets give way to those in transit.
     yields: bool,
+    /// Whether those that wait are routed afresh on each edge of [`Design::reviews`].
+    is_reviewed: bool,
 }
 
-/// Each input is a stage.
-struct CutThrough {
+/// Each input is a stage. `PLAIN` says that the pace is [`Pace::LOCKSTEP_PACKETS`].
+struct CutThrough<const PLAIN: bool> {
     /// The most VCs on any link.
     vcs: usize,
     stages: Stages,
@@ -64,10 +66,14 @@ struct CutThrough {
     design: Arc<Design>,
 }
 
-impl CutThrough {
+impl<const PLAIN: bool> CutThrough<PLAIN> {
     fn new(design: Arc<Design>, network: &Network, chassis: &mut Chassis) -> Self {
         let radix = network.topology.radix() as usize;
-        let input = |kind| Input { yields: design.yields(kind), ..Input::default() };
+        let input = |kind| Input {
+            yields: design.yields(kind),
+            is_reviewed: network.is_adaptive() && kind == Some(LinkKind::ENDPOINT),
+            ..Input::default()
+        };
         let output = |class: Option<_>| Output::new(&design, network, class.unwrap_or_default());
         Self {
             vcs: design.vcs,
@@ -94,7 +100,7 @@ impl CutThrough {
         input.unrouted.set(vc, !lane.queue.is_empty());
         if !lane.queue.is_empty() {
             let train = &self.store[self.store.front(lane.queue)];
-            lane.arrival = network.pace.core.ceil(train.first).max(before);
+            lane.arrival = Self::pace(network).core.ceil(train.first).max(before);
             (lane.flits, lane.is_inspected) = (train.flits, false);
         }
     }
@@ -111,8 +117,8 @@ impl CutThrough {
         let Self { lanes, store, outputs, gauge, .. } = self;
         let packet = store.packet(store.front(lanes[index].queue));
         let mut sensor = Outputs { outputs, gauge, input_vc: vc, now: cycle.now };
-        let (route, provisional) =
-            cycle.route(packet, index, &mut sensor).unwrap_or((Route::default(), true));
+        let routed = cycle.route_with_lots_of(lanes[index].arrival, packet, index, &mut sensor);
+        let (route, provisional) = routed.unwrap_or((Route::default(), true));
         // An endpoint has one buffer for each class of packets, however many VCs it injects on.
         let vcs = if route.step().is_none() { route.vcs.lowest() } else { route.vcs };
         lanes[index].route = route;
@@ -141,7 +147,12 @@ impl CutThrough {
     }
 }
 
-impl Switch for CutThrough {
+impl<const PLAIN: bool> Switch for CutThrough<PLAIN> {
+    #[inline(always)]
+    fn pace(network: &Network) -> Pace {
+        if PLAIN { Pace::LOCKSTEP_PACKETS } else { network.pace }
+    }
+
     #[inline(always)]
     fn accept(
         &mut self,
@@ -162,7 +173,7 @@ impl Switch for CutThrough {
 
     #[inline(always)]
     fn credit(&mut self, mut credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel) {
-        credit.time = network.pace.core.ceil(credit.time);
+        credit.time = Self::pace(network).core.ceil(credit.time);
         if let Some(gauge) = &mut self.gauge {
             gauge.credit(credit, now);
         }
@@ -175,8 +186,11 @@ impl Switch for CutThrough {
     #[inline(always)]
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch) {
         cycle.run_due(self.stages, |port, cycle| {
-            let Input { free_at, unrouted, .. } = self.inputs[port];
+            let Input { free_at, occupied, mut unrouted, is_reviewed, .. } = self.inputs[port];
             if free_at <= cycle.now {
+                if is_reviewed && self.design.reviews.floor(cycle.now) == cycle.now {
+                    unrouted = occupied;
+                }
                 let again = unrouted
                     .iter()
                     .fold(false, |again, vc| self.route_front(port, vc, cycle) | again);

@@ -6,7 +6,7 @@ use super::design::Design;
 use crate::buffer::Credits;
 use crate::ids::{LinkClass, Port, Vc, VcSet};
 use crate::link::Passage;
-use crate::network::Network;
+use crate::network::{Network, Pace};
 use crate::routing::{Route, Sensor};
 use crate::site::Cycle;
 use crate::switch::gauge::Gauge;
@@ -48,7 +48,12 @@ impl Output {
 
     #[inline(always)]
     pub(super) fn has_room(&mut self, vcs: VcSet, flits: u16, now: Ticks) -> bool {
-        vcs.iter().any(|vc| self.credits.room_for(vc, flits.into(), now) >= flits.into())
+        for vc in vcs.iter() {
+            if self.credits.room_for(vc, flits.into(), now) >= flits.into() {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline(always)]
@@ -99,12 +104,12 @@ impl Output {
         crossed: Passage,
         until: Ticks,
         network: &Network,
+        pace: Pace,
     ) -> Passage {
-        let link = network.class(self.class);
+        let link = pace.link(network, self.class);
         let departure = link.departure(crossed, self.link_free_at);
         self.link_free_at = departure.last + link.clock.period();
-        self.opens_at =
-            until.max(network.pace.core.ceil(self.link_free_at.saturating_sub(self.horizon)));
+        self.opens_at = until.max(pace.core.ceil(self.link_free_at.saturating_sub(self.horizon)));
         departure.delayed(link.latency)
     }
 }

@@ -6,7 +6,7 @@ use super::{CutThrough, Lane};
 use crate::ids::{Port, Vc};
 use crate::switch::{Cause, Holdup, Outlet, Survey};
 
-impl CutThrough {
+impl<const PLAIN: bool> CutThrough<PLAIN> {
     /// A packet that has no route yet is still behind the one before it, and shares its fate.
     pub(super) fn survey_inputs(&mut self, survey: &mut Survey) {
         for index in 0..self.lanes.len() {
