@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import flitwise as fw
-from flitwise.study import AtLeast, AtMost, Claim, Estimate, Tolerance
+from flitwise.study import AtLeast, AtMost, Claim, Estimate, Margin, Tolerance
 from support import REPOSITORY, tiny
 
 STUDY = '''"""A mesh </script>"""
@@ -192,6 +192,16 @@ def test_a_bound_has_no_tolerance(ours, holds):
     for bound in (AtLeast, AtMost):
         verdict = Claim("", "", bound(3), Estimate(ours, ci95=1)).judged(quick=False)["verdict"]
         assert verdict == ("matches" if bound in holds else "differs")
+
+
+def test_a_margin_is_in_the_claims_own_unit(cli):
+    def verdict(ours):
+        return Claim("", "", 0, Estimate(ours), Margin(8, "")).judged(quick=False)["verdict"]
+
+    assert [verdict(ours) for ours in (-8, 8, 8.1)] == ["matches", "matches", "differs"]
+    Path("mine.py").write_text(STUDY.replace("Tolerance", "Margin"))
+    text = " ".join(cli("reproduce", "mine.py").stdout.split())
+    assert all(part in text for part in ("matches (±0.2)", "differs (5%)", "±0.2 few samples"))
 
 
 def test_a_tolerance_on_a_bound_is_refused():

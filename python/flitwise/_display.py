@@ -126,6 +126,19 @@ def _cycle_rows(cycle: Sequence[str]) -> list[tuple[str, str]]:
     return [("Cycle", cycle[0]), *(("waits for", buffer) for buffer in [*cycle[1:], cycle[0]])]
 
 
+def _path_rows(paths: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    def by_kind(vcs: Mapping[str, int]) -> str:
+        return ", ".join(f"{kind} {count}" for kind, count in vcs.items())
+
+    verdict = paths["requests"]
+    if paths["replies"]:
+        yield "For replies", by_kind(paths["reply_vcs"])
+        verdict += f" for requests, {paths['replies']} for replies"
+    if paths["safe_vcs"] and {paths["requests"], paths["replies"]} - {"safe", None}:
+        verdict += f"; safe with {by_kind(paths['safe_vcs'])}"
+    yield "Paths", verdict
+
+
 def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     needed = findings["vcs_needed"]
     vcs = [f"{kind} {count} (needs {needed[kind]})" for kind, count in findings["vcs"].items()]
@@ -138,6 +151,7 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
         *((label.capitalize(), fact) for label, fact in findings["topology"].items()),
         ("Diameter", f"{format_count(findings['diameter'], 'link')} between switches"),
         ("VCs", ", ".join(vcs)),
+        *_path_rows(findings["paths"]),
         ("Buffers", buffers),
         ("Cycle", _time(findings["cycle_ns"])),
     ]

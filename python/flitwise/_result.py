@@ -117,7 +117,8 @@ class Result(Views):
 
     def _read(self, name: str) -> pyarrow.Table:
         with self._open(name) as file:
-            return file.read()
+            # An Arrow thread that lets go of Python's bytes as the interpreter exits aborts it.
+            return file.read(use_threads=not isinstance(self._tables[name], bytes))
 
     def _open(self, name: str) -> pyarrow.parquet.ParquetFile:
         import pyarrow.parquet

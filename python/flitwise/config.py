@@ -34,7 +34,9 @@ __all__ = [
     "CommonAncestor",
     "Config",
     "Congestion",
+    "CutThrough",
     "Dal",
+    "Damq",
     "DeadlockRecovery",
     "DestinationTag",
     "DimensionOrder",
@@ -47,6 +49,7 @@ __all__ = [
     "FatTree",
     "File",
     "FixedOrder",
+    "Flexvc",
     "Fpar",
     "Graph",
     "Hotspot",
@@ -87,6 +90,7 @@ __all__ = [
     "Pattern",
     "Periodic",
     "PermuteDimensions",
+    "Piggyback",
     "Placement",
     "PlanarAdaptive",
     "Priority",
@@ -195,6 +199,12 @@ class Endpoint(Table):
         acks: Whether each packet is answered by a one-flit acknowledgement. Default: False.
         congestion_control: The protocol that throttles sources. Default: "none".
         send_queues: How waiting messages are queued. Default: "per_destination".
+        injection: Which of its link's VCs, the switch's injection buffers, a packet takes. Default:
+            "in_turn".
+        injection_speedup: How many flits it writes into those buffers in a cycle, if they are of
+            one train. More than one stands for a NIC on the switch's own chip. Default: 1.
+        reply_queue: The most replies that can wait in it. While it has so many, requests stay in
+            its buffer, and then block the network. By default there is no limit.
         retransmit: Whether it keeps each packet until it is acknowledged, and sends it again if
             need be. Default: False.
         reorder_buffer: Its room for packets of ordered jobs that come before their turn. What does
@@ -203,7 +213,10 @@ class Endpoint(Table):
 
     acks: bool | None = None
     congestion_control: Protocol | None = None
-    send_queues: Literal["per_destination", "single", "per_job"] | None = None
+    send_queues: Literal["per_destination", "single", "per_job", "none"] | None = None
+    injection: Literal["in_turn", "by_destination"] | None = None
+    injection_speedup: int | None = None
+    reply_queue: int | None = None
     retransmit: bool | None = None
     reorder_buffer: Size | None = None
 
@@ -283,9 +296,10 @@ class Network(Table):
         routing: How packets choose their path. By default, the topology's minimal routing; with
             failures, `shortest_path`.
         vc_policy: Which VCs each hop may use. Default: "fixed_order".
-        vcs: VCs on each link. By default, the fewest that the routing needs.
+        vcs: VCs on each link. By default, the fewest with which the routing's paths are safe.
         reply_vcs: How many of those VCs, the highest, are for replies alone. By default half, if a
-            job has replies. With 0 they share all with requests.
+            job has replies; under `flexvc`, those of a minimal path. With 0 they share all with
+            requests.
         switching: How many flits pass a resource under one grant. Default: "train".
         credit_return: When a train's credits return. By default `last_flit` under `packet`
             switching, otherwise `first_flit`.
@@ -305,7 +319,7 @@ class Network(Table):
     routing: Routing | None = None
     vc_policy: VcPolicy | None = None
     vcs: int | Mapping[str, int] | None = None
-    reply_vcs: int | None = None
+    reply_vcs: int | Mapping[str, int] | None = None
     switching: Literal["flit", "winner_take_all", "packet", "train"] | None = None
     credit_return: Literal["first_flit", "last_flit"] | None = None
     flit: Size | None = None
@@ -532,18 +546,20 @@ class Bernoulli(Table):
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class OnOff(Table):
     """A source turns on and off at random, and while on sends fast enough to make up its load. Give
-    two of the three settings: the third follows from the load.
+    two of the three probabilities: the third follows from the load.
 
     Attributes:
         turn_on: The probability in each cycle that a source that is off turns on.
         turn_off: The probability in each cycle that a source that is on turns off.
         rate_on: The probability in each cycle that a source that is on makes a message.
+        one_destination: Whether all messages of a burst go where its first does. Default: False.
     """
 
     kind = "on_off"
     turn_on: float | None = None
     turn_off: float | None = None
     rate_on: float | None = None
+    one_destination: bool | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1429,16 +1445,44 @@ class MinimalAdaptive(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Par(Table):
-    """On a dragonfly (PAR6/2): the first two switches may each divert a packet through another
-    group, and each later group may add one local detour.
+    """As `ugal`, but a packet that has set off minimally chooses once more at the second switch. On
+    a dragonfly it does so only while it is in its first group.
 
     Attributes:
-        threshold: Detour if the minimal port's queue exceeds twice the detour's by more than this.
-            The default depends on the switch.
+        threshold: By how much a detour must win, as in `ugal`. The default depends on the switch.
+        local_detours: On a dragonfly, true by default (PAR6/2): a packet is diverted through
+            another group, and each later group may add one local detour. If false it goes by way of
+            a switch, on 5/2 VCs.
+        over: The routing of the minimal path and of each half of a detour. By default, the
+            topology's minimal routing.
     """
 
     kind = "par"
     threshold: Size | None = None
+    local_detours: bool | None = None
+    over: Routing | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Piggyback(Table):
+    """On a dragonfly: as `ugal`, but a packet also detours if its minimal global link is saturated.
+    Each switch tells its group which of its own are. The switch's `sensor` decides what counts.
+
+    Attributes:
+        factor: A global link is saturated if its queue exceeds the mean of its switch's, times
+            this, by more than the `threshold`. Default: 1.5.
+        threshold: That margin, and the one by which a detour must win at the first switch. The
+            default depends on the switch.
+        interval: How often a switch looks at its global links. By default once in the time of a
+            packet.
+        delay: The time that its news takes beyond that of a local link. Default: "0 cycles".
+    """
+
+    kind = "piggyback"
+    factor: float | None = None
+    threshold: Size | None = None
+    interval: Time | None = None
+    delay: Time | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1493,6 +1537,8 @@ class ShortestPath(Table):
         metric: What makes a path short. Default: "hops".
         layers: Classes of VCs. Fewer rule out some shortest paths. By default enough for all of
             them, but no more than 4 unless some pair needs more.
+        layer_per_hop: Whether each hop has a layer of its own, so that VCs go by distance. All
+            shortest paths are then taken, and none round failures. Default: False.
         deadlock_free: Whether VCs are used to avoid deadlock. If not, every hop may use every VC.
             Default: True.
     """
@@ -1502,6 +1548,7 @@ class ShortestPath(Table):
     flows: int | None = None
     metric: Literal["hops", "latency"] | None = None
     layers: int | None = None
+    layer_per_hop: bool | None = None
     deadlock_free: bool | None = None
 
 
@@ -1717,20 +1764,72 @@ class Srp(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Damq(Table):
+    """Lets the VCs of an input buffer share a part of it. A VC fills its own room first.
+
+    Attributes:
+        private: The part of the buffer that is divided between its VCs, or the size that each has
+            to itself. Kinds of link that are left out share nothing. With less for each than a
+            flit, or a packet under `packet` switching, the network can deadlock.
+        access_cycles: What following the lists' pointers adds to the way through every input.
+            Default: 0.
+    """
+
+    private: float | Size | Mapping[str, float | Size]
+    access_cycles: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Sensor(Table):
     """What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows
     the flits that are routed to a port and those whose credits are overdue.
 
     Attributes:
-        counts: Which flits count. Default: "output".
+        counts: Which flits count. By default `output`, or in `cut_through` `downstream`.
+        only_minimal: Whether only those of packets that have taken no detour count (minCred).
+            Default: False.
         per: Whether a hop shows the flits of its whole port, or those of its own VCs. Default:
             "port".
         delay: The time until a change is seen. None is seen before the next cycle. Default: "0 ns".
     """
 
     counts: Literal["output", "downstream", "output_and_downstream"] | None = None
+    only_minimal: bool | None = None
     per: Literal["port", "vc"] | None = None
     delay: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class CutThrough(Table):
+    """A combined input-output buffered router for `packet` switching, as in FOGSim. A packet
+    crosses only with room in its output's FIFO and in the next switch, and takes its VC as it does.
+    Settings that end in `_cycles` count cycles of the fastest link.
+
+    Attributes:
+        input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
+            VC gets its link's credit round trip and two packets.
+        damq: Lets the VCs of an input buffer share a part of it. A VC fills its own room first.
+        output_buffer: The FIFO before each link, which its VCs share. Before an endpoint, requests
+            and replies have one each. By default four packets.
+        speedup: How much faster the crossbar is than the fastest link. It is allocated once in each
+            cycle. Default: 1.0.
+        pipeline_cycles: The time from a grant until the packet can leave. Default: 5.
+        iterations: Rounds of the input-first separable allocator. Default: 2.
+        transit_first: Whether packets in transit win an output over those from endpoints. Default:
+            False.
+        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
+            shows the flits that are routed to a port and those whose credits are overdue.
+    """
+
+    kind = "cut_through"
+    input_buffer: Size | Mapping[str, Size] | None = None
+    damq: Damq | None = None
+    output_buffer: Size | Mapping[str, Size] | None = None
+    speedup: float | None = None
+    pipeline_cycles: int | None = None
+    iterations: int | None = None
+    transit_first: bool | None = None
+    sensor: Sensor | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1742,6 +1841,7 @@ class InputOutputQueued(Table):
     Attributes:
         input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
             VC gets its link's credit round trip and two packets.
+        damq: Lets the VCs of an input buffer share a part of it. A VC fills its own room first.
         output_buffer: In `input_output_queued`, the queues of each output, divided and by default
             sized like the input buffer. In `input_queued`, the FIFO before each link, which only a
             speedup fills; by default "infinite".
@@ -1773,6 +1873,7 @@ class InputOutputQueued(Table):
 
     kind = "input_output_queued"
     input_buffer: Size | Mapping[str, Size] | None = None
+    damq: Damq | None = None
     output_buffer: Size | Literal["infinite"] | Mapping[str, Size | Literal["infinite"]] | None = (
         None
     )
@@ -1804,6 +1905,7 @@ class InputQueued(Table):
     Attributes:
         input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
             VC gets its link's credit round trip and two packets.
+        damq: Lets the VCs of an input buffer share a part of it. A VC fills its own room first.
         output_buffer: In `input_output_queued`, the queues of each output, divided and by default
             sized like the input buffer. In `input_queued`, the FIFO before each link, which only a
             speedup fills; by default "infinite".
@@ -1835,6 +1937,7 @@ class InputQueued(Table):
 
     kind = "input_queued"
     input_buffer: Size | Mapping[str, Size] | None = None
+    damq: Damq | None = None
     output_buffer: Size | Literal["infinite"] | Mapping[str, Size | Literal["infinite"]] | None = (
         None
     )
@@ -1867,6 +1970,7 @@ class OutputQueued(Table):
     Attributes:
         input_buffer: The input buffer of each port, divided evenly between its VCs. By default each
             VC gets its link's credit round trip and two packets.
+        damq: Lets the VCs of an input buffer share a part of it. A VC fills its own room first.
         output_buffer: The queues of each output, divided evenly between its VCs. By default
             "infinite".
         speedup: How much faster its clock is than the fastest link's. Default: 1.0.
@@ -1885,6 +1989,7 @@ class OutputQueued(Table):
 
     kind = "output_queued"
     input_buffer: Size | Mapping[str, Size] | None = None
+    damq: Damq | None = None
     output_buffer: Size | Literal["infinite"] | Mapping[str, Size | Literal["infinite"]] | None = (
         None
     )
@@ -2240,6 +2345,20 @@ class FixedOrder(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Flexvc(Table):
+    """A hop may use any VC that leaves higher ones for the rest of its path. A detour that has too
+    few is opportunistic: it is taken only with room for the whole packet, which otherwise goes on
+    minimally. Replies may use the VCs of requests as well as their own.
+
+    Attributes:
+        selection: Which of those VCs a packet takes. Default: "shortest_queue".
+    """
+
+    kind = "flexvc"
+    selection: Literal["shortest_queue", "highest", "lowest", "random"] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Listed(Table):
     """Each phase of the routing has the VCs that are listed for it, on every kind of link. They may
     overlap, or leave some unused; `flitwise check` tells whether that can deadlock.
@@ -2350,6 +2469,7 @@ Routing: TypeAlias = (
     | Minimal
     | MinimalAdaptive
     | Par
+    | Piggyback
     | PlanarAdaptive
     | PythonRouting
     | Romm
@@ -2372,6 +2492,7 @@ Routing: TypeAlias = (
         "minimal",
         "minimal_adaptive",
         "par",
+        "piggyback",
         "planar_adaptive",
         "romm",
         "shortest_path",
@@ -2394,11 +2515,12 @@ StashUse: TypeAlias = (
     | Literal["congestion", "deadlock_recovery", "lhrp", "none", "retransmission", "srp"]
 )
 Switch: TypeAlias = (
-    InputOutputQueued
+    CutThrough
+    | InputOutputQueued
     | InputQueued
     | OutputQueued
     | Tiled
-    | Literal["input_output_queued", "input_queued", "output_queued", "tiled"]
+    | Literal["cut_through", "input_output_queued", "input_queued", "output_queued", "tiled"]
 )
 Topology: TypeAlias = (
     Butterfly
@@ -2415,4 +2537,6 @@ Topology: TypeAlias = (
     | Torus
     | Literal["fat_tree"]
 )
-VcPolicy: TypeAlias = ByPhase | FixedOrder | Listed | Literal["by_phase", "fixed_order"]
+VcPolicy: TypeAlias = (
+    ByPhase | FixedOrder | Flexvc | Listed | Literal["by_phase", "fixed_order", "flexvc"]
+)

@@ -22,6 +22,14 @@ class Tolerance:
     reason: str
 
 
+@dataclass(frozen=True)
+class Margin:
+    """How far from a paper's value ours may be, in the unit of that value, and why."""
+
+    amount: float
+    reason: str
+
+
 # Fixed before any comparison. A claim that falls outside it differs.
 DEFAULT_TOLERANCE = Tolerance(
     0.05,
@@ -108,7 +116,7 @@ class Claim:
     what: str
     paper: float | AtLeast | AtMost
     ours: Estimate
-    tolerance: Tolerance = DEFAULT_TOLERANCE
+    tolerance: Tolerance | Margin = DEFAULT_TOLERANCE
     any_size: bool = False
 
     def __post_init__(self) -> None:
@@ -122,13 +130,18 @@ class Claim:
     def judged(self, quick: bool) -> dict[str, Any]:
         """The claim as plain data. A wide interval does not help it to match."""
         ours, ci95 = finite(self.ours.value), finite(self.ours.ci95)
+        share = margin = None
         match self.paper:
             case AtLeast(paper):
                 relation, holds = "at least", ours is not None and ours >= paper
             case AtMost(paper):
                 relation, holds = "at most", ours is not None and ours <= paper
             case paper:
-                room = self.tolerance.share * abs(paper)
+                if isinstance(self.tolerance, Margin):
+                    room = margin = self.tolerance.amount
+                else:
+                    share = self.tolerance.share
+                    room = share * abs(paper)
                 relation, holds = "about", ours is not None and abs(ours - paper) <= room
         verdict = "matches" if holds else "differs"
         return {
@@ -138,7 +151,8 @@ class Claim:
             "paper": float(paper),
             "ours": ours,
             "ci95": ci95,
-            "tolerance": None if self.is_bound else self.tolerance.share,
+            "tolerance": share,
+            "margin": margin,
             "verdict": None if quick and not self.any_size else verdict,
         }
 

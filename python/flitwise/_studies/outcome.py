@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from flitwise._csv import write_csv
 from flitwise._display import ABSENT, Section, to_html
 from flitwise._native import __version__
 from flitwise._output import SIGNATURE
+from flitwise._studies.claims import Margin, Tolerance
 from flitwise._studies.study import QUICK_LABEL, Cell, Study
 from flitwise._sweep import Sweep
 
 CLAIMS_CSV = "claims.csv"
 _FORMAT = 1
-_COLUMNS = ("where", "what", "paper", "ours", "ci95", "tolerance", "verdict", "relation")
+_COLUMNS = ("where", "what", "paper", "ours", "ci95", "tolerance", "verdict", "relation", "margin")
 
 
 class Reproduction:
@@ -43,7 +45,8 @@ class Reproduction:
             "quick": study.quick,
             "label": f"{QUICK_LABEL}. {scaling}".strip() if study.quick else None,
             "claims": [claim.judged(study.quick) for claim in study._claims],
-            "tolerances": [{"share": each.share, "reason": each.reason} for each in tolerances],
+            "tolerances": [asdict(each) for each in tolerances if isinstance(each, Tolerance)],
+            "margins": [asdict(each) for each in tolerances if isinstance(each, Margin)],
             "figures": [{"file": f"{f.name}.png", "caption": f.caption} for f in self._figures],
             "tables": study._tables,
             "reports": [f"{sweep}/report.html" for sweep in self.sweeps],
@@ -54,13 +57,15 @@ class Reproduction:
         yield Section(summary["title"] or summary["study"], [])
         if summary["quick"]:
             yield Section(summary["label"], [], alarming=True)
-        several = len(summary["tolerances"]) > 1
+        rooms = [[_percent(each["share"]), each["reason"]] for each in summary["tolerances"]]
+        rooms += [[_margin(each["amount"]), each["reason"]] for each in summary["margins"]]
+        several = len(rooms) > 1
         for where in dict.fromkeys(claim["where"] for claim in summary["claims"]):
             rows = [_row(claim, several) for claim in summary["claims"] if claim["where"] == where]
             yield Section("", rows, (where, "paper", "ours", "verdict"))
-        if rows := [[_percent(each["share"]), each["reason"]] for each in summary["tolerances"]]:
-            yield Section("A claim matches if ours is this close to the paper's value", rows)
-        if any(claim["tolerance"] is None for claim in summary["claims"]):
+        if rooms:
+            yield Section("A claim matches if ours is this close to the paper's value", rooms)
+        if any(claim["relation"] != "about" for claim in summary["claims"]):
             yield Section("A bound matches if ours keeps to it, with no tolerance", [])
         for table in summary["tables"]:
             cells = [[_text(cell) for cell in row] for row in table["rows"]]
@@ -110,11 +115,16 @@ def _row(claim: dict[str, Any], with_tolerance: bool) -> list[str]:
         ours += f" ± {claim['ci95']:.2g}"
     verdict = claim["verdict"] or "not judged"
     paper = f"{claim['paper']:.6g}"
-    if claim["tolerance"] is None:
+    if claim["relation"] != "about":
         paper = f"{claim['relation']} {paper}"
     elif claim["verdict"] and with_tolerance:
-        verdict += f" ({_percent(claim['tolerance'])})"
+        room = _percent(claim["tolerance"]) if claim["margin"] is None else _margin(claim["margin"])
+        verdict += f" ({room})"
     return [claim["what"], paper, ours, verdict]
+
+
+def _margin(amount: float) -> str:
+    return f"±{amount:g}"
 
 
 def _percent(share: float) -> str:

@@ -37,7 +37,7 @@ fn shared(private: Value) -> Value {
 #[test]
 fn a_lone_packet_takes_the_pipeline_and_any_access_delay_in_each_router() {
     let [near, far] =
-        [(1.0, 0.0), (4.0, 120.0)].map(|(routers, links)| 1.0 + 5.0 * routers + links + 8.0);
+        [(1.0, 0.0), (4.0, 120.0)].map(|(routers, links)| 1.0 + 2.0 + 5.0 * routers + links + 7.0);
     assert_eq!(checked_latencies(&table_v()), [near, far]);
     let slow = with(&shared(json!(0.75)), json!({ "network.switch.damq.access_cycles": 3 }));
     assert_eq!(checked_latencies(&slow), [near + 3.0, far + 12.0]);
@@ -45,7 +45,8 @@ fn a_lone_packet_takes_the_pipeline_and_any_access_delay_in_each_router() {
 
 #[test]
 fn a_buffer_with_nothing_private_is_warned_of_and_deadlocks_in_a_cycle() {
-    let config = with(&shared(json!(0)), json!({ "network.topology.endpoints_per_switch": 4 }));
+    let config =
+        with(&shared(json!(0)), json!({ "network.switch.input_buffer.local": "32 flits" }));
     assert_eq!(plan(&config).analyse_routes().deadlock.verdict, Verdict::NotFree);
     let summary = run(&config);
     assert!(summary.warnings.iter().any(|warning| warning.contains("can deadlock")));
@@ -126,7 +127,7 @@ fn piggyback(pattern: &str, load: f64) -> Value {
     let network = json!({
         "routing": { "kind": "piggyback", "threshold": "3 packets" },
         "vcs": { "local": 4, "global": 2 },
-        "switch.input_buffer": { "local": "128 flits", "global": "512 flits" },
+        "switch": { "input_buffer": { "local": "128 flits", "global": "512 flits" } },
     });
     with(
         &table_v(),

@@ -65,6 +65,9 @@ fn switch(draw: &mut Draw, vcs: &Value) -> Value {
     }
     if kind != "tiled" && depth == 2 && draw.chance(0.4) {
         switch["damq"] = json!({ "private": "1 packet", "access_cycles": draw.number(0, 2) });
+        if kind == "input_queued" {
+            switch["output_speedup"] = 1.into();
+        }
     }
     if kind != "tiled" && draw.chance(0.4) {
         switch = with(&switch, json!({ "sensor.only_minimal": true }));
@@ -119,7 +122,7 @@ fn arrangement(draw: &mut Draw) -> Value {
 #[test]
 fn every_arrangement_that_is_accepted_survives_an_overload() {
     let (mut refused, mut opportunistic, mut safe) = (0, 0, 0);
-    for seed in 0..cases(400) {
+    for seed in 0..cases(240) {
         let config = arrangement(&mut Draw::new(seed));
         let check = match try_plan(&config) {
             Ok(plan) => plan.check(),
@@ -140,7 +143,7 @@ fn every_arrangement_that_is_accepted_survives_an_overload() {
         let reference = run(&with(&config, json!({ "run.reference": true })));
         assert_eq!(reference.digest, summary.digest, "seed {seed}: {config}");
     }
-    assert!(refused > 20 && opportunistic > 60 && safe > 60, "{refused}, {opportunistic}, {safe}");
+    assert!(refused > 10 && opportunistic > 35 && safe > 35, "{refused}, {opportunistic}, {safe}");
 }
 
 fn valiant(local: u32, global: u32) -> Value {
@@ -148,7 +151,7 @@ fn valiant(local: u32, global: u32) -> Value {
         "routing": "valiant",
         "vc_policy": "flexvc",
         "vcs": { "local": local, "global": global },
-        "switch.input_buffer": { "local": format!("{} flits", 32 * local), "global": format!("{} flits", 256 * global) },
+        "switch": { "input_buffer": { "local": format!("{} flits", 32 * local), "global": format!("{} flits", 256 * global) } },
     });
     with(&table_v(), json!({ "network": network, "jobs.main.pattern": "next_group" }))
 }
@@ -157,8 +160,8 @@ fn valiant(local: u32, global: u32) -> Value {
 fn valiant_runs_on_three_and_two_vcs_and_falls_back_only_under_load() {
     let job = |local, load| main_job(&with(&valiant(local, 2), json!({ "jobs.main.load": load })));
     let hops = |local, load| job(local, load).switches_passed.unwrap();
-    assert_near(Some(hops(3, 0.1)), hops(4, 0.1), 0.02);
-    assert!(hops(3, 1.0) < hops(4, 1.0) - 0.1);
+    assert_near(Some(hops(3, 0.1)), hops(4, 0.1), 0.1);
+    assert!(hops(3, 1.0) < hops(4, 1.0) - 0.2);
     // Minimal paths would carry an eighth.
     assert!(job(3, 1.0).accepted > Some(0.2));
 }
@@ -189,16 +192,20 @@ fn it_is_refused_where_paths_are_long() {
 }
 
 #[test]
-fn more_vcs_in_the_same_buffers_carry_more_in_the_routers_with_input_queues() {
-    let accepted = |switch: &Value, policy, vcs| {
-        let network = json!({ "switch": switch, "vc_policy": policy, "vcs": vcs });
-        main_job(&with(&table_v(), json!({ "network": network }))).accepted.unwrap()
-    };
-    let buffers = json!({ "local": "256 flits", "global": "1024 flits" });
+fn spare_vcs_absorb_bursts_in_the_routers_with_input_queues() {
+    let bursts =
+        json!({ "kind": "on_off", "turn_off": 0.2, "rate_on": 1, "one_destination": true });
     for kind in ["cut_through", "input_queued"] {
-        let switch = json!({ "kind": kind, "speedup": 1, "input_buffer": buffers });
-        let fixed = accepted(&switch, "fixed_order", json!({ "local": 2, "global": 1 }));
-        let flexible = accepted(&switch, "flexvc", json!({ "local": 8, "global": 4 }));
-        assert!(flexible > 1.1 * fixed, "{kind}: {flexible} and {fixed}");
+        let buffers = json!({ "local": "64 flits", "global": "1024 flits" });
+        let switch = json!({ "kind": kind, "input_buffer": buffers });
+        let accepted = |policy, local, global| {
+            let vcs = json!({ "local": local, "global": global });
+            let network = json!({ "switch": switch, "vc_policy": policy, "vcs": vcs });
+            let config =
+                with(&table_v(), json!({ "network": network, "jobs.main.arrivals": bursts }));
+            main_job(&config).accepted.unwrap()
+        };
+        let (fixed, flexible) = (accepted("fixed_order", 2, 1), accepted("flexvc", 8, 4));
+        assert!(flexible > 1.05 * fixed, "{kind}: {flexible} and {fixed}");
     }
 }

@@ -56,7 +56,7 @@ impl Default for Settings {
             speedup: 1.0,
             pipeline_cycles: 5,
             iterations: 2,
-            transit_first: true,
+            transit_first: false,
             sensor: SensorSettings::default(),
         }
     }
