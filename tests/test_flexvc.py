@@ -14,7 +14,7 @@ SMALL = ["--set=network.topology.groups=5", "--set=network.topology.switches_per
 
 def test_quick_flexvc_derives_the_tables_and_draws_every_figure():
     summary = fw.reproduce("flexvc", quick=True).summary
-    assert [claim["verdict"] for claim in summary["claims"] if claim["verdict"]] == ["matches"] * 4
+    assert [claim["verdict"] for claim in summary["claims"] if claim["verdict"]] == ["matches"] * 5
     assert "VAL,X / opport.,opport.,safe,safe" in Path("flexvc-quick/table-4.csv").read_text()
     ours = {claim["what"]: claim["ours"] for claim in summary["claims"]}
     rising = [

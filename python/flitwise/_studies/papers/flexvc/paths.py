@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import flitwise
@@ -27,7 +28,7 @@ class Table(NamedTuple):
     network: str
     topology: Settings
     arrangements: Sequence[str]
-    """Local VCs, or local/global, of requests and after a plus of replies."""
+    """VCs on every link, or local/global, of requests and after a plus of replies."""
     paper: Sequence[str]
     """The rows VAL and PAR, only to count where ours differ. MIN is safe throughout."""
 
@@ -71,21 +72,16 @@ def run(study: Study) -> None:
         study.table(f"table-{number}", ["VCs", *table.arrangements], rows, caption)
 
         paper = [["safe"] * len(table.arrangements), *(row.split(", ") for row in table.paper)]
-        differ = sum(
-            a != b
-            for mine, theirs in zip(ours, paper, strict=True)
-            for a, b in zip(mine, theirs, strict=True)
-        )
+        # Table II gives only the verdict for requests where Table IV gives both.
+        cells = zip(chain(*ours), chain(*paper), strict=True)
+        differ = sum(not mine.startswith(theirs) for mine, theirs in cells)
         what = f"Cells of Table {numeral} that differ"
         study.claim(Claim("Tables", what, AtMost(0), Estimate(differ), any_size=True))
 
 
 def _cell(topology: Settings, routing: Settings, arrangement: str) -> str:
     """One word for the less safe class, or one for each if only replies are possible."""
-    classes = [
-        dict(zip(("local", "global"), map(int, each.split("/")), strict=False))
-        for each in arrangement.split("+")
-    ]
+    classes = [_by_link(each) for each in arrangement.split("+")]
     network = {
         "topology": topology,
         "routing": routing,
@@ -104,3 +100,8 @@ def _cell(topology: Settings, routing: Settings, arrangement: str) -> str:
     if "impossible" in verdicts:
         return " / ".join(dict.fromkeys(_WORDS[it] for it in verdicts))
     return _WORDS[max(verdicts, key=list(_WORDS).index)]
+
+
+def _by_link(vcs: str) -> dict[str, int]:
+    local, _, remote = vcs.partition("/")
+    return {"local": int(local), "global": int(remote or local)}

@@ -89,7 +89,7 @@ class Setup:
     def __str__(self) -> str:
         name = f"{self.kind} {self.requests}" + (f"+{self.replies}" if self.replies else "")
         if self.routing != "piggyback":
-            return name
+            return f"VAL {name}" if self.routing == "valiant" else name
         scope = "per-VC" if self.sensing == "vc" else "per-port"
         return f"PB {name} {'minCred ' if self.only_minimal else ''}{scope}"
 

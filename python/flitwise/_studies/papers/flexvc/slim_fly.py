@@ -39,7 +39,7 @@ def run(study: Study) -> None:
     patterns = {"UN": "uniform", "ADV": {"kind": "other_group", "size": nodes, "group": 1}}
     define = {"traffic": lambda it: {"jobs.main.pattern": patterns[it]}, "setup": _SETUPS.get}
     offered = loads(study)
-    vary: Settings = {"traffic": patterns, "setup": _SETUPS, LOAD: offered}
+    vary: Settings = {"traffic": list(patterns), "setup": list(_SETUPS), LOAD: offered}
     runs = study.sweep("slim-fly", "flexvc", vary, define=define, set=settings)
 
     def accepted(traffic: str, setup: str) -> list[Estimate]:

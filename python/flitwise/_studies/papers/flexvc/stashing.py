@@ -3,7 +3,7 @@
 from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
 from flitwise._studies.papers.flexvc.runs import ACCEPTED, curve
-from flitwise._studies.papers.flexvc.scenes import LOAD, Pair, window
+from flitwise._studies.papers.flexvc.scenes import LOAD, Pair, Settings, window
 from flitwise._studies.papers.stashing.scenes import GROUP_ENDPOINTS, groups
 from flitwise.study import Estimate, Study
 
@@ -25,7 +25,7 @@ def run(study: Study) -> None:
     count = groups(study, in_paper=False)
     span = window(4000, 6000) if study.quick else window(10_000, 20_000)
     settings = span | {"network.topology.groups": count, LOAD: 1.0}
-    vary = {_PATTERN: _PATTERNS.values(), "setup": _SETUPS, _SHARE: shares}
+    vary: Settings = {_PATTERN: _PATTERNS.values(), "setup": list(_SETUPS), _SHARE: shares}
     runs = study.sweep("stashing", "stashing", vary, define={"setup": _SETUPS.get}, set=settings)
 
     def accepted(pattern: str, setup: str) -> list[Estimate]:
