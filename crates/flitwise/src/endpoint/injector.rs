@@ -101,6 +101,13 @@ impl Injector {
         if rest.is_head() { self.vcs[lane].iter().next() } else { Some(rest.vc) }
     }
 
+    /// The VC of a lane's packet that is half sent, if any.
+    #[inline(always)]
+    fn held_vc(&self, lane: usize) -> VcSet {
+        let rest = &self.unsent[lane];
+        VcSet(u64::from(rest.flits > 0 && !rest.is_head()) << rest.vc.0)
+    }
+
     /// Starts a train on the free link, if one has credits, and returns it with its packet's
     /// header. Its times are those of its arrival.
     #[inline(always)]
@@ -117,13 +124,14 @@ impl Injector {
             self.fill(URGENT, packet, network.control_vcs);
         }
         for lane in [URGENT, DATA] {
-            let rest = &mut self.unsent[lane];
-            if rest.flits == 0 {
+            if self.unsent[lane].flits == 0 {
                 continue;
             }
+            let held = self.held_vc(1 - lane);
+            let rest = &mut self.unsent[lane];
             let wanted = pace.switching.longest_train().min(rest.flits.into());
             let vcs = if rest.is_head() {
-                self.credits.open_vcs(self.vcs[lane], now)
+                self.credits.open_vcs(self.vcs[lane].without(held), now)
             } else {
                 VcSet(1 << rest.vc.0)
             };

@@ -65,7 +65,7 @@ pub struct Network {
     answered: Box<[bool]>,
     pub(crate) queue_order: QueueOrder,
     pub(crate) injection: Injection,
-    injection_speedup: u16,
+    pub(crate) injection_speedup: u16,
     /// The most replies that wait in an endpoint.
     pub(crate) reply_queue: Option<u32>,
     /// The VCs on which endpoints inject data, replies and control packets.
@@ -115,7 +115,7 @@ impl Network {
         let routing = model.build(&terrain).map_err(|error| error.within("routing"))?;
         if !config.failures.is_empty() && !routing.traits().avoids_failures {
             let problem = format!("`{}` cannot find ways round failures", model.kind());
-            let fix = "use \"shortest_path\" or \"up_down\", or \"valiant\" or \"ugal\" over them";
+            let fix = "use \"shortest_path\" or \"up_down\", or \"valiant\", \"ugal\" or \"par\" over them";
             return Err(ConfigError::new("routing", problem, fix));
         }
         warnings.extend(routing.warning());
@@ -153,10 +153,16 @@ impl Network {
             vcs.equip(link, entry_vcs[link.kind.index()]);
         }
 
-        if config.credit_return.is_some() && config.switching.longest_train() == 1 {
+        let for_trains = [
+            ("credit_return", config.credit_return.is_some()),
+            ("endpoint.injection_speedup", config.endpoint.injection_speedup > 1),
+        ];
+        if config.switching.longest_train() == 1
+            && let Some((key, _)) = for_trains.into_iter().find(|&(_, is_set)| is_set)
+        {
             let problem = "this switching moves single flits, so this key would be ignored";
             return Err(ConfigError::new(
-                "credit_return",
+                key,
                 problem,
                 "remove it, or use `packet` or `train` switching",
             ));

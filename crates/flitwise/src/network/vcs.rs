@@ -93,6 +93,12 @@ impl VcPlan {
             }
             _ => String::new(),
         };
+        let whose = match self.shares.replies[kind] {
+            replies if key == "vcs" && replies > fewest.replies[kind] => {
+                format!(", of which `reply_vcs` takes {replies},")
+            }
+            _ => whose.into(),
+        };
         let problem = format!(
             "too few VCs: {} links have {}{whose} and need {} to be free of deadlock{verdict}",
             kinds[kind], have[kind], need[kind]

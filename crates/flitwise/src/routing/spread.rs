@@ -10,7 +10,7 @@ use crate::config::{ConfigError, in_range};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Choice {
-    /// By its destination alone, which spreads destinations evenly and keeps packets in order.
+    /// By its destination alone, which spreads destinations evenly and gives each pair one path.
     Destination,
     /// By a hash of its flow, as ECMP does.
     FlowHash,

@@ -51,10 +51,13 @@ impl Terrain<'_> {
         ConfigError::new("", format!("this routing works only on a {family}"), fix)
     }
 
+    pub(super) fn has_failures(&self) -> bool {
+        self.eras.len() > 1
+    }
+
     /// The minimal routing that suits it.
     pub(crate) fn default_routing(&self) -> Chosen<dyn RoutingModel> {
-        let has_failures = self.eras.len() > 1;
-        Chosen::of_kind(if has_failures {
+        Chosen::of_kind(if self.has_failures() {
             "shortest_path"
         } else {
             self.topology.default_routing()
@@ -69,7 +72,7 @@ impl Terrain<'_> {
 
     /// Whether the dragonfly's own routings serve it.
     pub(super) fn is_whole_dragonfly(&self) -> bool {
-        self.eras.len() == 1 && (self.topology as &dyn Any).is::<crate::topology::Dragonfly>()
+        !self.has_failures() && (self.topology as &dyn Any).is::<crate::topology::Dragonfly>()
     }
 
     /// The routing that the setting `over` of a two-phase routing chooses.

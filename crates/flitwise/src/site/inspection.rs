@@ -4,7 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::Cycle;
 use crate::buffer::{Queue, Slot, TrainStore};
-use crate::ids::Port;
+use crate::ids::{LinkKind, Port};
 use crate::packet::{Flags, Packet};
 use crate::protocol::Fate;
 
@@ -81,7 +81,10 @@ impl Cycle<'_> {
                 queues.map(|queue| store.flits_arrived(queue, self.now + lag, Ticks::ZERO)).sum();
         }
         let Some(room) = calm.checked_sub(flits) else { return self.now };
-        self.next().max(self.now + self.network.class(wire.class).clock.period() * room.into())
+        let is_injection = wire.kind == LinkKind::ENDPOINT;
+        let cycles =
+            if is_injection { room / u32::from(self.network.injection_speedup) } else { room };
+        self.next().max(self.now + self.network.class(wire.class).clock.period() * cycles.into())
     }
 
     /// Whether packets must be [exposed](Self::expose).

@@ -95,6 +95,56 @@ fn a_full_queue_of_replies_blocks_requests_and_can_deadlock_vcs_that_they_share(
 }
 
 #[test]
+fn a_reply_never_cuts_into_a_request_on_a_vc_that_they_share() {
+    for switching in ["flit", "train"] {
+        let config = json!({
+            "network": {
+                "topology": { "kind": "torus", "shape": [4, 4] }, "switching": switching,
+                "endpoint": { "reply_queue": 20 }, "reply_vcs": 0,
+            },
+            "jobs": { "main": { "kind": "batch", "messages": 15, "reply": "1 flit" } },
+        });
+        assert_one_digest(&config);
+    }
+}
+
+#[test]
+fn lost_packets_are_discarded_alike_in_reference_mode() {
+    let overrides = json!({
+        "network.topology.switches_per_group": 2,
+        "network.endpoint": { "acks": true, "retransmit": true },
+        "network.errors.link_loss": 0.03,
+        "jobs.main": { "kind": "batch", "messages": 30, "message": ["1 flit", "5 flits", "11 flits"] },
+        "run": null,
+    });
+    for seed in 0..12 {
+        let credits = ["first_flit", "last_flit"][seed % 2];
+        let config = with(&table_v(), json!({ "seed": seed, "network.credit_return": credits }));
+        assert_one_digest(&with(&config, overrides.clone()));
+    }
+}
+
+#[test]
+fn a_stash_notices_in_time_that_a_fast_node_has_filled_its_input() {
+    let config = json!({
+        "network": {
+            "topology": { "kind": "single_switch", "endpoints": 6 },
+            "switch": { "kind": "tiled", "stash": { "use": "congestion" } },
+            "endpoint": { "injection_speedup": 3, "send_queues": "none" },
+            "links": { "overrides": [{ "link": "endpoint 1", "rate": "30 Gb/s", "latency": "40 ns" }] },
+        },
+        "jobs": {
+            "a": { "kind": "synthetic", "load": 0.9, "stop": "400 cycles" },
+            "b": { "kind": "request_reply", "load": 1.0, "stop": "400 cycles" },
+        },
+    });
+    (1..8).for_each(|seed| assert_one_digest(&with(&config, json!({ "seed": seed }))));
+    let refused = |key: &str, overrides| assert_refused(&with(&config, overrides), key);
+    refused(".network.endpoint.reply_queue", json!({ "network.endpoint.reply_queue": 2 }));
+    refused("network.endpoint.injection_speedup", json!({ "network.switching": "flit" }));
+}
+
+#[test]
 fn a_source_without_a_queue_keeps_no_backlog_and_still_shows_saturation() {
     for config in [table_v(), with_replies(&table_v())] {
         let wait = |queues| {

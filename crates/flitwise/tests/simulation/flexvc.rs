@@ -192,6 +192,26 @@ fn it_is_refused_where_paths_are_long() {
 }
 
 #[test]
+fn routings_by_distance_are_refused_where_they_cannot_work() {
+    let config = |network| json!({ "network": network, "jobs": { "main": { "kind": "synthetic", "load": 0.1 } } });
+    for topology in [
+        json!({ "kind": "butterfly", "arity": 2, "stages": 2 }),
+        json!({ "kind": "fat_tree", "radix": 4, "endpoints": 8 }),
+    ] {
+        assert_refused(
+            &config(json!({ "topology": topology, "routing": "par" })),
+            "network.routing",
+        );
+    }
+    let broken = json!({
+        "topology": { "kind": "torus", "shape": [5] },
+        "routing": { "kind": "shortest_path", "layer_per_hop": true },
+        "failures": [{ "link": [0, 1] }],
+    });
+    assert_refused(&config(broken), "network.routing.layer_per_hop");
+}
+
+#[test]
 fn spare_vcs_absorb_bursts_in_the_routers_with_input_queues() {
     let bursts =
         json!({ "kind": "on_off", "turn_off": 0.2, "rate_on": 1, "one_destination": true });

@@ -122,12 +122,7 @@ impl Routing for Layered {
 
     fn traits(&self) -> Traits {
         let goes_by_switch = !self.spread.is_by_destination();
-        Traits {
-            avoids_failures: !self.has_layer_per_hop,
-            goes_by_switch,
-            detours: self.detours,
-            ..Traits::default()
-        }
+        Traits { avoids_failures: true, goes_by_switch, detours: self.detours, ..Traits::default() }
     }
 
     fn warning(&self) -> Option<String> {

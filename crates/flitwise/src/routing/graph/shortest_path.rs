@@ -73,6 +73,10 @@ impl RoutingModel for Settings {
             let fix = "remove it, or else `layers`, `metric` and `deadlock_free`";
             return Err(ConfigError::new("layer_per_hop", problem, fix));
         }
+        if self.layer_per_hop && terrain.has_failures() {
+            let problem = "ways round failures can have more hops than there are layers";
+            return Err(ConfigError::new("layer_per_hop", problem, "remove it"));
+        }
         let has_order = self.deadlock_free && !self.layer_per_hop;
         let rules = Rules { may_turn: true, has_order, counts_latency };
         let layers_for = |tables: &[Forwarding], paths: usize| {

@@ -100,7 +100,7 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
             self.credit(credit, cycle.now, network, cycle.wheel());
         }
 
-        self.move_up(port, input_vc, Ticks::ZERO, network);
+        self.move_up(port, input_vc, network);
         self.inputs[port].free_at = left.last;
         let arrivals =
             self.inputs[port].occupied.iter().map(|vc| self.lanes[self.lane(port, vc)].arrival);

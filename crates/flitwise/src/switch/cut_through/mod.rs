@@ -92,15 +92,15 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
         port * self.vcs + vc.index()
     }
 
-    /// Notes the packet that has come to the front of an input VC, if any. It is not seen `before`.
+    /// Notes the packet that has come to the front of an input VC, if any.
     #[inline(always)]
-    fn move_up(&mut self, port: usize, vc: Vc, before: Ticks, network: &Network) {
+    fn move_up(&mut self, port: usize, vc: Vc, network: &Network) {
         let (lane, input) = (&mut self.lanes[self.lane(port, vc)], &mut self.inputs[port]);
         input.occupied.set(vc, !lane.queue.is_empty());
         input.unrouted.set(vc, !lane.queue.is_empty());
         if !lane.queue.is_empty() {
             let train = &self.store[self.store.front(lane.queue)];
-            lane.arrival = Self::pace(network).core.ceil(train.first).max(before);
+            lane.arrival = Self::pace(network).core.ceil(train.first);
             (lane.flits, lane.is_inspected) = (train.flits, false);
         }
     }
@@ -109,7 +109,7 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
     #[inline(always)]
     fn route_front(&mut self, port: usize, vc: Vc, cycle: &mut Cycle) -> bool {
         let index = self.lane(port, vc);
-        if self.lanes[index].arrival > cycle.now
+        if self.lanes[index].arrival.max(self.inputs[port].free_at) > cycle.now
             || (cycle.inspects() && !self.admit(port, vc, cycle))
         {
             return false;
@@ -127,7 +127,7 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
         provisional
     }
 
-    /// Shows a packet to the protocols once, and discards it if they drop it.
+    /// Shows a packet to the protocols once, and if they drop it, the input spends its time on that.
     #[inline(never)]
     fn admit(&mut self, port: usize, vc: Vc, cycle: &mut Cycle) -> bool {
         let index = self.lane(port, vc);
@@ -141,7 +141,9 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
         if !is_admitted {
             let (gone, _) = discard(&mut self.store, &mut self.lanes[index].queue, cycle);
             cycle.return_credit(Port(port as u16), vc, gone, cycle.network.pace);
-            self.move_up(port, vc, gone.last, cycle.network);
+            self.move_up(port, vc, cycle.network);
+            self.inputs[port].free_at = gone.last;
+            cycle.wake(self.stages, port, gone.last);
         }
         is_admitted
     }
@@ -166,7 +168,7 @@ impl<const PLAIN: bool> Switch for CutThrough<PLAIN> {
         let was_empty = queue.is_empty();
         self.store.enqueue(queue, train, header);
         if was_empty {
-            self.move_up(port, train.vc, Ticks::ZERO, network);
+            self.move_up(port, train.vc, network);
             wheel.wake(self.stages, port, self.lanes[index].arrival.max(self.inputs[port].free_at));
         }
     }
@@ -197,7 +199,9 @@ impl<const PLAIN: bool> Switch for CutThrough<PLAIN> {
                 if again {
                     cycle.wake(self.stages, port, cycle.next());
                 }
-                scratch.crossbar.extend(self.nominate(port, cycle));
+                if self.inputs[port].free_at <= cycle.now {
+                    scratch.crossbar.extend(self.nominate(port, cycle));
+                }
             }
         });
         if !scratch.crossbar.is_empty() {

@@ -171,6 +171,15 @@ impl StashSettings {
         if uses.is_empty() {
             return Err(ConfigError::new("use", "the list is empty", "name a use, or \"none\""));
         }
+        if network.reply_queue.is_some() {
+            let problem =
+                "a blocked request in the stash could hold up the replies that it waits for";
+            return Err(ConfigError::new(
+                ".network.endpoint.reply_queue",
+                problem,
+                "remove it, or the stash",
+            ));
+        }
         for (at, model) in uses.iter().enumerate() {
             let key = if uses.len() > 1 { format!("use[{at}]") } else { "use".into() };
             model
