@@ -44,9 +44,8 @@ def our_job(row, seed):
     setup = Setup(kind, vcs, routing={"MIN": "minimal", "VAL": "valiant"}[row["routing"]])
     start = int(row["warmup_cycles"])
     scale = Scale(int(row["h"]), start, start + int(row["measured_cycles"]))
-    # In a short run of bursts, chance moves the load enough to move the latency by more than 5%.
-    is_light = float(row["offered_load"]) < 1
-    load = row["accepted_load" if is_light and row["traffic"] == "BURSTY-UN" else "offered_load"]
+    # Chance moves the load of a short run, so below saturation we offer what FOGSim's injected.
+    load = row["injected_load" if float(row["offered_load"]) < 1 else "offered_load"]
     settings = scale.settings() | TRAFFIC[row["traffic"]] | setup.settings()
     settings |= {
         LOAD: float(load),

@@ -82,4 +82,4 @@ def _chart(runs: Runs, traffic: str) -> Chart:
         marks.append(Series("curve", label, style, places, [it.value for it in gains]))
     panels = [Panel(Axis(ACCEPTED), bars), Panel(Axis("Gain (%)", "linear"), marks)]
     sizes = Axis.of_categories("Phits per port, local/global", runs.values)
-    return Chart(sizes, panels, [f"{traffic} at an offered load of 1, {runs.scale}."])
+    return Chart(sizes, panels, [f"{traffic} at full load, {runs.scale}."])

@@ -30,7 +30,7 @@ def run(study: Study) -> None:
     results = _measure(study, "figure-10-claims", scale, [1.0])
     accepted = {share: _accepted(results[share, 1.0]).value or 0 for share in _SHARES}
     rows = [[100 * share, round(load, 3)] for share, load in accepted.items()]
-    caption = f"Figure 10: accepted load at an offered load of 1, {scale}"
+    caption = f"Figure 10: what is accepted of full load, {scale}"
     study.table("figure-10-throughput", ["Private, %", "Accepted"], rows, caption)
     best = Estimate(100 * max(_SHARES, key=accepted.__getitem__))
     study.claim(Claim("Figure 10", "Best private share, %", 75, best))

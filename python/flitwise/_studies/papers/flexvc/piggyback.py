@@ -1,7 +1,7 @@
 """Figure 8: Piggyback routing of requests and replies (section V-C)."""
 
 from flitwise._studies.papers.flexvc.runs import (
-    claim_load,
+    OF_LOAD,
     claim_percent,
     draw_curves,
     gain,
@@ -9,7 +9,7 @@ from flitwise._studies.papers.flexvc.runs import (
     saturate,
 )
 from flitwise._studies.papers.flexvc.scenes import MIN_VCS, VAL_VCS, Setup
-from flitwise.study import Study
+from flitwise.study import AtLeast, Claim, Study
 
 _FIXED = [Setup("Baseline", VAL_VCS, VAL_VCS, "piggyback", it) for it in ("vc", "port")]
 _FLEXIBLE = [
@@ -30,4 +30,6 @@ def run(study: Study) -> None:
     ours = {traffic: runs.accepted(traffic, _FLEXIBLE[-1]) for traffic in runs.cases}
     what = "minCred per port over the better baseline"
     claim_percent(study, "Figure 8a", f"UN, gain of {what}", 20.4, gain(ours["UN"], baseline["UN"]))
-    claim_load(study, "Figure 8c", f"ADV, lead of {what}", 0, ours["ADV"] - baseline["ADV"])
+    # "Competitive": behind by no more than the margin of a load.
+    lead = ours["ADV"] - baseline["ADV"]
+    study.claim(Claim("Figure 8c", f"ADV, lead of {what}", AtLeast(-OF_LOAD.amount), lead))

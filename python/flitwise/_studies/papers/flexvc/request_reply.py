@@ -63,7 +63,7 @@ def _compare_selections(study: Study) -> None:
         bars.append(Series("columns", selection, Style.nth(nth), x, y, thickness=thickness))
     names = [f"{setup.requests}+{setup.replies}" for setup in _FLEXIBLE]
     vcs = Axis.of_categories("VCs of requests + replies", names)
-    note = f"UN at an offered load of 1, {runs.scale}."
+    note = f"UN at full load, {runs.scale}."
     figure = draw(Chart(vcs, [Panel(Axis(ACCEPTED), bars)], [note]))
     study.figure("figure-9", figure, f"Figure 9: VC selection, {runs.scale}")
 

@@ -15,7 +15,7 @@ Cases = Mapping[str, Sequence[Setup]]
 OFFERED = "Offered load (phits/node/cycle)"
 ACCEPTED = "Accepted load"
 
-_OF_LOAD = Margin(0.04, "of load: the paper leaves open its arbiters and its injection")
+OF_LOAD = Margin(0.04, "of load: the paper leaves open its arbiters and its injection")
 _OF_GAIN = Margin(8, "points of a gain in percent, which is a ratio of two such loads")
 
 
@@ -106,7 +106,7 @@ def curve(nth: int, label: str, x: Sequence[float], y: Sequence[Estimate]) -> Se
 def saturate(study: Study, number: int, cases: Cases) -> Runs:
     """A figure's cases at full load on the paper's network, with their table."""
     runs = Runs(study, f"figure-{number}-claims", Scale.of_claims(study), cases)
-    caption = f"Figure {number}: accepted load at an offered load of 1, {runs.scale}"
+    caption = f"Figure {number}: what is accepted of full load, {runs.scale}"
     study.table(
         f"figure-{number}-throughput", ["Traffic", "Setup", "Accepted"], runs.rows(), caption
     )
@@ -123,7 +123,7 @@ def largest(estimates: Sequence[Estimate]) -> Estimate:
 
 
 def claim_load(study: Study, where: str, what: str, paper: float, ours: Estimate) -> None:
-    study.claim(Claim(where, what, paper, ours, _OF_LOAD))
+    study.claim(Claim(where, what, paper, ours, OF_LOAD))
 
 
 def claim_percent(study: Study, where: str, what: str, paper: float, ours: Estimate) -> None:

@@ -43,6 +43,6 @@ def run(study: Study) -> None:
         for traffic, pattern in _PATTERNS.items()
     ]
     size = f"{count * GROUP_ENDPOINTS:,} endpoints"
-    note = f"PAR6/2 and retransmission at an offered load of 1, {size}."
+    note = f"PAR6/2 and retransmission at full load, {size}."
     figure = draw(Chart(Axis("Share of a local port's buffers in the stash"), panels, [note]))
     study.figure("stashing", figure, f"Beyond the paper: FlexVC in the stashing switch, {size}")
