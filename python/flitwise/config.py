@@ -1446,7 +1446,8 @@ class MinimalAdaptive(Table):
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Par(Table):
     """As `ugal`, but a packet that has set off minimally chooses once more at the second switch. On
-    a dragonfly it does so only while it is in its first group.
+    a dragonfly it does so only while it is in its first group. Elsewhere every switch must have
+    endpoints.
 
     Attributes:
         threshold: By how much a detour must win, as in `ugal`. The default depends on the switch.

@@ -9,7 +9,6 @@ use super::{
 };
 use crate::config::{Chosen, ConfigError, Size};
 use crate::ids::LinkKind;
-use crate::topology::Butterfly;
 
 /// As `ugal`, but a packet that has set off minimally chooses once more at the second switch. On a
 /// dragonfly it does so only while it is in its first group. Elsewhere every switch must have endpoints.
@@ -39,7 +38,7 @@ impl RoutingModel for Settings {
                 "they are taken only on a dragonfly without failures, and not `over` another routing",
                 "remove this key",
             )),
-            _ if !is_dragonflys && !is_direct(terrain) => Err(ConfigError::new(
+            _ if !is_dragonflys && !terrain.is_direct() => Err(ConfigError::new(
                 "",
                 "`par` starts a path anew at its second switch, and here not all switches can start one",
                 "use \"ugal\"",
@@ -50,12 +49,6 @@ impl RoutingModel for Settings {
             }
         }
     }
-}
-
-/// Whether packets set off from every switch.
-fn is_direct(terrain: &Terrain) -> bool {
-    terrain.topology_as::<Butterfly>().is_none()
-        && terrain.topology.edge_switches().len() == terrain.topology.switches() as usize
 }
 
 /// UGAL behind a class of VCs for a first hop, after which a packet starts afresh.

@@ -47,8 +47,15 @@ impl Terrain<'_> {
         let mut fitting = vec![default];
         fitting.extend(self.topology.other_routings());
         fitting.extend(GENERAL_ROUTINGS.into_iter().filter(|&kind| kind != default));
+        fitting.retain(|&kind| kind != "par" || self.is_whole_dragonfly() || self.is_direct());
         let fix = format!("on this topology use one of: {}", fitting.join(", "));
         ConfigError::new("", format!("this routing works only on a {family}"), fix)
+    }
+
+    /// Whether packets set off from every switch.
+    pub(super) fn is_direct(&self) -> bool {
+        self.topology_as::<crate::topology::Butterfly>().is_none()
+            && self.topology.edge_switches().len() == self.topology.switches() as usize
     }
 
     pub(super) fn has_failures(&self) -> bool {
