@@ -1,6 +1,6 @@
 """Figures 6 and 11: the same buffer for each port, with speedup and without (V-A and VI-D)."""
 
-from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, side_by_side
+from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
 from flitwise._studies.papers.flexvc.oblivious import CASES
 from flitwise._studies.papers.flexvc.runs import (
@@ -8,6 +8,8 @@ from flitwise._studies.papers.flexvc.runs import (
     Cases,
     Runs,
     claim_percent,
+    columns,
+    curves,
     gain,
 )
 from flitwise._studies.papers.flexvc.scenes import Pair, Scale, Setup, port_buffers
@@ -65,21 +67,9 @@ def _gains(runs: Runs, traffic: str) -> list[list[Estimate]]:
 
 
 def _chart(runs: Runs, traffic: str) -> Chart:
-    setups, places = runs.cases[traffic], range(len(runs.values))
-    bars, marks = [], []
-    for nth, (loads, gains) in enumerate(
-        zip(_loads(runs, traffic), _gains(runs, traffic), strict=True)
-    ):
-        label, style, (offset, thickness) = (
-            str(setups[nth]),
-            Style.nth(nth),
-            side_by_side(nth, len(setups)),
-        )
-        x = [place + offset for place in places]
-        bars.append(
-            Series("columns", label, style, x, [it.value for it in loads], thickness=thickness)
-        )
-        marks.append(Series("curve", label, style, places, [it.value for it in gains]))
+    labels = [str(setup) for setup in runs.cases[traffic]]
+    bars = columns(dict(zip(labels, _loads(runs, traffic), strict=True)))
+    marks = curves(range(len(runs.values)), dict(zip(labels, _gains(runs, traffic), strict=True)))
     panels = [Panel(Axis(ACCEPTED), bars), Panel(Axis("Gain (%)", "linear"), marks)]
     sizes = Axis.of_categories("Phits per port, local/global", runs.values)
     return Chart(sizes, panels, [f"{traffic} at full load, {runs.scale}."])

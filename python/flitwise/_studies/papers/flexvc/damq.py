@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flitwise import Result
 from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
-from flitwise._studies.papers.flexvc.runs import ACCEPTED, OFFERED, curve, loads
+from flitwise._studies.papers.flexvc.runs import ACCEPTED, OFFERED, curves, loads
 from flitwise._studies.papers.flexvc.scenes import LOAD, Pair, Scale, port_buffers
 from flitwise.study import AtLeast, Claim, Estimate, Study
 
@@ -16,14 +16,12 @@ _SHARES = [0, 0.25, 0.5, 0.75, 1]
 def run(study: Study) -> None:
     scale, offered = Scale.of_curves(study), loads(study)
     results = _measure(study, "figure-10", scale, offered)
-    curves = [
-        curve(
-            nth, f"{share:.0%} private", offered, [_accepted(results[share, it]) for it in offered]
-        )
-        for nth, share in enumerate(_SHARES)
-    ]
+    by_share = {
+        f"{share:.0%} private": [_accepted(results[share, it]) for it in offered]
+        for share in _SHARES
+    }
     note = f"UN, {scale}. A run that deadlocks is drawn at 0."
-    figure = draw(Chart(Axis(OFFERED), [Panel(Axis(ACCEPTED), curves)], [note]))
+    figure = draw(Chart(Axis(OFFERED), [Panel(Axis(ACCEPTED), curves(offered, by_share))], [note]))
     study.figure("figure-10", figure, f"Figure 10: private room in a DAMQ, {scale}")
 
     scale = Scale.of_claims(study)

@@ -2,13 +2,14 @@
 
 from statistics import fmean
 
-from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, side_by_side
+from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
 from flitwise._studies.papers.flexvc.runs import (
     ACCEPTED,
     Runs,
     claim_load,
     claim_percent,
+    columns,
     draw_curves,
     gain,
     saturate,
@@ -55,12 +56,9 @@ def run(study: Study) -> None:
 def _compare_selections(study: Study) -> None:
     along = ("selection", _SELECTIONS)
     runs = Runs(study, "figure-9", Scale.of_curves(study), {"UN": _FLEXIBLE}, along, _select)
-    bars = []
-    for nth, selection in enumerate(_SELECTIONS):
-        offset, thickness = side_by_side(nth, len(_SELECTIONS))
-        x = [place + offset for place in range(len(_FLEXIBLE))]
-        y = [runs.accepted("UN", setup, selection).value for setup in _FLEXIBLE]
-        bars.append(Series("columns", selection, Style.nth(nth), x, y, thickness=thickness))
+    bars = columns(
+        {it: [runs.accepted("UN", setup, it) for setup in _FLEXIBLE] for it in _SELECTIONS}
+    )
     names = [f"{setup.requests}+{setup.replies}" for setup in _FLEXIBLE]
     vcs = Axis.of_categories("VCs of requests + replies", names)
     note = f"UN at full load, {runs.scale}."

@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from flitwise import Result
-from flitwise._plot.chart import Axis, Chart, Panel, Series, Style
+from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, side_by_side
 from flitwise._plot.draw import draw
 from flitwise._studies.papers.flexvc.scenes import LOAD, TRAFFIC, Scale, Settings, Setup
 from flitwise.study import Claim, Estimate, Margin, Study
 
 Cases = Mapping[str, Sequence[Setup]]
 """By the name of the traffic."""
+Rows = Mapping[str, Sequence[Estimate]]
+"""By their label in a legend."""
 
 OFFERED = "Offered load (phits/node/cycle)"
 ACCEPTED = "Accepted load"
@@ -30,7 +32,6 @@ class Runs:
         cases: Cases,
         along: tuple[str, Sequence[Any]] = (LOAD, (1.0,)),
         define: Callable[[Any], Settings] | None = None,
-        **overrides: Any,
     ) -> None:
         self.scale, self.cases, (variable, self.values) = scale, cases, along
         setups = {str(setup): setup for each in cases.values() for setup in each}
@@ -41,32 +42,20 @@ class Runs:
             "flexvc",
             {("traffic", "setup"): pairs, variable: self.values},
             define=functions | ({variable: define} if define else {}),
-            set=scale.settings() | {LOAD: 1.0} | overrides,
+            set=scale.settings() | {LOAD: 1.0},
         )
         self._results = {tuple(point.values.values()): point.result for point in sweep.points}
 
-    def result(self, traffic: str, setup: Setup, value: Any = 1.0) -> Result:
+    def _result(self, traffic: str, setup: Setup, value: Any = 1.0) -> Result:
         result = self._results[traffic, str(setup), value]
         assert result is not None
         return result
 
     def accepted(self, traffic: str, setup: Setup, value: Any = 1.0) -> Estimate:
-        return Estimate.of(self.result(traffic, setup, value), "accepted")
+        return Estimate.of(self._result(traffic, setup, value), "accepted")
 
     def latency(self, traffic: str, setup: Setup, value: Any = 1.0) -> Estimate:
-        return Estimate.of(self.result(traffic, setup, value), "mean")
-
-    def rows(self) -> list[list[str | float | None]]:
-        """Of a table of the accepted loads."""
-        return [
-            [
-                traffic,
-                str(setup),
-                *(_rounded(self.accepted(traffic, setup, it)) for it in self.values),
-            ]
-            for traffic, setups in self.cases.items()
-            for setup in setups
-        ]
+        return Estimate.of(self._result(traffic, setup, value), "mean")
 
 
 def _rounded(load: Estimate) -> float | None:
@@ -93,23 +82,38 @@ def draw_curves(study: Study, number: int, cases: Cases, subject: str) -> None:
 
 
 def _curves(runs: Runs, traffic: str, read: Callable[..., Estimate]) -> list[Series]:
+    setups = runs.cases[traffic]
+    rows = {str(setup): [read(traffic, setup, it) for it in runs.values] for setup in setups}
+    return curves(runs.values, rows)
+
+
+def curves(x: Sequence[float], rows: Rows) -> list[Series]:
     return [
-        curve(nth, str(setup), runs.values, [read(traffic, setup, it) for it in runs.values])
-        for nth, setup in enumerate(runs.cases[traffic])
+        Series("curve", label, Style.nth(nth), x, [each.value for each in row])
+        for nth, (label, row) in enumerate(rows.items())
     ]
 
 
-def curve(nth: int, label: str, x: Sequence[float], y: Sequence[Estimate]) -> Series:
-    return Series("curve", label, Style.nth(nth), x, [each.value for each in y])
+def columns(rows: Rows) -> list[Series]:
+    """Side by side, with a group for each place in the rows."""
+    bars = []
+    for nth, (label, row) in enumerate(rows.items()):
+        offset, thickness = side_by_side(nth, len(rows))
+        x, y = [place + offset for place in range(len(row))], [each.value for each in row]
+        bars.append(Series("columns", label, Style.nth(nth), x, y, thickness=thickness))
+    return bars
 
 
 def saturate(study: Study, number: int, cases: Cases) -> Runs:
     """A figure's cases at full load on the paper's network, with their table."""
     runs = Runs(study, f"figure-{number}-claims", Scale.of_claims(study), cases)
     caption = f"Figure {number}: what is accepted of full load, {runs.scale}"
-    study.table(
-        f"figure-{number}-throughput", ["Traffic", "Setup", "Accepted"], runs.rows(), caption
-    )
+    rows = [
+        (traffic, str(setup), _rounded(runs.accepted(traffic, setup)))
+        for traffic, setups in cases.items()
+        for setup in setups
+    ]
+    study.table(f"figure-{number}-throughput", ["Traffic", "Setup", "Accepted"], rows, caption)
     return runs
 
 

@@ -2,7 +2,7 @@
 
 from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
-from flitwise._studies.papers.flexvc.runs import ACCEPTED, OFFERED, curve, loads
+from flitwise._studies.papers.flexvc.runs import ACCEPTED, OFFERED, curves, loads
 from flitwise._studies.papers.flexvc.scenes import LOAD, Pair, Settings, port_buffers, window
 from flitwise.study import Estimate, Study
 
@@ -49,10 +49,7 @@ def run(study: Study) -> None:
     panels = [
         Panel(
             Axis(f"{ACCEPTED}, {traffic}"),
-            [
-                curve(nth, setup, offered, accepted(traffic, setup))
-                for nth, setup in enumerate(_SETUPS)
-            ],
+            curves(offered, {setup: accepted(traffic, setup) for setup in _SETUPS}),
         )
         for traffic in patterns
     ]

@@ -2,7 +2,7 @@
 
 from flitwise._plot.chart import Axis, Chart, Panel
 from flitwise._plot.draw import draw
-from flitwise._studies.papers.flexvc.runs import ACCEPTED, curve
+from flitwise._studies.papers.flexvc.runs import ACCEPTED, curves
 from flitwise._studies.papers.flexvc.scenes import LOAD, Pair, Settings, window
 from flitwise._studies.papers.stashing.scenes import GROUP_ENDPOINTS, groups
 from flitwise.study import Estimate, Study
@@ -35,10 +35,7 @@ def run(study: Study) -> None:
     panels = [
         Panel(
             Axis(f"{ACCEPTED}, {traffic}", "linear"),
-            [
-                curve(nth, setup, shares, accepted(pattern, setup))
-                for nth, setup in enumerate(_SETUPS)
-            ],
+            curves(shares, {setup: accepted(pattern, setup) for setup in _SETUPS}),
         )
         for traffic, pattern in _PATTERNS.items()
     ]
