@@ -11,7 +11,7 @@ PIP := $(BIN)/python -m pip install --quiet
 ALONE := env -u MAKEFLAGS -u MFLAGS
 CARGO_TEST := $(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
-.PHONY: install demo test test-rust test-python bench bench-overheads bench-features
+.PHONY: install demo test test-rust test-python bench bench-overheads bench-features bench-programs
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -53,6 +53,10 @@ bench-overheads: install
 # Retransmission, ECN and absorption, each beside the network without them.
 bench-features: install
 	$(BIN)/python benches/features.py $(ARGS)
+
+# Programs beside synthetic traffic, and their time and memory at size and at length.
+bench-programs: install
+	$(BIN)/python benches/programs.py $(ARGS)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

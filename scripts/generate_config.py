@@ -76,7 +76,7 @@ class Module:
         return name
 
     def add_family(self, family: str, models: dict[str, Schema], shared: set[str]) -> None:
-        """A kind whose name is `shared` or a table's gets the family's name after its own."""
+        """A kind whose name is `shared` or taken gets the family's name after its own."""
         forms = []
         for kind, model in models.items():
             name = _camel(kind)
@@ -144,7 +144,8 @@ def main() -> None:
     module.add_class("Config", config, None, partial=True)
     kinds = Counter(kind for models in families().values() for kind in models)
     for family, models in families().items():
-        module.add_family(family, models, {kind for kind, count in kinds.items() if count > 1})
+        shared = {kind for kind, count in kinds.items() if count > 1 or kind in families()}
+        module.add_family(family, models, shared)
     subprocess.run(
         [sys.executable, "-m", "ruff", "format", "-"],
         input=module.source().encode(),

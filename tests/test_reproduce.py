@@ -244,7 +244,7 @@ def test_quick_stashing_shows_the_shapes_of_the_figures():
     assert ours["p99.99, baseline / stash_100"] > 3
     assert ours["Worst p90, stash_100 / baseline, from size 4"] < 1
     drawn = {path.stem.removeprefix("figure-") for path in Path("stashing-quick").glob("*.png")}
-    assert drawn == {"5a", "5b", "7a", "7b", "8", "9", "errors", "reservations", "order"}
+    assert drawn == {"5a", "5b", "6", "7a", "7b", "8", "9", "errors", "reservations", "order"}
 
 
 def test_the_manuals_figure_5_is_short_and_runs(monkeypatch):

@@ -13,8 +13,11 @@ from flitwise._result import Result
 __all__ = [
     "Answer",
     "ConfigError",
+    "Delivery",
+    "Network",
     "Point",
     "PointError",
+    "Rank",
     "Result",
     "Sweep",
     "__version__",
@@ -31,7 +34,9 @@ __all__ = [
 
 if TYPE_CHECKING:
     from flitwise import config
+    from flitwise._network import Delivery, Network
     from flitwise._query import query
+    from flitwise._rank import Rank
     from flitwise._search import Answer, saturate, search
     from flitwise._studies import reproduce
     from flitwise._sweep import Point, Sweep, sweep
@@ -39,7 +44,10 @@ else:
     # Imported on first use, so that a small run does not wait for them.
     _HOMES = {
         "Answer": "_search",
+        "Delivery": "_network",
+        "Network": "_network",
         "Point": "_sweep",
+        "Rank": "_rank",
         "Sweep": "_sweep",
         "query": "_query",
         "reproduce": "_studies",

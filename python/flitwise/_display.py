@@ -4,7 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 ABSENT = "-"
+OCCUPATIONS = {
+    "compute_ns": "computing",
+    "overhead_ns": "in overhead",
+    "collective_ns": "in collectives",
+    "wait_ns": "waiting",
+}
+"""What a rank spends its time on."""
 _TREES_SHOWN = 3
+_RANKS_SHOWN = 16
 # The far tail's percentiles, and the samples that leave ten beyond each.
 _TAIL = {"p9999": 100_000, "p99999": 1_000_000}
 _EVENTS = {
@@ -54,14 +62,13 @@ def describe_summary(summary: Mapping[str, Any]) -> Iterator[Section]:
     if deadlock := summary["deadlock"]:
         yield _describe_deadlock(deadlock)
     if stuck := summary.get("stuck"):
-        title = f"Stuck at {_time(stuck['time_ns'])}"
-        yield Section(title, [("Flow", stuck["explanation"])], alarming=True)
+        yield _describe_stuck(stuck)
     yield from _describe_warnings(summary["warnings"])
 
 
 def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
     loads = [key for key in ("offered", "injected", "accepted") if job[key] is not None]
-    rows = []
+    rows = list(_program_rows(job)) if job.get("program") else []
     if loads:
         text = ", ".join(f"{key} {job[key]:#.3g}" for key in loads)
         rows.append(("Load", text + _within(job["ci95"]["accepted"])))
@@ -70,8 +77,7 @@ def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
     if (sources := job["fairness"]["injected"])["jain"] is not None:
         spread = f"sources inject {sources['min']:.3g} to {sources['max']:.3g}"
         rows.append(("Fairness", f"{spread} (Jain's index {sources['jain']:.3f})"))
-    delivered = f"{format_count(job['messages'], 'message')}, {format_count(job['bytes'], 'byte')}"
-    rows.append(("Delivered", f"{delivered}, in {_time(job['duration_ns'])}"))
+    rows.append(("Delivered", f"{_volume(job)}, in {_time(job['duration_ns'])}"))
     if events := [format_count(job[key], *words) for key, words in _EVENTS.items() if job.get(key)]:
         rows.append(("On the way", ", ".join(events)))
     if job["packets"]:
@@ -84,6 +90,55 @@ def _describe_job(name: str, job: Mapping[str, Any]) -> Iterator[Section]:
     yield Section(f"Job {name}: {job['status']}", rows, alarming=job["status"] != "completed")
     if job["packets"]:
         yield _describe_latencies(job)
+    if collectives := (job.get("program") or {}).get("collectives"):
+        yield _describe_collectives(collectives)
+
+
+def _origin_rows(program: Mapping[str, Any], ranks: str) -> Iterator[tuple[str, str]]:
+    yield "Program", f"{program['origin']}, on {ranks}"
+    if program["guessed"]:
+        yield "Guessed", ", ".join(program["guessed"])
+
+
+def _program_rows(job: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    program = job["program"]
+    yield from _origin_rows(program, format_count(job["ranks"], "rank"))
+    if job["finish_time_ns"] is not None:
+        finish = f"at {_time(job['finish_time_ns'])}"
+        if program["iterations"] > 1 and (mean := program["iteration_ns"]["mean"]):
+            finish += f", after {program['iterations']:,} iterations of {_time(mean)}"
+        yield "Finished", finish
+    spent = [f"{_time(program[key])} {words}" for key, words in OCCUPATIONS.items() if program[key]]
+    if spent:
+        yield "Mean rank", ", ".join(spent)
+    if program["collectives"] and program["point_to_point"]["messages"]:
+        yield "Point to point", _volume(program["point_to_point"])
+
+
+def _volume(of: Mapping[str, Any]) -> str:
+    return f"{format_count(of['messages'], 'message')}, {format_count(of['bytes'], 'byte')}"
+
+
+def _describe_collectives(collectives: Sequence[Mapping[str, Any]]) -> Section:
+    def row(it: Mapping[str, Any]) -> list[str]:
+        rates = (it[f"{key}_gbps"] for key in ("algorithm", "bus"))
+        return [
+            f"{it['operation']}, {it['algorithm']}",
+            *(f"{it[key]:,}" for key in ("ranks", "calls")),
+            format_size(it["bytes"]),
+            _time(it["time_ns"]),
+            *(ABSENT if rate is None else f"{rate:.4g}" for rate in rates),
+        ]
+
+    header = ("Collective", "Ranks", "Calls", "Size", "Time", "Gb/s", "Bus Gb/s")
+    return Section("", [row(it) for it in collectives], header)
+
+
+def _describe_stuck(stuck: Mapping[str, Any]) -> Section:
+    ranks = stuck.get("ranks", [])
+    rows = [("Cause" if stuck["source"] is None else "Flow", stuck["explanation"])]
+    rows += ((f"Rank {it['rank']}", f"waits for {it['waits_for']}") for it in ranks[:_RANKS_SHOWN])
+    return Section(f"Stuck at {_time(stuck['time_ns'])}", rows, alarming=True)
 
 
 def _describe_latencies(job: Mapping[str, Any]) -> Section:
@@ -170,6 +225,8 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
         for path in paths
     ]
     yield Section(f"Zero-load latency of a packet of {flits}", formulas)
+    for name, program in findings["programs"].items():
+        yield _describe_outline(name, program)
 
     length = "until every job ends"
     if findings["measure_ns"] is not None:
@@ -178,6 +235,20 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
     needs = f"about {format_size(findings['memory_bytes'])}, {threads}"
     yield Section("Run", [("Length", length), ("Needs", needs)])
     yield from _describe_warnings(findings["warnings"])
+
+
+def _describe_outline(name: str, program: Mapping[str, Any]) -> Section:
+    ranks = f"{format_count(program['ranks'], 'rank')}, {program['active_ranks']:,} communicating"
+    rows = [*_origin_rows(program, ranks), ("Steps", f"{program['steps']:,}")]
+    rows.append(("Point to point", _volume(program)))
+    for it in program["collectives"]:
+        calls = f"{format_count(it['calls'], 'call')}, {format_count(it['bytes'], 'byte')}"
+        rows.append((it["operation"], f"{calls}, by {it['algorithm']}"))
+    if program["computations"]:
+        rows.append(("Computation", f"{_time(program['compute_ns'])} on all ranks together"))
+    count = program["iterations"]
+    each = "" if count == 1 else f": each of {count:,} iterations" if count else ": each iteration"
+    return Section(f"Job {name}{each}", rows)
 
 
 def _describe_dependencies(analysis: Mapping[str, Any]) -> Section:

@@ -12,6 +12,7 @@ from typing import Any
 from flitwise._config import note_pattern
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
+from flitwise._rank import Rank
 
 Function = Callable[..., Any]
 
@@ -46,13 +47,13 @@ def any_is_local() -> bool:
     return bool(_local)
 
 
-def only_here() -> ConfigError:
+def only_here(key: str = "function") -> ConfigError:
     problem = "this function exists only in the process that defined it"
     fix = (
-        "define it at the top level of a file other than the script; then import and pass it as "
-        "the routing, or give that file as `path` and its name as `function`"
+        "define it at the top level of a file other than the script; then import and pass it, "
+        "or give that file as `path` and its name as `function`"
     )
-    return ConfigError(None, "network.routing.function", problem, fix)
+    return ConfigError(None, key, problem, fix)
 
 
 def _find(file: str | Path | None, name: str) -> Function:
@@ -100,6 +101,17 @@ def tabulate(file: Path | None, name: str, ranks: int) -> list[list[int]]:
             raise _refused(f"it returned {answer!r} for rank {source}", fix)
     note_pattern(name, table)
     return table
+
+
+def record(file: Path | None, name: str, ranks: int) -> list[str]:
+    """The calls that a program's function makes on each rank, as JSON."""
+    function, written = _find(file, name), []
+    for number in range(ranks):
+        rank = Rank(number, ranks)
+        if inspect.isgenerator(answer := function(rank)) or inspect.iscoroutine(answer):
+            raise _refused("it yields or awaits", "call the rank's methods in a plain function")
+        written.append(rank._as_json())
+    return written
 
 
 def _needed(function: Function) -> list[str]:

@@ -1,4 +1,4 @@
-"""Python's own forms of a graph, a pattern, a matrix and a routing, as the tables of a config.
+"""Python's own forms of a graph, a pattern, a matrix, a program and a routing, as config tables.
 
 Tables merge, so each form sets to None the keys that an earlier one may have left.
 """
@@ -26,6 +26,8 @@ def lowered(value: Any, key: Sequence[str]) -> object:
             return _pattern(_function(value))
         case [*_, "jobs", _] if _is_rows(value):
             return {"kind": "matrix", "path": None, "bytes": _array(value)}
+        case [*_, "jobs", _]:
+            return _function(value)
         case [*_, "bytes" | "weights"]:
             return _array(value)
         case [*_, "function"] if callable(value):

@@ -27,20 +27,29 @@ TABLES = (
     "links",
     "switches",
     "stashes",
+    "ranks",
+    "iterations",
+    "activity",
     "packets",
     "paths",
 )
 # The tables that are kept only on request, and the key that asks for each.
 _OPT_IN = {"packets": "run.records", "paths": "run.paths"}
+PROGRAM_TABLES = ("ranks", "iterations", "activity")
+"""Those that only a run with a program has."""
 
 
 def tables_asked_for(config_toml: str) -> list[str]:
-    """Those that a run of this resolved config gives. Parsing it would slow a resumed sweep."""
+    """Those that any run of this resolved config gives. Parsing it would slow a resumed sweep."""
     run = re.search(r"^\[run\]\n(?:\w.*\n)*", config_toml, re.MULTILINE)
     settings = run[0].splitlines() if run else []
     paths = "paths = true" in settings
     kept = {"packets": paths or "records = true" in settings, "paths": paths}
-    return [name for name in TABLES if kept.get(name, True)]
+    return [name for name in TABLES if kept.get(name, name not in PROGRAM_TABLES)]
+
+
+def program_jobs(summary: Mapping[str, Any]) -> list[str]:
+    return [name for name, job in summary["jobs"].items() if job.get("program")]
 
 
 class Result(Views):
@@ -106,6 +115,21 @@ class Result(Views):
         return self._read("stashes")
 
     @property
+    def ranks(self) -> pyarrow.Table:
+        """Each rank of each program: when it finished, and what it spent its time on."""
+        return self._read("ranks")
+
+    @property
+    def iterations(self) -> pyarrow.Table:
+        """Each iteration of each program: when it began and finished."""
+        return self._read("iterations")
+
+    @property
+    def activity(self) -> pyarrow.Table:
+        """What up to 64 ranks of each program spent their time on, stretch by stretch."""
+        return self._read("activity")
+
+    @property
     def packets(self) -> pyarrow.Table:
         """Every measured packet, with `run.records`. `query` filters them in little memory."""
         return self._read("packets")
@@ -125,8 +149,10 @@ class Result(Views):
 
         source = self._tables.get(name)
         if source is None:
-            key = "" if name in tables_asked_for(self._config_toml) else _OPT_IN[name]
+            key = "" if name in tables_asked_for(self._config_toml) else _OPT_IN.get(name, "")
             fix = f"run it again with --set {key}=true" if key else "run its config.toml again"
+            if name in PROGRAM_TABLES and not program_jobs(self.summary):
+                fix = "run a program, such as a trace, a skeleton or a collective"
             folder = None if self._stored_in is None else str(self._stored_in)
             raise ConfigError(folder, key, f"this result has no table `{name}`", fix)
         try:
@@ -141,7 +167,9 @@ class Result(Views):
         parts = [f"{self.summary['status']}, {self.summary['network']['endpoints']:,} endpoints"]
         for name, job in self.summary["jobs"].items():
             accepted, latency = job["accepted"], job["network_latency_ns"]["mean"]
-            if accepted is None or latency is None:
+            if job.get("program") and job["finish_time_ns"] is not None:
+                parts.append(f"{name!r} finished at {job['finish_time_ns']:,.0f} ns")
+            elif accepted is None or latency is None:
                 parts.append(f"{name!r} measured nothing")
             else:
                 parts.append(f"{name!r} accepted {accepted:.3g} at {latency:,.1f} ns")

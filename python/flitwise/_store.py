@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
-from flitwise._result import TABLES, Result, tables_asked_for
+from flitwise._result import PROGRAM_TABLES, TABLES, Result, program_jobs, tables_asked_for
 
 # A folder is a result if it has the one, and a sweep if it has the other.
 SUMMARY = "summary.json"
@@ -81,13 +81,15 @@ def is_torn(folder: Path) -> bool:
     """Whether a result's file is lost or cut short, as one that was not synced can be."""
     try:
         config = (folder / _CONFIG).read_text(encoding="utf-8", errors="replace")
-        for name in tables_asked_for(config):
+        # Only a kind of job that can be a program has this setting.
+        has_programs = "compute_scale = " in config and program_jobs(read_summary(folder))
+        for name in [*tables_asked_for(config), *(PROGRAM_TABLES if has_programs else ())]:
             with (folder / _TABLE_FILES[name]).open("rb", buffering=0) as file:
                 file.seek(-len(_PARQUET_END), os.SEEK_END)
                 if file.read() != _PARQUET_END:
                     return True
         return not config.endswith("\n")
-    except OSError:
+    except (OSError, ConfigError):
         return True
 
 

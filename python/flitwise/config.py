@@ -17,20 +17,29 @@ from flitwise._table import Table, ref
 
 __all__ = [
     "Age",
+    "Algorithms",
     "AllToAll",
     "Allocator",
+    "Amg",
+    "Amr",
     "AnyOrder",
     "Arbiter",
     "Arrivals",
     "Batch",
     "Bernoulli",
+    "Bigfft",
+    "Bisection",
     "BisectionStress",
     "BitComplement",
     "BitReverse",
     "BitRotate",
     "Booksim",
     "Butterfly",
+    "ByGroup",
     "ByPhase",
+    "ClientServer",
+    "Collective",
+    "Collectives",
     "CommonAncestor",
     "Config",
     "Congestion",
@@ -45,20 +54,29 @@ __all__ = [
     "Ecn",
     "Endpoint",
     "Errors",
+    "External",
     "Failures",
     "FatTree",
+    "Fft",
     "File",
+    "FillBoundary",
     "FixedOrder",
     "Flexvc",
     "Fpar",
+    "Gpcnet",
     "Graph",
+    "Halo3D",
     "Hotspot",
+    "Hpcg",
     "Hyperx",
-    "Incast",
+    "IncastPattern",
+    "IncastSkeleton",
     "InputOutputQueued",
     "InputQueued",
+    "Interleaved",
     "Islip",
     "Job",
+    "Lammps",
     "LeastCongested",
     "LeastRecentlyServed",
     "Length",
@@ -71,8 +89,11 @@ __all__ = [
     "MatrixPattern",
     "Mesh",
     "Message",
+    "Milc",
+    "Minife",
     "Minimal",
     "MinimalAdaptive",
+    "Multigrid",
     "Neighbor",
     "Network",
     "NextGroup",
@@ -91,11 +112,13 @@ __all__ = [
     "Periodic",
     "PermuteDimensions",
     "Piggyback",
+    "PingPong",
     "Placement",
     "PlanarAdaptive",
     "Priority",
     "Protocol",
     "Pulse",
+    "PythonJob",
     "PythonPattern",
     "PythonRouting",
     "Quadrant",
@@ -107,6 +130,7 @@ __all__ = [
     "Rate",
     "Reply",
     "RequestReply",
+    "Resnet",
     "Retransmission",
     "RetransmissionStashUse",
     "Romm",
@@ -122,6 +146,8 @@ __all__ = [
     "ShortestPath",
     "SingleSwitch",
     "Size",
+    "Skeleton",
+    "SkeletonJob",
     "SkippingDimensions",
     "SlimFly",
     "Srp",
@@ -130,6 +156,7 @@ __all__ = [
     "Steady",
     "Stream",
     "SwapHalves",
+    "Sweep3D",
     "Switch",
     "Synthetic",
     "TableRouting",
@@ -139,6 +166,7 @@ __all__ = [
     "Tornado",
     "Torus",
     "Trace",
+    "Training",
     "Transpose",
     "Ugal",
     "Uniform",
@@ -227,9 +255,15 @@ class Node(Table):
 
     Attributes:
         endpoints: NICs in each node, which takes that many consecutive endpoints. Default: 1.
+        latency: The time that a program's message takes between two ranks of a node, besides its
+            copying. News takes as long between a rank and a NIC on another switch, and for a
+            trace's trigger. Default: "100 ns".
+        rate: How fast a rank copies such a message. Default: "50 GB/s".
     """
 
     endpoints: int | None = None
+    latency: Time | None = None
+    rate: Rate | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -630,6 +664,7 @@ class AllToAll(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -643,6 +678,7 @@ class AllToAll(Table):
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -669,6 +705,7 @@ class Batch(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -686,6 +723,240 @@ class Batch(Table):
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Algorithms(Table):
+    """The algorithm of each collective. By default MPICH's, which follows from the size.
+
+    Attributes:
+        barrier: `bruck`, `tree`, `recursive_doubling`, `ring` or `in_network`.
+        broadcast: `tree`; or a scatter and then `recursive_doubling` or `ring`.
+        reduce: `tree`, `rabenseifner` or `ring`.
+        all_reduce: `recursive_doubling`, `rabenseifner`, `ring`, `tree` or `in_network`.
+        reduce_scatter: `rabenseifner`, `pairwise` or `ring`.
+        all_gather: `recursive_doubling`, `bruck` or `ring`.
+        all_to_all: `bruck`, `linear` or `pairwise`.
+        gather: `tree` or `linear`.
+        scatter: `tree` or `linear`.
+    """
+
+    barrier: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    broadcast: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    reduce: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    all_reduce: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    reduce_scatter: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    all_gather: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    all_to_all: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    gather: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    scatter: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Collective(Table):
+    """Every rank calls one collective in each iteration.
+
+    Attributes:
+        operation: What it does.
+        size: Its size, as the operation describes it. Only a barrier has none.
+        algorithm: By default MPICH's, which follows from the size.
+        group_size: Splits the ranks into groups of so many consecutive ones, each with a collective
+            of its own. The last may have fewer.
+        iterations: How often each rank runs its code. By default once, or as a skeleton says.
+        until: In place of `iterations`, another job: this one repeats until that has ended.
+        compute_scale: What the time of each computation is multiplied by. With 0 there is none.
+            Default: 1.0.
+        scale: What the size of each message is multiplied by before it is rounded up. Protocols and
+            algorithms still go by the full size. Default: 1.0.
+        overhead: The processor's time for each message that it sends, and for each that it
+            receives. Default: "0 ns".
+        eager_limit: The largest message that is sent without awaiting its receive. By default
+            65,535 B; in a Chakra trace, any.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else `in_turn`.
+        algorithms: The algorithm of each collective. By default MPICH's, which follows from the
+            size.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "collective"
+    operation: Literal[
+        "barrier",
+        "broadcast",
+        "reduce",
+        "all_reduce",
+        "reduce_scatter",
+        "scan",
+        "all_gather",
+        "all_to_all",
+        "gather",
+        "scatter",
+    ]
+    size: Size | None = None
+    algorithm: (
+        Literal[
+            "ring",
+            "tree",
+            "recursive_doubling",
+            "rabenseifner",
+            "bruck",
+            "pairwise",
+            "linear",
+            "in_network",
+        ]
+        | None
+    ) = None
+    group_size: int | None = None
+    iterations: int | None = None
+    until: str | None = None
+    compute_scale: float | None = None
+    scale: float | None = None
+    overhead: Time | None = None
+    eager_limit: Size | None = None
+    nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
+    algorithms: Algorithms | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    after: str | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class External(Table):
+    """Its messages are sent while the run goes on, from Python or Rust, by whoever advances it.
+
+    Attributes:
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "external"
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -701,6 +972,7 @@ class MatrixJob(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -712,6 +984,7 @@ class MatrixJob(Table):
     scale: float | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -736,6 +1009,7 @@ class Pulse(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -752,6 +1026,56 @@ class Pulse(Table):
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class PythonJob(Table):
+    """The program that a Python function gives. It is called once for each rank, before the run.
+
+    Attributes:
+        path: The Python file that defines the function.
+        function: Its name. It takes a `flitwise.Rank`, and makes that rank's calls of one iteration
+            on it.
+        iterations: How often each rank runs its code. By default once, or as a skeleton says.
+        until: In place of `iterations`, another job: this one repeats until that has ended.
+        compute_scale: What the time of each computation is multiplied by. With 0 there is none.
+            Default: 1.0.
+        scale: What the size of each message is multiplied by before it is rounded up. Protocols and
+            algorithms still go by the full size. Default: 1.0.
+        overhead: The processor's time for each message that it sends, and for each that it
+            receives. Default: "0 ns".
+        eager_limit: The largest message that is sent without awaiting its receive. By default
+            65,535 B; in a Chakra trace, any.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else `in_turn`.
+        algorithms: The algorithm of each collective. By default MPICH's, which follows from the
+            size.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "python"
+    path: str | PathLike[str] | None = None
+    function: str
+    iterations: int | None = None
+    until: str | None = None
+    compute_scale: float | None = None
+    scale: float | None = None
+    overhead: Time | None = None
+    eager_limit: Size | None = None
+    nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
+    algorithms: Algorithms | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -779,6 +1103,7 @@ class RequestReply(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -796,6 +1121,54 @@ class RequestReply(Table):
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
+    ordered: bool | None = None
+    priority: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SkeletonJob(Table):
+    """Imitates the communication of an application or a benchmark. It is not the application, and
+    its results say so.
+
+    Attributes:
+        of: What it imitates.
+        iterations: How often each rank runs its code. By default once, or as a skeleton says.
+        until: In place of `iterations`, another job: this one repeats until that has ended.
+        compute_scale: What the time of each computation is multiplied by. With 0 there is none.
+            Default: 1.0.
+        scale: What the size of each message is multiplied by before it is rounded up. Protocols and
+            algorithms still go by the full size. Default: 1.0.
+        overhead: The processor's time for each message that it sends, and for each that it
+            receives. Default: "0 ns".
+        eager_limit: The largest message that is sent without awaiting its receive. By default
+            65,535 B; in a Chakra trace, any.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else `in_turn`.
+        algorithms: The algorithm of each collective. By default MPICH's, which follows from the
+            size.
+        placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
+            it names another. By default all nodes, in order.
+        start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
+        ordered: Whether each endpoint gets this job's packets from a source in the order sent.
+            Default: False.
+        priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+    """
+
+    kind = "skeleton"
+    of: Skeleton
+    iterations: int | None = None
+    until: str | None = None
+    compute_scale: float | None = None
+    scale: float | None = None
+    overhead: Time | None = None
+    eager_limit: Size | None = None
+    nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
+    algorithms: Algorithms | None = None
+    placement: Sequence[int] | Placement | None = None
+    start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -817,6 +1190,7 @@ class Stream(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -832,6 +1206,7 @@ class Stream(Table):
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -853,6 +1228,7 @@ class Synthetic(Table):
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -867,20 +1243,40 @@ class Synthetic(Table):
     seed: int | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Trace(Table):
-    """Replays the messages of a file, and ends when all have arrived.
+    """Replays a trace, or the messages of a list, to its end.
 
     Attributes:
-        path: A message list: a `.csv` or `.tsv` with the columns `time_ns, source, destination,
-            bytes`.
+        path: A GOAL schedule (`.goal`), the `.meta` of a DUMPI trace, any one rank of a Chakra
+            trace (`.et`, `.et.gz`), an htsim connection matrix (`.cm`), or a message list (`.csv`,
+            `.tsv`).
+        replicate: Of a Chakra trace: so many ranks each run the one file's steps.
+        start_unit: Of a connection matrix: the unit of its `start` times. By default `ps`, as
+            htsim's loader has it.
+        iterations: How often each rank runs its code. By default once, or as a skeleton says.
+        until: In place of `iterations`, another job: this one repeats until that has ended.
+        compute_scale: What the time of each computation is multiplied by. With 0 there is none.
+            Default: 1.0.
+        scale: What the size of each message is multiplied by before it is rounded up. Protocols and
+            algorithms still go by the full size. Default: 1.0.
+        overhead: The processor's time for each message that it sends, and for each that it
+            receives. Default: "0 ns".
+        eager_limit: The largest message that is sent without awaiting its receive. By default
+            65,535 B; in a Chakra trace, any.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else `in_turn`.
+        algorithms: The algorithm of each collective. By default MPICH's, which follows from the
+            size.
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
+        after: A job that must end first. `start` then counts from there.
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
@@ -888,8 +1284,19 @@ class Trace(Table):
 
     kind = "trace"
     path: str | PathLike[str]
+    replicate: int | None = None
+    start_unit: Literal["ps", "ns", "us"] | None = None
+    iterations: int | None = None
+    until: str | None = None
+    compute_scale: float | None = None
+    scale: float | None = None
+    overhead: Time | None = None
+    eager_limit: Size | None = None
+    nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
+    algorithms: Algorithms | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
+    after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
 
@@ -959,7 +1366,7 @@ class Hotspot(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
-class Incast(Table):
+class IncastPattern(Table):
     """Ranks form consecutive sets, in each of which all send to the first. That one only receives.
 
     Attributes:
@@ -1229,6 +1636,50 @@ class Uniform(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class ByGroup(Table):
+    """The first nodes of some of the topology's groups.
+
+    Attributes:
+        groups: The groups, in the order in which ranks take them. By default all.
+        per_group: The most nodes of each. By default all.
+        in_turn: Whether consecutive ranks go to the groups in turn, in place of filling one after
+            the other. Default: False.
+        ranks: How many ranks to place. By default as many as the rule has room for.
+        per_node: The consecutive ranks that share each node. By default 1; only a program may have
+            more.
+        avoid: Jobs whose nodes are left out before the rule is applied.
+    """
+
+    kind = "by_group"
+    groups: Sequence[int] | None = None
+    per_group: int | None = None
+    in_turn: bool | None = None
+    ranks: int | None = None
+    per_node: int | None = None
+    avoid: str | Sequence[str] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Interleaved(Table):
+    """A share of the nodes, spread evenly from the first on. A job that avoids this one gets those
+    in between.
+
+    Attributes:
+        share: The part of the nodes that it takes. Avoided nodes are not counted. Default: 0.5.
+        ranks: How many ranks to place. By default as many as the rule has room for.
+        per_node: The consecutive ranks that share each node. By default 1; only a program may have
+            more.
+        avoid: Jobs whose nodes are left out before the rule is applied.
+    """
+
+    kind = "interleaved"
+    share: float | None = None
+    ranks: int | None = None
+    per_node: int | None = None
+    avoid: str | Sequence[str] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Linear(Table):
     """Nodes in rising order, at equal steps.
 
@@ -1236,7 +1687,9 @@ class Linear(Table):
         first: The node of rank 0. Avoided nodes are not counted. Default: 0.
         stride: The step from one rank's node to the next. Avoided nodes are not counted. Default:
             1.
-        ranks: How many nodes to take. By default all that the rule offers.
+        ranks: How many ranks to place. By default as many as the rule has room for.
+        per_node: The consecutive ranks that share each node. By default 1; only a program may have
+            more.
         avoid: Jobs whose nodes are left out before the rule is applied.
     """
 
@@ -1244,6 +1697,7 @@ class Linear(Table):
     first: int | None = None
     stride: int | None = None
     ranks: int | None = None
+    per_node: int | None = None
     avoid: str | Sequence[str] | None = None
 
 
@@ -1253,13 +1707,16 @@ class RandomPlacement(Table):
 
     Attributes:
         seed: A seed for this placement alone, in place of the config's.
-        ranks: How many nodes to take. By default all that the rule offers.
+        ranks: How many ranks to place. By default as many as the rule has room for.
+        per_node: The consecutive ranks that share each node. By default 1; only a program may have
+            more.
         avoid: Jobs whose nodes are left out before the rule is applied.
     """
 
     kind = "random"
     seed: int | None = None
     ranks: int | None = None
+    per_node: int | None = None
     avoid: str | Sequence[str] | None = None
 
 
@@ -1673,6 +2130,383 @@ class XyYx(Table):
 
     kind = "xy_yx"
     adaptive: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Amg(Table):
+    """A V-cycle of an algebraic multigrid solver: halos with six heavy peers that shrink from level
+    to level, then an all-reduce of 8 B. The largest pair's bytes are read off a heat map of the
+    DesignForward trace. There is no computation.
+
+    Attributes:
+        grid: The ranks along each axis. Default: [12, 12, 12].
+        face: What goes across a face in the whole cycle. Default: "124 KB".
+        edge: The same across an edge. A guess. Default: "4 KB".
+        corner: The same across a corner. A guess. Default: "400 B".
+        levels: The levels that share those bytes, each with an exchange on the way down and one on
+            the way up. A guess. Default: 6.
+    """
+
+    kind = "amg"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    edge: Size | None = None
+    corner: Size | None = None
+    levels: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Amr(Table):
+    """A time step of miniAMR, which the DesignForward trace is taken to be. In each stage faces are
+    exchanged axis by axis, and a checksum is all-reduced. Refining then takes an all-to-all of 4 B
+    and two all-reduces. There is no computation.
+
+    Attributes:
+        grid: The ranks along each axis. Default: [12, 12, 12].
+        face: What goes across a face in each stage: 10 by 10 cells of 40 doubles. A guess. Default:
+            "32 KB".
+        stages: The stages of a time step. A guess. Default: 5.
+    """
+
+    kind = "amr"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    stages: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Bigfft(Table):
+    """A real FFT of a cube and its inverse, on pencils: all-to-alls along the rows, the columns
+    twice, and the rows again. Each pair's bytes are those of the DesignForward trace; their order
+    is a guess, and there is no computation.
+
+    Attributes:
+        grid: The ranks in a row and in a column. Default: [32, 32].
+        points: The points along each of the cube's sides. Default: 1000.
+    """
+
+    kind = "bigfft"
+    grid: Sequence[int] | None = None
+    points: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Bisection(Table):
+    """Each rank of the lower half exchanges messages with its counterpart in the upper half.
+
+    Attributes:
+        message: The size of each message. A guess. Default: "128 KiB".
+        messages: How many go each way at once. A guess. Default: 1.
+    """
+
+    kind = "bisection"
+    message: Size | None = None
+    messages: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class ClientServer(Table):
+    """Each rank of the lower half is a client of its counterpart in the upper half, and sends it
+    100 requests, each when the one before is answered. A client's iteration is a request's latency.
+
+    Attributes:
+        request: The size of a request. A guess. Default: "128 B".
+        response: The size of its answer. A guess. Default: "1 KiB".
+        service: The mean time that the server computes for a request. A guess. Default: "20 us".
+        variation: The standard deviation of that time over its mean. With 0 it is fixed, and with 1
+            exponential if the distribution is `gamma`. A guess. Default: 1.0.
+        distribution: The family of its distribution. A guess. Default: "gamma".
+    """
+
+    kind = "client_server"
+    request: Size | None = None
+    response: Size | None = None
+    service: Time | None = None
+    variation: float | None = None
+    distribution: Literal["gamma", "log_normal"] | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Fft(Table):
+    """An FFT of a complex cube on pencils: rank 0 broadcasts the problem and scatters each rank's
+    share of it, 64 B each; then three computations with a transpose along the rows and one along
+    the columns between them.
+
+    Attributes:
+        grid: The ranks along each of 2 axes. By default the squarest grid of all places.
+        points: The points along each of the cube's sides. A guess. Default: 256.
+        compute: The computation of a whole transform. A guess. Default: "300 us".
+    """
+
+    kind = "fft"
+    grid: Sequence[int] | None = None
+    points: int | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class FillBoundary(Table):
+    """BoxLib's update of a halo, with up to 26 neighbours. In 125 iterations each pair gets the
+    bytes of the DesignForward trace, but for 64 B of reductions. That they fall into so many is a
+    guess, and there is no computation.
+
+    Attributes:
+        grid: The ranks along each axis. Default: [10, 10, 10].
+        face: What goes across a face in each iteration. A guess. Default: "128 KiB".
+        edge: The same across an edge. A guess. Default: "3 KiB".
+        corner: The same across a corner. A guess. Default: "160 B".
+    """
+
+    kind = "fill_boundary"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    edge: Size | None = None
+    corner: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Gpcnet(Table):
+    """One of GPCNeT's tests, as a victim or, with `until`, as a congestor.
+
+    Attributes:
+        test: Which one. Default: "ring_latency".
+        message: The size of each message. By default the test's own.
+        rings: The random rings that the iterations take in turn. With 0, ranks form their natural
+            ring. A guess. Default: 10.
+    """
+
+    kind = "gpcnet"
+    test: (
+        Literal[
+            "ring_latency",
+            "ring_bandwidth",
+            "all_reduce",
+            "get_latency",
+            "put_bandwidth",
+            "all_to_all",
+            "send_incast",
+            "put_incast",
+            "get_broadcast",
+        ]
+        | None
+    ) = None
+    message: Size | None = None
+    rings: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Halo3D(Table):
+    """Ember's halo3d: in each of 100 iterations a computation, then an exchange of faces along each
+    axis in turn.
+
+    Attributes:
+        grid: The ranks along each of 3 axes. By default the squarest grid of all places.
+        face: What goes across a face. Default: "800 B".
+        compute: The computation of an iteration. Default: "1 us".
+    """
+
+    kind = "halo3d"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Hpcg(Table):
+    """An iteration of HPCG: a V-cycle of four levels with three halos on each but the coarsest,
+    which has one; a halo for the product; and three all-reduces of 8 B. A halo has up to 26
+    neighbours.
+
+    Attributes:
+        grid: The ranks along each of 3 axes. By default the squarest grid of all places.
+        points: The points along each side of a rank's cube. A guess. Default: 32.
+        compute: The computation of an iteration, which the halos share by their volume. A guess.
+            Default: "2 ms".
+    """
+
+    kind = "hpcg"
+    grid: Sequence[int] | None = None
+    points: int | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class IncastSkeleton(Table):
+    """Ember's incast: after a barrier, every rank sends to the last.
+
+    Attributes:
+        message: What each sends. Default: "8 KiB".
+    """
+
+    kind = "incast"
+    message: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Lammps(Table):
+    """A time step of LAMMPS in a periodic box: positions go to six neighbours one after the other,
+    forces are computed and come back the same way, and 8 B are all-reduced.
+
+    Attributes:
+        grid: The ranks along each of 3 axes. By default the squarest grid of all places.
+        face: What goes to a neighbour in each direction. A guess. Default: "48 KB".
+        compute: The computation of a time step. A guess. Default: "500 us".
+    """
+
+    kind = "lammps"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Milc(Table):
+    """An iteration of MILC's conjugate gradients on a periodic lattice of four dimensions: for the
+    even and the odd sites, an exchange with eight neighbours that overlaps the computation, then an
+    all-reduce of 8 B.
+
+    Attributes:
+        grid: The ranks along each of 4 axes. By default the squarest grid of all places.
+        face: What goes to each neighbour in one exchange. A guess. Default: "24 KiB".
+        compute: The computation of an iteration. A guess. Default: "200 us".
+    """
+
+    kind = "milc"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Minife(Table):
+    """Conjugate gradients: in each of 200 iterations a halo with up to 26 neighbours, sent by
+    blocking calls, and two all-reduces of 8 B. The largest pair's 42 MB are read off a heat map of
+    the DesignForward trace. There is no computation.
+
+    Attributes:
+        grid: The ranks along each axis. A guess. Default: [12, 12, 8].
+        face: What goes across a face in each iteration. A guess. Default: "210 KB".
+        edge: The same across an edge. A guess. Default: "1296 B".
+        corner: The same across a corner. A guess. Default: "8 B".
+    """
+
+    kind = "minife"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    edge: Size | None = None
+    corner: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Multigrid(Table):
+    """A V-cycle of BoxLib's solver on a periodic grid. Each pair's bytes are those of the
+    DesignForward trace, in which edges and corners cross only the boundary. There is no
+    computation.
+
+    Attributes:
+        grid: The ranks along each axis. Default: [10, 10, 10].
+        face: What goes across a face in the whole cycle. Default: "491264 B".
+        edge: The same across an edge. Default: "10528 B".
+        corner: The same across a corner. Default: "416 B".
+        levels: The levels that share those bytes, each with an exchange on the way down and one on
+            the way up. A guess. Default: 5.
+        flattened: Whether the cycle's 27 all-reduces of 8 B are sent as the trace's matrix shows
+            them: as 216 B from each rank to each other. Default: True.
+    """
+
+    kind = "multigrid"
+    grid: Sequence[int] | None = None
+    face: Size | None = None
+    edge: Size | None = None
+    corner: Size | None = None
+    levels: int | None = None
+    flattened: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class PingPong(Table):
+    """The first two places send a message back and forth, 100 times. Half an iteration is the one-
+    way latency.
+
+    Attributes:
+        message: What goes each way. Default: "8 B".
+    """
+
+    kind = "ping_pong"
+    message: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Resnet(Table):
+    """A data-parallel step of ResNet-50: a third of the computation goes forward, and on the way
+    back each bucket of gradients is all-reduced while the next is computed.
+
+    Attributes:
+        gradients: All gradients: 25,557,032 floats. Default: "102228128 B".
+        buckets: The equal parts in which they are all-reduced. A guess. Default: 10.
+        compute: The computation of a step. A guess. Default: "50 ms".
+    """
+
+    kind = "resnet"
+    gradients: Size | None = None
+    buckets: int | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Sweep3D(Table):
+    """Ember's sweep3d: wavefronts from each of the four corners, twice. For each block a rank
+    receives from two neighbours, computes, and sends to the other two.
+
+    Attributes:
+        grid: The ranks along each of 2 axes. By default the squarest grid of all places.
+        blocks: The blocks of a wavefront. Default: 10.
+        message: What a block sends to each neighbour. Default: "4000 B".
+        compute: The computation of a block. Default: "1 us".
+    """
+
+    kind = "sweep3d"
+    grid: Sequence[int] | None = None
+    blocks: int | None = None
+    message: Size | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Training(Table):
+    """A step of a transformer under data, tensor and expert parallelism. Forward and backward, each
+    layer has two all-reduces of its activations in the tensor group, and two all-to-alls of them in
+    the expert group. Its gradients are all-reduced among the replicas while earlier layers are
+    computed.
+
+    Attributes:
+        tensor: The consecutive ranks that share each layer. Default: 1.
+        expert: The consecutive replicas that share the experts. With 1 there are none. Default: 1.
+        layers: The number of layers. A guess. Default: 4.
+        activations: A layer's activations on one rank: 2,048 tokens of 1,024 values of two bytes. A
+            guess. Default: "4 MiB".
+        gradients: A layer's gradients, which the tensor group shares. Those of its experts are not
+            counted. A guess. Default: "8 MiB".
+        compute: A layer's computation on one rank, a third forward and two backward. A guess.
+            Default: "600 us".
+    """
+
+    kind = "training"
+    tensor: int | None = None
+    expert: int | None = None
+    layers: int | None = None
+    activations: Size | None = None
+    gradients: Size | None = None
+    compute: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Collectives(Table):
+    """Holds the partial results of barriers and all-reduces whose algorithm is `in_network`. Each
+    contribution is added as it is stored, and each copy of a result is read out.
+    """
+
+    kind = "collectives"
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -2401,13 +3235,17 @@ Arrivals: TypeAlias = (
 Job: TypeAlias = (
     AllToAll
     | Batch
+    | Collective
+    | External
     | MatrixJob
     | Pulse
+    | PythonJob
     | RequestReply
+    | SkeletonJob
     | Stream
     | Synthetic
     | Trace
-    | Literal["all_to_all", "matrix", "stream"]
+    | Literal["all_to_all", "external", "matrix", "stream"]
 )
 Pattern: TypeAlias = (
     BisectionStress
@@ -2415,7 +3253,7 @@ Pattern: TypeAlias = (
     | BitReverse
     | BitRotate
     | Hotspot
-    | Incast
+    | IncastPattern
     | List
     | MatrixPattern
     | Neighbor
@@ -2456,7 +3294,13 @@ Pattern: TypeAlias = (
         "uniform",
     ]
 )
-Placement: TypeAlias = Linear | RandomPlacement | Literal["linear", "random"]
+Placement: TypeAlias = (
+    ByGroup
+    | Interleaved
+    | Linear
+    | RandomPlacement
+    | Literal["by_group", "interleaved", "linear", "random"]
+)
 Protocol: TypeAlias = Ecn | NoneProtocol | Literal["ecn", "none"]
 Routing: TypeAlias = (
     AnyOrder
@@ -2506,14 +3350,59 @@ Routing: TypeAlias = (
         "xy_yx",
     ]
 )
+Skeleton: TypeAlias = (
+    Amg
+    | Amr
+    | Bigfft
+    | Bisection
+    | ClientServer
+    | Fft
+    | FillBoundary
+    | Gpcnet
+    | Halo3D
+    | Hpcg
+    | IncastSkeleton
+    | Lammps
+    | Milc
+    | Minife
+    | Multigrid
+    | PingPong
+    | Resnet
+    | Sweep3D
+    | Training
+    | Literal[
+        "amg",
+        "amr",
+        "bigfft",
+        "bisection",
+        "client_server",
+        "fft",
+        "fill_boundary",
+        "gpcnet",
+        "halo3d",
+        "hpcg",
+        "incast",
+        "lammps",
+        "milc",
+        "minife",
+        "multigrid",
+        "ping_pong",
+        "resnet",
+        "sweep3d",
+        "training",
+    ]
+)
 StashUse: TypeAlias = (
-    Congestion
+    Collectives
+    | Congestion
     | DeadlockRecovery
     | Lhrp
     | NoneStashUse
     | RetransmissionStashUse
     | Srp
-    | Literal["congestion", "deadlock_recovery", "lhrp", "none", "retransmission", "srp"]
+    | Literal[
+        "collectives", "congestion", "deadlock_recovery", "lhrp", "none", "retransmission", "srp"
+    ]
 )
 Switch: TypeAlias = (
     CutThrough

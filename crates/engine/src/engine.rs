@@ -185,6 +185,15 @@ impl<S: Site> Engine<S> {
         }
     }
 
+    /// The same for one site, with its thread's shared state.
+    pub fn update_site(&mut self, site: u32, update: impl FnOnce(&mut S, &mut S::Local)) {
+        let place = self.schedule.places[site as usize];
+        let (partition, index) =
+            (&mut self.partitions[place.partition as usize], place.index as usize);
+        update(&mut partition.sites[index], &mut partition.local);
+        partition.post.due[index] = self.now;
+    }
+
     /// Each thread's shared state.
     pub fn locals(&self) -> impl Iterator<Item = &S::Local> {
         self.partitions.iter().map(|partition| &partition.local)

@@ -26,12 +26,14 @@ mod diagnosis;
 mod endpoint;
 mod errors;
 mod failures;
+mod host;
 pub mod ids;
 pub mod job;
 pub mod link;
 pub mod network;
 pub mod node;
 pub mod packet;
+pub mod program;
 pub mod protocol;
 pub mod routing;
 mod run;
@@ -57,8 +59,8 @@ pub use endpoint::{Injection, QueueOrder};
 pub use flitwise_engine as engine;
 #[doc(hidden)]
 pub use inventory;
-pub use run::{Monitor, Phase, Plan, Progress, Simulation};
+pub use run::{Delivery, Monitor, Phase, Plan, Progress, Simulation};
 pub use stats::{
-    Column, EngineSummary, Fairness, Intervals, JobSummary, Latency, NetworkSummary, Spread,
-    Status, Stuck, Summary, Table, Window,
+    BlockedRank, CollectiveSummary, Column, EngineSummary, Fairness, Intervals, JobSummary,
+    Latency, NetworkSummary, ProgramSummary, Spread, Status, Stuck, Summary, Table, Window,
 };

@@ -1,7 +1,35 @@
 //! Nodes: the hosts that run ranks, each with one or more endpoints.
 
-use crate::config::{ConfigError, in_range};
+use flitwise_engine::Ticks;
+
+use crate::config::{ConfigError, NodeConfig, in_range};
 use crate::topology::Topology;
+use crate::units::Units;
+
+/// What takes time inside a node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Memory {
+    pub(crate) latency: Ticks,
+    ticks_per_byte: f64,
+}
+
+impl Memory {
+    pub(crate) fn new(config: &NodeConfig, units: &Units) -> Result<Self, ConfigError> {
+        let latency = units.ticks(&config.latency).map_err(|error| error.within("latency"))?;
+        if config.rate.amount < 1e-3 {
+            let problem = format!("{} is too slow", config.rate);
+            return Err(ConfigError::new("rate", problem, "use at least \"1 MB/s\""));
+        }
+        Ok(Self {
+            latency: latency.max(Ticks(1)),
+            ticks_per_byte: units.ticks_per_ns / config.rate.amount,
+        })
+    }
+
+    pub(crate) fn time_for(self, bytes: u64) -> Ticks {
+        Ticks((bytes as f64 * self.ticks_per_byte).ceil() as u64)
+    }
+}
 
 /// Which endpoints each node owns: consecutive ones, which may hang on different switches.
 #[derive(Clone, Copy, Debug)]

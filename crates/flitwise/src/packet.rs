@@ -42,6 +42,10 @@ impl Flags {
     pub(crate) const LIMIT: Self = Self(1 << 13);
     /// Part of a reply, which has VCs of its own unless the config shares them.
     pub const REPLY: Self = Self(1 << 14);
+    /// It only says something about a program's message, and does not count as one.
+    pub(crate) const HANDSHAKE: Self = Self(1 << 15);
+    /// A contribution to a collective in the network, or its result.
+    pub(crate) const COLLECTIVE: Self = Self(Self::CONTROL.0 | Self::HANDSHAKE.0);
 
     /// Whether all of `flags` are set.
     #[inline]

@@ -96,6 +96,16 @@ impl Units {
         ))
     }
 
+    /// The setting `key` in whole bytes, which may be none.
+    pub fn bytes(&self, key: &str, size: &Size) -> Result<u64, ConfigError> {
+        if size.amount == 0.0 { Ok(0) } else { self.message_bytes(size).map_err(|e| e.within(key)) }
+    }
+
+    /// The setting `key` in nanoseconds.
+    pub fn nanoseconds(&self, key: &str, time: &Time) -> Result<f64, ConfigError> {
+        Ok(self.ns(self.ticks(time).map_err(|error| error.within(key))?))
+    }
+
     /// The whole flits that fit in a buffer of this size.
     pub fn buffer_flits(&self, size: &Size) -> Result<u32, ConfigError> {
         let flits = (self.exact_bytes(size) / f64::from(self.flit_bytes)).floor();

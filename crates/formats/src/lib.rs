@@ -28,6 +28,7 @@ mod routing_table;
 mod table;
 mod text;
 mod toml;
+mod trace;
 
 pub use load::{Loaded, Source, load};
 pub use overrides::parse_override;

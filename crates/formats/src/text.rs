@@ -10,14 +10,25 @@ const MIB: u64 = 1 << 20;
 
 /// The text of a file of at most `limit_mib` MiB. An error shows the path that was tried.
 pub fn read(path: &Path, limit_mib: u64) -> Result<String, ConfigError> {
-    let shown = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let shown = shown.display();
     let bytes = read_up_to(path, limit_mib * MIB).map_err(|error| match error.kind() {
         ErrorKind::FileTooLarge => ConfigError::new(
             "",
-            format!("{shown} is larger than {limit_mib} MiB, the limit for such a file"),
+            format!("{} is larger than {limit_mib} MiB, the limit for such a file", shown(path)),
             "check that this is the right file, or shorten it",
         ),
+        _ => unreadable(path, &error),
+    })?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn shown(path: &Path) -> String {
+    path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string()
+}
+
+/// The refusal of a file that cannot be opened or read.
+pub fn unreadable(path: &Path, error: &io::Error) -> ConfigError {
+    let shown = shown(path);
+    match error.kind() {
         ErrorKind::NotFound => {
             ConfigError::new("", format!("there is no file {shown}"), "correct the path")
         }
@@ -26,8 +37,7 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String, ConfigError> {
             format!("cannot read {shown}: {error}"),
             "name a file that you may read",
         ),
-    })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
 }
 
 fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! The Python binding. It converts, and lets two models call back into Python.
+//! The Python binding. It converts, and lets three models call back into Python.
 //!
 //! Models register at link time, so a crate with models of its own builds its own extension
 //! module, with [`plugin!`].
@@ -6,6 +6,7 @@
 mod callback;
 mod catalogue;
 mod convert;
+mod embedded;
 mod monitor;
 mod plan;
 mod run;
@@ -33,6 +34,7 @@ macro_rules! plugin {
 /// Adds everything that the package `flitwise` expects of its extension module.
 pub fn fill_module(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<embedded::Embedded>()?;
     module.add_class::<monitor::Monitor>()?;
     module.add_class::<plan::Plan>()?;
     module.add_function(wrap_pyfunction!(plan::parse_override, module)?)?;

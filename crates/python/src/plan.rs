@@ -14,7 +14,7 @@ use crate::run::{Tables, run};
 
 /// A config that has passed every check. Overrides are pairs of a dotted key and a value.
 #[pyclass(frozen, module = "flitwise._native")]
-pub struct Plan(Loaded);
+pub struct Plan(pub Loaded);
 
 impl Plan {
     fn load(source: Source, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
@@ -70,6 +70,16 @@ impl Plan {
         self.0.warnings.clone()
     }
 
+    /// The files of traces that the config does not name itself, each after its job's name.
+    fn further_files(&self) -> Vec<(&str, PathBuf)> {
+        self.0.plan.further_files().map(|(job, path)| (job, path.into())).collect()
+    }
+
+    /// Refuses a config that can only be checked.
+    pub fn check_runnable(&self) -> PyResult<()> {
+        self.0.plan.refusal().map_or(Ok(()), |error| Err(refused(error)))
+    }
+
     /// Whether a run needs a folder for records.
     fn keeps_records(&self) -> bool {
         self.0.plan.config().run.keeps_records()
@@ -82,6 +92,7 @@ impl Plan {
         monitor: &Monitor,
         records: Option<PathBuf>,
     ) -> PyResult<(Bound<'py, PyAny>, Tables)> {
+        self.check_runnable()?;
         let work = || Violation::catch(|| run(&self.0.plan, &monitor.0, records))?;
         let (mut summary, tables) = py.detach(work).map_err(abandoned)??;
         summary.warnings.splice(..0, self.0.warnings.clone());

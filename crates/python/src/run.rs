@@ -27,10 +27,15 @@ pub fn run(
         });
     }
     simulation.advance(f64::INFINITY)?;
-    let mut tables = Tables::new();
-    simulation.tables(|table| drop(tables.insert(table.name, to_parquet(table))));
-    let summary = simulation.summary();
+    let outcome = conclude(&simulation);
     drop(simulation);
     let closed = written.and_then(|()| files.map_or(Ok(()), ParquetFiles::close));
-    Ok(closed.map(|()| (summary, tables)))
+    Ok(closed.map(|()| outcome))
+}
+
+/// What has been measured so far.
+pub fn conclude(simulation: &Simulation) -> (Summary, Tables) {
+    let mut tables = Tables::new();
+    simulation.tables(|table| drop(tables.insert(table.name, to_parquet(table))));
+    (simulation.summary(), tables)
 }

@@ -1,6 +1,6 @@
 """Figures as plain data. `draw.py` and the report's `charts.js` draw these, and decide nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median_low
 from typing import Literal
@@ -136,6 +136,16 @@ def side_by_side(index: int, count: int) -> tuple[float, float]:
     """The offset and thickness of one of `count` bars that share a tick."""
     thickness = 0.8 / count
     return (index - (count - 1) / 2) * thickness, thickness
+
+
+def grouped_columns(rows: Mapping[str, Numbers]) -> list[Series]:
+    """Side by side, with a group for each place in the rows, which are by their label."""
+    bars = []
+    for nth, (label, row) in enumerate(rows.items()):
+        offset, thickness = side_by_side(nth, len(rows))
+        x = [place + offset for place in range(len(row))]
+        bars.append(Series("columns", label, Style.nth(nth), x, row, thickness=thickness))
+    return bars
 
 
 def time_unit(longest_ns: float) -> tuple[str, float]:

@@ -9,6 +9,7 @@ from flitwise._display import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.kinds.load import load_variable
+from flitwise._plot.kinds.ranks import has_programs
 from flitwise._plot.kinds.stash import has_stash
 from flitwise._plot.request import Detail, Request
 from flitwise._plot.selection import SEED, Run, Selection, group
@@ -42,7 +43,8 @@ def page_data(selection: Selection) -> dict[str, Any]:
         if pool.characters > _MOST_CHARACTERS:
             break
         alone = replace(selection, runs=[run])
-        kinds = [*_POINT_KINDS, "stash"] if has_stash(alone) else _POINT_KINDS
+        further = {"stash": has_stash(alone), "ranks": has_programs(alone)}
+        kinds = [*_POINT_KINDS, *(kind for kind, applies in further.items() if applies)]
         figures = [_figure(kind, alone, Request(detail=detail)) for kind in kinds]
         points[run]["figures"] = pool.add(figures)
         drawn += 1

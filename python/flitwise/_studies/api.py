@@ -20,6 +20,7 @@ def reproduce(
     study: str | os.PathLike[str],
     *,
     quick: bool = False,
+    inputs: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     cluster: object = None,
@@ -29,6 +30,7 @@ def reproduce(
     Args:
         study: A bundled study's name, or the path of a `.py` file.
         quick: Whether to scale it down. Claims about the full size then get no verdict.
+        inputs: A folder of files for the study; for `stashing`, the DesignForward traces.
         out: A folder for everything; by default `STUDY-full` or `STUDY-quick`. Points that it
             already holds are not run again.
         threads: As for `sweep`, and so is `cluster`.
@@ -45,6 +47,8 @@ def reproduce(
     file = catalogue.find(study)
     module = catalogue.load(file)
     name = catalogue.name_of(file)
+    if inputs is not None and not Path(inputs).is_dir():
+        raise ConfigError(os.fspath(inputs), "--inputs", "this is no folder", "correct the path")
     default = f"{name}-{'quick' if quick else 'full'}"
     folder = Path(default if out is None else out)
 
@@ -61,7 +65,7 @@ def reproduce(
     # Refused before the work, as the others are.
     output(CLAIMS_CSV, CLAIMS_CSV in ours)
 
-    running = Study(folder, quick, threads, cluster)
+    running = Study(folder, quick, None if inputs is None else Path(inputs), threads, cluster)
     with catalogue.blaming(file):
         module["run"](running)
         title = catalogue.title(module["__doc__"])

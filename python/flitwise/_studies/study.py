@@ -31,12 +31,16 @@ class Study:
 
     Attributes:
         quick: Whether the study should scale itself down.
+        inputs: A folder of files that it may use and cannot bring along, if one was given.
     """
 
     __module__ = "flitwise.study"
 
-    def __init__(self, folder: Path, quick: bool, threads: int | None, cluster: object) -> None:
+    def __init__(
+        self, folder: Path, quick: bool, inputs: Path | None, threads: int | None, cluster: object
+    ) -> None:
         self.quick = quick
+        self.inputs = inputs
         self._folder = folder
         self._threads = threads
         self._cluster = cluster

@@ -41,10 +41,11 @@ def run(parcel: Parcel, *contents: bytes) -> Stored | str:
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as name:
         desk = Desk(Path(name), Path(name))
         desk.point(task.key).parent.mkdir()
-        copies = []
+        copies, folders = [], dict[Path, str]()
         for file, content in zip(task.inputs, contents, strict=True):
-            # Under its own name, which can say what format it has.
-            copy = Path(name, file.digest, Path(file.path).name)
+            # Under its own name, which can say what format it has, and with its trace's other files.
+            folder = folders.setdefault(Path(file.path).parent, f"inputs-{len(folders)}")
+            copy = Path(name, folder, Path(file.path).name)
             copy.parent.mkdir(exist_ok=True)
             copy.write_bytes(content)
             copies.append(file._replace(copy=str(copy)))

@@ -18,7 +18,7 @@ _KEY_DIGITS = 20
 
 
 class Input(NamedTuple):
-    """A file that a config names, at the dotted `key`."""
+    """A file that a config names at the dotted `key`, or another of the same trace."""
 
     key: str
     path: str
@@ -47,18 +47,23 @@ class Task(NamedTuple):
     def of(plan: Plan, digests: "Digests") -> "Task":
         toml, findings = plan.to_toml(), plan.findings()
         if f'function = "{_functions.LOCAL}' in toml:
-            raise _functions.only_here()
+            tables = _tables_with("function", parse_toml(toml), [])
+            keys = (key for key, it in tables if it["function"].startswith(_functions.LOCAL))
+            raise _functions.only_here(next(keys))
+        plan.check_runnable()
         identity, threads_are_fixed = _RUN_THREADS.subn(r"\1", toml)
         inputs: list[Input] = []
         # Parsing costs more than all the rest, and most configs name no file.
         if "path = " in toml:
             config = parse_toml(identity)
-            for key, table in _tables_with_a_path(config, []):
+            for key, table in _tables_with("path", config, []):
                 path = Path(table["path"])
                 inputs.append(Input(key, table["path"], digests.of(key, path)))
                 # Not its folder, so that a study can move without being run again.
                 table["path"] = [path.name, inputs[-1].digest]
-            identity = json.dumps(config)
+            further = [(f"jobs.{job}.path", path) for job, path in plan.further_files()]
+            inputs += (Input(key, str(path), digests.of(key, path)) for key, path in further)
+            identity = json.dumps([config, [file.digest for file in inputs]])
         # The memory grows with the size of the network, and with its load.
         cycles = ((findings["warmup_ns"] or 0) + (findings["measure_ns"] or 0)) / findings[
             "cycle_ns"
@@ -82,7 +87,7 @@ class Task(NamedTuple):
             return Plan.from_toml("config", self.toml, overrides)
         config = parse_toml(self.toml)
         places = {file.path: file.copy or file.path for file in self.inputs}
-        for _, table in _tables_with_a_path(config, []):
+        for _, table in _tables_with("path", config, []):
             table["path"] = places[table["path"]]
         plan = Plan.from_data(config, overrides)
         for file in self.inputs:
@@ -91,12 +96,12 @@ class Task(NamedTuple):
         return plan
 
 
-def _tables_with_a_path(data: object, at: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    if isinstance(data, dict) and isinstance(data.get("path"), str):
-        yield ".".join([*at, "path"]), data
+def _tables_with(key: str, data: object, at: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    if isinstance(data, dict) and isinstance(data.get(key), str):
+        yield ".".join([*at, key]), data
     elif isinstance(data, dict | list):
         for name, item in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _tables_with_a_path(item, [*at, str(name)])
+            yield from _tables_with(key, item, [*at, str(name)])
 
 
 @cache

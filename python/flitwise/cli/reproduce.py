@@ -16,6 +16,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("study", nargs="?", metavar="STUDY", help="a study's name, or a .py file of your own")
     add("--quick", action="store_true", help="scale it down, and judge only what that can show")
+    add("--inputs", type=Path, metavar="DIR", help="files for it, such as the paper's traces")
     add("--out", type=Path, metavar="DIR", help="store it here, not in STUDY-full or STUDY-quick")
     add("--threads", type=int, metavar="N", help="threads to use; results do not depend on it")
     add("--cluster", metavar="ADDRESS", help="run the points on this Dask scheduler's workers")
@@ -30,6 +31,7 @@ def execute(options: Namespace) -> int:
         outcome = api.reproduce(
             options.study,
             quick=options.quick,
+            inputs=options.inputs,
             out=options.out,
             threads=options.threads,
             cluster=options.cluster,

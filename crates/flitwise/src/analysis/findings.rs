@@ -1,10 +1,13 @@
 //! What `check` reports.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{IdleBuffer, RouteAnalysis, StashLimit, ZeroLoad};
 use crate::link::Switching;
+use crate::program::Outline;
 use crate::run::Plan;
 use crate::vc::Safety;
 
@@ -47,6 +50,8 @@ pub struct Findings {
     pub warmup_ns: Option<f64>,
     /// The least time measured, if a job is endless.
     pub measure_ns: Option<f64>,
+    /// What one iteration of each program holds, by job.
+    pub programs: BTreeMap<String, Outline>,
     /// Roughly the memory that the run needs below saturation.
     pub memory_bytes: u64,
     /// The most threads that it will use.
@@ -126,6 +131,7 @@ impl Plan {
             cycle_ns: units.ns(units.cycle),
             warmup_ns: self.timetable.map(|times| units.ns(times.warmup)),
             measure_ns: self.timetable.map(|times| units.ns(times.measure)),
+            programs: self.outlines().collect(),
             memory_bytes: self.memory_bytes,
             threads: self.threads,
             warnings: self.warnings.clone(),

@@ -25,11 +25,15 @@ pub struct WithCommon<F: ?Sized, C> {
 
 impl<F: Family + ?Sized, C: DeserializeOwned> WithCommon<F, C> {
     pub(super) fn read(mut value: Value, default_kind: Option<&str>) -> Result<Self, ConfigError> {
-        let take = |key: String| value.as_object_mut()?.shift_remove_entry(&key);
-        let keys = F::common_settings().into_iter().map(|(key, _)| key);
-        let common: Map<_, _> = keys.filter_map(take).collect();
-        Ok(Self { model: Chosen::read(value, default_kind)?, common: parse(common.into())? })
+        let common = split_off(&mut value, F::common_settings());
+        Ok(Self { model: Chosen::read(value, default_kind)?, common: parse(common)? })
     }
+}
+
+/// Moves the keys of some `settings` out of a table, into a new one.
+pub(crate) fn split_off(table: &mut Value, settings: Map<String, Value>) -> Value {
+    let take = |(key, _): (String, Value)| table.as_object_mut()?.shift_remove_entry(&key);
+    settings.into_iter().filter_map(take).collect::<Map<_, _>>().into()
 }
 
 impl<F: ?Sized, C: Clone> Clone for WithCommon<F, C> {

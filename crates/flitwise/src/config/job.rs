@@ -21,6 +21,8 @@ pub struct JobSettings {
     pub placement: Option<Placement>,
     /// When the job begins. The times of its messages count from here.
     pub start: Time,
+    /// A job that must end first. `start` then counts from there.
+    pub after: Option<String>,
     /// Whether each endpoint gets this job's packets from a source in the order sent.
     pub ordered: bool,
     /// At arbiters that know priorities, the job with the higher one wins.
@@ -29,7 +31,13 @@ pub struct JobSettings {
 
 impl Default for JobSettings {
     fn default() -> Self {
-        Self { placement: None, start: Time::literal("0 ns"), ordered: false, priority: 0 }
+        Self {
+            placement: None,
+            start: Time::literal("0 ns"),
+            after: None,
+            ordered: false,
+            priority: 0,
+        }
     }
 }
 
@@ -69,8 +77,10 @@ impl<'de> Deserialize<'de> for MessageSize {
 /// The settings of every kind of placement.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct PlacementSettings {
-    /// How many nodes to take. By default all that the rule offers.
+    /// How many ranks to place. By default as many as the rule has room for.
     pub ranks: Option<u32>,
+    /// The consecutive ranks that share each node. By default 1; only a program may have more.
+    pub per_node: Option<u32>,
     /// Jobs whose nodes are left out before the rule is applied.
     pub avoid: Option<OneOrMany<String>>,
 }

@@ -181,10 +181,15 @@ impl Default for EndpointConfig {
 pub struct NodeConfig {
     /// NICs in each node, which takes that many consecutive endpoints.
     pub endpoints: u32,
+    /// The time that a program's message takes between two ranks of a node, besides its copying.
+    /// News takes as long between a rank and a NIC on another switch, and for a trace's trigger.
+    pub latency: Time,
+    /// How fast a rank copies such a message.
+    pub rate: Rate,
 }
 
 impl Default for NodeConfig {
     fn default() -> Self {
-        Self { endpoints: 1 }
+        Self { endpoints: 1, latency: Time::literal("100 ns"), rate: Rate::literal("50 GB/s") }
     }
 }

@@ -16,7 +16,7 @@ pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T, ConfigError> {
 }
 
 /// Carries a whole error through serde, whose own errors hold only text.
-pub(super) fn pass_up<E: Error>(error: ConfigError) -> E {
+pub(crate) fn pass_up<E: Error>(error: ConfigError) -> E {
     E::custom(serde_json::to_string(&error).expect("an error is plain text"))
 }
 

@@ -6,17 +6,23 @@ use flitwise_engine::Ticks;
 
 use super::Receipts;
 use super::agent::Agent;
+use super::doorbell::{Doorbell, News};
 use super::receiver::{Arrival, Whole};
 use super::send_queues::{Pending, QueueOrder, SendQueues};
+use crate::host::{Address, Letter};
 use crate::job::{Extent, Job, Message, Source};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::protocol::Leg;
 use crate::stats::Tally;
 use crate::units::Units;
 
 /// With this many messages waiting, endless sources let their clocks lag instead of adding more.
 /// The later messages keep their times, so only the choice among destinations is narrowed.
 pub(crate) const MOST_WAITING: usize = 256;
+
+/// In place of a feed's number, the messages that programs have posted.
+const POSTED: usize = usize::MAX;
 
 struct Feed {
     next: Message,
@@ -36,7 +42,11 @@ pub(crate) struct Backlog {
     last_job: u8,
     feeds: Vec<Feed>,
     /// In place of feeds, for the jobs with feedback. They are numbered after the feeds.
-    agents: Box<[Agent]>,
+    agents: Vec<Agent>,
+    /// If its node runs a program.
+    doorbell: Option<Box<Doorbell>>,
+    /// Whether there is an agent or a doorbell.
+    has_listeners: bool,
     /// The time and the feed of the message that is the next to be queued.
     next: (Ticks, usize),
     /// When an agent next has something else to do.
@@ -46,28 +56,85 @@ pub(crate) struct Backlog {
 
 impl Backlog {
     pub(super) fn new(endpoint: u32, network: &Network, jobs: &[Box<dyn Job>]) -> Self {
-        let (node, nic) = network.nodes.owner(endpoint);
-        let jobs =
-            || jobs.iter().map(Box::as_ref).zip(0..=u8::MAX).filter(|(job, _)| node < job.ranks());
-        let feed = |(job, index): (&dyn Job, u8)| {
-            let mut source = job.feedback().is_none().then(|| job.source(node, nic))??;
-            let endless = matches!(job.extent(), Extent::Endless { .. });
-            Some(Feed { next: source.next()?, source, paused: Ticks::ZERO, job: index, endless })
-        };
-        let agent = |(job, index)| Agent::new(job, index, endpoint, (node, nic), &network.units);
         let mut backlog = Self {
             endpoint,
-            nic,
+            nic: network.nodes.owner(endpoint).1,
             messages_made: 0,
             last_job: u8::MAX,
-            feeds: jobs().filter_map(feed).collect(),
-            agents: jobs().filter_map(agent).collect(),
+            feeds: Vec::with_capacity(1),
+            agents: Vec::new(),
+            doorbell: None,
+            has_listeners: false,
             next: (Ticks::NEVER, 0),
             next_errand: Ticks::NEVER,
             queues: SendQueues::new(network.queue_order),
         };
-        backlog.find_next();
+        let jobs = jobs.iter().zip(0..=u8::MAX).filter(|&(_, index)| !network.awaits_job(index));
+        jobs.for_each(|(job, index)| backlog.take_on(&**job, index, network));
         backlog
+    }
+
+    /// Begins to send a job's messages.
+    pub(crate) fn take_on(&mut self, job: &dyn Job, index: u8, network: &Network) {
+        let (node, nic) = network.nodes.owner(self.endpoint);
+        if node >= job.ranks() {
+            return;
+        }
+        if let Some(agent) = Agent::new(job, index, self.endpoint, (node, nic), &network.units) {
+            self.agents.reserve_exact(1);
+            self.agents.push(agent);
+            self.has_listeners = true;
+        } else if let Some(mut source) = job.source(node, nic)
+            && let Some(next) = source.next()
+        {
+            let endless = matches!(job.extent(), Extent::Endless { .. });
+            self.feeds.push(Feed { next, source, paused: Ticks::ZERO, job: index, endless });
+        }
+        self.find_next();
+    }
+
+    /// Makes it ready for the programs on its node.
+    pub(crate) fn fit_doorbell(&mut self) {
+        (self.doorbell, self.has_listeners) = (Some(Box::default()), true);
+    }
+
+    /// Takes a program's message for an endpoint, and returns its number.
+    pub(crate) fn post(
+        &mut self,
+        (letter, destination): (&Letter, u32),
+        (created, awaited_by): (Ticks, Option<u32>),
+        network: &Network,
+        tally: &mut Tally,
+    ) -> u32 {
+        let (number, job, payload) = (self.next_number(), letter.to.job, letter.payload());
+        let bytes_left = payload.unwrap_or(0);
+        let message = Pending { created, bytes_left, destination, number, packets_sent: 0, job };
+        let doorbell = self.doorbell.as_mut().expect("a host's NIC has a doorbell");
+        if payload.is_some() {
+            tally.jobs[usize::from(job)].count_message(network.units.flits_of(bytes_left));
+            doorbell.awaited.extend(awaited_by.map(|step| (number, (letter.sender(), step))));
+            doorbell.posted.push_back(message);
+        } else {
+            doorbell.handshakes.push_back(message);
+        }
+        self.find_next();
+        number
+    }
+
+    /// What has happened that concerns the programs on its node.
+    #[inline]
+    pub(crate) fn take_news(&mut self) -> impl Iterator<Item = News> {
+        self.doorbell.iter_mut().flat_map(|doorbell| doorbell.news.drain(..))
+    }
+
+    #[inline(always)]
+    fn next_number(&mut self) -> u32 {
+        self.messages_made = (self.messages_made + 1) & !Packet::REPLY_NUMBER;
+        self.messages_made
+    }
+
+    fn first_posted(&self) -> Option<&Pending> {
+        self.doorbell.as_ref()?.posted.front()
     }
 
     /// Gives its agents the `receipts` of this run, which are by job.
@@ -83,8 +150,8 @@ impl Backlog {
     }
 
     #[inline(always)]
-    pub(super) fn has_agents(&self) -> bool {
-        !self.agents.is_empty()
+    pub(super) fn has_listeners(&self) -> bool {
+        self.has_listeners
     }
 
     #[inline(always)]
@@ -97,17 +164,21 @@ impl Backlog {
                 self.next = (due, index);
             }
         }
-        if self.has_agents() {
-            self.ask_agents(open && !full);
+        if self.has_listeners {
+            self.ask_listeners(open, full);
         }
     }
 
     #[inline(never)]
-    fn ask_agents(&mut self, has_room: bool) {
-        self.next_errand = Ticks::NEVER;
+    fn ask_listeners(&mut self, open: bool, full: bool) {
+        let has_handshake = self.doorbell.as_ref().is_some_and(|it| !it.handshakes.is_empty());
+        self.next_errand = if has_handshake { Ticks::ZERO } else { Ticks::NEVER };
+        if let Some(posted) = self.first_posted().filter(|it| open && it.created < self.next.0) {
+            self.next = (posted.created, POSTED);
+        }
         for (index, agent) in (self.feeds.len()..).zip(&self.agents) {
             self.next_errand = self.next_errand.min(agent.next_reply()).min(agent.next_look());
-            if has_room && agent.next_message() < self.next.0 {
+            if open && !full && agent.next_message() < self.next.0 {
                 self.next = (agent.next_message(), index);
             }
         }
@@ -134,7 +205,7 @@ impl Backlog {
         mut admits: impl FnMut(u32, u16) -> bool,
     ) -> Option<Packet> {
         let units = &network.units;
-        if self.has_agents()
+        if self.has_listeners
             && let reply @ Some(_) = self.run_errands(now, network, tally, &mut admits)
         {
             return reply;
@@ -150,6 +221,11 @@ impl Backlog {
         let admitted = |message: &Pending| admits(message.destination, message.next_flits(units));
         let mut message = self.queues.begin_turn(admitted)?;
         let packet = message.cut(self.endpoint, units);
+        if self.has_listeners
+            && let (0, Some(doorbell)) = (message.bytes_left, &mut self.doorbell)
+        {
+            doorbell.count_departure(message.number);
+        }
         self.queues.end_turn(message);
         self.find_next();
         Some(packet)
@@ -158,8 +234,11 @@ impl Backlog {
     /// Moves the next message of a feed or an agent to the queues.
     #[inline(always)]
     fn queue(&mut self, index: usize, now: Ticks, network: &Network, tally: &mut Tally) {
-        let number = (self.messages_made + 1) & !Packet::REPLY_NUMBER;
-        self.messages_made = number;
+        if index == POSTED {
+            let posted = self.doorbell.as_mut().and_then(|doorbell| doorbell.posted.pop_front());
+            return self.queues.push(posted.expect("a message is due"));
+        }
+        let number = self.next_number();
         let pauses = network.queue_order == QueueOrder::None;
         let (Message { time, destination, bytes }, job) = match self.feeds.get_mut(index) {
             Some(feed) => {
@@ -200,14 +279,15 @@ impl Backlog {
                 self.last_job.wrapping_sub(job),
             )
         };
-        let due = all.enumerate().filter(|(_, (time, _))| *time <= now);
+        let posted = self.first_posted().map(|it| (POSTED, (it.created, it.job)));
+        let due = all.enumerate().chain(posted).filter(|(_, (time, _))| *time <= now);
         let (index, (_, job)) =
             due.max_by_key(|(_, (_, job))| claim(*job)).expect("a message is due");
         self.last_job = job;
         index
     }
 
-    /// Lets the agents catch up. Replies that can block requests have a lane of their own.
+    /// Lets the agents catch up, and sends handshakes and replies. Replies that can block requests have a lane of their own.
     #[inline(never)]
     fn run_errands(
         &mut self,
@@ -217,9 +297,12 @@ impl Backlog {
         admits: &mut dyn FnMut(u32, u16) -> bool,
     ) -> Option<Packet> {
         self.agents.iter_mut().for_each(|agent| agent.look(now, tally));
-        if network.reply_queue.is_some() {
+        let doorbell = self.doorbell.as_mut();
+        let handshake =
+            doorbell.and_then(|it| it.next_handshake(self.endpoint, &network.units, admits));
+        if handshake.is_some() || network.reply_queue.is_some() {
             self.find_next();
-            return None;
+            return handshake;
         }
         self.next_reply(now, &network.units, tally, admits)
     }
@@ -251,18 +334,28 @@ impl Backlog {
         packet
     }
 
-    /// Shows a message that has arrived to its job's agent, if there is one.
+    /// Shows a packet, and any message that it completes, to its program or its job's agent.
     #[inline(never)]
     pub(super) fn receive(
         &mut self,
         arrival: &Arrival,
-        whole: Whole,
+        whole: Option<Whole>,
         now: Ticks,
-        units: &Units,
+        network: &Network,
         tally: &mut Tally,
     ) {
-        if let Some(agent) = self.agents.iter_mut().find(|agent| agent.job == arrival.packet.job) {
-            agent.receive(arrival, whole, now, units, tally);
+        let packet @ &Packet { job, .. } = &arrival.packet;
+        if let Some(doorbell) = self.doorbell.as_mut().filter(|_| network.is_program(job)) {
+            doorbell.news.extend(whole.map(|_| News::Arrived(packet.source, packet.message)));
+            if packet.flags.has(Flags::COLLECTIVE)
+                && let Leg::Home(rank) = Leg::of(packet)
+            {
+                doorbell.news.push(News::Combined(Address { job, rank }, packet.scratch));
+            }
+        } else if let Some(whole) = whole
+            && let Some(agent) = self.agents.iter_mut().find(|agent| agent.job == job)
+        {
+            agent.receive(arrival, whole, now, &network.units, tally);
             self.find_next();
         }
     }
@@ -288,7 +381,17 @@ impl Backlog {
     pub(crate) fn abandon(&mut self) {
         self.feeds.clear();
         self.agents.iter_mut().for_each(Agent::retire);
-        self.queues.retain(|message| self.agents.iter().any(|agent| agent.job == message.job));
+        let answered: Vec<u8> = self.agents.iter().map(|agent| agent.job).collect();
+        self.retain(|job| answered.contains(&job));
+    }
+
+    /// Gives up the waiting messages of all jobs but those to `keep`.
+    pub(crate) fn retain(&mut self, keep: impl Fn(u8) -> bool) {
+        self.queues.retain(|message| keep(message.job));
+        if let Some(doorbell) = &mut self.doorbell {
+            doorbell.posted.retain(|message| keep(message.job));
+            doorbell.handshakes.retain(|message| keep(message.job));
+        }
         self.find_next();
     }
 }

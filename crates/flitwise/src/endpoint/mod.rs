@@ -2,6 +2,7 @@
 
 mod agent;
 mod backlog;
+mod doorbell;
 mod injector;
 mod intake;
 mod receipts;
@@ -10,6 +11,7 @@ mod send_queues;
 
 use backlog::Backlog;
 pub(crate) use backlog::MOST_WAITING;
+pub(crate) use doorbell::News;
 use flitwise_engine::{Seed, Stream, Ticks};
 pub use injector::Injection;
 use injector::Injector;
@@ -246,10 +248,9 @@ impl Endpoint {
 
     #[inline(always)]
     fn deliver(&mut self, arrival: &Arrival, now: Ticks, network: &Network, tally: &mut Tally) {
-        if let Some(whole) = self.receiver.deliver(arrival, tally, &mut self.counts)
-            && self.backlog.has_agents()
-        {
-            self.backlog.receive(arrival, whole, now, &network.units, tally);
+        let whole = self.receiver.deliver(arrival, tally, &mut self.counts);
+        if self.backlog.has_listeners() {
+            self.backlog.receive(arrival, whole, now, network, tally);
         }
     }
 

@@ -113,7 +113,9 @@ impl Receiver {
         if packet.is_data() {
             job.count_packet(packet, time, &mut counts[index]);
             let whole = self.assemble(packet)?;
-            job.count_delivery(packet, time, whole.bytes, whole.is_measured);
+            if !flags.has(Flags::HANDSHAKE) {
+                job.count_delivery(packet, time, whole.bytes, whole.is_measured);
+            }
             return Some(whole);
         }
         if packet.is_positive_ack() {

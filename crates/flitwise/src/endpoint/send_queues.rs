@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::iter::successors;
 
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
@@ -92,9 +93,15 @@ impl SendQueues {
 
     /// Forgets all messages but those to `keep`.
     pub(super) fn retain(&mut self, keep: impl Fn(&Pending) -> bool) {
-        let Self { fronts, later, .. } = std::mem::replace(self, Self::new(self.order));
-        let messages = fronts.into_iter().chain(later.into_iter().map(|(_, (message, _))| message));
-        messages.filter(keep).for_each(|message| self.push(message));
+        let Self { fronts, behind, later, .. } = std::mem::replace(self, Self::new(self.order));
+        let queue = |front: Pending| {
+            let keys = behind.get(&front.destination).copied().flatten().map(|(first, last)| {
+                let later = &later;
+                successors(Some(first), move |&key| (key != last).then(|| later[key].1))
+            });
+            [front].into_iter().chain(keys.into_iter().flatten().map(|key| later[key].0))
+        };
+        fronts.into_iter().flat_map(queue).filter(keep).for_each(|message| self.push(message));
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 mod all_to_all;
 mod batch;
+mod collective;
+mod external;
 mod feedback;
 mod generated;
 mod message_list;
@@ -17,11 +19,12 @@ use std::sync::Arc;
 pub use feedback::Feedback;
 use flitwise_engine::{Seed, Ticks};
 pub use message_list::{ListedMessage, MessageList};
-pub(crate) use placed::{Placed, Scope};
+pub(crate) use placed::{Delayed, Placed, Scope};
 pub use placement::PlacementModel;
 use serde_json::{Map, Value};
 
 use crate::config::{ConfigError, Family, JobSettings, settings_of};
+use crate::program::Application;
 use crate::units::Units;
 
 /// The settings of a kind of job.
@@ -46,7 +49,7 @@ impl Family for dyn JobModel {
 /// What a job may know of the machine: the nodes of its placement, numbered as its ranks are.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    /// The number of nodes.
+    /// The number of nodes. One that a program's placement gives several ranks counts for each.
     pub nodes: u32,
     /// NICs in each node.
     pub nics: u32,
@@ -88,6 +91,11 @@ pub trait Job: Send + Sync {
     fn feedback(&self) -> Option<&Feedback> {
         None
     }
+
+    /// The program that its ranks run, in place of sources.
+    fn application(&self) -> Option<&Arc<Application>> {
+        None
+    }
 }
 
 /// What a rank takes part in.
@@ -121,6 +129,8 @@ pub enum Extent {
         /// How many messages it sends.
         messages: u64,
     },
+    /// It ends with its ranks' code, and is measured whole.
+    Program,
 }
 
 impl Extent {
@@ -128,14 +138,14 @@ impl Extent {
     pub(crate) fn load(self) -> Option<f64> {
         match self {
             Self::Endless { load, .. } => Some(load),
-            Self::Finite { .. } => None,
+            Self::Finite { .. } | Self::Program => None,
         }
     }
 
     /// The messages of a finite job.
     pub(crate) fn messages(self) -> Option<u64> {
         match self {
-            Self::Endless { .. } => None,
+            Self::Endless { .. } | Self::Program => None,
             Self::Finite { messages } => Some(messages),
         }
     }

@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use flitwise_engine::Ticks;
 
-use super::placement::group_ranks;
+use super::placement::{first_ranks, group_ranks};
 use super::{Extent, Feedback, Job, Machine, Message, Role, Source};
 use crate::config::{ConfigError, JobConfig, Placement, suggest};
+use crate::program::Application;
 
 /// Where and when a job runs.
 #[derive(Clone)]
 pub(crate) struct Scope {
-    /// By rank.
+    /// In the order of their ranks.
     pub(crate) nodes: Arc<[u32]>,
+    /// Of each of those.
+    pub(crate) first_ranks: Arc<[u32]>,
     pub(crate) roles: Arc<[Role]>,
     /// When it makes messages.
     pub(crate) active: Range<Ticks>,
@@ -32,6 +35,8 @@ impl Scope {
 pub(crate) struct Placed {
     job: Box<dyn Job>,
     pub(crate) scope: Scope,
+    /// The node of each rank.
+    pub(crate) seats: Vec<u32>,
     /// By node, up to the last that it uses.
     ranks: Vec<Option<u32>>,
     /// Whether each rank is on the node of its own number.
@@ -55,15 +60,20 @@ impl Placed {
 
     fn new(config: &JobConfig, free: Vec<u32>, whole: &Machine) -> Result<Self, ConfigError> {
         let (settings, units) = (&config.common, &whole.units);
-        let mut nodes = match &settings.placement {
+        let mut seats = match &settings.placement {
             Some(placement) => placement.nodes(free, whole).map_err(|e| e.within("placement"))?,
             None => free,
         };
-        let group_nodes = whole.group_nodes.and_then(|size| group_ranks(&nodes, size));
-        let shape = whole.shape.clone().filter(|_| nodes.len() == whole.nodes as usize);
-        let machine = Machine { nodes: nodes.len() as u32, group_nodes, shape, ..*whole };
+        let group_nodes = whole.group_nodes.and_then(|size| group_ranks(&seats, size));
+        let shape = whole.shape.clone().filter(|_| seats.len() == whole.nodes as usize);
+        let machine = Machine { nodes: seats.len() as u32, group_nodes, shape, ..*whole };
         let job = config.model.build(&machine)?;
-        nodes.truncate(job.ranks() as usize);
+        seats.truncate(job.ranks() as usize);
+        let (first_ranks, nodes) = first_ranks(&seats);
+        if nodes.len() < seats.len() && job.application().is_none() {
+            let problem = "a node has two ranks, which only the ranks of a program can share";
+            return Err(ConfigError::new("placement", problem, "give each rank a node of its own"));
+        }
 
         let active = units.ticks(&settings.start).map_err(|e| e.within("start"))?..job.stop();
         if active.is_empty() {
@@ -76,8 +86,8 @@ impl Placed {
         let roles = (0..nodes.len() as u32).map(|rank| job.role(rank)).collect();
         Ok(Self {
             is_in_place: nodes.iter().copied().eq(0..nodes.len() as u32),
-
-            scope: Scope { nodes: nodes.into(), roles, active },
+            scope: Scope { nodes: nodes.into(), first_ranks: first_ranks.into(), roles, active },
+            seats,
             ranks,
             job,
         })
@@ -144,6 +154,10 @@ impl Job for Placed {
         self.job.feedback()
     }
 
+    fn application(&self) -> Option<&Arc<Application>> {
+        self.job.application()
+    }
+
     fn share(&self, source: u32, destination: u32) -> Option<f64> {
         match (self.rank_on(source), self.rank_on(destination)) {
             (Some(source), Some(destination)) => self.job.share(source, destination),
@@ -161,20 +175,61 @@ impl Job for Placed {
             // Its start is part of its window, which only the run knows.
             scope.active.start = Ticks::ZERO;
         }
-        Some(Box::new(Moved { source, scope }))
+        Some(Box::new(Moved { source: Forking(source), scope }))
+    }
+}
+
+/// A job whose times count from later.
+pub(crate) struct Delayed<'a> {
+    pub(crate) job: &'a dyn Job,
+    pub(crate) by: Ticks,
+}
+
+impl Job for Delayed<'_> {
+    fn ranks(&self) -> u32 {
+        self.job.ranks()
+    }
+
+    fn extent(&self) -> Extent {
+        self.job.extent()
+    }
+
+    fn feedback(&self) -> Option<&Feedback> {
+        self.job.feedback()
+    }
+
+    fn source(&self, node: u32, nic: u32) -> Option<Box<dyn Source>> {
+        // One that awaits its window takes all its times from that.
+        let by =
+            if self.feedback().is_some_and(|it| it.awaits_window) { Ticks::ZERO } else { self.by };
+        let delay = move |message: Message| Message { time: message.time + by, ..message };
+        Some(Box::new(Forking(self.job.source(node, nic)?).map(delay)))
+    }
+}
+
+/// A source that can be cloned.
+struct Forking(Box<dyn Source>);
+
+impl Clone for Forking {
+    fn clone(&self) -> Self {
+        Self(self.0.fork())
+    }
+}
+
+impl Iterator for Forking {
+    type Item = Message;
+
+    #[inline]
+    fn next(&mut self) -> Option<Message> {
+        self.0.next()
     }
 }
 
 /// A rank's messages, moved to the job's nodes and times.
+#[derive(Clone)]
 struct Moved {
-    source: Box<dyn Source>,
+    source: Forking,
     scope: Scope,
-}
-
-impl Clone for Moved {
-    fn clone(&self) -> Self {
-        Self { source: self.source.fork(), scope: self.scope.clone() }
-    }
 }
 
 impl Iterator for Moved {

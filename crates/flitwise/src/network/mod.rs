@@ -21,9 +21,9 @@ use crate::errors::Errors;
 use crate::failures::Failures;
 use crate::ids::{LinkClass, LinkKind, Port, VcSet};
 use crate::link::{CreditReturn, LinkSpec, Passage, Switching};
-use crate::node::Nodes;
+use crate::node::{Memory, Nodes};
 use crate::packet::{Flags, Packet};
-use crate::protocol::{Protocol, Retransmission, Stack, Timeout};
+use crate::protocol::{Protocol, Retransmission, Stack, Timeout, Tree};
 use crate::routing::{DistanceBased, Router, Routing, Step, Terrain};
 use crate::topology::Topology;
 use crate::trail::TrailLayout;
@@ -45,6 +45,11 @@ pub struct Network {
     pub topology: Arc<dyn Topology>,
     /// The hosts.
     pub nodes: Nodes,
+    pub(crate) memory: Memory,
+    /// Whether the ranks of programs need signals.
+    pub(crate) hosts_signal: bool,
+    /// Those of all collectives in the network.
+    pub(crate) trees: Vec<Tree>,
     /// A full packet's way to the farthest endpoint and back, when idle. It depends on the switch,
     /// and so is zero until that has been designed.
     pub round_trip: Ticks,
@@ -63,6 +68,9 @@ pub struct Network {
     ordered: Box<[bool]>,
     priorities: Box<[u8]>,
     answered: Box<[bool]>,
+    followers: Box<[bool]>,
+    /// Empty until the jobs have been built.
+    pub(crate) programs: Box<[bool]>,
     pub(crate) queue_order: QueueOrder,
     pub(crate) injection: Injection,
     pub(crate) injection_speedup: u16,
@@ -129,7 +137,8 @@ impl Network {
 
         let Stack { protocols, errors, retransmission } =
             Stack::new(config, &*topology, units, &ordered, &failures, warnings)?;
-        let has_control = protocols.iter().any(|protocol| protocol.sends_packets());
+        let demands = config.switch.demands();
+        let has_control = demands.combines || protocols.iter().any(|it| it.sends_packets());
         let answered: Box<[bool]> = jobs().map(|job| job.model.has_replies()).collect();
         let has_replies = answered.contains(&true);
         let vcs = VcPlan::new(config, topology.link_kinds(), paths, has_control, has_replies)?;
@@ -167,7 +176,6 @@ impl Network {
                 "remove it, or use `packet` or `train` switching",
             ));
         }
-        let demands = config.switch.demands();
         let mut network = Self {
             units,
             pace: Pace {
@@ -185,6 +193,11 @@ impl Network {
             of_ports,
             topology,
             nodes,
+            memory: Memory::new(&config.node, &units).map_err(|error| error.within("node"))?,
+            hosts_signal: false,
+            trees: Vec::new(),
+            followers: jobs().map(|job| job.common.after.is_some()).collect(),
+            programs: Box::default(),
             router: Router {
                 kind,
                 draws_ties: routing.draws_ties(),
@@ -248,6 +261,26 @@ impl Network {
     /// The least time from a core cycle at one end of a link to its effect at the other.
     pub(crate) fn lookahead(&self, link: &LinkSpec) -> Ticks {
         self.pace.core.period() + self.pace.core.floor(link.latency)
+    }
+
+    /// The least latency of any signal, if there are any.
+    pub(crate) fn signal_latency(&self) -> Option<Ticks> {
+        let of_protocols = self.protocols.iter().filter_map(|protocol| protocol.signal_latency());
+        of_protocols.chain(self.hosts_signal.then_some(self.memory.latency)).min()
+    }
+
+    /// When a signal of a rank or a NIC gets to another site.
+    pub(crate) fn signal_arrival(&self, now: Ticks) -> Ticks {
+        self.pace.core.ceil(now + self.memory.latency)
+    }
+
+    /// Whether a job begins only when another has ended.
+    pub(crate) fn awaits_job(&self, job: u8) -> bool {
+        self.followers[usize::from(job)]
+    }
+
+    pub(crate) fn is_program(&self, job: u8) -> bool {
+        self.programs[usize::from(job)]
     }
 
     /// The priority of a packet's job.

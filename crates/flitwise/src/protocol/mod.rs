@@ -3,6 +3,7 @@
 
 mod acks;
 mod checksum;
+mod combining;
 mod ecn;
 mod ledger;
 mod none;
@@ -13,6 +14,7 @@ mod stack;
 
 use std::collections::VecDeque;
 
+pub(crate) use combining::{Leg, Segment, Tree};
 use flitwise_engine::Ticks;
 pub(crate) use ledger::Timeout;
 pub use ledger::{Ledger, Outcome};

@@ -5,6 +5,7 @@ use flitwise_engine::{Ticks, Violation};
 use super::{Phase, Simulation};
 use crate::analysis::Deadlock;
 use crate::endpoint::MOST_WAITING;
+use crate::host::Deployment;
 use crate::protocol::Timeout;
 use crate::site::Site;
 use crate::stats::{Casualty, Status};
@@ -59,7 +60,13 @@ impl Simulation<'_> {
             self.ending = Some(Status::Deadlock);
             return Ok(());
         }
-        if let Some(site) = self.sites().find(|site| !site.is_drained()) {
+        // A collective that is broken off leaves its partial results in the stashes.
+        let is_broken_off = |it: &Deployment| {
+            !it.trees.is_empty()
+                && !self.standstill(it.job.into()).is_some_and(|(finished, _)| finished)
+        };
+        let must_be_drained = !self.plan.deployments.all().any(is_broken_off);
+        if let Some(site) = self.sites().find(|site| must_be_drained && !site.is_drained()) {
             let switch = site.chassis().id;
             return Err(Violation(format!(
                 "switch {switch} at {time_ns} ns: after the drain a counter is not back where it began"

@@ -69,8 +69,8 @@ impl Simulation<'_> {
         start.min(self.now())..end.min(self.now())
     }
 
-    /// Takes the survey that is due now.
-    pub(super) fn survey(&mut self, now: Ticks) {
+    /// Takes the survey that is due now. Those of an empty network are skipped up to the `horizon`.
+    pub(super) fn survey(&mut self, now: Ticks, horizon: Ticks) {
         let is_empty = self.packets_in_flight() == 0;
 
         let Observer { census, times, was_busy, .. } = &mut self.observer;
@@ -80,7 +80,7 @@ impl Simulation<'_> {
             if *was_busy && !census.stashes.switches.is_empty() {
                 census.log_stashes(engine.sites_mut(), Survey::new(now, &self.plan.network));
             }
-            times.skip_to(engine.next_event().min(self.next_epoch).max(now));
+            times.skip_to(engine.next_event().min(self.next_epoch).min(horizon).max(now));
         } else {
             census.take(engine.sites_mut(), Links::new(&self.plan.network), now, times.take());
         }

@@ -2,23 +2,30 @@
 
 use std::num::NonZero;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use flitwise_engine::{Seed, Ticks, Violation};
 
+use super::deployment::deploy;
+use super::succession::{Course, Ties};
 use super::timetable::Timetable;
 use super::{Monitor, Simulation};
 use crate::analysis::{Reach, ZeroLoad, memory};
 use crate::config::{Config, ConfigError, RunConfig, in_range};
+use crate::host::Deployments;
 use crate::ids::LinkKind;
 use crate::job::{Extent, Feedback, Job, Machine, Placed, Scope};
 use crate::link::LinkSpec;
 use crate::network::Network;
+use crate::program::{Outline, Program};
 use crate::stats::Summary;
 use crate::switch::SwitchDesign;
 use crate::topology::Peer;
 
 const MAX_JOBS: usize = 256;
+/// About what a program's rank takes, with a few dozen steps under way.
+const RANK_BYTES: u64 = 8 << 10;
 const MAX_THREADS: u32 = 1024;
 /// The endpoint cycles in a window that make a further thread worth its barrier.
 const WORK_PER_THREAD: u64 = 1000;
@@ -34,6 +41,8 @@ pub struct Plan {
     pub(super) jobs: Vec<Box<dyn Job>>,
     /// By job.
     pub(super) scopes: Vec<Scope>,
+    pub(super) ties: Vec<Ties>,
+    pub(super) deployments: Arc<Deployments>,
     /// When endless jobs are measured. None if every job ends by itself and is measured whole.
     pub(crate) timetable: Option<Timetable>,
     /// By job, the time that an endpoint takes to send the longest message of any endless job that
@@ -60,6 +69,7 @@ impl Plan {
         let jobs = jobs(&config, &network, &reach.working_nodes()?)?;
         let placements = config.jobs.keys().zip(jobs.iter().map(|job| &*job.scope.nodes));
         warnings.extend(reach.check(placements)?);
+        let deployments = deploy(&config, &jobs, &mut network, &*design, &mut warnings)?;
         let zero_load = ZeroLoad::extremes(&network, &*design);
         network.round_trip = zero_load[1].ticks * 2;
         let threads = match config.run.threads {
@@ -76,6 +86,8 @@ impl Plan {
             design,
             scopes: jobs.iter().map(|job| job.scope.clone()).collect(),
             jobs: jobs.into_iter().map(|job| Box::new(job) as _).collect(),
+            ties: Vec::new(),
+            deployments: Arc::new(deployments),
             timetable: None,
             zero_load,
             memory_bytes: 0,
@@ -87,8 +99,11 @@ impl Plan {
             plan.likely_load(),
             plan.zero_load[1].ticks,
         );
+        plan.memory_bytes +=
+            RANK_BYTES * plan.deployments.all().map(|it| it.seats.len() as u64).sum::<u64>();
         memory::check(plan.memory_bytes)?;
         plan.set_timetable().map_err(|error| error.within("run"))?;
+        plan.ties = plan.ties()?;
         let overloads = plan.quick_bounds().map(|bounds| plan.overloads(&bounds));
         plan.warnings.extend(overloads.unwrap_or_default());
         Ok(plan)
@@ -127,6 +142,30 @@ impl Plan {
         &self.config
     }
 
+    /// The programs among its jobs, each with the job's name.
+    fn programs(&self) -> impl Iterator<Item = (&str, &Program, &Outline)> {
+        let applications = self.job_names().zip(&self.jobs);
+        applications
+            .filter_map(|(name, job)| job.application().map(|it| (name, &it.program, &it.outline)))
+    }
+
+    /// What each program holds, by job.
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = (String, Outline)> {
+        self.programs().map(|(name, _, outline)| (name.into(), outline.clone()))
+    }
+
+    /// The files of traces that the config does not name itself, each with its job's name.
+    pub fn further_files(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.programs()
+            .flat_map(|(name, it, _)| it.further_files.iter().map(move |path| (name, &**path)))
+    }
+
+    /// Why it can be checked but not run, if so.
+    pub fn refusal(&self) -> Option<ConfigError> {
+        self.programs()
+            .find_map(|(name, it, _)| Some(it.refusal.clone()?.within(name).within("jobs")))
+    }
+
     /// Simulates to the end, or until the monitor stops it.
     pub fn run(&self, monitor: &Monitor) -> Result<Summary, Violation> {
         let mut simulation = Simulation::new(self, monitor)?;
@@ -163,7 +202,9 @@ impl Plan {
     /// Whether a job's times count from the opening of the window.
     pub(super) fn awaits_window(&self, job: usize) -> bool {
         let feedback = self.jobs[job].feedback();
-        self.timetable.is_some() && feedback.is_some_and(|feedback| feedback.awaits_window)
+        self.timetable.is_some()
+            && self.ties[job].after.is_none()
+            && feedback.is_some_and(|feedback| feedback.awaits_window)
     }
 
     pub(super) fn has_finite_jobs(&self) -> bool {
@@ -178,11 +219,12 @@ impl Plan {
     pub(super) fn windows(
         &self,
         endless: Option<&Range<Ticks>>,
+        courses: &[Course],
     ) -> impl Iterator<Item = Range<Ticks>> {
         self.scopes.iter().enumerate().map(move |(job, scope)| match endless {
             Some(span) if !self.is_finite(job) => scope.within(span),
             Some(span) if self.awaits_window(job) => span.start + scope.active.start..Ticks::NEVER,
-            _ => scope.active.start..Ticks::NEVER,
+            _ => courses[job].release + scope.active.start..Ticks::NEVER,
         })
     }
 
@@ -215,7 +257,7 @@ impl Plan {
             Extent::Endless { load, message_flits, .. } => {
                 load * f64::from(self.senders(index)) / message_flits.min(longest.into()) as f64
             }
-            Extent::Finite { .. } => 0.0,
+            Extent::Finite { .. } | Extent::Program => 0.0,
         });
         trains.sum()
     }
@@ -251,7 +293,7 @@ fn jobs(config: &Config, network: &Network, working: &[u32]) -> Result<Vec<Place
 fn longest_messages(jobs: &[Placed], network: &Network) -> Vec<Ticks> {
     let flits = |job: &Placed| match job.extent() {
         Extent::Endless { message_flits, .. } => message_flits,
-        Extent::Finite { .. } => 0,
+        Extent::Finite { .. } | Extent::Program => 0,
     };
     let longest = |job: &Placed| {
         let longer = jobs.iter().filter(|other| flits(other) > flits(job) && job.meets(other));

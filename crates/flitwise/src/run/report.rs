@@ -20,7 +20,7 @@ const FORMAT: u32 = 1;
 /// The loads of one of a job's endpoints.
 pub(super) struct EndpointLoads {
     pub(super) endpoint: u32,
-    pub(super) rank: usize,
+    pub(super) rank: u32,
     role: Role,
     pub(super) injected: f64,
     pub(super) accepted: f64,
@@ -47,6 +47,7 @@ impl Simulation<'_> {
         for chassis in self.sites().map(|site| site.chassis()) {
             chassis.endpoints.iter().for_each(|endpoint| endpoint.counts.hash(&mut digest));
         }
+        self.hash_ranks(&mut digest);
 
         let mut warnings = plan.warnings.clone();
         warnings.extend(self.window.iter().flat_map(|window| window.warnings(plan)));
@@ -55,7 +56,10 @@ impl Simulation<'_> {
         }
         for (index, (name, job)) in jobs.iter().enumerate() {
             let missed = plan.misses(index, &span);
-            let warning = missed.or_else(|| unmeasured(name, job, plan.is_finite(index)));
+            let warning = match job.program {
+                Some(_) => self.unreceived(index, name),
+                None => missed.or_else(|| unmeasured(name, job, plan.is_finite(index))),
+            };
             warnings.extend(warning.filter(|warning| !plan.warnings.contains(warning)));
         }
         Summary {
@@ -73,12 +77,7 @@ impl Simulation<'_> {
             diagnosis: self.evidence(&flits).diagnose(self.symptoms(jobs.values())),
             jobs,
             deadlock: self.deadlock.clone(),
-            stuck: self.casualty.map(|casualty| {
-                casualty.describe(
-                    plan.job_names().nth(casualty.job.into()).unwrap_or_default(),
-                    network,
-                )
-            }),
+            stuck: self.stuck().filter(|_| status == Status::Stuck),
             warnings,
             engine: EngineSummary {
                 flit_hops: self.tallies().map(|tally| tally.flit_hops).sum(),
@@ -97,7 +96,7 @@ impl Simulation<'_> {
     /// Each job's counters, summed over the threads.
     pub(super) fn job_tallies(&self) -> Vec<JobTally> {
         let span = self.window.as_ref().map(|window| &window.span);
-        let mut sums = Tally::new(self.plan.windows(span)).jobs;
+        let mut sums = Tally::new(self.plan.windows(span, &self.courses)).jobs;
         for tally in self.tallies() {
             sums.iter_mut().zip(&tally.jobs).for_each(|(sum, part)| sum.merge(part));
         }
@@ -126,7 +125,9 @@ impl Simulation<'_> {
                 [counts.injected_flits, counts.accepted_flits].map(|n| n as f64 / cycles);
         }
         let mut loads = Vec::new();
-        for (rank, (&node, &role)) in scope.nodes.iter().zip(&*scope.roles).enumerate() {
+        for ((&node, &role), &rank) in
+            scope.nodes.iter().zip(&*scope.roles).zip(&*scope.first_ranks)
+        {
             for endpoint in (0..network.nodes.nics()).map(|nic| network.nodes.endpoint(node, nic)) {
                 let [injected, accepted] = by_endpoint[endpoint as usize];
                 loads.push(EndpointLoads { endpoint, rank, role, injected, accepted });
@@ -160,12 +161,20 @@ impl Simulation<'_> {
         };
         let per_packet = |sum: u64| finite(sum as f64 / counts.packets as f64);
         let hops = paths.iter().map(|(_, path)| path.packets * u64::from(path.switches_passed));
-        let feedback = self.plan.jobs[index].feedback();
+        let (feedback, application) =
+            (self.plan.jobs[index].feedback(), self.plan.jobs[index].application());
+        let start = match self.plan.is_finite(index) {
+            true => tally.window.start,
+            false => self.plan.scopes[index].active.start,
+        };
         let minimal = paths.iter().filter(|(trail, _)| trail.is_minimal());
         let [network_latency_ns, packet_latency_ns, message_latency_ns, transaction_latency_ns] =
             tally.latencies(network.acks).map(|latency| latency.summarise(units));
         JobSummary {
             status,
+            ranks: application
+                .map_or(loads.len() as u32 / network.nodes.nics(), |it| it.program.ranks()),
+            start_time_ns: (start < Ticks::NEVER).then(|| units.ns(start)),
             duration_ns: units.ns(duration),
             offered: self.plan.offered(index),
             injected: load(counts.injected_flits),
@@ -200,6 +209,7 @@ impl Simulation<'_> {
                 injected: spread(|it| it.role.sends.then_some(it.injected)),
                 accepted: spread(|it| it.role.receives.then_some(it.accepted)),
             },
+            program: self.program_summary(index, tally),
         }
     }
 

@@ -1,6 +1,7 @@
 //! A run through its phases. Every global decision is taken at an epoch, whose time depends on
 //! the config alone.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use cpu_time::ProcessTime;
@@ -8,12 +9,14 @@ use flitwise_engine::{Engine, Link, Outcome, Schedule, Seed, Ticks, Violation};
 
 use super::observer::Observer;
 use super::recorder::Recorder;
+use super::succession::Course;
 use super::watchdog::Watchdog;
 use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::diagnosis::Stops;
 use crate::endpoint::Receipts;
+use crate::host::Mail;
 use crate::ids::Port;
 use crate::network::Network;
 use crate::site::{Chassis, Local, Site};
@@ -33,6 +36,12 @@ pub struct Simulation<'a> {
     pub(super) ending: Option<Status>,
     /// None if every job ends by itself.
     pub(super) window: Option<Window>,
+    /// By job.
+    pub(super) courses: Vec<Course>,
+    pub(super) receipts: Vec<Option<Arc<Receipts>>>,
+    /// Whether another simulator may still send messages, and how many it has sent.
+    pub(super) is_embedded: bool,
+    pub(super) messages_sent: u64,
     pub(super) observer: Observer,
     pub(super) recorder: Option<Recorder<'a>>,
     pub(super) deadlock: Option<Deadlock>,
@@ -51,12 +60,18 @@ pub struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     /// Builds the sites.
     pub fn new(plan: &'a Plan, monitor: &'a Monitor) -> Result<Self, Violation> {
+        if let Some(refusal) = plan.refusal() {
+            return Err(Violation(refusal.to_string()));
+        }
         let started = (Instant::now(), ProcessTime::now());
         let (network, reference) = (&plan.network, plan.config().run.reference);
         let seed = Seed(plan.config().seed).named("switch");
         let receipts = |job| Receipts::new(job, network.topology.endpoints());
         let receipts: Vec<_> = plan.jobs.iter().map(Box::as_ref).map(receipts).collect();
         let in_lockstep = reference || receipts.iter().any(Option::is_some);
+        let courses: Vec<_> = plan.ties.iter().map(Course::new).collect();
+        let has_programs = plan.deployments.all().next().is_some();
+        let mail = Arc::new(Mail::new(if has_programs { network.topology.endpoints() } else { 0 }));
         let site = |id: u32| {
             let chassis = || {
                 let mut chassis = Chassis::new(
@@ -68,6 +83,12 @@ impl<'a> Simulation<'a> {
                     &plan.jobs,
                 );
                 chassis.endpoints.iter_mut().for_each(|nic| nic.backlog.connect(&receipts));
+                chassis.house(&plan.deployments, &mail, network);
+                for job in
+                    plan.deployments.all().map(|it| it.job).filter(|&it| !network.awaits_job(it))
+                {
+                    chassis.begin_program(job, plan.scopes[usize::from(job)].active.start);
+                }
                 chassis
             };
             (!monitor.is_stopped()).then(|| plan.design.clone().build(network, chassis()))
@@ -80,7 +101,8 @@ impl<'a> Simulation<'a> {
         let epoch = stride * (network.units.cycle * EPOCH_CYCLES).0.div_ceil(stride.0);
         let stops = Stops { core: network.pace.core, stride, epoch };
         let window = plan.timetable.map(|timetable| Window::new(plan, timetable, stops));
-        let local = || Local::new(Tally::new(plan.windows(window.as_ref().map(|it| &it.span))));
+        let span = window.as_ref().map(|window| &window.span);
+        let local = || Local::new(Tally::new(plan.windows(span, &courses)));
         let engine = Violation::catch(|| {
             Engine::new(schedule(network, plan.threads, in_lockstep, monitor)?, site, local)
         })?;
@@ -96,6 +118,10 @@ impl<'a> Simulation<'a> {
             engine,
             phase: if window.is_some() { Phase::Warming } else { Phase::Finishing },
             window,
+            courses,
+            receipts,
+            is_embedded: plan.deployments.all().any(|it| it.application.program.is_external()),
+            messages_sent: 0,
             observer: Observer::new(plan),
             recorder: None,
             deadlock: None,
@@ -118,8 +144,10 @@ impl<'a> Simulation<'a> {
 
     /// Runs every event before `until_ns`. Returns how the run ended, once it has.
     pub fn advance(&mut self, until_ns: f64) -> Result<Option<Status>, Violation> {
-        let until =
-            Ticks((until_ns * self.plan.network.units.ticks_per_ns) as u64).min(Ticks::NEVER);
+        let until = self.plan.network.units.ticks_of_ns(until_ns.max(0.0)).unwrap_or(Ticks::NEVER);
+        if until == Ticks::NEVER && std::mem::take(&mut self.is_embedded) {
+            self.next_epoch = self.next_epoch.min(self.epoch_after(self.now()));
+        }
         while let (None, Some(engine)) = (self.ending, &mut self.engine)
             && engine.now() < until
         {
@@ -132,7 +160,8 @@ impl<'a> Simulation<'a> {
                 break;
             }
             if target == survey {
-                self.survey(target);
+                // What another simulator sends later is no event yet.
+                self.survey(target, if self.is_embedded { until } else { Ticks::NEVER });
             }
             if target == self.next_epoch {
                 self.hand_on_records();
@@ -175,8 +204,17 @@ impl<'a> Simulation<'a> {
         Some(self.plan.scopes[job].active.end).filter(|&stop| stop < Ticks::NEVER)
     }
 
-    /// When a finite job's last message arrived, if it has.
+    /// When a finite job ended, if it has.
     pub(super) fn finish_time(&self, job: usize) -> Option<Ticks> {
+        let Course { release, cut } = self.courses[job];
+        if cut.is_some() || release == Ticks::NEVER {
+            return cut;
+        }
+        if self.plan.jobs[job].application().is_some() {
+            return self
+                .standstill(job)
+                .and_then(|(has_finished, time)| has_finished.then_some(time));
+        }
         let counts = self.counts(job);
         let has_finished = match (self.plan.jobs[job].extent().messages(), self.stop_of(job)) {
             (Some(messages), _) => counts.messages + counts.messages_forgone >= messages,
@@ -198,7 +236,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// The first epoch after `time`. Each decision about the window makes one too.
-    fn epoch_after(&self, time: Ticks) -> Ticks {
+    pub(super) fn epoch_after(&self, time: Ticks) -> Ticks {
         let epoch = self.stops.epoch;
         (epoch * (time.0 / epoch.0 + 1)).min(self.next_window_decision())
     }
@@ -211,18 +249,17 @@ impl<'a> Simulation<'a> {
         if now == self.next_window_decision() {
             self.consult_window(now);
         }
+        if self.phase != Phase::Draining {
+            self.pass_on(now);
+        }
         let events = |tally: &Tally| tally.packets_made + tally.packets_ended + tally.flit_hops;
         let (in_flight, activity) = (self.packets_in_flight(), self.tallies().map(events).sum());
         let finite_jobs = || (0..self.plan.jobs.len()).filter(|&job| self.plan.is_finite(job));
-        let have_finished = finite_jobs().all(|job| self.finish_time(job).is_some());
-        let mut finite = JobCounts::default();
-        finite_jobs().for_each(|job| finite.merge(&self.counts(job)));
-        let last_stop = finite_jobs().filter_map(|job| self.stop_of(job)).max().unwrap_or_default();
-        let unserved_since = self.deliveries.silent_since(
-            now,
-            finite.packets,
-            finite.messages_made > finite.messages,
-        );
+        let have_finished = finite_jobs().all(|job| self.is_over(job));
+        let stops: Vec<_> = finite_jobs().filter_map(|job| self.stop_of(job)).collect();
+        let last_stop = stops.iter().copied().max().unwrap_or_default();
+        let (served, awaits_service) = self.service();
+        let unserved_since = self.deliveries.silent_since(now, served, awaits_service);
         let awaited = self.tallies().map(|tally| tally.awaited).max().unwrap_or_default();
         // Beside an endless job there may always be something to await.
         let earliest = if self.window.is_none() { awaited + self.patience } else { Ticks::ZERO };
@@ -235,7 +272,8 @@ impl<'a> Simulation<'a> {
             let end = if self.window.is_some() {
                 window_end.max(now)
             } else {
-                finite.last_delivery.max(last_stop)
+                let end = |job| self.counts(job).last_delivery.max(self.progress(job).last_event);
+                finite_jobs().map(end).fold(last_stop, Ticks::max)
             };
             self.end_observing(end);
         }
@@ -270,28 +308,42 @@ impl<'a> Simulation<'a> {
         }
 
         // Until the next event, only these times can change a decision.
-        let deadlines = [awaited_until, last_stop, starved_at, dead_at, livelock_at];
-        let eves = deadlines.into_iter().filter(|&time| time > now).map(|time| time - Ticks(1));
+        let deadlines = [awaited_until, starved_at, dead_at, livelock_at].into_iter().chain(stops);
+        let eves = deadlines.filter(|&time| time > now).map(|time| time - Ticks(1));
         let quiet_until = eves.chain(self.engine.as_ref().map(Engine::next_event)).min();
         self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
 
         let part = |done: u64, all: u64| if all == 0 { 1.0 } else { done as f64 / all as f64 };
-        let delivered = |job: usize| {
-            Some((self.counts(job).messages, self.plan.jobs[job].extent().messages()?))
+        let delivered = |job: usize| match self.plan.jobs[job].application().map(|it| &it.outline) {
+            Some(it) => Some((self.progress(job).steps, it.steps.saturating_mul(it.iterations?))),
+            None => Some((self.counts(job).messages, self.plan.jobs[job].extent().messages()?)),
         };
         let (done, listed) = finite_jobs()
             .filter_map(delivered)
-            .fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+            .fold((0, 0), |sum, it| (sum.0 + it.0, it.1.saturating_add(sum.1)));
         let fraction = part(now.0, window_end.max(last_stop).0).min(part(done, listed)).min(1.0);
         let time_ns = self.plan.network.units.ns(now);
         *self.monitor.shared_progress() = Progress { phase: self.phase, time_ns, fraction };
         Ok(())
     }
 
+    /// The packets that the finite jobs have had delivered, and whether they await more. Jobs that
+    /// repeat until another ends are left out, as they would hide its starving.
+    fn service(&self) -> (u64, bool) {
+        let counts = |&job: &usize| self.plan.is_finite(job) && self.plan.ties[job].until.is_none();
+        (0..self.plan.jobs.len()).filter(counts).fold((0, false), |(packets, awaits), job| {
+            let (counts, program) = (self.counts(job), self.progress(job));
+            let is_due = counts.messages_made > counts.messages
+                || program.letters_sent > program.letters_arrived;
+            (packets + counts.packets, awaits || is_due)
+        })
+    }
+
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
         if let (Phase::Draining, Some(engine)) = (phase, &mut self.engine) {
-            engine.update_sites(Site::abandon_backlogs);
+            let now = engine.now();
+            engine.update_sites(|site| site.abandon_jobs(now));
             self.movement = Watchdog::default();
         }
     }
@@ -333,8 +385,7 @@ fn schedule(
             _ => None,
         }));
     }
-    let signals = network.protocols.iter().filter_map(|protocol| protocol.signal_latency());
-    let longest_window = if in_lockstep { Some(Ticks::ZERO) } else { signals.min() };
+    let longest_window = if in_lockstep { Some(Ticks::ZERO) } else { network.signal_latency() };
     let longest_window =
         longest_window.map_or(Ticks::NEVER, |window| network.pace.core.ceil(window.max(Ticks(1))));
     Some(Schedule::new(topology.switches() as usize, &links, threads, longest_window))

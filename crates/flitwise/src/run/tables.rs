@@ -17,6 +17,7 @@ impl Simulation<'_> {
         self.hop_table(&tallies, &names, &mut visit);
         self.series_table(&tallies, &names, &mut visit);
         self.endpoint_table(&tallies, &names, &mut visit);
+        self.program_tables(&tallies, &names, &mut visit);
         let flits = self.flits_observed();
         let evidence = self.evidence(&flits);
         self.link_table(&evidence, &flits, &mut visit);
@@ -161,7 +162,7 @@ impl Simulation<'_> {
         visit(&rows.table);
     }
 
-    fn mean_ns(&self, ticks: u128, samples: u64) -> f64 {
+    pub(super) fn mean_ns(&self, ticks: u128, samples: u64) -> f64 {
         ticks as f64 / samples as f64 / self.plan.network.units.ticks_per_ns
     }
 }

@@ -130,7 +130,8 @@ impl Simulation<'_> {
                 _ => self.close_or_extend(&mut window),
             }
             for local in self.engine.iter_mut().flat_map(Engine::locals_mut) {
-                let jobs = local.tally.jobs.iter_mut().zip(self.plan.windows(Some(&window.span)));
+                let spans = self.plan.windows(Some(&window.span), &self.courses);
+                let jobs = local.tally.jobs.iter_mut().zip(spans);
                 jobs.for_each(|(job, span)| job.window = span);
             }
         }

@@ -4,6 +4,7 @@ use flitwise_engine::{Seed, Stages, Stream, Ticks, Wheel};
 
 use super::hooks::Hooks;
 use crate::endpoint::Endpoint;
+use crate::host::Hosts;
 use crate::ids::{LinkClass, LinkKind, Port};
 use crate::job::Job;
 use crate::network::Network;
@@ -42,6 +43,8 @@ pub struct Chassis {
     pub(crate) endpoints: Box<[Endpoint]>,
     pub(super) endpoint_stages: Stages,
     pub(super) hooks: Option<Box<Hooks>>,
+    /// If a node of its endpoints runs a program.
+    pub(crate) hosts: Option<Box<Hosts>>,
     /// For the errors of the switch and of its links.
     pub(super) random: Option<Box<Stream>>,
     /// Whether arriving packets may be marked or dropped.
@@ -105,6 +108,7 @@ impl Chassis {
             endpoint_stages,
             inspects: hooks.is_some() || network.errors.is_some() || network.marks_above.is_some(),
             hooks,
+            hosts: None,
             random: error_seed.map(|seed| Box::new(seed.stream())),
             wheel,
             wires,
@@ -120,6 +124,7 @@ impl Chassis {
         for index in 0..self.endpoints.len() {
             self.wheel.wake(self.endpoint_stages, index, Ticks::ZERO);
         }
+        self.await_hosts(Ticks::ZERO);
     }
 
     /// The kind of each port's link, if it has one.

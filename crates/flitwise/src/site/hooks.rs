@@ -3,6 +3,7 @@
 use flitwise_engine::{Stages, Ticks, Wheel};
 
 use super::Cycle;
+use super::shared::{Content, Signal};
 use crate::ids::{LinkKind, Port};
 use crate::network::Network;
 use crate::packet::Packet;
@@ -24,7 +25,7 @@ impl Hooks {
         let halves: Vec<_> =
             protocols.filter_map(|(index, p)| Some((index, p.in_switch(switch)?))).collect();
         // A signal may come to any switch, and must be taken even where no half listens.
-        let signals = network.protocols.iter().any(|protocol| protocol.signal_latency().is_some());
+        let signals = network.signal_latency().is_some();
         (signals || !halves.is_empty()).then(|| {
             Box::new(Self { halves, deeds: Vec::new(), stage: wheel.add(1), booked: Ticks::NEVER })
         })
@@ -85,13 +86,21 @@ impl Cycle<'_> {
             return;
         }
         hooks.booked = Ticks::NEVER;
-        while let Some((sender, (protocol, payload))) = self.post.take_signal(self.now) {
-            self.each_half(|half, context| {
-                if context.protocol == protocol {
-                    half.signal(sender, payload, context);
+        while let Some((sender, Signal(content))) = self.post.take_signal(self.now) {
+            match content {
+                Content::Protocol(protocol, payload) => {
+                    self.each_half(|half, context| {
+                        if context.protocol == protocol {
+                            half.signal(sender, payload, context);
+                        }
+                        Fate::Pass
+                    });
                 }
-                Fate::Pass
-            });
+                Content::Host(note) => {
+                    let hosts = self.chassis.hosts.as_mut().expect("a note goes to a host");
+                    hosts.take_note(self.now, *note);
+                }
+            }
         }
         let (now, network) = (self.now, self.network);
         self.each_half(|half, context| {
@@ -125,7 +134,12 @@ impl Cycle<'_> {
                     let latency =
                         receiver.signal_latency().expect("a protocol that signals has a latency");
                     let time = network.pace.core.ceil(self.now + latency);
-                    self.post.send_signal(chassis.id, switch, time, (protocol, payload));
+                    self.post.send_signal(
+                        chassis.id,
+                        switch,
+                        time,
+                        Signal(Content::Protocol(protocol, payload)),
+                    );
                 }
                 Deed::Tell { protocol, port, delay, payload } => {
                     let wire = chassis.wires[port.index()];
@@ -133,7 +147,12 @@ impl Cycle<'_> {
                     assert!(leads_to_switch, "port {} leads to no switch", port.0);
                     let arrival = self.now + network.lookahead(network.class(wire.class)) + delay;
                     let time = network.pace.core.ceil(arrival);
-                    self.post.send_signal(chassis.id, wire.peer, time, (protocol, payload));
+                    self.post.send_signal(
+                        chassis.id,
+                        wire.peer,
+                        time,
+                        Signal(Content::Protocol(protocol, payload)),
+                    );
                 }
             }
         }

@@ -1,12 +1,13 @@
 //! Sites: a switch of any model with its endpoints, links and protocol hooks.
 //!
 //! A site steps on its switch's core clock. Within a core cycle run, in this order: protocol
-//! timers and signals, the switch's stages, then the endpoints. A stage on a link's clock acts in
-//! the core cycle that contains its edge.
+//! timers and signals, the switch's stages, the endpoints, then the ranks of programs. A stage on a
+//! link's clock acts in the core cycle that contains its edge.
 
 mod chassis;
 mod cycle;
 mod hooks;
+mod hosting;
 mod inspection;
 mod shared;
 
@@ -64,8 +65,15 @@ impl Site {
         self.0.parts().0
     }
 
-    pub(crate) fn abandon_backlogs(&mut self) {
-        self.0.parts_mut().0.endpoints.iter_mut().for_each(|endpoint| endpoint.backlog.abandon());
+    pub(crate) fn chassis_mut(&mut self) -> &mut Chassis {
+        self.0.parts_mut().0
+    }
+
+    /// Stops all sending, so that the network can drain.
+    pub(crate) fn abandon_jobs(&mut self, now: Ticks) {
+        let Chassis { endpoints, hosts, .. } = self.chassis_mut();
+        endpoints.iter_mut().for_each(|endpoint| endpoint.backlog.abandon());
+        hosts.iter_mut().for_each(|hosts| hosts.halt(|_| true, now));
     }
 
     pub(crate) fn survey(&mut self, survey: &mut Survey) {
@@ -195,6 +203,9 @@ fn run_window<S: Switch>(
         cycle.run_due(cycle.chassis.endpoint_stages, |index, cycle| {
             run_endpoint(switch, index, cycle)
         });
+        if cycle.chassis.hosts.as_ref().is_some_and(|hosts| hosts.are_due(cycle.next())) {
+            cycle.run_hosts();
+        }
         cycle.chassis.wheel.end_cycle();
     }
 }
@@ -202,15 +213,19 @@ fn run_window<S: Switch>(
 #[inline(never)]
 fn run_endpoint<S: Switch>(switch: &mut S, index: usize, cycle: &mut Cycle) {
     let (network, pace) = (cycle.network, S::pace(cycle.network));
-    let Chassis { wheel, wires, endpoints, endpoint_stages, .. } = &mut *cycle.chassis;
+    let Chassis { wheel, wires, endpoints, endpoint_stages, hosts, .. } = &mut *cycle.chassis;
     let Some(endpoint) = endpoints.get_mut(index) else { return };
     let link @ LinkSpec { clock, .. } = pace.link(network, endpoint.class);
     let mut next = clock.ceil(cycle.now);
     if next < cycle.now + pace.core.period() {
-        next = endpoint.run(next, network, pace, cycle.tally, |train, header| {
+        let edge = next;
+        next = endpoint.run(edge, network, pace, cycle.tally, |train, header| {
             wires[train.port.index()].count_arrival(train);
             switch.accept(train, header, network, wheel);
         });
+        if let Some(hosts) = hosts {
+            hosting::relay_news(endpoint, hosts, edge, network, cycle.tally);
+        }
         if endpoint.can_block() {
             let (port, next_edge) = (endpoint.port, clock.ceil(cycle.now) + clock.period());
             endpoint.release(next_edge, network, |train| {

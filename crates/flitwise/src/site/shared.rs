@@ -4,6 +4,7 @@ use flitwise_engine::Messages;
 
 use crate::arbiter::Request;
 use crate::buffer::Credit;
+use crate::host::Note;
 use crate::packet::Packet;
 use crate::routing::Candidate;
 use crate::stats::Tally;
@@ -16,8 +17,16 @@ impl Messages for Traffic {
     type Forward = Train;
     type Cargo = Packet;
     type Backward = Credit;
+    type Signal = Signal;
+}
+
+/// What crosses sites without a link.
+pub struct Signal(pub(super) Content);
+
+pub(super) enum Content {
     /// The index of a protocol, and what it says.
-    type Signal = (usize, u64);
+    Protocol(usize, u64),
+    Host(Box<Note>),
 }
 
 /// Lists that a switch fills and empties within one cycle. A thread's sites share them, so that

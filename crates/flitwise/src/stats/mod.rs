@@ -2,6 +2,7 @@
 
 mod batches;
 mod distribution;
+mod program;
 mod records;
 mod series;
 mod stuck;
@@ -11,9 +12,11 @@ mod tally;
 
 pub(crate) use batches::{Batches, Estimate};
 pub use distribution::Latency;
+pub use program::{CollectiveSummary, ProgramSummary};
+pub(crate) use program::{Handover, ProgramTally};
 pub(crate) use records::{Hop, Records};
 pub(crate) use series::{Bin, Series};
-pub use stuck::Stuck;
+pub use stuck::{BlockedRank, Stuck};
 pub(crate) use stuck::{Casualty, Setback};
 pub use summary::{
     EngineSummary, Fairness, Intervals, JobSummary, NetworkSummary, Spread, Status, Summary, Window,

@@ -1,4 +1,4 @@
-//! Naming the flow that keeps a run from finishing.
+//! Naming the flow or the ranks that keep a run from finishing.
 
 use flitwise_engine::Ticks;
 use serde::Serialize;
@@ -46,8 +46,9 @@ impl Casualty {
         Stuck {
             time_ns: network.units.ns(self.time),
             job: job.into(),
-            source,
-            destination,
+            source: Some(source),
+            destination: Some(destination),
+            ranks: Vec::new(),
             explanation: format!(
                 "A packet of job `{job}` from endpoint {source} to endpoint {destination} {cause}."
             ),
@@ -55,17 +56,28 @@ impl Casualty {
     }
 }
 
-/// The first flow that has lost a packet for good.
+/// The first flow that has lost a packet for good, or a program whose ranks wait for ever.
 #[derive(Clone, Debug, Serialize)]
 pub struct Stuck {
     /// When that was clear. A link draws all its retries when the packet first sets off.
     pub time_ns: f64,
-    /// The flow's job.
+    /// The job.
     pub job: String,
-    /// Its sending endpoint.
-    pub source: u32,
+    /// The flow's sending endpoint.
+    pub source: Option<u32>,
     /// Its receiving endpoint.
-    pub destination: u32,
+    pub destination: Option<u32>,
+    /// The first of a program's ranks that have not finished.
+    pub ranks: Vec<BlockedRank>,
     /// The same for people, with the cause.
     pub explanation: String,
+}
+
+/// A rank that cannot go on.
+#[derive(Clone, Debug, Serialize)]
+pub struct BlockedRank {
+    /// Its number.
+    pub rank: u32,
+    /// The steps that it awaits.
+    pub waits_for: String,
 }

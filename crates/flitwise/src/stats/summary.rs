@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Latency, Stuck, finite};
+use super::{Latency, ProgramSummary, Stuck, finite};
 use crate::analysis::Deadlock;
 use crate::diagnosis::{Diagnosis, LatencySplit};
 use crate::link::Switching;
@@ -48,7 +48,7 @@ pub struct Summary {
     pub diagnosis: Diagnosis,
     /// What is blocked, after a deadlock.
     pub deadlock: Option<Deadlock>,
-    /// The flow that cannot go on, if that is why the run is stuck.
+    /// The flow or the ranks that cannot go on, if that is why the run is stuck.
     pub stuck: Option<Stuck>,
     /// What a reader of the figures should know.
     pub warnings: Vec<String>,
@@ -72,7 +72,11 @@ pub struct NetworkSummary {
 pub struct JobSummary {
     /// How the job ended.
     pub status: Status,
-    /// The time over which loads are averaged: the window, or from zero to a finite job's end.
+    /// The number of its ranks.
+    pub ranks: u32,
+    /// When it began, unless it awaited a job that never ended.
+    pub start_time_ns: Option<f64>,
+    /// The time over which loads are averaged: the window, or from a finite job's start to its end.
     pub duration_ns: f64,
     /// The load that a synthetic job was set to offer, as a fraction of its endpoints' link rate.
     pub offered: Option<f64>,
@@ -108,7 +112,7 @@ pub struct JobSummary {
     pub switches_passed: Option<f64>,
     /// The part of the packets whose routing chose no detour.
     pub minimal_share: Option<f64>,
-    /// When the last message of a finite job arrived.
+    /// When the last message of a finite job arrived, or the last rank of a program finished.
     pub finish_time_ns: Option<f64>,
     /// From the head leaving the source to the tail's arrival.
     pub network_latency_ns: Latency,
@@ -117,7 +121,8 @@ pub struct JobSummary {
     /// From the creation of a message to the arrival of all of it.
     pub message_latency_ns: Latency,
     /// From the creation of a message until its reply is back; without replies, until its last
-    /// acknowledgement is; and without either, until it has arrived.
+    /// acknowledgement is; and without either, until it has arrived. In a program, from the call
+    /// until its data has arrived.
     pub transaction_latency_ns: Latency,
     /// The parts of the mean packet latency.
     pub latency_split_ns: Option<LatencySplit>,
@@ -125,6 +130,8 @@ pub struct JobSummary {
     pub ci95: Intervals,
     /// How evenly its endpoints were served.
     pub fairness: Fairness,
+    /// What its ranks did, if it is a program.
+    pub program: Option<ProgramSummary>,
 }
 
 /// The window of endless jobs; without such, from zero until all jobs have ended.

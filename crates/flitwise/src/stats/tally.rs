@@ -7,7 +7,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
 use super::distribution::Distribution;
-use super::{Casualty, Records, Series, Setback};
+use super::{Casualty, ProgramTally, Records, Series, Setback};
 use crate::packet::{Flags, Packet};
 use crate::trail::Trail;
 
@@ -132,7 +132,7 @@ pub(crate) struct JobTally {
     pub(crate) message_latency: Distribution,
     /// Until the last acknowledgement is back; empty without acknowledgements.
     pub(crate) round_trip: Distribution,
-    /// From a request until its reply is back; none without replies.
+    /// From a request until its reply is back, or from a program's call until its data has arrived.
     exchange: Option<Distribution>,
     /// The whole run, with packets where they arrive.
     pub(crate) series: Series,
@@ -140,6 +140,7 @@ pub(crate) struct JobTally {
     pub(crate) batches: Series,
     pub(crate) first_drop: Option<Casualty>,
     paths: FxHashMap<Trail, PathCounts>,
+    pub(crate) program: ProgramTally,
 }
 
 impl Tally {
@@ -287,6 +288,16 @@ impl JobTally {
         }
     }
 
+    /// Counts a program's message that no NIC has queued: one within a node, or one combined in the
+    /// network.
+    pub(crate) fn count_bypass(&mut self, bytes: u64, Range { start, end }: Range<Ticks>) {
+        self.counts.messages_made += 1;
+        self.counts.messages += 1;
+        self.counts.bytes += bytes;
+        self.counts.last_delivery = self.counts.last_delivery.max(end);
+        self.message_latency.record(end - start);
+    }
+
     /// Counts a request whose reply has arrived.
     pub(crate) fn count_transaction(&mut self, latency: Ticks, measured: bool) {
         self.counts.completed += 1;
@@ -312,6 +323,7 @@ impl JobTally {
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.counts.merge(&other.counts);
+        self.program.merge(&other.program);
         self.first_drop = first_of(self.first_drop, other.first_drop);
         self.network_latency.merge(&other.network_latency);
         self.packet_latency.merge(&other.packet_latency);
@@ -331,6 +343,6 @@ impl JobTally {
 impl Hash for JobTally {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.window, self.counts, &self.series, &self.batches, self.paths()).hash(state);
-        self.latencies(true).hash(state);
+        (self.latencies(true), &self.program).hash(state);
     }
 }

@@ -50,6 +50,8 @@ pub struct Demands {
     pub retransmits: bool,
     /// Links need a second set of VCs, for speculative packets.
     pub speculative_vcs: bool,
+    /// It combines the contributions to collectives, which enter the network as control packets.
+    pub combines: bool,
     /// Its sensor tells VCs apart, and so must be told those of a hop.
     pub senses_vcs: bool,
     /// It gives a packet one of its route's VCs only together with room for all its flits.

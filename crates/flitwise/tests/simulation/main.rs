@@ -1,25 +1,30 @@
 //! Whole simulations, through the public interface.
 
 mod analysis;
+mod collectives;
 mod combinations;
 mod congestion;
 mod cut_through;
 mod deadlock;
 mod determinism;
 mod diagnosis;
+mod embedding;
 mod failures;
 mod flexvc;
 mod graphs;
 mod jobs;
 mod measurements;
 mod networks;
+mod programs;
 mod protocols;
 mod reliability;
 mod routing;
+mod skeletons;
 mod soundness;
 mod stash_hardware;
 mod stash_uses;
 mod stashing;
+mod succession;
 mod switches;
 mod topologies;
 mod traffic;

@@ -221,7 +221,7 @@ fn total_loss_ends_as_stuck_and_names_the_flow() {
         let (stuck, job) = (summary.stuck.unwrap(), &summary.jobs["main"]);
         assert_eq!(
             (summary.status, job.status, stuck.source, stuck.destination),
-            (Status::Stuck, Status::Stuck, 3, 30)
+            (Status::Stuck, Status::Stuck, Some(3), Some(30))
         );
         assert!(stuck.explanation.contains(cause), "{}", stuck.explanation);
         assert_eq!(job.retransmissions, if holder == "none" { 0 } else { 100 });

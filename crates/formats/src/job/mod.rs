@@ -2,8 +2,7 @@
 
 mod matrix;
 mod matrix_layout;
-mod message_csv;
-mod trace;
+pub mod message_csv;
 
 use flitwise::ConfigError;
 use flitwise::job::{Job, ListedMessage, Machine, MessageList};

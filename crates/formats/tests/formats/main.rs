@@ -2,9 +2,15 @@
 
 mod agreement;
 mod booksim;
+mod chakra;
 mod configs;
+mod dumpi;
+mod goal;
 mod graphs;
+mod htsim;
 mod matrix;
 mod message_list;
+mod real_traces;
 mod routing_table;
 mod support;
+mod traces;

@@ -30,11 +30,7 @@ pub fn run(loaded: &Loaded) -> Summary {
     loaded.plan.run(&Monitor::default()).unwrap()
 }
 
-/// What a job on eight nodes sends, rank by rank, when its file has this name and content.
-pub fn sent(mut job: Value, name: &str, content: &[u8]) -> Result<Vec<Sent>, ConfigError> {
-    let folder = tempdir().unwrap();
-    fs::write(folder.path().join(name), content).unwrap();
-    job["path"] = folder.path().join(name).to_str().into();
+pub fn machine(nodes: u32) -> Machine {
     let units = Units {
         latest: Ticks(1 << 56),
         flit_bytes: 16,
@@ -42,8 +38,15 @@ pub fn sent(mut job: Value, name: &str, content: &[u8]) -> Result<Vec<Sent>, Con
         cycle: Ticks(10),
         ticks_per_ns: 10.0,
     };
-    let machine =
-        Machine { nodes: 8, nics: 1, group_nodes: None, shape: None, units, seed: Seed(1) };
+    Machine { nodes, nics: 1, group_nodes: None, shape: None, units, seed: Seed(1) }
+}
+
+/// What a job on eight nodes sends, rank by rank, when its file has this name and content.
+pub fn sent(mut job: Value, name: &str, content: &[u8]) -> Result<Vec<Sent>, ConfigError> {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join(name), content).unwrap();
+    job["path"] = folder.path().join(name).to_str().into();
+    let machine @ Machine { units, .. } = machine(8);
     let job = serde_json::from_value::<Chosen<dyn JobModel>>(job).unwrap().build(&machine)?;
     let of_rank = |rank| {
         job.source(rank, 0).unwrap().map(move |m| (units.ns(m.time), rank, m.destination, m.bytes))

@@ -1,6 +1,7 @@
 //! Models that call a user's Python function. `flitwise._functions` finds it.
 
 mod pattern;
+mod program;
 mod routing;
 
 use flitwise::ConfigError;

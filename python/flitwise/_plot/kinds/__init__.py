@@ -9,6 +9,7 @@ from flitwise._plot.kinds.compare import compare
 from flitwise._plot.kinds.distribution import cdf, pdf, percentile
 from flitwise._plot.kinds.hops import hops
 from flitwise._plot.kinds.load import load_latency, throughput
+from flitwise._plot.kinds.ranks import ranks
 from flitwise._plot.kinds.scatter import scatter
 from flitwise._plot.kinds.split import split
 from flitwise._plot.kinds.stash import stash
@@ -38,6 +39,7 @@ KINDS = {
     "cdf": Kind("Cumulative distribution of latency", cdf),
     "timeline": Kind("Latency and load over time", timeline),
     "stash": Kind("Stash occupancy over time", stash, ("by",)),
+    "ranks": Kind("What the ranks do over time", ranks, ("by", "job")),
     "hops": Kind("Path lengths", hops, ("by", "job")),
     "map": Kind("Link load", topology_map, ()),
     "scatter": Kind("Latency of each packet", scatter),

@@ -1,14 +1,21 @@
 //! Placements: the node on which each rank of a job runs.
 
+mod by_group;
+mod interleaved;
 mod linear;
 mod random;
 
+use std::iter::repeat_n;
+
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::Machine;
 use crate::config::{
-    ConfigError, Family, Placement, PlacementSettings, distinct_below, settings_of,
+    ConfigError, Family, Placement, PlacementSettings, distinct_below, in_range, settings_of,
 };
+
+const MAX_RANKS: u32 = 1 << 24;
 
 /// The settings of a kind of placement.
 pub trait PlacementModel: Send + Sync {
@@ -44,22 +51,30 @@ impl Placement {
             }
             Self::Rule(rule) => {
                 let seed = machine.seed.named("placement");
-                first(
-                    rule.model.order(free, &Machine { seed, ..machine.clone() })?,
-                    rule.common.ranks,
-                )?
+                let nodes = rule.model.order(free, &Machine { seed, ..machine.clone() })?;
+                let most = MAX_RANKS / nodes.len().max(1) as u32;
+                let per_node =
+                    in_range("per_node", rule.common.per_node.unwrap_or(1), 1, most.max(1))?;
+                let places = nodes.into_iter().flat_map(|node| repeat_n(node, per_node as usize));
+                first(places.collect(), rule.common.ranks)?
             }
         };
-        distinct_below("node", &nodes, machine.nodes)?;
+        distinct_below("node", &first_ranks(&nodes).1, machine.nodes)?;
         Ok(nodes)
     }
+}
+
+/// The first rank on each of the nodes that ranks have, and those nodes.
+pub(super) fn first_ranks(nodes: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut seen = FxHashSet::default();
+    (0..).zip(nodes.iter().copied()).filter(|&(_, node)| seen.insert(node)).unzip()
 }
 
 fn first(mut nodes: Vec<u32>, ranks: Option<u32>) -> Result<Vec<u32>, ConfigError> {
     let offered = nodes.len();
     if let Some(ranks) = ranks {
         if !(1..=offered).contains(&(ranks as usize)) {
-            let problem = format!("{ranks} is out of range: this placement offers {offered} nodes");
+            let problem = format!("{ranks} is out of range: this placement has room for {offered}");
             return Err(ConfigError::new("ranks", problem, format!("use from 1 to {offered}")));
         }
         nodes.truncate(ranks as usize);

@@ -191,6 +191,7 @@ impl SwitchModel for Settings {
         Demands {
             retransmits: needs.custody,
             speculative_vcs: needs.speculative_vcs,
+            combines: needs.collectives,
             ..Demands::default()
         }
     }

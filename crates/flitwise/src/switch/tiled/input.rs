@@ -9,6 +9,7 @@ use super::row_bus::Extras;
 use super::stash::{Blocked, Deposit, Handling, Inlet, Relief};
 use crate::buffer::{Queue, Slot};
 use crate::ids::{Port, Vc};
+use crate::packet::Flags;
 use crate::routing::Route;
 use crate::site::{Cycle, InputBuffer};
 
@@ -198,6 +199,8 @@ impl Tiled {
         }
         let (handling, user) = if needs.is_some_and(|needs| is_end_port || needs.all_arrivals) {
             self.ask_handling(head, self.inlet(port), cycle)
+        } else if self.store.header(head).flags.has(Flags::COLLECTIVE) {
+            self.ask_combining(head, cycle)
         } else {
             (Handling::Pass, 0)
         };

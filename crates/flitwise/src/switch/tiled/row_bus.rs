@@ -54,8 +54,9 @@ impl RowBus {
             is_end_port,
             extras: Extras {
                 inspects: inspects
-                    || needs
-                        .is_some_and(|needs| is_end_port || needs.all_arrivals || needs.blocked),
+                    || needs.is_some_and(|it| {
+                        is_end_port || it.all_arrivals || it.blocked || it.collectives
+                    }),
                 relieves: needs.is_some_and(|needs| needs.blocked),
                 is_banked: design.is_banked(),
             },

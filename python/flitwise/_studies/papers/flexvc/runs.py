@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from flitwise import Result
-from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, side_by_side
+from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, grouped_columns
 from flitwise._plot.draw import draw
 from flitwise._studies.papers.flexvc.scenes import LOAD, TRAFFIC, Scale, Settings, Setup
 from flitwise.study import Claim, Estimate, Margin, Study
@@ -95,13 +95,7 @@ def curves(x: Sequence[float], rows: Rows) -> list[Series]:
 
 
 def columns(rows: Rows) -> list[Series]:
-    """Side by side, with a group for each place in the rows."""
-    bars = []
-    for nth, (label, row) in enumerate(rows.items()):
-        offset, thickness = side_by_side(nth, len(rows))
-        x, y = [place + offset for place in range(len(row))], [each.value for each in row]
-        bars.append(Series("columns", label, Style.nth(nth), x, y, thickness=thickness))
-    return bars
+    return grouped_columns({label: [each.value for each in row] for label, row in rows.items()})
 
 
 def saturate(study: Study, number: int, cases: Cases) -> Runs:

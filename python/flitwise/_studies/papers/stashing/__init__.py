@@ -3,6 +3,7 @@
 from flitwise._studies.papers.stashing import (
     errors,
     figure_5,
+    figure_6,
     figure_7,
     figure_8,
     figure_9,
@@ -14,10 +15,13 @@ from flitwise.study import Study
 
 QUICK = (
     "It has the same switches and links, fewer points and shorter runs. Of the paper's 56 groups, "
-    "Figure 5 has 12 and the others 4."
+    "Figure 5 has 12 and the others 4, and the skeletons of Figure 6 have fewer ranks."
 )
 
 
 def run(study: Study) -> None:
-    for part in (table_1, figure_5, figure_7, figure_8, figure_9, errors, reservations, order):
+    # A folder that will be refused should not wait for the figures before.
+    figure_6.traces_in(study.inputs)
+    figures = (figure_5, figure_6, figure_7, figure_8, figure_9)
+    for part in (table_1, *figures, errors, reservations, order):
         part.run(study)

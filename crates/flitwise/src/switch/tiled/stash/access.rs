@@ -76,6 +76,20 @@ impl<'cycle> Access<'_, 'cycle> {
         self.switch.read_out(location, self.now, self.cycle);
     }
 
+    /// The stash itself sends a copy of a packet on under another `header`, behind those that it has
+    /// released before. The packet stays stored.
+    pub fn read_as(&mut self, location: Location, header: &Packet) {
+        let port = self.switch.stash().pool[location].port;
+        self.switch.enter_retrieval_vc(port.into(), header, None, self.now, self.cycle);
+    }
+
+    /// Counts a job's packets of collectives that have ended here, and that begin.
+    pub(super) fn count_combining(&mut self, job: u8, ended: u64, begun: u64) {
+        let program = &mut self.cycle.tally.jobs[usize::from(job)].program;
+        program.taken += ended;
+        program.raised += begun;
+    }
+
     /// Has the packets that were not [admitted](super::StashUse::admits) asked about again.
     pub fn readmit(&mut self) {
         if !self.switch.stash().barred.is_empty() {

@@ -59,6 +59,16 @@ impl Tiled {
         wish.unwrap_or_default()
     }
 
+    /// The same for a collective's packet.
+    #[cold]
+    pub(crate) fn ask_combining(&mut self, head: Slot, cycle: &mut Cycle) -> (Handling, u8) {
+        let packet = *self.store.header(head);
+        let user = self.consult(cycle.now, cycle, |uses, stash| {
+            uses.iter().position(|it| it.combines(&packet, stash))
+        });
+        user.map_or_else(Default::default, |user| (Handling::Hold, user as u8))
+    }
+
     /// What is to be done about a blocked packet, and for which use.
     pub(crate) fn ask_relief(&mut self, blocked: &Blocked, cycle: &mut Cycle) -> (Relief, u8) {
         self.consult(cycle.now, cycle, |uses, stash| {

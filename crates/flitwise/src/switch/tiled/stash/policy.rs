@@ -32,6 +32,8 @@ pub struct Needs {
     pub all_arrivals: bool,
     /// [`StashUse::blocked`].
     pub blocked: bool,
+    /// [`StashUse::combines`].
+    pub collectives: bool,
 }
 
 impl Needs {
@@ -41,6 +43,7 @@ impl Needs {
             speculative_vcs: self.speculative_vcs | other.speculative_vcs,
             all_arrivals: self.all_arrivals | other.all_arrivals,
             blocked: self.blocked | other.blocked,
+            collectives: self.collectives | other.collectives,
         }
     }
 }
@@ -119,6 +122,11 @@ pub trait StashUse: Send {
     /// A data packet has come to the front of an end port's VC.
     fn arrival(&mut self, _packet: &mut Packet, _inlet: Inlet, _stash: &mut Access) -> Handling {
         Handling::Pass
+    }
+
+    /// Whether it [holds](Handling::Hold) a collective's packet that has come to the front of any input.
+    fn combines(&self, _packet: &Packet, _stash: &Access) -> bool {
+        false
     }
 
     /// A packet that no use has taken is short of room. This may be asked in any cycle, so it must

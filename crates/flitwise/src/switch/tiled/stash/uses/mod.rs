@@ -1,5 +1,6 @@
 //! The uses of the stash, one in each file, and the two parts that some of them share.
 
+mod collectives;
 mod congestion;
 mod custody;
 mod deadlock_recovery;

@@ -48,7 +48,13 @@ crate::register!(dyn StashUseModel, "srp", Settings);
 
 impl StashUseModel for Settings {
     fn needs(&self) -> Needs {
-        Needs { custody: true, speculative_vcs: true, all_arrivals: true, blocked: true }
+        Needs {
+            custody: true,
+            speculative_vcs: true,
+            all_arrivals: true,
+            blocked: true,
+            collectives: false,
+        }
     }
 
     fn build(&self, host: &Host) -> Result<Box<dyn StashUse>, ConfigError> {

@@ -1,0 +1,100 @@
+"""What programs cost: beside synthetic traffic, while they compute, at size and at length."""
+
+import argparse
+import json
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import dumpi_writer
+import ours
+from measure import BenchmarkError, Sample, in_turns
+
+_MIB = 1 << 20
+_MESH = {"topology": {"kind": "mesh", "shape": [4, 4]}}
+
+
+def _sample(folder: Path, name: str, config: dict[str, Any]) -> Sample:
+    file = folder / f"{name}.json"
+    file.write_text(json.dumps(config))
+    return ours.run(str(file), 1)
+
+
+def beside_synthetic(folder: Path, repeat: int) -> None:
+    """An all-to-all sends to every rank alike, as uniform traffic does. Overhead paces it."""
+    for example, groups, ranks in [("stashing", 8, 440), ("dragonfly", 33, 1056)]:
+        for packets in (1, 8):
+            size = f"{packets} packets"
+            window = {"warmup": "2000 cycles", "measure": "30000 cycles", "limit": "32000 cycles"}
+            common = {"include": example, "network": {"topology": {"groups": groups}}}
+            synthetic = {"kind": "synthetic", "load": 0.3, "message": size}
+            flits = packets * (24 if example == "stashing" else 8)
+            program = {
+                "kind": "collective",
+                "operation": "all_to_all",
+                "algorithm": "linear",
+                "size": size,
+                "overhead": f"{flits / 0.3 / 2} cycles",
+                "iterations": max(round(32000 * 0.3 / flits / ranks), 1),
+            }
+            configs = {
+                "synthetic": {**common, "jobs": {"main": synthetic}, "run": window},
+                "program": {**common, "jobs": {"main": program}},
+            }
+            runs = {name: partial(_sample, folder, name, it) for name, it in configs.items()}
+            samples = in_turns(runs, repeat)
+            base, cost = (min(it.ns_per_flit_hop for it in samples[name]) for name in runs)
+            print(
+                f"{example}, messages of {size}: {cost:.1f} ns per flit-hop, "
+                f"synthetic {base:.1f}, ratio {cost / base:.2f} (target 1.3)",
+                flush=True,
+            )
+
+
+def long_computation(folder: Path, repeat: int) -> None:
+    def seconds(compute: str) -> float:
+        skeleton = {"kind": "halo3d", "compute": compute}
+        config = {"network": _MESH, "jobs": {"main": {"kind": "skeleton", "of": skeleton}}}
+        return min(_sample(folder, "compute", config).cost.cpu_seconds for _ in range(repeat))
+
+    print(f"11 s of computation: {seconds('110 ms'):.2f} s, without {seconds('0 ms'):.2f} s")
+
+
+def large_all_to_all(folder: Path, _: int) -> None:
+    topology = {"kind": "hyperx", "shape": [16, 16], "endpoints_per_switch": 16}
+    job = {"kind": "collective", "operation": "all_to_all", "size": "512 B"}
+    cost = _sample(folder, "large", {"network": {"topology": topology}, "jobs": {"main": job}}).cost
+    megabytes = cost.peak_bytes / _MIB
+    print(f"All-to-all of 4,096 ranks: {cost.cpu_seconds:.0f} s, {megabytes:.0f} MiB (target 2 GB)")
+
+
+def longer_traces(folder: Path, repeat: int) -> None:
+    for messages in (20_000, 200_000):
+        meta = dumpi_writer.write_ring(folder / f"ring-{messages}", 16, messages)
+        config = {"network": _MESH, "jobs": {"main": {"kind": "trace", "path": str(meta)}}}
+        costs = [_sample(folder, "trace", config).cost for _ in range(repeat)]
+        seconds, peak = min(it.cpu_seconds for it in costs), costs[0].peak_bytes / _MIB
+        print(f"DUMPI, {messages:,} messages of each of 16 ranks: {seconds:.2f} s, {peak:.0f} MiB")
+
+
+def main() -> None:
+    parts = [beside_synthetic, long_computation, large_all_to_all, longer_traces]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeat", type=int, default=3, metavar="N", help="take the best of N")
+    parser.add_argument("--only", choices=[part.__name__ for part in parts])
+    options = parser.parse_args()
+    if options.repeat < 1:
+        parser.error("--repeat must be at least 1")
+    with tempfile.TemporaryDirectory() as folder:
+        for part in parts:
+            if options.only in (None, part.__name__):
+                part(Path(folder), options.repeat)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,168 @@
+//! What a config says of a program, whatever its kind.
+
+use flitwise_engine::Ticks;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Algorithm, Collective, Operation, Program};
+use crate::config::{ConfigError, Size, Time, in_range};
+use crate::units::Units;
+
+const MAX_ITERATIONS: u64 = 1_000_000_000;
+
+/// The settings of every kind of program.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub(super) struct ProgramSettings {
+    /// How often each rank runs its code. By default once, or as a skeleton says.
+    iterations: Option<u64>,
+    /// In place of `iterations`, another job: this one repeats until that has ended.
+    until: Option<String>,
+    /// What the time of each computation is multiplied by. With 0 there is none.
+    compute_scale: f64,
+    /// What the size of each message is multiplied by before it is rounded up. Protocols and
+    /// algorithms still go by the full size.
+    scale: f64,
+    /// The processor's time for each message that it sends, and for each that it receives.
+    overhead: Time,
+    /// The largest message that is sent without awaiting its receive. By default 65,535 B; in a
+    /// Chakra trace, any.
+    eager_limit: Option<Size>,
+    /// Which of its node's NICs a message takes. By default the one that the program names, or else
+    /// `in_turn`.
+    nic: Option<NicChoice>,
+    /// The algorithm of each collective. By default MPICH's, which follows from the size.
+    algorithms: Option<Algorithms>,
+}
+
+/// Which of its node's NICs a message takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum NicChoice {
+    /// Each of a rank's messages takes the next, at both ends.
+    InTurn,
+    /// The ranks of a node are dealt out among its NICs, and each sends and receives by its own.
+    ByRank,
+    /// The one that the receiving rank has under `by_rank`, at both ends.
+    ByDestination,
+}
+
+/// The algorithm of each collective.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Algorithms {
+    /// `bruck`, `tree`, `recursive_doubling`, `ring` or `in_network`.
+    barrier: Option<Algorithm>,
+    /// `tree`; or a scatter and then `recursive_doubling` or `ring`.
+    broadcast: Option<Algorithm>,
+    /// `tree`, `rabenseifner` or `ring`.
+    reduce: Option<Algorithm>,
+    /// `recursive_doubling`, `rabenseifner`, `ring`, `tree` or `in_network`.
+    all_reduce: Option<Algorithm>,
+    /// `rabenseifner`, `pairwise` or `ring`.
+    reduce_scatter: Option<Algorithm>,
+    /// `recursive_doubling`, `bruck` or `ring`.
+    all_gather: Option<Algorithm>,
+    /// `bruck`, `linear` or `pairwise`.
+    all_to_all: Option<Algorithm>,
+    /// `tree` or `linear`.
+    gather: Option<Algorithm>,
+    /// `tree` or `linear`.
+    scatter: Option<Algorithm>,
+}
+
+impl Algorithms {
+    fn listed(&self) -> Result<Vec<(Operation, Algorithm)>, ConfigError> {
+        let all = [
+            (Operation::Barrier, self.barrier),
+            (Operation::Broadcast, self.broadcast),
+            (Operation::Reduce, self.reduce),
+            (Operation::AllReduce, self.all_reduce),
+            (Operation::ReduceScatter, self.reduce_scatter),
+            (Operation::AllGather, self.all_gather),
+            (Operation::AllToAll, self.all_to_all),
+            (Operation::Gather, self.gather),
+            (Operation::Scatter, self.scatter),
+        ];
+        let checked = |(operation, algorithm): (Operation, Option<Algorithm>)| {
+            let blame = |error: ConfigError| error.within(&format!("algorithms.{operation}"));
+            Some(operation.check(algorithm?).map(|it| (operation, it)).map_err(blame))
+        };
+        all.into_iter().filter_map(checked).collect()
+    }
+}
+
+impl Default for ProgramSettings {
+    fn default() -> Self {
+        Self {
+            iterations: None,
+            until: None,
+            compute_scale: 1.0,
+            scale: 1.0,
+            overhead: Time::literal("0 ns"),
+            eager_limit: None,
+            nic: None,
+            algorithms: None,
+        }
+    }
+}
+
+/// Those settings, checked and converted.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    /// Without end if it repeats until another job has ended.
+    pub(crate) iterations: u64,
+    pub(crate) until: Option<String>,
+    pub(crate) overhead: Ticks,
+    pub(crate) eager_limit: u64,
+    pub(crate) nic: Option<NicChoice>,
+    pub(super) compute_scale: f64,
+    pub(super) scale: f64,
+    algorithms: Vec<(Operation, Algorithm)>,
+}
+
+impl ProgramSettings {
+    pub(super) fn rules(&self, program: &Program, units: &Units) -> Result<Rules, ConfigError> {
+        let iterations = match (self.iterations, &self.until) {
+            (Some(_), Some(_)) => {
+                let problem = "with `until` the job repeats for as long as it takes";
+                return Err(ConfigError::new("iterations", problem, "remove one of the two"));
+            }
+            (None, Some(_)) => u64::MAX,
+            (given, None) => {
+                in_range("iterations", given.unwrap_or(program.iterations), 1, MAX_ITERATIONS)?
+            }
+        };
+        let limit = self.eager_limit.as_ref().map(|size| units.bytes("eager_limit", size));
+        Ok(Rules {
+            iterations,
+            until: self.until.clone(),
+            overhead: units.ticks(&self.overhead).map_err(|error| error.within("overhead"))?,
+            eager_limit: limit.unwrap_or(Ok(program.eager_limit))?,
+            nic: self.nic,
+            compute_scale: in_range("compute_scale", self.compute_scale, 0.0, 1e12)?,
+            scale: in_range("scale", self.scale, 1e-12, 1e12)?,
+            algorithms: self.algorithms.unwrap_or_default().listed()?,
+        })
+    }
+}
+
+impl Rules {
+    pub(crate) fn algorithm(&self, collective: &Collective) -> Algorithm {
+        let wanted = self.algorithms.iter().find(|it| it.0 == collective.operation);
+        collective.choose(wanted.map(|it| it.1))
+    }
+
+    pub(crate) fn compute_ns(&self, ns: f64) -> f64 {
+        ns * self.compute_scale
+    }
+
+    /// The bytes that stand for a message of the program's.
+    pub(crate) fn scaled(&self, bytes: u64) -> u64 {
+        if self.scale == 1.0 {
+            return bytes;
+        }
+        // A decimal part of a round size is whole, though not in binary.
+        (bytes as f64 * self.scale * (1.0 - 1e-14)).ceil() as u64
+    }
+}

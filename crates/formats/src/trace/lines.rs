@@ -1,0 +1,67 @@
+//! A text file of any length, a line at a time, and the words of a line.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::str::FromStr;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flitwise::ConfigError;
+
+use crate::text::{quoted, unreadable};
+
+const LONGEST_LINE: u64 = 1 << 20;
+
+/// Shows `visit` each line with its number. An error without a place gets that line's.
+pub fn each_line(
+    path: &Path,
+    mut visit: impl FnMut(u64, &str) -> Result<(), ConfigError>,
+) -> Result<(), ConfigError> {
+    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build(file);
+    let (mut reader, mut text) = (BufReader::new(decoder), String::new());
+    for number in 1.. {
+        text.clear();
+        let length = reader.by_ref().take(LONGEST_LINE).read_line(&mut text);
+        let outcome = match length.map_err(|error| unreadable(path, &error))? as u64 {
+            0 => break,
+            LONGEST_LINE => {
+                Err(refusal("this line is over 1 MiB long", "check that this is the right file"))
+            }
+            _ => visit(number, &text),
+        };
+        outcome.map_err(|error| {
+            let key =
+                if error.key.is_empty() { format!("line {number}") } else { error.key.clone() };
+            ConfigError { key, ..error }.in_file(path.display())
+        })?;
+    }
+    Ok(())
+}
+
+/// A fault of the line that is being read.
+pub fn refusal(problem: impl std::fmt::Display, fix: impl std::fmt::Display) -> ConfigError {
+    ConfigError::new("", problem, fix)
+}
+
+/// The refusal of a word, or of the end of a line, where something else must stand.
+pub fn unexpected(word: Option<&str>, wanted: &str) -> ConfigError {
+    let found = word.map_or("the line ends".into(), |word| format!("{} stands", quoted(word)));
+    refusal(
+        format!("{found} where {wanted} should"),
+        "correct the line, or restore the file if it was cut short",
+    )
+}
+
+/// A word as a number, which the error calls `what`.
+pub fn number<T: FromStr>(word: Option<&str>, what: &str) -> Result<T, ConfigError> {
+    word.and_then(|word| word.parse().ok()).ok_or_else(|| unexpected(word, what))
+}
+
+/// Which of some keywords a word is, whatever its case.
+pub fn keyword<const N: usize>(word: &str, known: [&'static str; N]) -> Option<&'static str> {
+    known.into_iter().find(|it| it.eq_ignore_ascii_case(word))
+}

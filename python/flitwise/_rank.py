@@ -1,0 +1,140 @@
+"""What a program that is written in Python makes its calls on."""
+
+import json
+import math
+from collections.abc import Iterable
+from operator import index
+
+
+class Request:
+    """A call that goes on while its rank does. `Rank.wait` takes it."""
+
+    def __init__(self, number: int) -> None:
+        self._number = number
+
+
+class Rank:
+    """One rank of a program. Its methods write down what it does in an iteration, in order.
+
+    With `wait=False` a call returns at once, as `MPI_Isend` does. Sizes are in bytes.
+
+    Attributes:
+        rank: Its number.
+        ranks: How many the job has.
+    """
+
+    __module__ = "flitwise"
+
+    def __init__(self, rank: int, ranks: int) -> None:
+        self.rank = rank
+        self.ranks = ranks
+        self._calls: list[tuple[object, int | None]] = []
+
+    def compute(self, ns: float) -> None:
+        """Computes for so many nanoseconds."""
+        if not 0 <= ns < math.inf:
+            raise ValueError(f"{ns} ns is no time")
+        self._write({"compute": float(ns)}, wait=True)
+
+    def send(
+        self,
+        to: int,
+        bytes: int,
+        *,
+        tag: int = 0,
+        communicator: int = 0,
+        nic: int | None = None,
+        wait: bool = True,
+    ) -> Request:
+        """Sends a message. It matches only receives with the same `communicator`."""
+        return self._write({"send": self._message(to, bytes, tag, communicator, nic)}, wait)
+
+    def receive(
+        self,
+        source: int | None = None,
+        *,
+        tag: int | None = None,
+        communicator: int = 0,
+        wait: bool = True,
+    ) -> Request:
+        """Receives a message, by default from any rank and with any tag."""
+        return self._write({"receive": self._message(source, 0, tag, communicator, None)}, wait)
+
+    def put(self, to: int, bytes: int, *, nic: int | None = None) -> Request:
+        """Starts a write to another rank's memory."""
+        return self._write({"put": self._message(to, bytes, 0, 0, nic)}, wait=False)
+
+    def get(self, source: int, bytes: int, *, nic: int | None = None) -> Request:
+        """Starts a read of another rank's memory."""
+        return self._write({"get": self._message(source, bytes, 0, 0, nic)}, wait=False)
+
+    def flush(self) -> None:
+        """Waits for all its puts and gets."""
+        self._write("flush", wait=True)
+
+    def wait(self, *requests: Request) -> None:
+        """Waits for these calls; without any, for all that it has started."""
+        for number in [request._number for request in requests] if requests else [None]:
+            self._write({"wait": number}, wait=True)
+
+    def collective(
+        self,
+        operation: str,
+        bytes: int | Iterable[int] = 0,
+        *,
+        received: Iterable[int] | None = None,
+        group: Iterable[int] | None = None,
+        root: int | None = None,
+        algorithm: str | None = None,
+        wait: bool = True,
+    ) -> Request:
+        """Takes part in a collective, such as `all_reduce`.
+
+        Args:
+            bytes: Its size; or for blocks that differ, one for each member.
+            received: With such sizes in an all-to-all, what this rank gets from each member.
+            group: Its members, by default all ranks.
+            root: A member, by default the first.
+        """
+        members = None if group is None else [self._peer(rank) for rank in group]
+        if members is not None and len({self.rank, *members}) != len(members):
+            raise ValueError(f"the group must list rank {self.rank}, and no rank twice")
+        if root is not None and root not in (members or range(self.ranks)):
+            raise ValueError(f"the root {root} is not in the group")
+        sizes: object = _sizes(bytes) if isinstance(bytes, Iterable) else _whole("bytes", bytes)
+        if received is not None:
+            sizes = [sizes, _sizes(received)]
+        position = 0 if root is None else index(root) if members is None else members.index(root)
+        return self._write({"collective": [operation, members, sizes, position, algorithm]}, wait)
+
+    def _write(self, step: object, wait: bool) -> Request:
+        number = len(self._calls)
+        self._calls.append((step, None if wait else number))
+        return Request(number)
+
+    def _peer(self, rank: int) -> int:
+        return _whole("the rank", rank, self.ranks)
+
+    def _message(
+        self, peer: int | None, bytes: int, tag: int | None, communicator: int, nic: int | None
+    ) -> list[int | None]:
+        return [
+            None if peer is None else self._peer(peer),
+            _whole("bytes", bytes),
+            None if tag is None else _whole("the tag", tag),
+            _whole("the communicator", communicator, 2**32),
+            None if nic is None else _whole("the NIC", nic, 2**8),
+        ]
+
+    def _as_json(self) -> str:
+        return json.dumps(self._calls)
+
+
+def _whole(what: str, number: int, bound: int = 2**63) -> int:
+    if not 0 <= index(number) < bound:
+        raise ValueError(f"{what} must be from 0 to {bound - 1}, not {number}")
+    return index(number)
+
+
+def _sizes(sizes: Iterable[int]) -> list[int]:
+    return [_whole("bytes", size) for size in sizes]
