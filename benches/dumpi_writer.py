@@ -4,7 +4,7 @@ import struct
 from pathlib import Path
 
 _MAGIC = 0xFFAADD44554D5049
-_SENDRECV, _END = 33, 285
+_SENDRECV, _END = 33, 293
 _BYTE, _WORLD = 5, 2
 _VERSION = bytes([8, 1, 0])
 

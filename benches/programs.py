@@ -24,12 +24,12 @@ def _sample(folder: Path, name: str, config: dict[str, Any]) -> Sample:
 
 def beside_synthetic(folder: Path, repeat: int) -> None:
     """An all-to-all sends to every rank alike, as uniform traffic does. Overhead paces it."""
-    for example, groups, ranks in [("stashing", 8, 440), ("dragonfly", 33, 1056)]:
+    for example, groups, ranks in [("stashing", 8, 440), ("dragonfly", 19, 342)]:
         for packets in (1, 8):
             size = f"{packets} packets"
             window = {"warmup": "2000 cycles", "measure": "30000 cycles", "limit": "32000 cycles"}
             common = {"include": example, "network": {"topology": {"groups": groups}}}
-            synthetic = {"kind": "synthetic", "load": 0.3, "message": size}
+            synthetic = {"kind": "synthetic", "pattern": "uniform", "load": 0.3, "message": size}
             flits = packets * (24 if example == "stashing" else 8)
             program = {
                 "kind": "collective",

@@ -733,134 +733,28 @@ class Algorithms(Table):
     """The algorithm of each collective. By default MPICH's, which follows from the size.
 
     Attributes:
-        barrier: `bruck`, `tree`, `recursive_doubling`, `ring` or `in_network`.
-        broadcast: `tree`; or a scatter and then `recursive_doubling` or `ring`.
-        reduce: `tree`, `rabenseifner` or `ring`.
-        all_reduce: `recursive_doubling`, `rabenseifner`, `ring`, `tree` or `in_network`.
-        reduce_scatter: `rabenseifner`, `pairwise` or `ring`.
-        all_gather: `recursive_doubling`, `bruck` or `ring`.
-        all_to_all: `bruck`, `linear` or `pairwise`.
-        gather: `tree` or `linear`.
-        scatter: `tree` or `linear`.
+        barrier: Of a barrier. `bruck` is dissemination.
+        broadcast: Of a broadcast. Other than the tree, each begins with a scatter.
+        reduce: Of a reduce.
+        all_reduce: Of an all-reduce.
+        reduce_scatter: Of a reduce-scatter. `rabenseifner` is recursive halving.
+        all_gather: Of an all-gather.
+        all_to_all: Of an all-to-all. `linear` has 32 peers at a time.
+        gather: Of a gather.
+        scatter: Of a scatter.
     """
 
-    barrier: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
-    broadcast: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
-    reduce: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
+    barrier: Literal["ring", "tree", "recursive_doubling", "bruck", "in_network"] | None = None
+    broadcast: Literal["ring", "tree", "recursive_doubling"] | None = None
+    reduce: Literal["ring", "tree", "rabenseifner"] | None = None
     all_reduce: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
+        Literal["ring", "tree", "recursive_doubling", "rabenseifner", "in_network"] | None
     ) = None
-    reduce_scatter: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
-    all_gather: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
-    all_to_all: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
-    gather: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
-    scatter: (
-        Literal[
-            "ring",
-            "tree",
-            "recursive_doubling",
-            "rabenseifner",
-            "bruck",
-            "pairwise",
-            "linear",
-            "in_network",
-        ]
-        | None
-    ) = None
+    reduce_scatter: Literal["ring", "rabenseifner", "pairwise"] | None = None
+    all_gather: Literal["ring", "recursive_doubling", "bruck"] | None = None
+    all_to_all: Literal["bruck", "pairwise", "linear"] | None = None
+    gather: Literal["tree", "linear"] | None = None
+    scatter: Literal["tree", "linear"] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)

@@ -51,24 +51,37 @@ pub(crate) enum NicChoice {
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Algorithms {
-    /// `bruck`, `tree`, `recursive_doubling`, `ring` or `in_network`.
+    /// Of a barrier. `bruck` is dissemination.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::Barrier)))]
     barrier: Option<Algorithm>,
-    /// `tree`; or a scatter and then `recursive_doubling` or `ring`.
+    /// Of a broadcast. Other than the tree, each begins with a scatter.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::Broadcast)))]
     broadcast: Option<Algorithm>,
-    /// `tree`, `rabenseifner` or `ring`.
+    /// Of a reduce.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::Reduce)))]
     reduce: Option<Algorithm>,
-    /// `recursive_doubling`, `rabenseifner`, `ring`, `tree` or `in_network`.
+    /// Of an all-reduce.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::AllReduce)))]
     all_reduce: Option<Algorithm>,
-    /// `rabenseifner`, `pairwise` or `ring`.
+    /// Of a reduce-scatter. `rabenseifner` is recursive halving.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::ReduceScatter)))]
     reduce_scatter: Option<Algorithm>,
-    /// `recursive_doubling`, `bruck` or `ring`.
+    /// Of an all-gather.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::AllGather)))]
     all_gather: Option<Algorithm>,
-    /// `bruck`, `linear` or `pairwise`.
+    /// Of an all-to-all. `linear` has 32 peers at a time.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::AllToAll)))]
     all_to_all: Option<Algorithm>,
-    /// `tree` or `linear`.
+    /// Of a gather.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::Gather)))]
     gather: Option<Algorithm>,
-    /// `tree` or `linear`.
+    /// Of a scatter.
+    #[schemars(with = "Option<String>", extend("enum" = choices(Operation::Scatter)))]
     scatter: Option<Algorithm>,
+}
+
+fn choices(operation: Operation) -> Vec<Option<Algorithm>> {
+    operation.algorithms().map(Some).chain([None]).collect()
 }
 
 impl Algorithms {

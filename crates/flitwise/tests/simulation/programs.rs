@@ -54,12 +54,13 @@ pub fn written(ranks: Value) -> Value {
     json!({ "kind": "written", "ranks": ranks })
 }
 
-/// Links of 32 B per nanosecond and 100 ns, to one switch.
+/// Links of 32 B per nanosecond and 100 ns, to one switch that leaves no gap between packets.
 pub fn star(endpoints: u32, job: Value) -> Value {
     json!({
         "network": {
             "topology": { "kind": "single_switch", "endpoints": endpoints },
             "links": { "latency": "100 ns" },
+            "switch": "output_queued",
         },
         "jobs": { "main": job },
     })

@@ -58,7 +58,7 @@ fn files(ranks: i32, write: impl Fn(i32, &mut Calls)) -> Files {
         let mut calls = Calls::default();
         write(rank, calls.call(124, "i", &[0]).call(81, "hi", &[WORLD, ranks]));
         let mut file =
-            [&MAGIC.to_be_bytes()[..], &[0; 8], &calls.bytes, &285u16.to_be_bytes()].concat();
+            [&MAGIC.to_be_bytes()[..], &[0; 8], &calls.bytes, &293u16.to_be_bytes()].concat();
         let header = file.len() as u64;
         file.extend([8, 1, 0]);
         let sizes = (0..=DERIVED).map(|it| if it == INT { 4 } else { 8 });

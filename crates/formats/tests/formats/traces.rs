@@ -25,7 +25,7 @@ pub fn text(name: &str, content: &str) -> Files {
 /// On one switch, with links of 32 B per nanosecond.
 pub fn load_trace(path: &Path, endpoints: u32, mut job: Value) -> Result<Loaded, ConfigError> {
     (job["kind"], job["path"]) = ("trace".into(), path.to_str().into());
-    let network = json!({ "topology": { "kind": "single_switch", "endpoints": endpoints } });
+    let network = json!({ "topology": { "kind": "single_switch", "endpoints": endpoints }, "switch": "output_queued" });
     load(Source::Data(json!({ "network": network, "jobs": { "app": job } })), &[])
 }
 

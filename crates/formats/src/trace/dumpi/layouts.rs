@@ -67,10 +67,13 @@ const LAYOUTS: &str = "
     File_read_all_end:hs File_write_all_begin:hih File_write_all_end:hs
     File_read_ordered_begin:hih File_read_ordered_end:hs File_write_ordered_begin:hih
     File_write_ordered_end:hs File_get_type_extent:hhi Register_datarep:B File_set_atomicity:hi
-    File_get_atomicity:hi File_sync:h ALL_FUNCTIONS:! Function_enter:l Function_exit:l";
+    File_get_atomicity:hi File_sync:h Io_test:iis Io_wait:is Io_testall:iIis Io_waitall:iIs
+    Io_testany:iIiis Io_waitany:iIis Io_waitsome:iIiIs Io_testsome:iIiIs Unused:!
+    Function_enter:l Function_exit:l";
 
-/// The code that follows the last record.
-pub const END: u16 = 285;
+/// The codes of calls end here. That which follows the last record is higher, and has grown with the
+/// versions.
+pub const MPI_CALLS: u16 = 290;
 
 /// The name and the fields of the call with a code, in a file of some version.
 pub fn layout(code: u16, version: [u8; 3]) -> Option<(&'static str, &'static str)> {

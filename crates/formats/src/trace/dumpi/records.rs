@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use flitwise::ConfigError;
 
-use super::layouts::{END, layout};
+use super::layouts::{MPI_CALLS, layout};
 use crate::text::unreadable;
 use crate::trace::fault;
 
@@ -193,7 +193,7 @@ impl Records {
         };
         let code = self.numbers.unsigned(2).map_err(blame)? as u16;
         match layout(code, file.version) {
-            None if code == END && self.numbers.left.is_empty() => Ok(false),
+            _ if code >= MPI_CALLS && self.numbers.left.is_empty() => Ok(false),
             None => Err(refuse(format!("there is no record of type {code}"), RESTORE)),
             Some((name, "!")) => {
                 let problem =
@@ -235,7 +235,7 @@ impl Records {
             match field {
                 // A rooted call's own rank comes first, and its root before its communicator.
                 b'(' if numbers[0] != numbers[numbers.len() - 2] => {
-                    drop(fields.find(|&it| it == b')'))
+                    fields.find(|&it| it == b')');
                 }
                 b'(' | b')' => {}
                 b's' if mask & HAS_STATUSES == 0 => {}
