@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import dumpi_writer
+import flitwise as fw
 import ours
 from measure import BenchmarkError, Sample, in_turns
 
@@ -23,31 +24,31 @@ def _sample(folder: Path, name: str, config: dict[str, Any]) -> Sample:
 
 
 def beside_synthetic(folder: Path, repeat: int) -> None:
-    """An all-to-all sends to every rank alike, as uniform traffic does. Overhead paces it."""
-    for example, groups, ranks in [("stashing", 8, 440), ("dragonfly", 19, 342)]:
-        for packets in (1, 8):
+    """An all-to-all beside uniform traffic with its sizes, its load and its length."""
+    for example, groups, packet_flits in [("stashing", 4, 24), ("dragonfly", 19, 8)]:
+        for packets in (1, 8, 32):
             size = f"{packets} packets"
-            window = {"warmup": "2000 cycles", "measure": "30000 cycles", "limit": "32000 cycles"}
             common = {"include": example, "network": {"topology": {"groups": groups}}}
-            synthetic = {"kind": "synthetic", "pattern": "uniform", "load": 0.3, "message": size}
-            flits = packets * (24 if example == "stashing" else 8)
-            program = {
+            job = {
                 "kind": "collective",
                 "operation": "all_to_all",
                 "algorithm": "linear",
                 "size": size,
-                "overhead": f"{flits / 0.3 / 2} cycles",
-                "iterations": max(round(32000 * 0.3 / flits / ranks), 1),
+                # This keeps the load below saturation, so that uniform traffic can match it.
+                "overhead": f"{2 * packets * packet_flits} cycles",
+                "iterations": max(16 // packets, 1),
             }
-            configs = {
-                "synthetic": {**common, "jobs": {"main": synthetic}, "run": window},
-                "program": {**common, "jobs": {"main": program}},
-            }
+            program = {**common, "jobs": {"main": job}}
+            figures = fw.run(program).summary["jobs"]["main"]
+            uniform = {"kind": "synthetic", "load": figures["accepted"], "message": size}
+            window = {"warmup": "2 us", "measure": f"{figures['duration_ns']} ns"}
+            synthetic = {**common, "jobs": {"main": uniform}, "run": window}
+            configs = {"synthetic": synthetic, "program": program}
             runs = {name: partial(_sample, folder, name, it) for name, it in configs.items()}
             samples = in_turns(runs, repeat)
             base, cost = (min(it.ns_per_flit_hop for it in samples[name]) for name in runs)
             print(
-                f"{example}, messages of {size}: {cost:.1f} ns per flit-hop, "
+                f"{example}, {size} at load {figures['accepted']:.2f}: {cost:.1f} ns per flit-hop, "
                 f"synthetic {base:.1f}, ratio {cost / base:.2f} (target 1.3)",
                 flush=True,
             )
@@ -63,9 +64,11 @@ def long_computation(folder: Path, repeat: int) -> None:
 
 
 def large_all_to_all(folder: Path, _: int) -> None:
+    """Its blocks are the smallest that MPICH sends straight to each peer."""
     topology = {"kind": "hyperx", "shape": [16, 16], "endpoints_per_switch": 16}
-    job = {"kind": "collective", "operation": "all_to_all", "size": "512 B"}
-    cost = _sample(folder, "large", {"network": {"topology": topology}, "jobs": {"main": job}}).cost
+    network = {"topology": topology, "max_packet": "512 B"}
+    job = {"kind": "collective", "operation": "all_to_all", "size": "257 B"}
+    cost = _sample(folder, "large", {"network": network, "jobs": {"main": job}}).cost
     megabytes = cost.peak_bytes / _MIB
     print(f"All-to-all of 4,096 ranks: {cost.cpu_seconds:.0f} s, {megabytes:.0f} MiB (target 2 GB)")
 

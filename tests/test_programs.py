@@ -28,6 +28,7 @@ def trace(path):
 
 def ring(me):
     request = me.receive((me.rank - 1) % me.ranks, wait=False)
+    me.wait([])
     me.compute(500)
     me.send((me.rank + 1) % me.ranks, 1000, tag=3)
     me.wait(request)
@@ -54,7 +55,7 @@ def test_every_call_sends_what_it_says():
             me.collective("broadcast", 1000, group=[3, 1], root=1, wait=False)
         me.collective("all_to_all", [me.rank] * 4, received=range(4))
         me.collective("gather", [10_000] * 4, root=2)
-        me.wait()
+        me.wait_all()
 
     job = fw.run(config(program)).summary["jobs"]["app"]
     assert job["program"]["point_to_point"] == {"messages": 8, "bytes": 440}
@@ -67,9 +68,11 @@ def test_every_call_sends_what_it_says():
         (lambda me: me.send(4, 1), "the rank must be from 0 to 3"),
         (lambda me: me.send(0, 1.5), "TypeError"),
         (lambda me: me.compute(math.nan), "no time"),
-        (lambda me: me.collective("allreduce", 8), "all_reduce"),
+        (lambda me: me.collective("allreduce", 8), "rank 0: .*all_reduce"),
+        (lambda me: me.send(None, 1), "TypeError"),
         (lambda me: me.collective("barrier", group=[1, 2]), "must list rank 0"),
-        (lambda me: me.collective("all_to_all", [1, 2]), "sizes do not fit"),
+        (lambda me: me.collective("all_to_all", [1, 2]), "needs `received`"),
+        (lambda me: me.collective("gather", [1, 2]), "sizes do not fit"),
         (lambda me: me.collective("gather", 1, algorithm="ring"), "tree, linear"),
         (lambda me: (yield me.flush()), "plain function"),
     ],
@@ -77,6 +80,17 @@ def test_every_call_sends_what_it_says():
 def test_a_faulty_function_is_refused(program, message):
     with pytest.raises(fw.ConfigError, match=message):
         fw.run(config(program))
+
+
+def test_ranks_that_disagree_on_a_collective_get_a_warning():
+    result = fw.run(config(lambda me: me.collective("broadcast", 0 if me.rank else 8)))
+    assert "ranks 0 and 1 disagree" in result.summary["warnings"][0]
+
+
+def test_a_query_lists_the_messages_and_not_their_handshakes():
+    job = {"function": ring, "eager_limit": "0 B"}
+    table = fw.query(fw.run(config(job), set={"run.records": True}), of="message", rows=True)
+    assert table["bytes"].to_pylist() == [1000] * 4
 
 
 def test_commands_label_a_skeleton_and_its_guesses(cli):
@@ -132,8 +146,8 @@ def test_another_simulator_can_send_advance_and_collect():
     for arguments in [(0, 4, 1), (0, -1, 1), (0, 1, 1, 999)]:
         with pytest.raises(fw.ConfigError):
             network.send(*arguments)
-    (second,) = network.advance(2e9)
-    assert second.arrived_ns == 1e9 + first.arrived_ns
+    (second,) = next(filter(None, (network.step() for _ in range(1000))))
+    assert second.arrived_ns == 1e9 + first.arrived_ns == network.now_ns - 1
     summary = network.finish().summary
     assert (summary["status"], summary["jobs"]["external"]["messages"]) == ("completed", 2)
 

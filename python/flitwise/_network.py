@@ -68,7 +68,7 @@ class Network:
             raise ConfigError(None, "", problem, "use ranks and bytes from 0 on") from None
 
     def advance(self, until_ns: float) -> list[Delivery]:
-        """Simulates up to a time, and returns the messages that have arrived meanwhile.
+        """Simulates all that comes before a time, and returns the messages that have arrived.
 
         With `math.inf` it runs to the end, and nothing more can be sent.
         """
@@ -82,6 +82,11 @@ class Network:
                 next_event = self.next_event_ns
                 reached = math.inf if next_event is None else max(reached, next_event) + _SLICE_NS
                 self._run.advance(min(reached, until_ns))
+        return [Delivery(*each) for each in self._run.deliveries()]
+
+    def step(self) -> list[Delivery]:
+        """Advances to just after `next_event_ns`, and returns what has arrived."""
+        self._run.step()
         return [Delivery(*each) for each in self._run.deliveries()]
 
     def finish(self) -> Result:

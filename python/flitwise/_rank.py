@@ -47,7 +47,7 @@ class Rank:
         wait: bool = True,
     ) -> Request:
         """Sends a message. It matches only receives with the same `communicator`."""
-        return self._write({"send": self._message(to, bytes, tag, communicator, nic)}, wait)
+        return self._write({"send": self._message(index(to), bytes, tag, communicator, nic)}, wait)
 
     def receive(
         self,
@@ -62,20 +62,25 @@ class Rank:
 
     def put(self, to: int, bytes: int, *, nic: int | None = None) -> Request:
         """Starts a write to another rank's memory."""
-        return self._write({"put": self._message(to, bytes, 0, 0, nic)}, wait=False)
+        return self._write({"put": self._message(index(to), bytes, 0, 0, nic)}, wait=False)
 
     def get(self, source: int, bytes: int, *, nic: int | None = None) -> Request:
         """Starts a read of another rank's memory."""
-        return self._write({"get": self._message(source, bytes, 0, 0, nic)}, wait=False)
+        return self._write({"get": self._message(index(source), bytes, 0, 0, nic)}, wait=False)
 
     def flush(self) -> None:
         """Waits for all its puts and gets."""
         self._write("flush", wait=True)
 
-    def wait(self, *requests: Request) -> None:
-        """Waits for these calls; without any, for all that it has started."""
-        for number in [request._number for request in requests] if requests else [None]:
-            self._write({"wait": number}, wait=True)
+    def wait(self, *requests: Request | Iterable[Request]) -> None:
+        """Waits for these calls."""
+        for given in requests:
+            for request in [given] if isinstance(given, Request) else given:
+                self._write({"wait": request._number}, wait=True)
+
+    def wait_all(self) -> None:
+        """Waits for all that it has started."""
+        self._write({"wait": None}, wait=True)
 
     def collective(
         self,
@@ -104,6 +109,8 @@ class Rank:
         sizes: object = _sizes(bytes) if isinstance(bytes, Iterable) else _whole("bytes", bytes)
         if received is not None:
             sizes = [sizes, _sizes(received)]
+        elif operation == "all_to_all" and isinstance(sizes, list):
+            raise ValueError("an all-to-all with a size for each member also needs `received`")
         position = 0 if root is None else index(root) if members is None else members.index(root)
         return self._write({"collective": [operation, members, sizes, position, algorithm]}, wait)
 

@@ -75,6 +75,11 @@ impl Embedded {
         Ok(self.with(py, |it| it.advance(until_ns))?.map_err(abandoned)?.is_some())
     }
 
+    /// Advances to just after the next event.
+    fn step(&self, py: Python) -> PyResult<()> {
+        self.with(py, |it| it.step())?.map(drop).map_err(abandoned)
+    }
+
     /// Those that have not been collected.
     fn deliveries(&self, py: Python) -> PyResult<Vec<Delivery>> {
         let all = self.with(py, |it| it.deliveries())?.into_iter();

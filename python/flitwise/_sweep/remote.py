@@ -43,7 +43,7 @@ def run(parcel: Parcel, *contents: bytes) -> Stored | str:
         desk.point(task.key).parent.mkdir()
         copies, folders = [], dict[Path, str]()
         for file, content in zip(task.inputs, contents, strict=True):
-            # Under its own name, which can say what format it has, and with its trace's other files.
+            # Under its own name, which can say its format, and with its trace's other files.
             folder = folders.setdefault(Path(file.path).parent, f"inputs-{len(folders)}")
             copy = Path(name, folder, Path(file.path).name)
             copy.parent.mkdir(exist_ok=True)

@@ -140,7 +140,7 @@ impl Rank {
         times.calls += 1;
         times.bytes += u128::from(bytes);
         times.time += cx.now - self.steps[step as usize].since;
-        self.end(step, cx);
+        self.end(step);
     }
 
     /// The part whose turn it is on a tree. One at a time keeps the stashes from overflowing.

@@ -43,7 +43,7 @@ pub(super) enum Purpose {
 }
 
 /// What a receive must agree with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Envelope {
     /// Keeps communicators, collectives and iterations apart.
     pub(super) context: u64,

@@ -17,12 +17,15 @@ pub(super) struct Matcher {
     posted: Sorted<u32>,
     posted_wildcards: usize,
     unexpected: Sorted<Letter>,
-    /// Those of them that a wildcard may match, by context and age.
+    /// The same by context and age, for wildcards.
     by_age: BTreeMap<(u64, u64), Envelope>,
     entries: u64,
     /// By source, the place of the next letter in order; and the letters that have overtaken it.
     awaited: FxHashMap<u32, u32>,
     early: FxHashMap<(u32, u32), Letter>,
+    /// Each message of a collective has an envelope of its own, so these need no order.
+    posted_in_collectives: FxHashMap<Envelope, u32>,
+    unexpected_in_collectives: FxHashMap<Envelope, Letter>,
 }
 
 fn oldest<T>(entries: &Sorted<T>, envelope: Envelope) -> Option<(Envelope, u64)> {
@@ -65,8 +68,23 @@ impl Matcher {
         None
     }
 
+    /// The same for a receive in a collective.
+    pub(super) fn post_in_collective(&mut self, wanted: Envelope, receive: u32) -> Option<Letter> {
+        self.unexpected_in_collectives.remove(&wanted).or_else(|| {
+            let earlier = self.posted_in_collectives.insert(wanted, receive);
+            assert!(earlier.is_none(), "two receives of a collective have one envelope");
+            None
+        })
+    }
+
     /// Returns the oldest receive that a letter matches, or else keeps the letter.
     pub(super) fn offer(&mut self, letter: &Letter) -> Option<u32> {
+        if letter.is_collective {
+            return self.posted_in_collectives.remove(&letter.envelope).or_else(|| {
+                self.unexpected_in_collectives.insert(letter.envelope, *letter);
+                None
+            });
+        }
         let patterns = &letter.envelope.patterns()[..if self.posted_wildcards > 0 { 4 } else { 1 }];
         let found = patterns.iter().filter_map(|&pattern| oldest(&self.posted, pattern));
         if let Some(key) = found.min_by_key(|&(_, age)| age) {
@@ -74,9 +92,7 @@ impl Matcher {
         }
         self.entries += 1;
         self.unexpected.insert((letter.envelope, self.entries), *letter);
-        if !letter.is_collective {
-            self.by_age.insert((letter.envelope.context, self.entries), letter.envelope);
-        }
+        self.by_age.insert((letter.envelope.context, self.entries), letter.envelope);
         None
     }
 
@@ -111,7 +127,8 @@ impl Matcher {
 
     /// The messages that no receive has taken.
     pub(super) fn unreceived(&self) -> usize {
-        self.unexpected.values().filter(|letter| letter.purpose != Purpose::Signal).count()
+        let letters = self.unexpected.values().chain(self.unexpected_in_collectives.values());
+        letters.filter(|letter| letter.purpose != Purpose::Signal).count()
     }
 }
 

@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub(crate) use account::{Account, Occupation};
 pub(crate) use collectives::{CollectiveKind, CollectiveTimes};
 pub(crate) use deployment::{Deployment, Deployments};
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, prefetch};
 pub(crate) use letter::{Letter, Mail};
 pub(crate) use rank::Rank;
 use slab::Slab;
@@ -195,6 +195,22 @@ impl Hosts {
     #[inline]
     pub(crate) fn next_event(&self) -> Ticks {
         self.agenda.next()
+    }
+
+    /// Fetches what the next events are likely to touch. Of much state, most would not be.
+    pub(crate) fn prefetch(&self) {
+        const MOST_RANKS: usize = 32;
+        const MOST_STEPS: usize = 128;
+        prefetch(self);
+        if self.ranks.len() <= MOST_RANKS {
+            prefetch(&*self.ranks);
+            prefetch(self.agenda.due.as_slice());
+            for rank in self.ranks.iter().filter(|rank| rank.steps.capacity() <= MOST_STEPS) {
+                rank.processors.prefetch();
+                rank.parts.iter().for_each(|(_, part)| prefetch(part));
+                rank.steps.iter().for_each(|(_, step)| prefetch(step));
+            }
+        }
     }
 
     /// Has a job's ranks begin at a `time`.

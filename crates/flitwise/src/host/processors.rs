@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, prefetch};
 
 use super::{Context, Event, Occupation, Rank};
 use crate::program::Awaits;
@@ -28,6 +28,10 @@ struct Task {
 pub(super) struct Processors(Vec<(u16, VecDeque<Task>)>);
 
 impl Processors {
+    pub(super) fn prefetch(&self) {
+        self.0.iter().filter_map(|(_, tasks)| tasks.front()).for_each(prefetch);
+    }
+
     pub(super) fn occupation(&self) -> Option<Occupation> {
         let running = self.0.iter().filter_map(|(_, tasks)| tasks.front());
         let occupation = |task: &Task| match task.work {
@@ -89,7 +93,7 @@ impl Rank {
             self.note(step, Awaits::Start);
             self.issue(step, cx);
         } else {
-            self.end(step, cx);
+            self.end(step);
         }
     }
 }

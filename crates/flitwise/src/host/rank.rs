@@ -51,6 +51,8 @@ pub(crate) struct Rank {
     /// Those of its code that an iteration must see end: all but receives.
     unfinished: u32,
     pub(super) processors: Processors,
+    /// What rounding to ticks has taken from its computations so far.
+    owed_ns: f64,
     pub(super) matcher: Matcher,
     /// By destination, the place of the next letter in order.
     pub(super) orders: FxHashMap<u32, u32>,
@@ -82,6 +84,7 @@ impl Rank {
             steps: Slab::new(),
             unfinished: 0,
             processors: Processors::default(),
+            owed_ns: 0.0,
             matcher: Matcher::default(),
             orders: FxHashMap::default(),
             next_nic: deployment.seats[rank as usize].in_node,
@@ -112,7 +115,7 @@ impl Rank {
         match event {
             Event::Begin => self.begin_iteration(cx),
             Event::Free(processor) => self.end_task(processor, cx),
-            Event::Done(key) => self.end(key, cx),
+            Event::Done(key) => self.end(key),
             Event::Arrival(letter) => self.read(letter, cx),
             Event::Combined(tree) => self.take_segment(tree, cx),
             Event::Post(letter) => self.send_for_outsider(letter, cx),
@@ -159,7 +162,7 @@ impl Rank {
                     let context = self.iterations << 32 | u64::from(communicator);
                     self.begin(Open { step, owner, since: cx.now, context }, instance, cx);
                 }
-                Next::Cancel(token) => self.cancel(token, cx),
+                Next::Cancel(token) => self.cancel(token),
                 Next::End if self.unfinished == 0 => self.end_iteration(cx),
                 Next::End | Next::Blocked => return,
                 Next::Fault(error) => (self.fault, self.cursor) = (Some(error.into()), None),
@@ -180,8 +183,12 @@ impl Rank {
             self.empty_iterations += 1;
         }
         self.iterations += 1;
-        if self.iterations < cx.deployment.application.rules.iterations && !self.rests() {
+        let rules = &cx.deployment.application.rules;
+        if self.iterations < rules.iterations && !self.rests() {
             return self.begin_iteration(cx);
+        }
+        if rules.until.is_none() {
+            self.iterations = rules.iterations;
         }
         (self.cursor, self.account.finish) = (None, Some(cx.now));
         cx.tally.program.ranks_finished += 1;
@@ -193,7 +200,10 @@ impl Rank {
         let key = self.steps.insert(open) as u32;
         match self.steps[key as usize].step {
             Step::Compute { ns, cpu } => {
-                self.occupy(cpu, Work::Compute, key, ticks(rules.compute_ns(ns)), cx);
+                self.owed_ns += rules.compute_ns(ns);
+                let time = ticks(self.owed_ns.max(0.0));
+                self.owed_ns -= units.unrounded_ns(time);
+                self.occupy(cpu, Work::Compute, key, time, cx);
             }
             Step::Send(it, _) | Step::Put(it) | Step::Get(it) => {
                 self.occupy(it.cpu, Work::Send, key, rules.overhead, cx);
@@ -208,7 +218,7 @@ impl Rank {
             }
             Step::Flush => {
                 self.note(key, Awaits::Start);
-                if self.one_sided == 0 { self.end(key, cx) } else { self.flushes.push(key) }
+                if self.one_sided == 0 { self.end(key) } else { self.flushes.push(key) }
             }
             Step::Collective(ref collective) => {
                 let collective = collective.clone();
@@ -228,7 +238,7 @@ impl Rank {
         }
     }
 
-    pub(super) fn end(&mut self, key: u32, cx: &mut Context) {
+    pub(super) fn end(&mut self, key: u32) {
         self.note(key, Awaits::End);
         let Open { step, owner, .. } = self.steps.remove(key as usize);
         match (owner, step) {
@@ -237,17 +247,17 @@ impl Rank {
             (_, Step::Put(_) | Step::Get(_)) => {
                 (self.unfinished, self.one_sided) = (self.unfinished - 1, self.one_sided - 1);
                 while let Some(flush) = self.flushes.pop_if(|_| self.one_sided == 0) {
-                    self.end(flush, cx);
+                    self.end(flush);
                 }
             }
             _ => self.unfinished -= 1,
         }
     }
 
-    fn cancel(&mut self, token: u32, cx: &mut Context) {
+    fn cancel(&mut self, token: u32) {
         let owner = Owner::Code { token, iteration: self.iterations };
         while let Some(key) = self.matcher.cancel(|key| self.steps[key as usize].owner == owner) {
-            self.end(key, cx);
+            self.end(key);
         }
     }
 }

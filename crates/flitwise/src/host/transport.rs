@@ -42,7 +42,7 @@ impl Rank {
                 let is_own = transfer.peer == self.address.rank;
                 let time = if is_own { cx.now } else { cx.network.signal_arrival(cx.now) };
                 cx.schedule(time, transfer.peer, Event::Arrival(letter));
-                return self.end(key, cx);
+                return self.end(key);
             }
             Purpose::Put { .. } | Purpose::Get { .. } => self.one_sided += 1,
             // Each message of a collective has an envelope of its own.
@@ -149,7 +149,7 @@ impl Rank {
                 self.transmit(letter.answer(Purpose::Data { receive: get }), None, cx)
             }
             Purpose::Data { receive } => self.take_data(receive, cx),
-            Purpose::Acknowledgement { of } => self.end(of, cx),
+            Purpose::Acknowledgement { of } => self.end(of),
             Purpose::Put { .. } | Purpose::External => {}
         }
     }
@@ -161,8 +161,13 @@ impl Rank {
         Transfer { peer, tag, .. }: Transfer,
         cx: &mut Context,
     ) {
-        let wanted = Envelope { context: self.steps[key as usize].context, source: peer, tag };
-        if let Some(letter) = self.matcher.post(wanted, key) {
+        let Open { context, owner, .. } = self.steps[key as usize];
+        let wanted = Envelope { context, source: peer, tag };
+        let found = match owner {
+            Owner::Code { .. } => self.matcher.post(wanted, key),
+            Owner::Part(_) => self.matcher.post_in_collective(wanted, key),
+        };
+        if let Some(letter) = found {
             self.pair(key, &letter, cx);
         }
     }
@@ -173,7 +178,7 @@ impl Rank {
             Purpose::Offer { send } => {
                 self.transmit(letter.answer(Purpose::Acceptance { send, receive }), None, cx);
             }
-            Purpose::Signal => self.end(receive, cx),
+            Purpose::Signal => self.end(receive),
             _ => self.take_data(receive, cx),
         }
     }
@@ -184,7 +189,7 @@ impl Rank {
             Step::Receive(Transfer { cpu, .. }) if overhead > Ticks::ZERO => {
                 self.occupy(cpu, Work::Receive, key, overhead, cx);
             }
-            _ => self.end(key, cx),
+            _ => self.end(key),
         }
     }
 }

@@ -71,7 +71,10 @@ impl Placed {
         seats.truncate(job.ranks() as usize);
         let (first_ranks, nodes) = first_ranks(&seats);
         if nodes.len() < seats.len() && job.application().is_none() {
-            let problem = "a node has two ranks, which only the ranks of a program can share";
+            let mut seen = rustc_hash::FxHashSet::default();
+            let node =
+                seats.iter().find(|&node| !seen.insert(node)).expect("there are fewer nodes");
+            let problem = format!("node {node} has two ranks, which only a program may have");
             return Err(ConfigError::new("placement", problem, "give each rank a node of its own"));
         }
 

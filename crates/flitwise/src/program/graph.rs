@@ -86,6 +86,11 @@ impl GraphBuilder {
 }
 
 impl Graph {
+    /// Its steps. A collective among them must stay one, on the same group.
+    pub fn steps_mut(&mut self) -> &mut [Step] {
+        &mut self.steps
+    }
+
     /// The steps that await this of one.
     pub(crate) fn awaiting(&self, step: u32, what: Awaits) -> impl Iterator<Item = u32> {
         let [first, end] = [step, step + 1].map(|at| self.offsets[at as usize] as usize);

@@ -1,8 +1,9 @@
 //! Going through a program without running it, to check and to count its steps.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 
 use super::{
@@ -79,12 +80,23 @@ pub struct CollectiveOutline {
     pub bytes: u64,
 }
 
+/// A rank's collectives on one group: how many, and a hash of what all its members must agree on.
+#[derive(Clone, Copy, Default)]
+struct History {
+    calls: u64,
+    hash: u64,
+}
+
 struct Walk<'a> {
     outline: Outline,
     rules: &'a Rules,
     collectives: BTreeMap<(Operation, Algorithm), Volume>,
-    checked_groups: FxHashSet<u64>,
+    /// The longest that a rank may compute and pause.
+    most_ns: f64,
+    /// By group, the first rank that has collectives on it, and those.
+    models: FxHashMap<u64, (u32, History)>,
     /// Of the current rank.
+    histories: BTreeMap<u64, History>,
     is_active: bool,
     busy_ns: f64,
 }
@@ -104,16 +116,19 @@ impl Outline {
             notes: program.notes.clone(),
             ..Self::default()
         };
-        let (collectives, checked_groups) = Default::default();
+        let ((collectives, models, histories, is_active, busy_ns), most_ns) =
+            (Default::default(), units.ns(units.latest) / 2.0);
         let mut walk =
-            Walk { outline, rules, collectives, checked_groups, is_active: false, busy_ns: 0.0 };
+            Walk { outline, rules, collectives, most_ns, models, histories, is_active, busy_ns };
+        let mut disagreement = None;
         for rank in 0..program.ranks {
             walk.visit_code(rank, program.code(rank, 0))?;
+            disagreement = disagreement.or(walk.disagreement(rank));
             walk.outline.active_ranks += u32::from(std::mem::take(&mut walk.is_active));
             let iterations = walk.outline.iterations.unwrap_or(1) as f64;
             let ns = std::mem::take(&mut walk.busy_ns) * iterations;
-            if units.ticks_of_ns(2.0 * ns).is_err() {
-                let most = units.ns(units.latest) / 2e9;
+            if ns > most_ns {
+                let most = most_ns / 1e9;
                 let problem = format!(
                     "rank {rank} computes or pauses for {:.3e} s, and the limit is {most:.0} s",
                     ns / 1e9
@@ -125,6 +140,7 @@ impl Outline {
                 ));
             }
         }
+        walk.outline.notes.extend(disagreement);
         let listed = walk.collectives.into_iter().map(|((operation, algorithm), volume)| {
             CollectiveOutline { operation, algorithm, calls: volume.messages, bytes: volume.bytes }
         });
@@ -133,6 +149,17 @@ impl Outline {
 }
 
 impl Walk<'_> {
+    /// Compares the rank that has been visited with earlier ones. One with fewer calls gets stuck.
+    fn disagreement(&mut self, rank: u32) -> Option<String> {
+        let mut found = None;
+        for (group, own) in std::mem::take(&mut self.histories) {
+            let &mut (first, model) = self.models.entry(group).or_insert((rank, own));
+            found = found.or((own.calls == model.calls && own.hash != model.hash).then_some(first));
+        }
+        let what = "the operation, size, root or algorithm of a collective";
+        found.map(|first| format!("ranks {first} and {rank} disagree on {what}"))
+    }
+
     fn visit_code(&mut self, rank: u32, code: Code) -> Result<(), ConfigError> {
         let refuse = |place: String, (problem, fix): (String, &str)| {
             ConfigError::new("", format!("rank {rank}, {place}: {problem}"), fix)
@@ -169,6 +196,9 @@ impl Walk<'_> {
                 outline.computations += 1;
                 outline.compute_ns += ns;
                 self.busy_ns += self.rules.compute_ns(ns);
+            }
+            Step::Pause(ns) if ns > self.most_ns => {
+                return Err((format!("a pause of {ns:.3e} ns outlasts any run"), "shorten it"));
             }
             Step::Pause(ns) => self.busy_ns += ns,
             Step::Send(Transfer { peer, .. }, Mode::Signal) => outline.signals |= peer != rank,
@@ -226,7 +256,12 @@ impl Walk<'_> {
         let (bytes, algorithm) = (collective.buffer_bytes(), self.rules.algorithm(collective));
         self.check_size(bytes)?;
         self.is_active |= size > 1;
-        if self.checked_groups.insert(group.id())
+        let history = self.histories.entry(group.id()).or_default();
+        let alike = matches!(sizes, Sizes::Alike(_)).then_some(bytes);
+        history.hash = FxBuildHasher.hash_one((history.hash, operation, alike, root, algorithm));
+        history.calls += 1;
+        if history.calls == 1
+            && !self.models.contains_key(&group.id())
             && let Some(stranger) = group.ranks().find(|&member| member >= ranks)
         {
             let problem = format!("there is no rank {stranger} among {ranks}");

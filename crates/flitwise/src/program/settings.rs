@@ -147,10 +147,14 @@ impl ProgramSettings {
             }
         };
         let limit = self.eager_limit.as_ref().map(|size| units.bytes("eager_limit", size));
+        let overhead = units.ticks(&self.overhead).map_err(|error| error.within("overhead"))?;
+        if units.ns(overhead) > 1e9 {
+            return Err(ConfigError::new("overhead", "this is over a second", "lower it"));
+        }
         Ok(Rules {
             iterations,
             until: self.until.clone(),
-            overhead: units.ticks(&self.overhead).map_err(|error| error.within("overhead"))?,
+            overhead,
             eager_limit: limit.unwrap_or(Ok(program.eager_limit))?,
             nic: self.nic,
             compute_scale: in_range("compute_scale", self.compute_scale, 0.0, 1e12)?,

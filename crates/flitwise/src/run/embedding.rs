@@ -1,12 +1,12 @@
 //! A run inside another simulator, which sends the messages of an `external` job.
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, Violation};
 use serde::Serialize;
 
 use super::Simulation;
 use crate::config::{ConfigError, in_range};
 use crate::host::{Address, Deployment, Letter};
-use crate::stats::Handover;
+use crate::stats::{Handover, Status};
 use crate::units::MAX_MESSAGE_BYTES;
 
 /// A message of an `external` job that has arrived.
@@ -118,6 +118,14 @@ impl<'a> Simulation<'a> {
             arrived_ns: ns(it.arrived),
         };
         all.into_iter().map(delivery).collect()
+    }
+
+    /// Advances to just after the [next event](Self::next_event_ns), if there is one.
+    pub fn step(&mut self) -> Result<Option<Status>, Violation> {
+        match self.engine.as_ref().map(|engine| engine.next_event()) {
+            Some(next) if next < Ticks::NEVER => self.advance_to(next.max(self.now()) + Ticks(1)),
+            _ => Ok(self.ending),
+        }
     }
 
     /// A time before which nothing will happen. None if nothing will, unless more is sent.

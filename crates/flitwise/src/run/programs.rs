@@ -53,13 +53,13 @@ impl Simulation<'_> {
                     accounts.iter().map(|it| it.times[occupation as usize].0 as f64).sum();
                 units.ns_of_ticks(sum / f64::from(outline.ranks))
             });
-        let busy = ranks.iter().filter(|rank| !rank.rests()).map(|rank| rank.iterations);
+        let busy = ranks.iter().filter(|rank| !rank.rests()).map(|rank| rank.iterations).min();
         let times = tally.program.iteration_time.as_ref();
         Some(ProgramSummary {
             origin: outline.origin.clone(),
             skeleton: outline.skeleton,
             guessed: outline.guessed.clone(),
-            iterations: busy.min().unwrap_or_default(),
+            iterations: busy.or(outline.iterations).unwrap_or_default(),
             iteration_ns: times.map(|times| times.summarise(units)).unwrap_or_default(),
             point_to_point: tally.program.point_to_point,
             compute_ns,
@@ -98,8 +98,11 @@ impl Simulation<'_> {
         by_kind.into_iter().map(summary).collect()
     }
 
-    /// The warning for a program that has finished with messages left over.
-    pub(super) fn unreceived(&self, job: usize, name: &str) -> Option<String> {
+    /// The warning for a program that never began, or has finished with messages left over.
+    pub(super) fn program_warning(&self, job: usize, name: &str) -> Option<String> {
+        if self.courses[job].cut.is_some() && self.progress(job).ranks_begun == 0 {
+            return Some(format!("job `{name}` never began: its `until` came before its start"));
+        }
         self.standstill(job)
             .filter(|&(has_finished, _)| has_finished && self.courses[job].cut.is_none())?;
         let count: usize = self.ranks_of(job).iter().map(|rank| rank.unreceived()).sum();

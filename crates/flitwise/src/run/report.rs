@@ -57,7 +57,7 @@ impl Simulation<'_> {
         for (index, (name, job)) in jobs.iter().enumerate() {
             let missed = plan.misses(index, &span);
             let warning = match job.program {
-                Some(_) => self.unreceived(index, name),
+                Some(_) => self.program_warning(index, name),
                 None => missed.or_else(|| unmeasured(name, job, plan.is_finite(index))),
             };
             warnings.extend(warning.filter(|warning| !plan.warnings.contains(warning)));
@@ -174,7 +174,8 @@ impl Simulation<'_> {
             status,
             ranks: application
                 .map_or(loads.len() as u32 / network.nodes.nics(), |it| it.program.ranks()),
-            start_time_ns: (start < Ticks::NEVER).then(|| units.ns(start)),
+            start_time_ns: (start < self.courses[index].cut.unwrap_or(Ticks::NEVER))
+                .then(|| units.ns(start)),
             duration_ns: units.ns(duration),
             offered: self.plan.offered(index),
             injected: load(counts.injected_flits),

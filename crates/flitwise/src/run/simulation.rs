@@ -145,6 +145,10 @@ impl<'a> Simulation<'a> {
     /// Runs every event before `until_ns`. Returns how the run ended, once it has.
     pub fn advance(&mut self, until_ns: f64) -> Result<Option<Status>, Violation> {
         let until = self.plan.network.units.ticks_of_ns(until_ns.max(0.0)).unwrap_or(Ticks::NEVER);
+        self.advance_to(until)
+    }
+
+    pub(super) fn advance_to(&mut self, until: Ticks) -> Result<Option<Status>, Violation> {
         if until == Ticks::NEVER && std::mem::take(&mut self.is_embedded) {
             self.next_epoch = self.next_epoch.min(self.epoch_after(self.now()));
         }

@@ -142,6 +142,7 @@ impl<S: Switch> AnySite for Mounted<S> {
         if outlook == Outlook::Settling {
             self.chassis.wheel.prefetch_all();
             prefetch(&*self.chassis.endpoints);
+            self.chassis.hosts.iter().for_each(|hosts| hosts.prefetch());
         } else {
             self.chassis.wheel.prefetch();
         }

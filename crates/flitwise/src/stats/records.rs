@@ -75,7 +75,7 @@ fn append_sorted<T, K: Ord>(
 /// The columns that tell one packet from another.
 fn identify<'a, R: 'a>(rows: Rows<'a, R>, packet: fn(&R) -> &Packet) -> Rows<'a, R> {
     let class = move |row: &R| match packet(row) {
-        data if data.is_data() => 0,
+        data if data.is_data() && !data.flags.has(Flags::HANDSHAKE) => 0,
         ack if ack.is_positive_ack() => 1,
         _ => 2,
     };

@@ -74,7 +74,7 @@ pub struct JobSummary {
     pub status: Status,
     /// The number of its ranks.
     pub ranks: u32,
-    /// When it began, unless it awaited a job that never ended.
+    /// When it began, if it did.
     pub start_time_ns: Option<f64>,
     /// The time over which loads are averaged: the window, or from a finite job's start to its end.
     pub duration_ns: f64,

@@ -66,7 +66,7 @@ fn bandwidths_follow_from_the_size_and_the_time() {
         with(&collective("all_reduce", "ring", 1 << 20), json!({ "iterations": 2 })),
     ));
     let [ring] = job.program.unwrap().collectives[..] else { unreachable!() };
-    assert_eq!((ring.ranks, ring.calls, ring.bytes, job.bytes), (4, 2, 1048576.0, 2 * 6 << 20));
+    assert_eq!((ring.ranks, ring.calls, ring.bytes, job.bytes), (4, 2, 1048576.0, (2 * 6) << 20));
     assert_near(ring.algorithm_gbps, 8.0 * ring.bytes / (job.finish_time_ns.unwrap() / 2.0), 1e-6);
     assert_near(ring.bus_gbps, 1.5 * ring.algorithm_gbps.unwrap(), 1e-6);
     assert!((230.0..256.0).contains(&ring.bus_gbps.unwrap()));

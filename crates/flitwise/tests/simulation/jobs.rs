@@ -230,7 +230,7 @@ fn bad_settings_are_refused_by_their_key() {
     let hotspot = |targets| json!({ "pattern": { "kind": "hotspot", "targets": targets } });
     for (settings, words) in [
         (json!({ "placement": [1, 12] }), "main.placement: there is no node 12"),
-        (json!({ "placement": [1, 2, 1] }), "main.placement: node 1 is listed twice"),
+        (json!({ "placement": [1, 2, 1] }), "main.placement: node 1 has two ranks"),
         (json!({ "placement": [] }), "main.placement: this names no node"),
         (json!({ "placement": { "ranks": 7, "stride": 2 } }), "placement.ranks: 7 is out of range"),
         (json!({ "placement": { "stride": 0 } }), "placement.stride: 0 is out of range"),

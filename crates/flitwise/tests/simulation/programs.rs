@@ -166,6 +166,19 @@ fn computation_is_scaled_and_a_ranks_time_adds_up() {
 }
 
 #[test]
+fn computations_shorter_than_a_tick_add_up() {
+    let job =
+        json!({ "ranks": [[["compute", 0, 400]]], "compute_scale": 1e-3, "iterations": 1000 });
+    assert_eq!(finish(&star(2, with(&written(json!([])), job))), 400.0);
+}
+
+#[test]
+fn an_idle_rank_completes_every_iteration() {
+    let job = with(&written(json!([[["compute", 0, 1]], []])), json!({ "iterations": 2000 }));
+    assert_eq!(column(&star(2, job), "ranks", "iterations"), [2000.0; 2]);
+}
+
+#[test]
 fn sizes_are_scaled_and_may_pass_32_bits() {
     let job = with(
         &written(json!([[["send", 1, 5_000_000_001u64]], [["recv", 0, 0]]])),

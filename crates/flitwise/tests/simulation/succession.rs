@@ -44,6 +44,14 @@ fn a_job_repeats_until_another_has_ended() {
 }
 
 #[test]
+fn a_job_that_is_ended_before_its_start_says_so() {
+    let late = with(&slow(), json!({ "until": "main", "start": "1 ms" }));
+    let summary = run(&with(&star(2, slow()), json!({ "jobs.late": late })));
+    assert_eq!(summary.jobs["late"].start_time_ns, None);
+    assert!(summary.warnings[0].contains("never began"), "{:?}", summary.warnings);
+}
+
+#[test]
 fn a_stuck_job_ends_those_that_depend_on_it() {
     let config = with(
         &star(2, written(json!([[["recv", 1, 0]], []]))),

@@ -37,7 +37,37 @@ pub fn read(path: &Path, places: u32) -> Result<Program, ConfigError> {
                     "restore the file if it was cut short; or add `rank N { }`",
                 );
             }
-            Ok(Program::of_graphs("a GOAL schedule", graphs.into_iter().flatten().collect()))
+            let mut graphs: Vec<_> = graphs.into_iter().flatten().collect();
+            hide_from_wildcards(&mut graphs);
+            Ok(Program::of_graphs("a GOAL schedule", graphs.into_iter().map(Arc::new).collect()))
+        }
+    }
+}
+
+/// Gives a communicator of their own to messages that all have a receive with their source and tag.
+/// A wildcard that took one would leave that receive waiting for ever. Schedgen's collectives are
+/// such messages, which MPI too keeps from wildcards.
+fn hide_from_wildcards(graphs: &mut [Graph]) {
+    let is_wild = |it: &Transfer| it.peer == ANY_SOURCE || it.tag == ANY_TAG;
+    let is_wildcard = |step: &Step| matches!(step, Step::Receive(it) if is_wild(it));
+    let has_wildcard: Vec<_> =
+        graphs.iter_mut().map(|graph| graph.steps_mut().iter().any(is_wildcard)).collect();
+    let mut surplus = FxHashMap::<_, i64>::default();
+    for is_counted in [false, true] {
+        for (rank, graph) in (0..).zip(&mut *graphs) {
+            for step in graph.steps_mut() {
+                let (source, destination, count, it) = match step {
+                    Step::Send(it, _) => (rank, it.peer, 1, it),
+                    Step::Receive(it) if !is_wild(it) => (it.peer, rank, -1, it),
+                    _ => continue,
+                };
+                if has_wildcard[destination as usize] {
+                    match surplus.entry((source, destination, it.tag)).or_default() {
+                        surplus if is_counted => it.context = u32::from(*surplus <= 0),
+                        surplus => *surplus += count,
+                    }
+                }
+            }
         }
     }
 }
@@ -68,7 +98,7 @@ type Words<'a> = std::iter::Peekable<std::str::SplitWhitespace<'a>>;
 struct Reader {
     places: u32,
     /// By rank, from `num_ranks` on.
-    graphs: Option<Vec<Option<Arc<Graph>>>>,
+    graphs: Option<Vec<Option<Graph>>>,
     block: Option<Block>,
     budget: Budget,
 }
@@ -93,7 +123,7 @@ impl Reader {
                 (None, None, Some("num_ranks")) => {
                     let ranks =
                         check_places(number(words.next(), "the number of ranks")?, self.places)?;
-                    self.graphs = Some(vec![None; ranks as usize]);
+                    self.graphs = Some((0..ranks).map(|_| None).collect());
                 }
                 (None, None, _) => return Err(unexpected(Some(word), "`num_ranks`")),
                 (None, Some(graphs), Some("rank")) => {
@@ -115,7 +145,7 @@ impl Reader {
                 (Some(_), Some(graphs), Some("}")) => {
                     let block = self.block.take().expect("it was matched");
                     let rank = block.rank as usize;
-                    graphs[rank] = Some(Arc::new(block.finish()?));
+                    graphs[rank] = Some(block.finish()?);
                 }
                 (Some(block), ..) => {
                     self.budget.spend()?;

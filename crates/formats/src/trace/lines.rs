@@ -22,24 +22,28 @@ pub fn each_line(
         .encoding(Some(encoding_rs::UTF_8))
         .bom_override(true)
         .build(file);
-    let (mut reader, mut text) = (BufReader::new(decoder), String::new());
-    for number in 1.. {
+    let (mut reader, mut text, mut number) = (BufReader::new(decoder), String::new(), 0);
+    let place = |error: ConfigError, number: u64| {
+        let key = if error.key.is_empty() { format!("line {number}") } else { error.key.clone() };
+        ConfigError { key, ..error }.in_file(path.display())
+    };
+    loop {
         text.clear();
         let length = reader.by_ref().take(LONGEST_LINE).read_line(&mut text);
-        let outcome = match length.map_err(|error| unreadable(path, &error))? as u64 {
-            0 => break,
+        match length.map_err(|error| unreadable(path, &error))? as u64 {
+            0 => return Ok(()),
             LONGEST_LINE => {
-                Err(refusal("this line is over 1 MiB long", "check that this is the right file"))
+                let fix = "check that this is the right file, and that its lines end in LF or CRLF";
+                return Err(place(refusal("this line is over 1 MiB long", fix), number + 1));
             }
-            _ => visit(number, &text),
-        };
-        outcome.map_err(|error| {
-            let key =
-                if error.key.is_empty() { format!("line {number}") } else { error.key.clone() };
-            ConfigError { key, ..error }.in_file(path.display())
-        })?;
+            _ => {
+                for line in text.trim_end_matches(['\r', '\n']).split('\r') {
+                    number += 1;
+                    visit(number, line).map_err(|error| place(error, number))?;
+                }
+            }
+        }
     }
-    Ok(())
 }
 
 /// A fault of the line that is being read.

@@ -99,6 +99,14 @@ fn any_ranks_file_names_the_trace_whether_zipped_or_not() {
 }
 
 #[test]
+fn some_files_may_be_zipped_and_others_not() {
+    let mut files = ring();
+    let last = zipped(files.split_off(2), ".gz");
+    files.extend(last);
+    assert_eq!(Trace::of(&files).unwrap().outline().ranks, 3);
+}
+
+#[test]
 fn a_size_is_a_ranks_whole_buffer_but_for_gathers() {
     // All-reduce, all-gather, all-to-all and reduce-scatter.
     for (kind, bytes) in [(0, 2 * 3 * 4000), (2, 4 * 3 * 4000), (6, 3 * 4000), (7, 3 * 4000)] {

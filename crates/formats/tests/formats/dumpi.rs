@@ -175,6 +175,38 @@ fn nothing_goes_to_or_comes_from_the_null_process() {
 }
 
 #[test]
+fn a_source_of_minus_one_is_a_wildcard_where_a_message_is_left_for_it() {
+    let files = files(2, |rank, it| {
+        if rank == 0 {
+            it.call(26, "ihiihi", &[1, INT, 1, 7, WORLD, 2]);
+            for _ in 0..3 {
+                it.call(31, "i", &[2]).call(13, "is", &[2]);
+            }
+            it.receive(-1, WORLD);
+        } else {
+            it.call(1, "ihiihs", &[1, INT, -1, 5, WORLD]);
+            it.receive(0, WORLD).receive(-1, WORLD).receive(-1, WORLD);
+        }
+    });
+    let trace = Trace::of(&files).unwrap();
+    assert_eq!((trace.job().messages, trace.outline().receives), (3, 3));
+}
+
+#[test]
+fn a_wait_is_not_for_a_freed_request_of_its_number() {
+    let files = files(2, |rank, it| {
+        if rank == 0 {
+            it.call(8, "ihiihi", &[100_000, INT, 1, 1, WORLD, 7]).call(15, "i", &[7]);
+            it.call(8, "ihiihi", &[1, INT, 1, 7, WORLD, 7]).call(13, "is", &[7]);
+            it.send(1, INT, 1, WORLD);
+        } else {
+            it.receive(0, WORLD).receive(0, WORLD).call(1, "ihiihs", &[1, INT, 0, 1, WORLD]);
+        }
+    });
+    assert_eq!(Trace::of(&files).unwrap().job().messages, 3);
+}
+
+#[test]
 fn blocks_of_their_own_sizes_and_windows_are_replayed() {
     let files = files(2, |rank, it| {
         let [sent, received] = if rank == 0 { [[1, 20], [1, 0]] } else { [[0, 1], [20, 1]] };

@@ -33,6 +33,7 @@ fn every_way_of_saving_reads_alike() {
     let digest = |content: &str| crate::support::run(&goal(content).unwrap().0).digest;
     for variant in [
         format!("\u{feff}// A title\r\n{}", SCHEDULE.replace('\n', "\r\n")),
+        SCHEDULE.replace('\n', "\r"),
         SCHEDULE.trim_end().replace(' ', " \t").replace(':', " :").replace("64b", "64 b"),
         SCHEDULE.replace("rank 1", "/* two\nlines */ rank 1").replace("tag 5", "tag 5 // five"),
         SCHEDULE.to_uppercase().replace("{\n}", "{}").replace("C: ", ""),
@@ -57,6 +58,15 @@ fn only_dependencies_and_processors_order_steps() {
             "{steps}"
         );
     }
+}
+
+#[test]
+fn a_wildcard_leaves_the_messages_that_other_receives_name() {
+    let schedule = "num_ranks 2
+        rank 0 {\n a: recv 1b from -1 tag -1\n b: recv 1b from 1 tag 9\n b requires a\n}
+        rank 1 {\n send 1b to 0 tag 9\n send 1b to 0 tag 1\n}";
+    assert_eq!(goal(schedule).unwrap().job().messages, 2);
+    assert_eq!(goal(&schedule.replace("tag 1", "tag 9")).unwrap().job().messages, 2);
 }
 
 #[test]

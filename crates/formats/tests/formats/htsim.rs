@@ -47,7 +47,9 @@ fn a_trigger_that_never_fires_leaves_its_flows_stuck() {
         &["0->1 start 0 send_done_trigger 1", "2->3 trigger 1"],
         &["id 1 barrier count 4000000000"],
     );
-    assert_eq!(Trace::of(&text("m.cm", &content)).unwrap().waits().len(), 2);
+    let trace = Trace::of(&text("m.cm", &content)).unwrap();
+    assert_eq!(trace.waits().len(), 2);
+    assert!(trace.outline().notes[0].contains("line 5 can never start"));
 }
 
 #[test]
@@ -64,6 +66,7 @@ fn faults_are_refused_with_their_line() {
     let sound = matrix(&["0->1 start 0 send_done_trigger 1", "2->3 trigger 1"], &["id 1 oneshot"]);
     for (old, new, words) in [
         ("Nodes 8", "Nodes 9", "line 1: 9 ranks do not fit"),
+        ("Nodes 8\n", "Nodes 8 ", "line 1: `Connections` stands where the end of the line"),
         ("Nodes 8", "Nodes 3", "line 5: there is no node 3"),
         (
             "Connections 2",
@@ -74,6 +77,7 @@ fn faults_are_refused_with_their_line() {
         ("id 1 oneshot", "id 2 oneshot", "line 4: there is no trigger 1"),
         ("oneshot", "barrier", "line 6: a trigger needs"),
         ("start 0", "", "line 4: a flow needs"),
+        ("start 0", "start 1e29", "line 4: a pause of"),
         ("start 0", "start -1", "line 4: `-1` stands where a time should"),
         ("start 0", "start 0 colour 3", "line 4: `colour` stands"),
     ] {

@@ -97,13 +97,18 @@ impl ProgramModel for Settings {
         let ranks = machine.nodes;
         let arguments = (&self.path, &self.function, ranks);
         let texts: Vec<String> = Python::attach(|py| super::ask(py, "record", arguments))?;
-        let read = |text: String| {
-            let written: Vec<(Written, Option<u32>)> = serde_json::from_str(&text)
-                .map_err(|error| ConfigError::new("function", error, "correct the function"))?;
+        let read = |(rank, text): (usize, String)| {
+            let written: Vec<(Written, Option<u32>)> =
+                serde_json::from_str(&text).map_err(|error| {
+                    // A place in that text would mean nothing to the function's author.
+                    let place = format!(" at line {} column {}", error.line(), error.column());
+                    let problem = format!("rank {rank}: {error}").replace(&place, "");
+                    ConfigError::new("function", problem, "correct the function")
+                })?;
             Ok(written.into_iter().map(|(it, request)| it.into_call(request, ranks)).collect())
         };
         let by_rank: Vec<Arc<[Call]>> =
-            texts.into_iter().map(read).collect::<Result<_, ConfigError>>()?;
+            texts.into_iter().enumerate().map(read).collect::<Result<_, ConfigError>>()?;
         Ok(Program::new("a Python function", ranks, move |rank, _| {
             let calls = by_rank[rank as usize].clone();
             Code::Calls(Box::new((0..calls.len()).map(move |nth| Ok(calls[nth].clone()))))

@@ -42,9 +42,7 @@ def ranks(selection: Selection, request: Request) -> Chart:
         raise nothing_measured("rank")
     notes = []
     if len(shown) > _MOST_PANELS:
-        notes.append(
-            f"Only {_MOST_PANELS} of {len(shown)} are shown: choose with --where or --job."
-        )
+        notes.append(f"Only {_MOST_PANELS} of {len(shown)} are shown: use --where or --job.")
         del shown[_MOST_PANELS:]
     end = max(rows["end_ns"].max() for _, rows in shown)
     unit, size = time_unit(end)

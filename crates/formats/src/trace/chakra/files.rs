@@ -20,17 +20,19 @@ pub fn of_all_ranks(path: &Path) -> Result<Vec<PathBuf>, ConfigError> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let Some((prefix, _, suffix)) = parts(&name) else { return Ok(vec![path.into()]) };
     let folder = path.parent().filter(|it| it != &Path::new("")).unwrap_or(Path::new("."));
-    let mut files = BTreeMap::new();
+    let (mut files, mut packed_otherwise) = (BTreeMap::new(), BTreeMap::new());
     for entry in folder.read_dir().map_err(|error| unreadable(folder, &error))? {
         let other = entry.map_err(|error| unreadable(folder, &error))?.file_name();
-        if let Some((before, rank, after)) = parts(&other.to_string_lossy())
-            && (before, after) == (prefix, suffix)
-            && files.insert(rank, path.with_file_name(&other)).is_some()
-        {
+        let (file, other) = (path.with_file_name(&other), other.to_string_lossy());
+        let Some((_, rank, after)) = parts(&other).filter(|it| it.0 == prefix) else { continue };
+        if after != suffix {
+            packed_otherwise.extend(matches!(after, ".et" | ".et.gz").then_some((rank, file)));
+        } else if files.insert(rank, file).is_some() {
             let problem = format!("two files in {} are of rank {rank}", folder.display());
             return Err(ConfigError::new("", problem, "remove one"));
         }
     }
+    let files: BTreeMap<_, _> = packed_otherwise.into_iter().chain(files).collect();
     match (0..).zip(files.keys()).find(|(rank, found)| rank != *found) {
         Some((rank, found)) => {
             let missing = path.with_file_name(format!("{prefix}{rank}{suffix}"));

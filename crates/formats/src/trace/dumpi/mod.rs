@@ -4,6 +4,7 @@
 mod communicators;
 mod datatypes;
 mod layouts;
+mod nulls;
 mod records;
 mod replay;
 
@@ -14,7 +15,8 @@ use std::sync::Arc;
 use communicators::{Caller, Communicator};
 use flitwise::ConfigError;
 use flitwise::program::{Code, Program, check_places};
-use records::{RankFile, Record, Records};
+use nulls::Nulls;
+use records::{RankFile, Records};
 use replay::Replay;
 
 use super::fault;
@@ -25,19 +27,18 @@ struct Trace {
     files: Vec<Arc<RankFile>>,
     /// By rank, the communicator that each of its creations gives it.
     made: Vec<Vec<Option<Communicator>>>,
-    /// Whether a source of -1 is any rank. MPICH's `MPI_PROC_NULL` is recorded as that too.
-    has_wildcards: bool,
+    nulls: Nulls,
 }
 
 pub fn read(meta: &Path, places: u32) -> Result<Program, ConfigError> {
     let paths = rank_paths(meta, places)?;
     let files = paths.iter().map(|path| RankFile::open(path.clone()).map(Arc::new));
     let files = files.collect::<Result<Vec<_>, _>>()?;
-    let (ranks, mut balance, mut callers) = (files.len() as u32, Balance::default(), Vec::new());
+    let (ranks, mut has_doubts, mut callers) = (files.len() as u32, false, Vec::new());
     for (rank, file) in (0..).zip(&files) {
         let (mut records, mut relevant) = (Records::new(file), VecDeque::new());
         while records.advance()? {
-            balance.count(&records.record);
+            has_doubts |= nulls::is_doubtful(&records.record);
             relevant.extend(
                 communicators::is_relevant(&records.record).then(|| records.record.clone()),
             );
@@ -45,45 +46,18 @@ pub fn read(meta: &Path, places: u32) -> Result<Program, ConfigError> {
         callers.push(Caller::new(&file.path, relevant, rank, ranks));
     }
     let made = communicators::resolve(callers)?;
-    let has_wildcards = balance.sends > balance.receives;
-    let trace = Arc::new(Trace { files, made, has_wildcards });
+    let mut trace = Arc::new(Trace { files, made, nulls: Nulls::default() });
+    if has_doubts {
+        let nulls = Nulls::find((0..ranks).map(|rank| Replay::new(&trace, rank)))?;
+        Arc::get_mut(&mut trace).expect("those replays have ended").nulls = nulls;
+    }
+    let note = trace.nulls.note();
     let mut program = Program::new("a DUMPI trace", ranks, move |rank, _| {
         Code::Calls(Box::new(Replay::new(&trace, rank)))
     });
-    if !has_wildcards && balance.doubtful > 0 {
-        let count = balance.doubtful;
-        program.notes.push(format!(
-            "{count} receives from -1 are taken for MPI_PROC_NULL, as no message is left for them"
-        ));
-    }
+    program.notes.extend(note);
     program.further_files = paths;
     Ok(program)
-}
-
-/// The sends and receives that name a rank, and the receives from -1.
-#[derive(Default)]
-struct Balance {
-    sends: u64,
-    receives: u64,
-    doubtful: u64,
-}
-
-impl Balance {
-    fn count(&mut self, call: &Record) {
-        let (to, from) = match (call.name.trim_end_matches("_init"), &call.numbers[..]) {
-            ("Sendrecv" | "Sendrecv_replace", &[_, _, to, .., from, _, _]) => {
-                (Some(to), Some(from))
-            }
-            ("Recv" | "Irecv", &[_, _, from, ..]) => (None, Some(from)),
-            (name, &[_, _, to, ..]) if name == "Send" || name.ends_with("send") => (Some(to), None),
-            // Its receive takes no message.
-            ("Cancel", _) => (Some(0), None),
-            _ => return,
-        };
-        self.sends += u64::from(to >= Some(0));
-        self.receives += u64::from(from >= Some(0));
-        self.doubtful += u64::from(from == Some(-1));
-    }
 }
 
 /// The ranks' files lie beside the `.meta`, whatever folder its prefix names. If none has that

@@ -40,6 +40,9 @@ struct Rank {
     datatypes: Datatypes,
     /// By request. None if its peer is `MPI_PROC_NULL`.
     persistent: FxHashMap<i32, Option<Step>>,
+    /// What the numbers of freed requests stand for now. Their earlier steps may still go on.
+    renamed: FxHashMap<i32, Request>,
+    frees: u32,
     calls: VecDeque<Call>,
 }
 
@@ -56,6 +59,8 @@ impl Replay {
             windows: Handles::default(),
             datatypes: Datatypes::default(),
             persistent: FxHashMap::default(),
+            renamed: FxHashMap::default(),
+            frees: 0,
             calls: VecDeque::new(),
         };
         let records = Records::new(&trace.files[number as usize]);
@@ -104,10 +109,6 @@ impl Iterator for Replay {
         }
         self.rank.calls.pop_front().map(Ok)
     }
-}
-
-fn request(number: i32) -> Request {
-    Request(number.cast_unsigned() & u32::MAX >> 1)
 }
 
 fn find<'a>(handles: &'a Handles, handle: i32, noun: &str) -> Outcome<&'a Communicator> {
@@ -162,12 +163,18 @@ impl Rank {
     }
 
     fn receive(&self, [peer, tag, handle]: [i32; 3]) -> Outcome<Option<Step>> {
-        let is_wildcard = peer == -1 && self.trace.has_wildcards;
-        let transfer =
-            self.communicator(handle)?.transfer(if is_wildcard { 0 } else { peer }, 0, tag)?;
-        Ok(transfer.map(|it| {
-            Step::Receive(if is_wildcard { Transfer { peer: ANY_SOURCE, ..it } } else { it })
-        }))
+        let communicator = self.communicator(handle)?;
+        if peer != -1 {
+            return Ok(communicator.transfer(peer, 0, tag)?.map(Step::Receive));
+        }
+        let is_wildcard = |it: &Transfer| !self.trace.nulls.hold((self.number, it.context, it.tag));
+        let transfer = communicator.transfer(0, 0, tag)?.filter(is_wildcard);
+        Ok(transfer.map(|it| Step::Receive(Transfer { peer: ANY_SOURCE, ..it })))
+    }
+
+    fn request(&self, number: i32) -> Request {
+        let own = Request(number.cast_unsigned() & u32::MAX >> 1);
+        self.renamed.get(&number).copied().unwrap_or(own)
     }
 
     fn start(&mut self, step: Option<Step>, request: Request) {
@@ -176,8 +183,9 @@ impl Rank {
 
     /// Waits for the requests at some positions in a list.
     fn wait(&mut self, requests: &[i32], positions: impl IntoIterator<Item = usize>) {
-        let listed = positions.into_iter().filter_map(|it| requests.get(it));
-        self.calls.extend(listed.map(|&it| Call::Wait(request(it))));
+        for &number in positions.into_iter().filter_map(|it| requests.get(it)) {
+            self.calls.push_back(Call::Wait(self.request(number)));
+        }
     }
 
     fn interpret(&mut self, call: &Record) -> Outcome {
@@ -226,7 +234,7 @@ impl Rank {
                     let step = self.persistent.get(number).cloned();
                     self.start(
                         step.ok_or(format!("no call has made the request {number}"))?,
-                        request(*number),
+                        self.request(*number),
                     );
                 }
                 return Ok(());
@@ -236,7 +244,7 @@ impl Rank {
         match call.numbers.get(5) {
             None => self.calls.extend(step.map(Call::Block)),
             Some(&number) if name.ends_with("_init") => drop(self.persistent.insert(number, step)),
-            Some(&number) => self.start(step, request(number)),
+            Some(&number) => self.start(step, self.request(number)),
         }
         Ok(())
     }
@@ -252,7 +260,11 @@ impl Rank {
             ("Waitsome" | "Testsome", &[_, count]) => {
                 self.wait(requests, call.list(1).iter().take(count.max(0) as usize).map(position));
             }
-            ("Cancel", &[number]) => self.calls.push_back(Call::Cancel(request(number))),
+            ("Cancel", &[number]) => self.calls.push_back(Call::Cancel(self.request(number))),
+            ("Request_free", &[number]) => {
+                self.frees = (self.frees + 1) % (1 << 30);
+                self.renamed.insert(number, Request(1 << 31 | self.frees));
+            }
             _ => {}
         }
     }

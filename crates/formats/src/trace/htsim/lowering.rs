@@ -39,7 +39,9 @@ struct Counter {
     last: Option<u32>,
 }
 
-pub(super) fn graphs(matrix: &Matrix, count: u32) -> Vec<Arc<Graph>> {
+/// With a note on the first flow that can never start.
+pub(super) fn graphs(matrix: &Matrix, count: u32) -> (Vec<Arc<Graph>>, Option<String>) {
+    let mut note = None;
     let mut nodes = Nodes((0..count).map(|_| GraphBuilder::new("line")).collect());
     let (mut counters, mut firings) = (BTreeMap::new(), BTreeMap::<u64, u64>::new());
     for flow in &matrix.flows {
@@ -54,11 +56,20 @@ pub(super) fn graphs(matrix: &Matrix, count: u32) -> Vec<Arc<Graph>> {
             Start::AtNs(ns) => (ns > 0.0).then(|| nodes.add(source, Step::Pause(ns), flow, None)),
             Start::On(id) => {
                 let counter = counters.get_mut(&id).expect("each was entered");
+                let possible = firings.get(&id).copied().unwrap_or_default();
                 let needed = match matrix.triggers[&id] {
                     // One more than can come is as good as any number of them.
-                    Trigger::After(count) => count.min(firings.get(&id).unwrap_or(&0) + 1),
+                    Trigger::After(count) => count.min(possible + 1),
                     Trigger::Multishot => counter.awaited + 1,
                 };
+                if needed > possible {
+                    note.get_or_insert_with(|| {
+                        let line = flow.line;
+                        format!(
+                            "the flow of line {line} can never start: too few fire its trigger {id}"
+                        )
+                    });
+                }
                 for _ in std::mem::replace(&mut counter.awaited, needed)..needed {
                     let firing = Step::Receive(transfer(ANY_SOURCE, id, FIRING));
                     counter.last = Some(nodes.add(counter.node, firing, flow, counter.last));
@@ -95,5 +106,5 @@ pub(super) fn graphs(matrix: &Matrix, count: u32) -> Vec<Arc<Graph>> {
             }
         }
     }
-    nodes.0.into_iter().map(|graph| Arc::new(graph.finish())).collect()
+    (nodes.0.into_iter().map(|graph| Arc::new(graph.finish())).collect(), note)
 }

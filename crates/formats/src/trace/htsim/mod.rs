@@ -82,6 +82,9 @@ pub fn read(path: &Path, unit: StartUnit, places: u32) -> Result<Program, Config
         ) {
             (Some(nth), _) if matrix.flows.is_empty() => {
                 let count = number(words.next(), "a count")?;
+                if let stray @ Some(_) = words.next() {
+                    return Err(unexpected(stray, "the end of the line"));
+                }
                 matrix.header[nth] = Some((count, line));
                 if nth == 0 { check_places(count, places).map(drop) } else { Ok(()) }
             }
@@ -94,9 +97,9 @@ pub fn read(path: &Path, unit: StartUnit, places: u32) -> Result<Program, Config
         }
     })?;
     let nodes = matrix.check(path)?;
-    let mut program =
-        Program::of_graphs("an htsim connection matrix", lowering::graphs(&matrix, nodes));
-    program.notes = matrix.notes(unit);
+    let (graphs, note) = lowering::graphs(&matrix, nodes);
+    let mut program = Program::of_graphs("an htsim connection matrix", graphs);
+    program.notes = matrix.notes(unit).into_iter().chain(note).collect();
     Ok(program)
 }
 

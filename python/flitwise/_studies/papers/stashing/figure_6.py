@@ -61,7 +61,7 @@ _APPLICATIONS = (
 
 def traces_in(folder: Path | None) -> dict[str, Path]:
     """By application, the DUMPI trace that has its name in its path and Table II's ranks."""
-    found = {}
+    found: dict[str, Path] = {}
     for meta in sorted(folder.rglob("*.meta")) if folder else []:
         name = re.sub("[^a-z]", "", str(meta.relative_to(folder or "")).lower())
         ranks = re.findall(r"numprocs\s*=\s*(\d+)", meta.read_text(errors="replace"))
@@ -77,6 +77,7 @@ def traces_in(folder: Path | None) -> dict[str, Path]:
 
 def _settings(study: Study, it: _Application, trace: Path | None) -> tuple[dict[str, Any], str]:
     """With what the workload is, in words."""
+    job: dict[str, Any]
     if trace:
         job, count, words = {"kind": "trace", "path": trace}, 56, "trace, whole"
     else:
