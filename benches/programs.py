@@ -11,6 +11,7 @@ from typing import Any
 import dumpi_writer
 import flitwise as fw
 import ours
+import uniform_program
 from measure import BenchmarkError, Sample, in_turns
 
 _MIB = 1 << 20
@@ -24,23 +25,23 @@ def _sample(folder: Path, name: str, config: dict[str, Any]) -> Sample:
 
 
 def beside_synthetic(folder: Path, repeat: int) -> None:
-    """An all-to-all beside uniform traffic with its sizes, its load and its length."""
-    for example, groups, packet_flits in [("stashing", 4, 24), ("dragonfly", 19, 8)]:
+    """A program with uniform traffic, and a synthetic job with its sizes, load and length."""
+    examples = [("stashing", 8, 240, 24.0, 32), ("dragonfly", 19, 256, 8.0, 96)]
+    for example, groups, packet_bytes, packet_ns, work in examples:
         for packets in (1, 8, 32):
             size = f"{packets} packets"
             common = {"include": example, "network": {"topology": {"groups": groups}}}
             job = {
-                "kind": "collective",
-                "operation": "all_to_all",
-                "algorithm": "linear",
-                "size": size,
-                # This keeps the load below saturation, so that uniform traffic can match it.
-                "overhead": f"{2 * packets * packet_flits} cycles",
-                "iterations": max(16 // packets, 1),
+                "kind": "python",
+                "path": uniform_program.__file__,
+                "function": "exchange",
+                "scale": packets * packet_bytes,
+                "compute_scale": packets * packet_ns / 0.3,
+                "iterations": work // packets,
             }
             program = {**common, "jobs": {"main": job}}
             figures = fw.run(program).summary["jobs"]["main"]
-            uniform = {"kind": "synthetic", "load": figures["accepted"], "message": size}
+            uniform = {"pattern": "uniform", "load": figures["accepted"], "message": size}
             window = {"warmup": "2 us", "measure": f"{figures['duration_ns']} ns"}
             synthetic = {**common, "jobs": {"main": uniform}, "run": window}
             configs = {"synthetic": synthetic, "program": program}

@@ -108,19 +108,28 @@ impl Letter {
 
 type Mailbox = FxHashMap<(u32, u32), Letter>;
 
-/// The letters of a run whose messages are under way, by the endpoint that will receive them.
+/// Few enough to stay in the cache, and enough that threads seldom meet.
+const MAILBOXES: u32 = 64;
+
+/// The letters of a run whose messages are under way, by ranges of the endpoints that will receive them.
 /// A letter is left before its message sets off and fetched when that has arrived, so no thread can
 /// tell when the other took the lock.
-pub(crate) struct Mail(Box<[Mutex<Mailbox>]>);
+pub(crate) struct Mail {
+    boxes: Box<[Mutex<Mailbox>]>,
+    endpoints_per_box: u32,
+}
 
 impl Mail {
     pub(crate) fn new(endpoints: u32) -> Self {
-        Self((0..endpoints).map(|_| Mutex::default()).collect())
+        let boxes = (0..MAILBOXES).map(|_| Mutex::default()).collect();
+        Self { boxes, endpoints_per_box: endpoints.div_ceil(MAILBOXES).max(1) }
     }
 
     fn open(&self, endpoint: u32) -> MutexGuard<'_, Mailbox> {
         // A panic on another thread ends the run anyway.
-        self.0[endpoint as usize].lock().unwrap_or_else(PoisonError::into_inner)
+        self.boxes[(endpoint / self.endpoints_per_box) as usize]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn leave(&self, [source, destination]: [u32; 2], number: u32, letter: Letter) {

@@ -111,7 +111,10 @@ impl ProgramModel for Settings {
             texts.into_iter().enumerate().map(read).collect::<Result<_, ConfigError>>()?;
         Ok(Program::new("a Python function", ranks, move |rank, _| {
             let calls = by_rank[rank as usize].clone();
-            Code::Calls(Box::new((0..calls.len()).map(move |nth| Ok(calls[nth].clone()))))
+            Code::Calls(Box::new((0..calls.len()).map(move |nth| {
+                calls.get(nth + 3).into_iter().for_each(flitwise::engine::prefetch);
+                Ok(calls[nth].clone())
+            })))
         }))
     }
 }

@@ -86,7 +86,7 @@ def _settings(study: Study, it: _Application, trace: Path | None) -> tuple[dict[
         words = f"skeleton, {it.share}"
     if study.quick:
         job["scale"] = job.get("scale", 1) * _QUICK_SCALE
-        words += ", and an eighth of that"
+        words += f", and 1/{1 / _QUICK_SCALE:.0f} of that"
     cleared = {"run.warmup": None, "run.measure": None}
     return {"network.topology.groups": count, "jobs.main": job | _HOSTS, **cleared}, words
 
