@@ -9,6 +9,7 @@ import flitwise as fw
 from support import COMMAND, sets, tiny, write_json
 
 EXAMPLES = sorted(path.stem for path in (Path(fw.__file__).parent / "examples").glob("*.toml"))
+OF_PROGRAMS = ["gpcnet", "halo"]
 _BRIEF = {"run.warmup": "2 us", "run.measure": "1 us"}
 SHORTENED = {"stashing": _BRIEF, "hotspots": _BRIEF | {"variant": "undisturbed"}}
 
@@ -26,7 +27,14 @@ def test_a_run_for_a_script_imports_nothing_heavy():
     assert not {"rich", "tomllib", "tomli"} & set(modules)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", OF_PROGRAMS)
+def test_every_example_of_programs_finishes(name):
+    summary = fw.run(name).summary
+    assert (summary["status"], summary["warnings"]) == ("completed", [])
+    assert all(job["messages"] > 0 for job in summary["jobs"].values())
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in OF_PROGRAMS])
 def test_every_example_accepts_what_it_offers(cli_json, name):
     summary = cli_json("run", name, *sets(SHORTENED.get(name, {})))
     job = summary["jobs"]["victim" if name == "hotspots" else "main"]

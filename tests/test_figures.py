@@ -26,7 +26,8 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_fits_a_column_with_its_legend_clear_of_the_axes(folder, kind):
-    figure = fw.open(folder).plot(kind, where={"load": 0.2} if kind == "map" else {}, out="a.svg")
+    runs = fw.run("halo") if kind == "ranks" else fw.open(folder)
+    figure = runs.plot(kind, where={"load": 0.2} if kind == "map" else {}, out="a.svg")
     assert figure.get_figwidth() == 3.5
     drawn = figure.get_tightbbox()
     assert figure.bbox_inches.padded(0.01).contains(*drawn.min)

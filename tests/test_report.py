@@ -93,7 +93,8 @@ def test_the_selection_survives_reload_and_back(sweep, visit):
 def test_the_page_draws_every_kind_with_the_numbers_of_plot(sweep, visit):
     page = visit(sweep.report(), f"#{LOAD}=0.2&seed=nonsense&%")
     expect_point(page, sweep.points[2])
-    expect(page.locator("figure .js-plotly-plot")).to_have_count(len(KINDS.keys() - {"stash"}))
+    kinds = KINDS.keys() - {"stash", "ranks"}
+    expect(page.locator("figure .js-plotly-plot")).to_have_count(len(kinds))
     for kind, where in (("load-latency", {}), ("cdf", sweep.points[2].values)):
         panels = describe(sweep, kind, where=where).panels
         expected = [pytest.approx(each.y, rel=1e-4) for panel in panels for each in panel.series]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import flitwise as fw
-from flitwise._result import TABLES
+from flitwise._result import PROGRAM_TABLES, TABLES
 from support import REPOSITORY, tiny
 
 MANUAL = (REPOSITORY / "docs" / "results.md").read_text(encoding="utf-8")
@@ -26,21 +26,27 @@ def result():
     return fw.run(tiny(), set={"run.paths": True, "network.endpoint.acks": True})
 
 
+@pytest.fixture(scope="module")
+def of_programs():
+    return fw.run("halo", set={"run.paths": True})
+
+
 @pytest.mark.parametrize("name", TABLES)
-def test_every_column_is_documented_in_order(result, name):
-    table = getattr(result, name)
+def test_every_column_is_documented_in_order(result, of_programs, name):
+    table = getattr(of_programs if name in PROGRAM_TABLES else result, name)
     assert (table.num_rows > 0) == (name != "stashes")
     assert table.column_names == documented(name)
 
 
-def test_every_key_of_the_summary_is_documented(result):
+def test_every_key_of_the_summary_is_documented(result, of_programs):
     keys = {*result.summary, *result.summary["jobs"]["main"]}
     assert keys == {*documented("The summary"), "duration_ns"}
+    assert list(of_programs.summary["jobs"]["halo"]["program"]) == documented("Programs")
 
 
-def test_stored_tables_are_those_of_the_run(result):
-    fw.run(result.config, out="stored")
-    assert all(getattr(fw.open("stored"), name) == getattr(result, name) for name in TABLES)
+def test_stored_tables_are_those_of_the_run(of_programs):
+    fw.run(of_programs.config, out="stored")
+    assert all(getattr(fw.open("stored"), name) == getattr(of_programs, name) for name in TABLES)
 
 
 def test_a_path_leads_from_the_source_to_the_destination(result):

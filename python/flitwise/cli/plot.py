@@ -17,7 +17,7 @@ def add_options(parser: ArgumentParser) -> None:
         "kind",
         metavar="KIND",
         help="load-latency, throughput, compare, split, percentile, pdf, cdf, timeline, hops, map, "
-        "scatter or stash",
+        "scatter, stash or ranks",
     )
     parser.add_argument(
         "--x", metavar="KEY", help="the variable on the x axis; load-latency also takes accepted"
