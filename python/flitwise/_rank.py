@@ -16,7 +16,8 @@ class Request:
 class Rank:
     """One rank of a program. Its methods write down what it does in an iteration, in order.
 
-    With `wait=False` a call returns at once, as `MPI_Isend` does. Sizes are in bytes.
+    With `wait=False` a call returns at once, as `MPI_Isend` does. Sizes are in bytes. A
+    `traffic_class` is a name or a DSCP, in place of the job's.
 
     Attributes:
         rank: Its number.
@@ -44,10 +45,12 @@ class Rank:
         tag: int = 0,
         communicator: int = 0,
         nic: int | None = None,
+        traffic_class: str | int | None = None,
         wait: bool = True,
     ) -> Request:
         """Sends a message. It matches only receives with the same `communicator`."""
-        return self._write({"send": self._message(index(to), bytes, tag, communicator, nic)}, wait)
+        message = self._message(index(to), bytes, tag, communicator, nic, traffic_class)
+        return self._write({"send": message}, wait)
 
     def receive(
         self,
@@ -58,15 +61,15 @@ class Rank:
         wait: bool = True,
     ) -> Request:
         """Receives a message, by default from any rank and with any tag."""
-        return self._write({"receive": self._message(source, 0, tag, communicator, None)}, wait)
+        return self._write({"receive": self._message(source, 0, tag, communicator)}, wait)
 
-    def put(self, to: int, bytes: int, *, nic: int | None = None) -> Request:
+    def put(self, to: int, bytes: int, *, nic: int | None = None, traffic_class: str | int | None = None) -> Request:
         """Starts a write to another rank's memory."""
-        return self._write({"put": self._message(index(to), bytes, 0, 0, nic)}, wait=False)
+        return self._write({"put": self._message(index(to), bytes, 0, 0, nic, traffic_class)}, wait=False)
 
-    def get(self, source: int, bytes: int, *, nic: int | None = None) -> Request:
+    def get(self, source: int, bytes: int, *, nic: int | None = None, traffic_class: str | int | None = None) -> Request:
         """Starts a read of another rank's memory."""
-        return self._write({"get": self._message(index(source), bytes, 0, 0, nic)}, wait=False)
+        return self._write({"get": self._message(index(source), bytes, 0, 0, nic, traffic_class)}, wait=False)
 
     def flush(self) -> None:
         """Waits for all its puts and gets."""
@@ -91,6 +94,7 @@ class Rank:
         group: Iterable[int] | None = None,
         root: int | None = None,
         algorithm: str | None = None,
+        traffic_class: str | int | None = None,
         wait: bool = True,
     ) -> Request:
         """Takes part in a collective, such as `all_reduce`.
@@ -112,7 +116,8 @@ class Rank:
         elif operation == "all_to_all" and isinstance(sizes, list):
             raise ValueError("an all-to-all with a size for each member also needs `received`")
         position = 0 if root is None else index(root) if members is None else members.index(root)
-        return self._write({"collective": [operation, members, sizes, position, algorithm]}, wait)
+        call = [operation, members, sizes, position, algorithm, _class_name(traffic_class)]
+        return self._write({"collective": call}, wait)
 
     def _write(self, step: object, wait: bool) -> Request:
         number = len(self._calls)
@@ -123,14 +128,15 @@ class Rank:
         return _whole("the rank", rank, self.ranks)
 
     def _message(
-        self, peer: int | None, bytes: int, tag: int | None, communicator: int, nic: int | None
-    ) -> list[int | None]:
+        self, peer: int | None, bytes: int, tag: int | None, communicator: int, nic: int | None = None, traffic_class: str | int | None = None
+    ) -> list[str | int | None]:
         return [
             None if peer is None else self._peer(peer),
             _whole("bytes", bytes),
             None if tag is None else _whole("the tag", tag),
             _whole("the communicator", communicator, 2**32),
             None if nic is None else _whole("the NIC", nic, 2**8),
+            _class_name(traffic_class),
         ]
 
     def _as_json(self) -> str:
@@ -141,6 +147,10 @@ def _whole(what: str, number: int, bound: int = 2**63) -> int:
     if not 0 <= index(number) < bound:
         raise ValueError(f"{what} must be from 0 to {bound - 1}, not {number}")
     return index(number)
+
+
+def _class_name(name: str | int | None) -> str | int | None:
+    return name if name is None or isinstance(name, str) else _whole("the DSCP", name, 64)
 
 
 def _sizes(sizes: Iterable[int]) -> list[int]:

@@ -148,6 +148,12 @@ impl<M: Messages> Post<M> {
         }
     }
 
+    /// Sends a signal from the running site, `sender`, to itself. The site must wake itself for it.
+    pub fn remind(&mut self, sender: u32, time: Ticks, signal: M::Signal) {
+        self.signals_sent += 1;
+        self.hold_signal(self.running as u32, (time, sender, self.signals_sent), signal);
+    }
+
     fn hold_signal(&mut self, index: u32, order: SignalOrder, signal: M::Signal) {
         self.signals[index as usize].insert(order, signal);
         self.signals_held += 1;

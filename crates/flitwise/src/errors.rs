@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{ConfigError, PerLink, in_range};
-use crate::ids::{LinkClass, LinkKind};
+use crate::failures::Failures;
+use crate::ids::{LinkClass, LinkKind, Port};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
 use crate::stats::{Event, Setback, Tally};
@@ -63,7 +64,7 @@ impl Errors {
         retry: Option<&PerLink<bool>>,
         kinds: &[&str],
         switch_retransmits: bool,
-        has_outages: bool,
+        failures: &Failures,
     ) -> Result<Option<Self>, ConfigError> {
         let per_link = |setting: &Option<_>, key| {
             PerLink::resolve(setting.as_ref(), key, kinds, |&chance| in_range("", chance, 0.0, 1.0))
@@ -78,7 +79,7 @@ impl Errors {
         };
         let errors = Self {
             seed: config.seed,
-            has_outages,
+            has_outages: failures.lose_packets(),
             switch: Chances {
                 corruption: in_range(
                     "errors.switch_corruption",
@@ -98,8 +99,8 @@ impl Errors {
                 "let endpoint links retry, as in { endpoint = true }, or give them no errors",
             ));
         }
-        Ok((errors.reach_endpoints() || errors.links.iter().any(|link| link.0.any()))
-            .then_some(errors))
+        let slows_links = failures.narrow_links() || errors.links.iter().any(|link| link.0.any());
+        Ok((errors.reach_endpoints() || slows_links).then_some(errors))
     }
 
     /// Whether some harm is beyond the links' own retries.
@@ -113,13 +114,13 @@ impl Errors {
         packet.flags.insert(self.switch.draw(random).unwrap_or_default());
     }
 
-    /// Decides the fate of a packet whose head is ready for a link at `time`. Returns for how long
-    /// retries hold the link: the receiver discards all that follows a bad packet, until the
-    /// sender hears of it and goes back.
+    /// Decides the fate of a packet whose head is ready at `time` for the link with this `end`.
+    /// Returns for how long lost lanes and retries hold the link: the receiver discards all that
+    /// follows a bad packet, until the sender hears of it and goes back.
     pub(crate) fn cross_link(
         &self,
         packet: &mut Packet,
-        (class, time): (LinkClass, Ticks),
+        (end, class, time): ((u32, Port), LinkClass, Ticks),
         network: &Network,
         random: &mut Stream,
         tally: &mut Tally,
@@ -138,8 +139,9 @@ impl Errors {
             tally.count(Event::LinkRetry, packet);
             failures += 1;
         }
-        let attempt = link.clock.period() * packet.flits.into() + link.flight() * 2;
-        let delay = link.clock.ceil(attempt) * failures.into();
+        let slowdown = network.failures.slowdown(end, time, packet.flits, link);
+        let attempt = link.clock.period() * packet.flits.into() + slowdown + link.flight() * 2;
+        let delay = link.clock.ceil(attempt) * failures.into() + slowdown;
         tally.expect_activity(time + delay);
         delay
     }

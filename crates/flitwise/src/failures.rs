@@ -11,12 +11,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{ConfigError, Time};
+use crate::config::{ConfigError, NetworkConfig, PerLink, Time, in_range};
 use crate::ids::Port;
+use crate::link::LinkSpec;
 use crate::topology::{Directory, FarthestPair, LinkName, Name, Peer, Topology, UNREACHED};
 use crate::units::Units;
 
-/// A link or a switch that fails for good.
+const USUAL_LANES: u32 = 4;
+const MOST_LANES: u32 = 64;
+
+/// A link or a switch that fails for good, or some lanes of a link.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FailureConfig {
@@ -24,6 +28,8 @@ pub struct FailureConfig {
     pub link: Option<LinkName>,
     /// The switch, in place of a link.
     pub switch: Option<Name>,
+    /// The lanes that go on working. The link is then slower, and loses nothing. By default none.
+    pub lanes_left: Option<u32>,
     /// When it fails. By default, before the run.
     pub at: Option<Time>,
     /// How much later all switches take new routes. Until then packets are lost. By default at once.
@@ -37,8 +43,17 @@ struct Outage {
     known_from: Ticks,
 }
 
+/// From when a port's link has only so many lanes left, and how many it had.
+#[derive(Clone, Copy)]
+struct Narrowing {
+    from: Ticks,
+    left: u32,
+    lanes: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Failures {
+    narrowings: FxHashMap<(u32, Port), Vec<Narrowing>>,
     outages: FxHashMap<(u32, Port), Outage>,
     /// When each era but the first begins.
     changes: Vec<Ticks>,
@@ -47,17 +62,20 @@ pub(crate) struct Failures {
 impl Failures {
     /// Errors are placed within `network`.
     pub(crate) fn new(
-        configs: &[FailureConfig],
+        NetworkConfig { failures: configs, links, .. }: &NetworkConfig,
         topology: &dyn Topology,
         units: &Units,
     ) -> Result<Self, ConfigError> {
-        let mut failures = Self::default();
+        let (mut failures, kinds) = (Self::default(), topology.link_kinds());
+        let lanes = PerLink::resolve(links.lanes.as_ref(), "links.lanes", kinds, |&lanes| {
+            in_range("", lanes, 1, MOST_LANES)
+        })?;
         if configs.is_empty() {
             return Ok(failures);
         }
         let directory = Directory::new(topology);
         for (index, config) in configs.iter().enumerate() {
-            let added = failures.add(config, topology, &directory, units);
+            let added = failures.add(config, (topology, &directory), &lanes, units);
             added.map_err(|error| error.within(&format!("failures[{index}]")))?;
         }
         let changes: BTreeSet<_> = failures.outages.values().map(|it| it.known_from).collect();
@@ -67,8 +85,8 @@ impl Failures {
     fn add(
         &mut self,
         config: &FailureConfig,
-        topology: &dyn Topology,
-        directory: &Directory,
+        (topology, directory): (&dyn Topology, &Directory),
+        lanes: &[Option<u32>],
         units: &Units,
     ) -> Result<(), ConfigError> {
         let ends = match (&config.link, &config.switch) {
@@ -90,6 +108,25 @@ impl Failures {
                 .map_or(Ok(Ticks::ZERO), |time| units.ticks(time).map_err(|e| e.within(key)))
         };
         let from = ticks("at", &config.at)?;
+        if let Some(left) = config.lanes_left {
+            if config.detect_after.is_some() {
+                let problem =
+                    "a link with lanes left changes no route, so this key would be ignored";
+                return Err(ConfigError::new("detect_after", problem, "remove it"));
+            }
+            for end @ (switch, port) in ends {
+                let kind = topology.peer(switch, port).kind().unwrap_or_default();
+                let lanes = lanes[kind.index()].unwrap_or(USUAL_LANES);
+                if !(1..lanes).contains(&left) {
+                    let problem = format!("{left} is out of range for a link of {lanes} lane(s)");
+                    let fix =
+                        "leave it at least one lane and not all, or remove this key to fail it";
+                    return Err(ConfigError::new("lanes_left", problem, fix));
+                }
+                self.narrowings.entry(end).or_default().push(Narrowing { from, left, lanes });
+            }
+            return Ok(());
+        }
         let known_from = from + ticks("detect_after", &config.detect_after)?;
         for end in ends {
             let outage = self.outages.entry(end).or_insert(Outage { from, known_from });
@@ -115,6 +152,38 @@ impl Failures {
     /// Whether some link still works at `time` that is to fail.
     pub(crate) fn outlast(&self, time: Ticks) -> bool {
         self.outages.values().any(|outage| outage.from > time)
+            || self.narrowings.values().flatten().any(|narrowing| narrowing.from > time)
+    }
+
+    /// When all that has failed by a `time` is known.
+    pub(crate) fn all_known(&self, time: Ticks) -> Ticks {
+        let begun = self.outages.values().filter(|outage| outage.from <= time);
+        begun.map(|outage| outage.known_from).fold(time, Ticks::max)
+    }
+
+    /// Whether any link fails altogether.
+    pub(crate) fn cut_links(&self) -> bool {
+        !self.outages.is_empty()
+    }
+
+    /// Whether any link loses lanes.
+    pub(crate) fn narrow_links(&self) -> bool {
+        !self.narrowings.is_empty()
+    }
+
+    /// How much longer than with all its lanes a port's `link` takes for `flits` at a `time`.
+    #[inline]
+    pub(crate) fn slowdown(
+        &self,
+        end: (u32, Port),
+        time: Ticks,
+        flits: u16,
+        link: &LinkSpec,
+    ) -> Ticks {
+        let begun = self.narrowings.get(&end).into_iter().flatten().filter(|it| it.from <= time);
+        begun.min_by_key(|it| it.left).map_or(Ticks::ZERO, |Narrowing { left, lanes, .. }| {
+            link.clock.period() * (u32::from(flits) * (lanes - left)).div_ceil(*left).into()
+        })
     }
 
     #[inline]

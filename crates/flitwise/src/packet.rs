@@ -4,6 +4,7 @@ use std::ops::BitOr;
 
 use flitwise_engine::Ticks;
 
+use crate::qos::{MAX_CLASSES, TrafficClass};
 use crate::trail::Trail;
 
 /// One-bit facts about a packet.
@@ -102,7 +103,8 @@ pub struct Packet {
     pub source: u32,
     /// The receiving endpoint.
     pub destination: u32,
-    /// Its message's number among those of the source. A reply has its request's, plus 2³¹.
+    /// Its message's number among those of the source, below 2²⁸. Above that lie its class, and in
+    /// the highest bit whether it is a reply, which has its request's number.
     pub message: u32,
     /// Its place in that message.
     pub index: u32,
@@ -127,6 +129,32 @@ pub struct Packet {
 impl Packet {
     /// The bit that turns a request's number into its reply's.
     pub(crate) const REPLY_NUMBER: u32 = 1 << 31;
+
+    const CLASS_SHIFT: u32 = 28;
+    const CLASS_BITS: u32 = (MAX_CLASSES as u32 - 1) << Self::CLASS_SHIFT;
+
+    /// The number of a source's `nth` message. The header has no other room for the class, and in
+    /// the number it passes to replies, answers and copies by itself.
+    #[inline(always)]
+    pub(crate) fn message_number(nth: u32, class: TrafficClass) -> u32 {
+        nth & ((1 << Self::CLASS_SHIFT) - 1) | u32::from(class.0) << Self::CLASS_SHIFT
+    }
+
+    #[inline(always)]
+    pub(crate) fn class_of(message: u32) -> TrafficClass {
+        TrafficClass(((message & Self::CLASS_BITS) >> Self::CLASS_SHIFT) as u8)
+    }
+
+    /// Its traffic class.
+    #[inline(always)]
+    pub fn class(&self) -> TrafficClass {
+        Self::class_of(self.message)
+    }
+
+    /// Its message's number as results show it.
+    pub(crate) fn message_without_class(&self) -> u32 {
+        self.message & !Self::CLASS_BITS
+    }
 
     /// A one-flit control packet from this packet's destination back to its source.
     pub fn answer(&self, flags: Flags) -> Self {

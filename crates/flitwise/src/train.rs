@@ -28,7 +28,7 @@ pub struct Train {
     pub port: Port,
     /// Its VC at that port.
     pub vc: Vc,
-    /// Whether the switch that holds it has set room aside for its packet.
+    /// Whether the switch that holds it has set room aside for its packet, or has inspected it.
     pub(crate) is_promised: bool,
     /// A few bits of its packet's identity, by which the destination checks the order of flits.
     pub(crate) serial: u16,

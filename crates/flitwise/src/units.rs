@@ -2,7 +2,8 @@
 
 use flitwise_engine::Ticks;
 
-use crate::config::{ConfigError, Size, SizeUnit, Time, TimeUnit};
+use crate::config::{Chosen, ConfigError, Size, SizeUnit, Time, TimeUnit};
+use crate::framing::{Frame, FramingModel};
 
 /// The largest message.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 40;
@@ -16,6 +17,8 @@ pub struct Units {
     pub flit_bytes: u32,
     /// Flits in the largest packet.
     pub packet_flits: u32,
+    /// How messages become packets. A job may have its own.
+    pub frame: Frame,
     /// The flit time of an endpoint link.
     pub cycle: Ticks,
     /// Ticks in a nanosecond.
@@ -31,6 +34,14 @@ impl Units {
             TimeUnit::Nanoseconds => time.amount,
             TimeUnit::Cycles => time.amount * self.cycle.0 as f64 / self.ticks_per_ns,
         })
+    }
+
+    /// A time in ticks, not rounded.
+    pub(crate) fn exact_ticks(&self, time: &Time) -> f64 {
+        match time.unit {
+            TimeUnit::Nanoseconds => time.amount * self.ticks_per_ns,
+            TimeUnit::Cycles => time.amount * self.cycle.0 as f64,
+        }
     }
 
     /// The setting `key`, a time that must be above zero.
@@ -68,16 +79,37 @@ impl Units {
         format!("{:.13e}", ticks / self.ticks_per_ns).parse().expect("a printed number reads back")
     }
 
-    /// Bytes in the largest packet.
-    pub fn packet_bytes(&self) -> u32 {
-        self.flit_bytes * self.packet_flits
+    /// The same with another framing, if one is given.
+    pub(crate) fn framed(
+        self,
+        framing: Option<&Chosen<dyn FramingModel>>,
+    ) -> Result<Self, ConfigError> {
+        let Some(framing) = framing else { return Ok(self) };
+        let frame = framing.frame().map_err(|error| error.within("framing"))?;
+        let (wire, flits) = (frame.wire_bytes(frame.packet_payload()), self.packet_flits);
+        if wire > flits * self.flit_bytes {
+            let problem = format!(
+                "a full packet takes {wire} B, and network.max_packet is {flits} × {} B",
+                self.flit_bytes
+            );
+            let fix = "remove network.max_packet to have it derived, or lower `payload`";
+            return Err(ConfigError::new("framing", problem, fix));
+        }
+        Ok(Self { frame, ..self })
     }
 
-    fn exact_bytes(&self, size: &Size) -> f64 {
+    /// The payload of a full packet.
+    #[inline(always)]
+    pub fn packet_bytes(&self) -> u32 {
+        self.frame.packet_payload()
+    }
+
+    /// `packet` is what a packet counts for.
+    fn exact_bytes(&self, size: &Size, packet: u32) -> f64 {
         let unit = match size.unit {
             SizeUnit::Bytes => 1,
             SizeUnit::Flits => self.flit_bytes,
-            SizeUnit::Packets => self.packet_bytes(),
+            SizeUnit::Packets => packet,
         };
         // Decimal fractions such as 1.1 KB are whole numbers of bytes, but not in binary.
         (size.amount * f64::from(unit) * 1e3).round() / 1e3
@@ -85,7 +117,7 @@ impl Units {
 
     /// The size of a message, rounded up to whole bytes.
     pub fn message_bytes(&self, size: &Size) -> Result<u64, ConfigError> {
-        let bytes = self.exact_bytes(size).ceil();
+        let bytes = self.exact_bytes(size, self.packet_bytes()).ceil();
         if (1.0..=MAX_MESSAGE_BYTES as f64).contains(&bytes) {
             return Ok(bytes as u64);
         }
@@ -108,7 +140,8 @@ impl Units {
 
     /// The whole flits that fit in a buffer of this size.
     pub fn buffer_flits(&self, size: &Size) -> Result<u32, ConfigError> {
-        let flits = (self.exact_bytes(size) / f64::from(self.flit_bytes)).floor();
+        let bytes = self.exact_bytes(size, self.packet_flits * self.flit_bytes);
+        let flits = (bytes / f64::from(self.flit_bytes)).floor();
         if flits <= MAX_BUFFER_FLITS {
             return Ok(flits as u32);
         }
@@ -138,9 +171,13 @@ impl Units {
     /// The flits that carry `bytes`. Even an empty message takes one.
     #[inline]
     pub fn flits_of(&self, bytes: u64) -> u64 {
-        if bytes == u64::from(self.packet_bytes()) {
-            return self.packet_flits.into();
+        let flits =
+            |bytes| u64::from(self.frame.wire_bytes(bytes).div_ceil(self.flit_bytes).max(1));
+        let payload = self.packet_bytes();
+        if bytes <= payload.into() {
+            return flits(bytes as u32);
         }
-        bytes.div_ceil(self.flit_bytes.into()).max(1)
+        let full = (bytes - 1) / u64::from(payload);
+        full * flits(payload) + flits((bytes - full * u64::from(payload)) as u32)
     }
 }

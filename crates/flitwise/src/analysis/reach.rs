@@ -20,6 +20,11 @@ impl<'a> Reach<'a> {
         Self { network, islands: network.failures.islands(&network.topology, time) }
     }
 
+    /// With all that has failed by a time, whether the switches know of it or not.
+    pub(crate) fn after(network: &'a Network, time: Ticks) -> Self {
+        Self::at(network, network.failures.all_known(time))
+    }
+
     fn endpoints_of(&self, node: u32) -> impl Iterator<Item = u32> {
         let nodes = self.network.nodes;
         (0..nodes.nics()).map(move |nic| nodes.endpoint(node, nic))
@@ -61,7 +66,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Names some pairs among these nodes that have no path, if there are any.
-    fn unreachable_pairs(&self, job: &str, nodes: &[u32]) -> Option<String> {
+    pub(crate) fn unreachable_pairs(&self, job: &str, nodes: &[u32]) -> Option<String> {
         if self.islands.is_empty() {
             return None;
         }

@@ -84,6 +84,19 @@ impl Credits {
             && (!self.one_packet_per_vc || ahead + self.used[vc] == 0)
     }
 
+    /// Whether a packet fits and leaves the other classes their `reserves` of the shared room, as of
+    /// the last [`settle`](Self::settle). Each class has so many consecutive VCs.
+    #[inline(always)]
+    pub(crate) fn fits_beside(&self, vc: Vc, flits: u16, reserves: &[u32], vcs_each: u32) -> bool {
+        let needed = u32::from(flits).saturating_sub(self.reserved.saturating_sub(self.used[vc]));
+        let unused = |(class, &reserve): (u32, &u32)| {
+            let vcs = VcSet::range(class * vcs_each, (class + 1) * vcs_each);
+            let taken = vcs.iter().map(|vc| self.used[vc].saturating_sub(self.reserved));
+            if vcs.contains(vc) { 0 } else { reserve.saturating_sub(taken.sum()) }
+        };
+        needed == 0 || needed + (0..).zip(reserves).map(unused).sum::<u32>() <= self.shared_free
+    }
+
     /// Flits that have been written and whose credits have not been settled.
     pub fn outstanding(&self) -> u32 {
         self.used.sum()
@@ -160,7 +173,6 @@ impl Credits {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ids::Port;
 
     fn credits() -> Credits {
         let entry_vcs = VcSet::range(0, 1);
@@ -187,14 +199,28 @@ mod tests {
     }
 
     #[test]
+    fn a_class_leaves_the_others_their_reserves() {
+        let (mut credits, reserves) = (credits(), [0, 7]);
+        assert!(
+            credits.fits_beside(Vc(0), 5, &reserves, 1)
+                && !credits.fits_beside(Vc(0), 6, &reserves, 1)
+        );
+        credits.spend(Vc(0), 5);
+        assert!(
+            credits.fits_beside(Vc(1), 9, &reserves, 1)
+                && !credits.fits_beside(Vc(1), 10, &reserves, 1)
+        );
+    }
+
+    #[test]
     fn credits_count_from_their_time() {
         let mut credits = credits();
         credits.spend(Vc(1), 12);
         assert_eq!(credits.await_credit(), Ticks::NEVER);
-        assert!(
-            credits
-                .expect(Credit { time: Ticks(9), flits: 11, port: Port(0), vc: Vc(1) }, Ticks(0))
-        );
+        assert!(credits.expect(
+            Credit { time: Ticks(9), flits: 11, vc: Vc(1), ..Credit::default() },
+            Ticks(0)
+        ));
         credits.settle(Ticks(8));
         assert_eq!((credits.room(Vc(1)), credits.await_credit()), (0, Ticks(9)));
         credits.settle(Ticks(9));

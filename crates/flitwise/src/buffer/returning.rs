@@ -15,6 +15,10 @@ pub struct Credit {
     pub port: Port,
     /// The VC that held the train.
     pub vc: Vc,
+    /// The output that the train went on to, and a measure of its queue, if the switch tells. They
+    /// fill what would be padding.
+    pub(crate) onward: u8,
+    pub(crate) backlog: u16,
 }
 
 /// A FIFO whose size is a power of two. Unlike a `VecDeque` it pushes and pops without a branch

@@ -5,8 +5,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::parse::{parse, pass_up};
-use super::{OneOrMany, Time, WithCommon};
+use super::{Chosen, OneOrMany, Time, WithCommon};
+use crate::framing::FramingModel;
 use crate::job::{JobModel, PlacementModel};
+use crate::qos::ClassName;
 use crate::traffic::MessageSize;
 
 /// A job's table.
@@ -27,6 +29,10 @@ pub struct JobSettings {
     pub ordered: bool,
     /// At arbiters that know priorities, the job with the higher one wins.
     pub priority: u8,
+    /// The name or a DSCP of one of network.traffic_classes. By default, `default`.
+    pub traffic_class: Option<ClassName>,
+    /// What its packets take on the wire beyond their payload. By default network.framing.
+    pub framing: Option<Chosen<dyn FramingModel>>,
 }
 
 impl Default for JobSettings {
@@ -37,6 +43,8 @@ impl Default for JobSettings {
             after: None,
             ordered: false,
             priority: 0,
+            traffic_class: None,
+            framing: None,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The tables that describe the hardware.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -9,8 +11,11 @@ use super::{Chosen, Length, PerLink, Rate, Size, Time};
 use crate::endpoint::{Injection, QueueOrder};
 use crate::errors::ErrorsConfig;
 use crate::failures::FailureConfig;
+use crate::framing::FramingModel;
 use crate::link::{CreditReturn, Switching};
+use crate::program::{NicChoice, SoftwareStack};
 use crate::protocol::{ProtocolModel, RetransmissionConfig};
+use crate::qos::ClassConfig;
 use crate::routing::RoutingModel;
 use crate::switch::SwitchModel;
 use crate::topology::{LinkName, TopologyModel};
@@ -42,9 +47,15 @@ pub struct NetworkConfig {
     /// The size of a flit.
     #[serde(default = "default_flit")]
     pub flit: Size,
-    /// The largest packet. Longer messages are cut up.
-    #[serde(default = "default_max_packet")]
-    pub max_packet: Size,
+    /// The largest packet. Longer messages are cut up. By default 16 flits, or the longest that any
+    /// framing makes.
+    pub max_packet: Option<Size>,
+    /// What packets take on the wire beyond their payload. By default nothing.
+    pub framing: Option<Chosen<dyn FramingModel>>,
+    /// Classes of traffic by name, each with VCs, buffers and bandwidth of its own. Jobs that name
+    /// none are in the class `default`, which need not be listed.
+    #[serde(default)]
+    pub traffic_classes: BTreeMap<String, ClassConfig>,
     /// Rates and latencies.
     #[serde(default)]
     pub links: LinksConfig,
@@ -79,10 +90,6 @@ fn default_flit() -> Size {
     Size::literal("32 B")
 }
 
-fn default_max_packet() -> Size {
-    Size::literal("16 flits")
-}
-
 const DEFAULT_SWITCH: &str = "input_queued";
 
 fn default_switch() -> Chosen<dyn SwitchModel> {
@@ -105,6 +112,13 @@ pub struct LinksConfig {
     pub latency: Option<PerLink<Time>>,
     /// The cable's length, in place of a latency, at 5 ns per metre.
     pub length: Option<PerLink<Length>>,
+    /// The time that forward error correction adds to the latency. By default none.
+    pub fec_latency: Option<PerLink<Time>>,
+    /// The bits that it adds to each bit of data: with 0.12, a rate of 224 Gb/s carries 200. By
+    /// default none.
+    pub fec_overhead: Option<PerLink<f64>>,
+    /// The lanes of a link, of which a failure may take some. By default 4.
+    pub lanes: Option<PerLink<u32>>,
     /// How a receiver holds back its sender.
     pub flow_control: FlowControl,
     /// Whether a link itself sends again what it has damaged or lost. By default only endpoint
@@ -186,10 +200,15 @@ pub struct NodeConfig {
     pub latency: Time,
     /// How fast a rank copies such a message.
     pub rate: Rate,
+    /// The software under programs that name none. By default none.
+    pub stack: Option<SoftwareStack>,
+    /// Which NIC their messages take, unless their job says.
+    pub nic: Option<NicChoice>,
 }
 
 impl Default for NodeConfig {
     fn default() -> Self {
-        Self { endpoints: 1, latency: Time::literal("100 ns"), rate: Rate::literal("50 GB/s") }
+        let (latency, rate) = (Time::literal("100 ns"), Rate::literal("50 GB/s"));
+        Self { endpoints: 1, latency, rate, stack: None, nic: None }
     }
 }

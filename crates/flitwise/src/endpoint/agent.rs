@@ -10,13 +10,16 @@ use super::Receipts;
 use super::receiver::{Arrival, Whole};
 use super::send_queues::Pending;
 use crate::job::{Extent, Feedback, Job, Message, Source};
+use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::qos::TrafficClass;
 use crate::stats::{JobTally, Tally};
 use crate::units::Units;
 
 /// What it learns in one cycle, it acts on in the next.
 pub(super) struct Agent {
     pub(super) job: u8,
+    pub(super) class: TrafficClass,
     endpoint: u32,
     feedback: Feedback,
     cycle: Ticks,
@@ -48,7 +51,7 @@ impl Agent {
         index: u8,
         endpoint: u32,
         (node, nic): (u32, u32),
-        units: &Units,
+        network: &Network,
     ) -> Option<Self> {
         let feedback = job.feedback()?.clone();
         let mut source = job.source(node, nic);
@@ -56,7 +59,8 @@ impl Agent {
         Some(Self {
             job: index,
             endpoint,
-            cycle: units.cycle,
+            class: network.class_of_job(index),
+            cycle: network.units.cycle,
             is_endless: matches!(job.extent(), Extent::Endless { .. }),
             next: source.as_mut().and_then(Iterator::next),
             source,

@@ -13,11 +13,12 @@ use crate::host::{Address, Letter};
 use crate::job::{Extent, Job, Message, Source};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
-use crate::protocol::Leg;
+use crate::protocol::{Leg, Outgoing};
+use crate::qos::TrafficClass;
 use crate::stats::Tally;
 use crate::units::Units;
 
-/// With this many messages waiting, endless sources let their clocks lag instead of adding more.
+/// With this many messages of their class waiting, endless sources let their clocks lag instead of adding more.
 /// The later messages keep their times, so only the choice among destinations is narrowed.
 pub(crate) const MOST_WAITING: usize = 256;
 
@@ -30,6 +31,7 @@ struct Feed {
     /// How long it has stood still for want of a queue.
     paused: Ticks,
     job: u8,
+    class: TrafficClass,
     endless: bool,
 }
 
@@ -47,6 +49,7 @@ pub(crate) struct Backlog {
     doorbell: Option<Box<Doorbell>>,
     /// Whether there is an agent or a doorbell.
     has_listeners: bool,
+    has_handshake: bool,
     /// The time and the feed of the message that is the next to be queued.
     next: (Ticks, usize),
     /// When an agent next has something else to do.
@@ -65,6 +68,7 @@ impl Backlog {
             agents: Vec::new(),
             doorbell: None,
             has_listeners: false,
+            has_handshake: false,
             next: (Ticks::NEVER, 0),
             next_errand: Ticks::NEVER,
             queues: SendQueues::new(network.queue_order),
@@ -80,7 +84,7 @@ impl Backlog {
         if node >= job.ranks() {
             return;
         }
-        if let Some(agent) = Agent::new(job, index, self.endpoint, (node, nic), &network.units) {
+        if let Some(agent) = Agent::new(job, index, self.endpoint, (node, nic), network) {
             self.agents.reserve_exact(1);
             self.agents.push(agent);
             self.has_listeners = true;
@@ -88,7 +92,8 @@ impl Backlog {
             && let Some(next) = source.next()
         {
             let endless = matches!(job.extent(), Extent::Endless { .. });
-            self.feeds.push(Feed { next, source, paused: Ticks::ZERO, job: index, endless });
+            let (paused, class) = (Ticks::ZERO, network.class_of_job(index));
+            self.feeds.push(Feed { next, source, paused, job: index, class, endless });
         }
         self.find_next();
     }
@@ -106,12 +111,13 @@ impl Backlog {
         network: &Network,
         tally: &mut Tally,
     ) -> u32 {
-        let (number, job, payload) = (self.next_number(), letter.to.job, letter.payload());
+        let (job, payload) = (letter.to.job, letter.payload());
+        let number = self.next_number(letter.class.unwrap_or(network.class_of_job(job)));
         let bytes_left = payload.unwrap_or(0);
         let message = Pending { created, bytes_left, destination, number, packets_sent: 0, job };
         let doorbell = self.doorbell.as_mut().expect("a host's NIC has a doorbell");
         if payload.is_some() {
-            tally.jobs[usize::from(job)].count_message(network.units.flits_of(bytes_left));
+            tally.jobs[usize::from(job)].count_message(network.units_of(job).flits_of(bytes_left));
             doorbell.awaited.extend(awaited_by.map(|step| (number, (letter.sender(), step))));
             doorbell.posted.push_back(message);
         } else {
@@ -128,9 +134,9 @@ impl Backlog {
     }
 
     #[inline(always)]
-    fn next_number(&mut self) -> u32 {
-        self.messages_made = (self.messages_made + 1) & !Packet::REPLY_NUMBER;
-        self.messages_made
+    fn next_number(&mut self, class: TrafficClass) -> u32 {
+        self.messages_made = self.messages_made.wrapping_add(1);
+        Packet::message_number(self.messages_made, class)
     }
 
     fn first_posted(&self) -> Option<&Pending> {
@@ -146,7 +152,7 @@ impl Backlog {
 
     #[inline(always)]
     pub(super) fn has_waiting(&self) -> bool {
-        self.queues.len() > 0
+        self.queues.len() > 0 || self.has_handshake
     }
 
     #[inline(always)]
@@ -157,28 +163,33 @@ impl Backlog {
     #[inline(always)]
     fn find_next(&mut self) {
         self.next = (Ticks::NEVER, 0);
-        let (open, full) = (self.queues.looks_further(), self.queues.len() >= MOST_WAITING);
+        let open = self.queues.looks_further();
         for (index, feed) in self.feeds.iter().enumerate() {
             let due = feed.next.time + feed.paused;
-            if open && !(full && feed.endless) && due < self.next.0 {
+            if open && !(feed.endless && self.is_full(feed.class)) && due < self.next.0 {
                 self.next = (due, index);
             }
         }
         if self.has_listeners {
-            self.ask_listeners(open, full);
+            self.ask_listeners(open);
         }
     }
 
+    #[inline(always)]
+    fn is_full(&self, class: TrafficClass) -> bool {
+        self.queues.len_of(class) >= MOST_WAITING
+    }
+
     #[inline(never)]
-    fn ask_listeners(&mut self, open: bool, full: bool) {
-        let has_handshake = self.doorbell.as_ref().is_some_and(|it| !it.handshakes.is_empty());
-        self.next_errand = if has_handshake { Ticks::ZERO } else { Ticks::NEVER };
+    fn ask_listeners(&mut self, open: bool) {
+        self.has_handshake = self.doorbell.as_ref().is_some_and(|it| !it.handshakes.is_empty());
+        self.next_errand = Ticks::NEVER;
         if let Some(posted) = self.first_posted().filter(|it| open && it.created < self.next.0) {
             self.next = (posted.created, POSTED);
         }
         for (index, agent) in (self.feeds.len()..).zip(&self.agents) {
             self.next_errand = self.next_errand.min(agent.next_reply()).min(agent.next_look());
-            if open && !full && agent.next_message() < self.next.0 {
+            if open && !self.is_full(agent.class) && agent.next_message() < self.next.0 {
                 self.next = (agent.next_message(), index);
             }
         }
@@ -202,9 +213,8 @@ impl Backlog {
         now: Ticks,
         network: &Network,
         tally: &mut Tally,
-        mut admits: impl FnMut(u32, u16) -> bool,
+        mut admits: impl FnMut(Outgoing) -> bool,
     ) -> Option<Packet> {
-        let units = &network.units;
         if self.has_listeners
             && let reply @ Some(_) = self.run_errands(now, network, tally, &mut admits)
         {
@@ -218,9 +228,8 @@ impl Backlog {
             self.queue(index, now, network, tally);
             self.find_next();
         }
-        let admitted = |message: &Pending| admits(message.destination, message.next_flits(units));
-        let mut message = self.queues.begin_turn(admitted)?;
-        let packet = message.cut(self.endpoint, units);
+        let mut message = self.queues.begin_turn(|message| admits(message.next(network)))?;
+        let packet = message.cut(self.endpoint, network);
         if self.has_listeners
             && let (0, Some(doorbell)) = (message.bytes_left, &mut self.doorbell)
         {
@@ -238,7 +247,8 @@ impl Backlog {
             let posted = self.doorbell.as_mut().and_then(|doorbell| doorbell.posted.pop_front());
             return self.queues.push(posted.expect("a message is due"));
         }
-        let number = self.next_number();
+        let of_agent = || self.agents[index - self.feeds.len()].class;
+        let number = self.next_number(self.feeds.get(index).map_or_else(of_agent, |it| it.class));
         let pauses = network.queue_order == QueueOrder::None;
         let (Message { time, destination, bytes }, job) = match self.feeds.get_mut(index) {
             Some(feed) => {
@@ -257,7 +267,7 @@ impl Backlog {
                 (agent.issue(number, now, pauses, tally), agent.job)
             }
         };
-        tally.jobs[usize::from(job)].count_message(network.units.flits_of(bytes));
+        tally.jobs[usize::from(job)].count_message(network.units_of(job).flits_of(bytes));
         self.queues.push(Pending {
             created: time,
             bytes_left: bytes,
@@ -294,17 +304,16 @@ impl Backlog {
         now: Ticks,
         network: &Network,
         tally: &mut Tally,
-        admits: &mut dyn FnMut(u32, u16) -> bool,
+        admits: &mut dyn FnMut(Outgoing) -> bool,
     ) -> Option<Packet> {
         self.agents.iter_mut().for_each(|agent| agent.look(now, tally));
         let doorbell = self.doorbell.as_mut();
-        let handshake =
-            doorbell.and_then(|it| it.next_handshake(self.endpoint, &network.units, admits));
+        let handshake = doorbell.and_then(|it| it.next_handshake(self.endpoint, network, admits));
         if handshake.is_some() || network.reply_queue.is_some() {
             self.find_next();
             return handshake;
         }
-        self.next_reply(now, &network.units, tally, admits)
+        self.next_reply(now, network, tally, admits)
     }
 
     pub(super) fn waiting_replies(&self) -> u32 {
@@ -315,15 +324,15 @@ impl Backlog {
     pub(super) fn next_reply(
         &mut self,
         now: Ticks,
-        units: &Units,
+        network: &Network,
         tally: &mut Tally,
-        admits: &mut dyn FnMut(u32, u16) -> bool,
+        admits: &mut dyn FnMut(Outgoing) -> bool,
     ) -> Option<Packet> {
         let oldest = self.agents.iter_mut().min_by_key(|agent| agent.next_reply());
         let packet = oldest.filter(|agent| agent.next_reply() <= now).and_then(|agent| {
             let reply = agent.replies.front_mut()?;
-            let is_admitted = admits(reply.destination, reply.next_flits(units));
-            let mut packet = is_admitted.then(|| reply.cut(self.endpoint, units))?;
+            let mut packet =
+                admits(reply.next(network)).then(|| reply.cut(self.endpoint, network))?;
             packet.flags.insert(Flags::REPLY);
             if reply.bytes_left == 0 {
                 agent.finish_reply(now, &mut tally.jobs[usize::from(packet.job)]);
@@ -355,7 +364,7 @@ impl Backlog {
         } else if let Some(whole) = whole
             && let Some(agent) = self.agents.iter_mut().find(|agent| agent.job == job)
         {
-            agent.receive(arrival, whole, now, &network.units, tally);
+            agent.receive(arrival, whole, now, network.units_of(job), tally);
             self.find_next();
         }
     }

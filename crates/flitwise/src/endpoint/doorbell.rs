@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::send_queues::Pending;
 use crate::host::Address;
+use crate::network::Network;
 use crate::packet::{Flags, Packet};
-use crate::units::Units;
+use crate::protocol::Outgoing;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum News {
@@ -35,11 +36,11 @@ impl Doorbell {
     pub(super) fn next_handshake(
         &mut self,
         source: u32,
-        units: &Units,
-        admits: &mut dyn FnMut(u32, u16) -> bool,
+        network: &Network,
+        admits: &mut dyn FnMut(Outgoing) -> bool,
     ) -> Option<Packet> {
-        let position = self.handshakes.iter().position(|it| admits(it.destination, 1))?;
-        let mut packet = self.handshakes.remove(position)?.cut(source, units);
+        let position = self.handshakes.iter().position(|it| admits(it.next(network)))?;
+        let mut packet = self.handshakes.remove(position)?.cut(source, network);
         packet.flags.insert(Flags::HANDSHAKE);
         Some(packet)
     }

@@ -121,7 +121,7 @@ impl Injector {
         if self.wants_urgent()
             && let Some(packet) = self.trays.control.pop_front()
         {
-            self.fill(URGENT, packet, network.control_vcs);
+            self.fill(URGENT, packet, network.injection_vcs(network.control_vcs, packet.class()));
         }
         for lane in [URGENT, DATA] {
             if self.unsent[lane].flits == 0 {
@@ -133,7 +133,7 @@ impl Injector {
             let vcs = if rest.is_head() {
                 self.credits.open_vcs(self.vcs[lane].without(held), now)
             } else {
-                VcSet(1 << rest.vc.0)
+                VcSet::of(rest.vc)
             };
             for vc in vcs.iter_from(self.next_vc[lane].into()) {
                 let room = self.credits.room_for(vc, wanted, now);
@@ -161,6 +161,7 @@ impl Injector {
 #[inline(always)]
 fn data_vcs(packet: &Packet, network: &Network) -> VcSet {
     let vcs = if packet.flags.has(Flags::REPLY) { network.reply_vcs } else { network.data_vcs };
+    let vcs = network.injection_vcs(vcs, packet.class());
     if network.injection == Injection::InTurn {
         return vcs;
     }

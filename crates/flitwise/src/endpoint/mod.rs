@@ -2,6 +2,7 @@
 
 mod agent;
 mod backlog;
+mod classes;
 mod doorbell;
 mod injector;
 mod intake;
@@ -11,6 +12,7 @@ mod send_queues;
 
 use backlog::Backlog;
 pub(crate) use backlog::MOST_WAITING;
+use classes::Classes;
 pub(crate) use doorbell::News;
 use flitwise_engine::{Seed, Stream, Ticks};
 pub use injector::Injection;
@@ -20,15 +22,15 @@ pub(crate) use receipts::Receipts;
 use receiver::{Arrival, Receiver};
 pub use send_queues::QueueOrder;
 
-use crate::buffer::{BufferShape, Credit};
-use crate::ids::{LinkClass, Port};
+use crate::buffer::Credit;
+use crate::ids::{LinkClass, LinkKind, Port};
 use crate::job::Job;
 use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
-use crate::protocol::{EndpointContext, EndpointHooks, Fate};
+use crate::protocol::{EndpointContext, EndpointHooks, FabricAck, Fate, Outgoing};
 use crate::stats::{EndpointCounts, Tally};
-use crate::switch::{Outlet, Survey};
+use crate::switch::{Outlet, Survey, SwitchDesign};
 use crate::train::Train;
 
 /// One NIC. It acts on the edges of its link's clock, and stalls only requests, if its
@@ -40,6 +42,7 @@ pub(crate) struct Endpoint {
     next_timer: Ticks,
     hooks: Box<[Box<dyn EndpointHooks>]>,
     intake: Option<Box<Intake>>,
+    classes: Option<Box<Classes>>,
     receiver: Receiver,
     pub(crate) backlog: Backlog,
     injector: Injector,
@@ -62,13 +65,12 @@ pub(crate) enum Activity {
 }
 
 impl Endpoint {
-    /// `buffer` is the switch's, at the other end of its link.
     pub(crate) fn new(
         id: u32,
         (port, class): (Port, LinkClass),
         error_seed: Option<Seed>,
         network: &Network,
-        buffer: &BufferShape,
+        switch: &dyn SwitchDesign,
         jobs: &[Box<dyn Job>],
     ) -> Self {
         let hooks: Box<[_]> = network
@@ -81,7 +83,8 @@ impl Endpoint {
             class,
             next_timer: earliest_timer(&hooks),
             intake: network.reply_queue.map(|capacity| Box::new(Intake::new(capacity))),
-            injector: Injector::new(buffer),
+            classes: Classes::new(network, class, switch.class_reserves(LinkKind::ENDPOINT)),
+            injector: Injector::new(&switch.input_buffer(LinkKind::ENDPOINT)),
             backlog: Backlog::new(id, network, jobs),
             receiver: Receiver::new(id),
             counts: vec![EndpointCounts::default(); jobs.len()].into(),
@@ -194,7 +197,9 @@ impl Endpoint {
     /// When something may change for an endpoint whose link was free and yet sent nothing.
     #[inline(always)]
     fn after_idle_cycle(&mut self) -> Ticks {
-        let credit = if self.injector.is_sending() {
+        let lacks_credits = self.backlog.has_waiting()
+            && self.classes.as_ref().is_some_and(|classes| classes.lacks_credits);
+        let credit = if self.injector.is_sending() || lacks_credits {
             self.injector.credits.await_credit()
         } else {
             Ticks::NEVER
@@ -215,10 +220,8 @@ impl Endpoint {
 
     #[inline(never)]
     fn load_reply(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
-        let mut admits = |destination, flits| {
-            self.hooks.iter().all(|hook| hook.admits_from(destination, flits) <= now)
-        };
-        if let Some(reply) = self.backlog.next_reply(now, &network.units, tally, &mut admits) {
+        let mut admits = |next| self.hooks.iter().all(|hook| hook.admits_from(next) <= now);
+        if let Some(reply) = self.backlog.next_reply(now, network, tally, &mut admits) {
             self.injector.load_urgent(reply, network);
             tally.packets_made += 1;
         }
@@ -277,13 +280,24 @@ impl Endpoint {
             return self.injector.load(packet, network);
         }
         self.admitted_from = Ticks::NEVER;
-        let admits = |destination, flits| {
-            let times = self.hooks.iter().map(|hook| hook.admits_from(destination, flits));
+        let mut admits = |next| {
+            let times = self.hooks.iter().map(|hook| hook.admits_from(next));
             let from = times.fold(Ticks::ZERO, Ticks::max);
             self.admitted_from = self.admitted_from.min(from);
             from <= now
         };
-        if let Some(packet) = self.backlog.next_packet(now, network, tally, admits) {
+        let packet = match &mut self.classes {
+            None => self.backlog.next_packet(now, network, tally, admits),
+            Some(classes) => {
+                let cut = |class| {
+                    let admits = |next: Outgoing| Some(next.class) == class && admits(next);
+                    self.backlog.next_packet(now, network, tally, admits)
+                };
+                let packet = classes.next_packet(&mut self.injector.credits, now, network, cut);
+                packet.inspect_err(|&later| self.admitted_from = self.admitted_from.min(later)).ok()
+            }
+        };
+        if let Some(packet) = packet {
             self.injector.load(packet, network);
             tally.packets_made += 1;
         }
@@ -304,9 +318,17 @@ impl Endpoint {
         let (Some(random), Some(errors)) = (&mut self.random, &network.errors) else {
             return Ticks::ZERO;
         };
-        let delay = errors.cross_link(packet, (self.class, now), network, random, tally);
+        let end = network.topology.attachment(self.receiver.endpoint);
+        let delay = errors.cross_link(packet, (end, self.class, now), network, random, tally);
         self.injector.free_at += delay;
         delay
+    }
+
+    /// Shows the protocols what the fabric says of a packet. Returns whether anything may wait for that.
+    pub(crate) fn acknowledge(&mut self, ack: &FabricAck, now: Ticks, tally: &mut Tally) -> bool {
+        let mut context = context(&mut self.injector, now, tally);
+        self.hooks.iter_mut().for_each(|hook| hook.fabric_ack(ack, &mut context));
+        self.backlog.has_waiting()
     }
 
     /// Queues a control packet that the switch has made.

@@ -10,14 +10,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 
+use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::protocol::Outgoing;
+use crate::qos::{MAX_CLASSES, TrafficClass};
 use crate::units::Units;
 
 /// How an endpoint queues its messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum QueueOrder {
-    /// A queue for each destination. The queues take turns, one packet each.
+    /// A queue for each destination and traffic class. The queues take turns, one packet each.
     PerDestination,
     /// One queue: each message waits for all before it.
     Single,
@@ -45,15 +48,29 @@ impl Pending {
         self.bytes_left.min(units.packet_bytes().into())
     }
 
-    /// The length of its next packet.
     #[inline(always)]
-    pub(super) fn next_flits(&self, units: &Units) -> u16 {
-        units.flits_of(self.next_bytes(units)) as u16
+    fn class(&self) -> TrafficClass {
+        Packet::class_of(self.number)
+    }
+
+    /// Tells its queue from the others.
+    #[inline(always)]
+    fn queue(&self) -> u32 {
+        Packet::message_number(self.destination, self.class())
+    }
+
+    /// Its next packet, as far as protocols must know it to let it go.
+    #[inline(always)]
+    pub(super) fn next(&self, network: &Network) -> Outgoing {
+        let units = network.units_of(self.job);
+        let flits = units.flits_of(self.next_bytes(units)) as u16;
+        Outgoing { destination: self.destination, class: self.class(), flits }
     }
 
     /// Cuts off that packet.
     #[inline(always)]
-    pub(super) fn cut(&mut self, source: u32, units: &Units) -> Packet {
+    pub(super) fn cut(&mut self, source: u32, network: &Network) -> Packet {
+        let units = network.units_of(self.job);
         let mut packet = Packet {
             created: self.created,
             source,
@@ -61,7 +78,7 @@ impl Pending {
             message: self.number,
             index: self.packets_sent,
             bytes: self.next_bytes(units) as u32,
-            flits: self.next_flits(units),
+            flits: self.next(network).flits,
             job: self.job,
             scratch: units.flits_of(self.bytes_left).min(u32::MAX.into()) as u32,
             ..Packet::default()
@@ -80,22 +97,25 @@ pub(super) struct SendQueues {
     order: QueueOrder,
     /// The first message of each queue, in order of turn; or in other orders, the one being sent.
     fronts: VecDeque<Pending>,
-    /// For each destination in `fronts`, the first and last of the messages behind that one.
+    /// For each queue in `fronts`, the first and last of the messages behind that one.
     behind: FxHashMap<u32, Option<(usize, usize)>>,
     /// Those messages, each with the key of the next.
     later: Slab<(Pending, usize)>,
+    /// The messages of each class.
+    waiting: [u32; MAX_CLASSES],
 }
 
 impl SendQueues {
     pub(super) fn new(order: QueueOrder) -> Self {
-        Self { order, fronts: VecDeque::new(), behind: FxHashMap::default(), later: Slab::new() }
+        let (fronts, behind, later, waiting) = Default::default();
+        Self { order, fronts, behind, later, waiting }
     }
 
     /// Forgets all messages but those to `keep`.
     pub(super) fn retain(&mut self, keep: impl Fn(&Pending) -> bool) {
         let Self { fronts, behind, later, .. } = std::mem::replace(self, Self::new(self.order));
         let queue = |front: Pending| {
-            let keys = behind.get(&front.destination).copied().flatten().map(|(first, last)| {
+            let keys = behind.get(&front.queue()).copied().flatten().map(|(first, last)| {
                 let later = &later;
                 successors(Some(first), move |&key| (key != last).then(|| later[key].1))
             });
@@ -107,6 +127,11 @@ impl SendQueues {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.fronts.len() + self.later.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn len_of(&self, class: TrafficClass) -> usize {
+        self.waiting[class.index() % MAX_CLASSES] as usize
     }
 
     pub(super) fn oldest(&self) -> Ticks {
@@ -121,8 +146,9 @@ impl SendQueues {
 
     #[inline]
     pub(super) fn push(&mut self, message: Pending) {
+        self.waiting[message.class().index()] += 1;
         if self.order == QueueOrder::PerDestination {
-            match self.behind.entry(message.destination) {
+            match self.behind.entry(message.queue()) {
                 Entry::Vacant(vacant) => drop(vacant.insert(None)),
                 Entry::Occupied(queue) => {
                     let key = self.later.insert((message, 0));
@@ -150,15 +176,16 @@ impl SendQueues {
     /// Puts back what is left of that message, or else moves up the one behind it.
     #[inline]
     pub(super) fn end_turn(&mut self, message: Pending) {
+        self.waiting[message.class().index()] -= u32::from(message.bytes_left == 0);
         match (self.order, message.bytes_left) {
             (QueueOrder::Single | QueueOrder::PerJob | QueueOrder::None, 0) => {}
             (QueueOrder::Single | QueueOrder::PerJob | QueueOrder::None, _) => {
                 self.fronts.push_front(message)
             }
             (QueueOrder::PerDestination, 0) => {
-                if let Some(Some((first, last))) = self.behind.remove(&message.destination) {
+                if let Some(Some((first, last))) = self.behind.remove(&message.queue()) {
                     let (next, second) = self.later.remove(first);
-                    self.behind.insert(next.destination, (first != last).then_some((second, last)));
+                    self.behind.insert(next.queue(), (first != last).then_some((second, last)));
                     self.fronts.push_back(next);
                 }
             }

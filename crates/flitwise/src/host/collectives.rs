@@ -10,6 +10,7 @@ use crate::program::{
     Algorithm, Collective, Exchange, Mode, Operation, Schedule, Sizes, Step, Transfer, Volume,
 };
 use crate::protocol::Segment;
+use crate::qos::TrafficClass;
 
 /// The processor that pays for a collective's messages, so that it goes on beside a computation.
 const PROGRESS_CPU: u16 = u16::MAX;
@@ -46,17 +47,12 @@ enum Progress {
     Rounds {
         schedule: Schedule,
         context: u64,
+        class: Option<TrafficClass>,
         round: Vec<Exchange>,
         open: usize,
     },
     /// Of its segments, so many have been sent and so many have come back.
-    InNetwork {
-        tree: u32,
-        position: u32,
-        turn: u64,
-        sent: u32,
-        back: u32,
-    },
+    InNetwork { tree: u32, position: u32, turn: u64, sent: u32, back: u32 },
 }
 
 impl Rank {
@@ -92,9 +88,9 @@ impl Rank {
             };
             (progress, instance.wrapping_add((iteration as u32).rotate_left(20)))
         } else {
-            let context = Seed(group.id()).child(iteration).0;
+            let (context, class) = (Seed(group.id()).child(iteration).0, rules.class(&collective));
             let schedule = Schedule::new(collective, algorithm, rank);
-            (Progress::Rounds { schedule, context, round: Vec::new(), open: 0 }, instance)
+            (Progress::Rounds { schedule, context, class, round: Vec::new(), open: 0 }, instance)
         };
         let part = self.parts.insert(Part { step, kind, bytes, instance, progress });
         self.due_parts.push(part as u32);
@@ -111,7 +107,7 @@ impl Rank {
     /// Begins a part's next messages, or ends it.
     pub(super) fn continue_part(&mut self, key: u32, cx: &mut Context) {
         let Part { instance, progress, .. } = &mut self.parts[key as usize];
-        let Progress::Rounds { schedule, context, round, open } = progress else {
+        let Progress::Rounds { schedule, context, class, round, open } = progress else {
             return self.contribute(key, cx);
         };
         round.clear();
@@ -121,10 +117,13 @@ impl Rank {
             return self.leave(key, cx);
         }
         let (tag, context) = (u64::from(*instance) << 32 | u64::from(schedule.rounds), *context);
-        let exchanges = std::mem::take(round);
+        let (exchanges, class) = (std::mem::take(round), *class);
         for &Exchange { peer, bytes } in &exchanges {
-            let transfer =
-                Transfer { cpu: PROGRESS_CPU, ..Transfer::new(peer, bytes.unwrap_or(0), tag) };
+            let transfer = Transfer {
+                cpu: PROGRESS_CPU,
+                class,
+                ..Transfer::new(peer, bytes.unwrap_or(0), tag)
+            };
             let step =
                 bytes.map_or(Step::Receive(transfer), |_| Step::Send(transfer, Mode::Standard));
             self.begin(Open { step, owner: Owner::Part(key), since: cx.now, context }, 0, cx);
@@ -159,7 +158,8 @@ impl Rank {
         if self.part_on(tree) != Some(key) {
             return;
         }
-        let (units, shape) = (&cx.network.units, &cx.network.trees[tree as usize]);
+        let (units, shape) =
+            (cx.network.units_of(self.address.job), &cx.network.trees[tree as usize]);
         let packet_bytes = u64::from(units.packet_bytes());
         let segments = bytes.div_ceil(packet_bytes).clamp(1, u32::MAX.into()) as u32;
         if back == segments {

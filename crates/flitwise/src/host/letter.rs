@@ -6,6 +6,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
 use super::Address;
+use crate::qos::TrafficClass;
 
 /// What a message is for. Each key is that of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +66,8 @@ pub(crate) struct Letter {
     /// Those of the sending and the receiving node.
     pub(super) nics: [u32; 2],
     pub(super) is_collective: bool,
+    /// None if it is in its job's.
+    pub(crate) class: Option<TrafficClass>,
 }
 
 impl Letter {
@@ -79,6 +82,7 @@ impl Letter {
             order: None,
             nics: [0; 2],
             is_collective: false,
+            class: None,
         }
     }
 

@@ -23,6 +23,7 @@ pub(crate) use account::{Account, Occupation};
 pub(crate) use collectives::{CollectiveKind, CollectiveTimes};
 pub(crate) use deployment::{Deployment, Deployments};
 use flitwise_engine::{Ticks, prefetch};
+use letter::Purpose;
 pub(crate) use letter::{Letter, Mail};
 pub(crate) use rank::Rank;
 use slab::Slab;
@@ -30,6 +31,7 @@ use slab::Slab;
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::stats::{JobTally, Tally};
+use crate::units::Units;
 
 /// A rank of a job.
 #[derive(Clone, Copy, Debug)]
@@ -236,6 +238,14 @@ impl Hosts {
                 self.outbox.notes.push((site, network.signal_arrival(time), note));
             }
         }
+    }
+
+    /// What the hosts add to the time of a letter that has crossed the network.
+    #[inline]
+    pub(crate) fn delay_of(&self, letter: &Letter, units: &Units) -> Ticks {
+        let rules = &self.deployments.of(letter.to.job).application.rules;
+        let copied = if matches!(letter.purpose, Purpose::Eager { .. }) { letter.bytes } else { 0 };
+        rules.host_latency + Ticks((rules.costs.copying(copied) * units.ticks_per_ns) as u64)
     }
 
     pub(crate) fn take_note(&mut self, now: Ticks, note: Note) {

@@ -36,6 +36,7 @@ impl Rank {
             order: None,
             nics: [0; 2],
             is_collective,
+            class: transfer.class,
         };
         match purpose {
             Purpose::Signal => {

@@ -24,7 +24,8 @@ pub use placement::PlacementModel;
 use serde_json::{Map, Value};
 
 use crate::config::{ConfigError, Family, JobSettings, settings_of};
-use crate::program::Application;
+use crate::program::{Application, NicChoice, SoftwareStack};
+use crate::qos::TrafficClasses;
 use crate::units::Units;
 
 /// The settings of a kind of job.
@@ -59,8 +60,22 @@ pub struct Machine {
     pub shape: Option<Arc<[u32]>>,
     /// Sizes and times.
     pub units: Units,
+    /// The traffic classes, for messages that name one.
+    pub classes: Arc<TrafficClasses>,
+    /// The software under a program that names none.
+    pub stack: Option<SoftwareStack>,
+    /// The choice of NIC of a program that names none.
+    pub nic: Option<NicChoice>,
     /// The job's own seed.
     pub seed: Seed,
+}
+
+impl Machine {
+    /// So many nodes with one NIC each, in no order and without software or classes.
+    pub fn new(nodes: u32, units: Units, seed: Seed) -> Self {
+        let (group_nodes, shape, classes, stack, nic) = Default::default();
+        Self { nodes, nics: 1, group_nodes, shape, units, classes, stack, nic, seed }
+    }
 }
 
 /// A job that is ready to run.

@@ -66,14 +66,12 @@ impl Placed {
         };
         let group_nodes = whole.group_nodes.and_then(|size| group_ranks(&seats, size));
         let shape = whole.shape.clone().filter(|_| seats.len() == whole.nodes as usize);
-        let machine = Machine { nodes: seats.len() as u32, group_nodes, shape, ..*whole };
+        let machine = Machine { nodes: seats.len() as u32, group_nodes, shape, ..whole.clone() };
         let job = config.model.build(&machine)?;
         seats.truncate(job.ranks() as usize);
         let (first_ranks, nodes) = first_ranks(&seats);
         if nodes.len() < seats.len() && job.application().is_none() {
-            let mut seen = rustc_hash::FxHashSet::default();
-            let node =
-                seats.iter().find(|&node| !seen.insert(node)).expect("there are fewer nodes");
+            let node = seats[(0..).zip(&first_ranks).take_while(|it| it.0 == *it.1).count()];
             let problem = format!("node {node} has two ranks, which only a program may have");
             return Err(ConfigError::new("placement", problem, "give each rank a node of its own"));
         }
@@ -135,7 +133,8 @@ fn place<'a>(
         free.retain(|&node| placed[other.as_str()].rank_on(node).is_none());
     }
     waiting.pop();
-    let machine = Machine { seed: machine.seed.named(name), ..machine.clone() };
+    let units = machine.units.framed(config.common.framing.as_ref()).map_err(locate)?;
+    let machine = Machine { seed: machine.seed.named(name), units, ..machine.clone() };
     placed.insert(name, Placed::new(config, free, &machine).map_err(locate)?);
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod arrangement;
 mod classes;
 mod pace;
+mod terms;
 mod timebase;
 mod timing;
 mod vcs;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 use classes::PortClasses;
 use flitwise_engine::Ticks;
 pub use pace::Pace;
+use terms::JobTerms;
 use timing::Timing;
 use vcs::VcPlan;
 
-use crate::config::{Config, ConfigError, NetworkConfig, in_range};
+use crate::config::{Config, ConfigError, JobConfig, NetworkConfig, in_range};
 use crate::endpoint::{Injection, QueueOrder};
 use crate::errors::Errors;
 use crate::failures::Failures;
@@ -24,6 +26,7 @@ use crate::link::{CreditReturn, LinkSpec, Passage, Switching};
 use crate::node::{Memory, Nodes};
 use crate::packet::{Flags, Packet};
 use crate::protocol::{Protocol, Retransmission, Stack, Timeout, Tree};
+use crate::qos::{TrafficClass, TrafficClasses};
 use crate::routing::{DistanceBased, Router, Routing, Step, Terrain};
 use crate::topology::Topology;
 use crate::trail::TrailLayout;
@@ -55,6 +58,10 @@ pub struct Network {
     pub round_trip: Ticks,
     /// The part of an input's buffer above which the data that passes it is marked.
     pub marks_above: Option<f64>,
+    /// The backlog, in flits, above which a switch's port to an endpoint is congested.
+    pub detects_above: Option<u32>,
+    /// Whether any packet is acknowledged by its last switch.
+    pub(crate) has_fabric_acks: bool,
     pub(crate) errors: Option<Errors>,
     pub(crate) failures: Failures,
     pub(crate) retransmission: Retransmission,
@@ -64,8 +71,12 @@ pub struct Network {
     pub(crate) vcs: VcPlan,
     pub(crate) protocols: Vec<Box<dyn Protocol>>,
     pub(crate) acks: bool,
+    pub(crate) traffic: Arc<TrafficClasses>,
+    /// How far the VCs of one class lie above those of the one before, on an endpoint's link.
+    class_stride: u32,
     /// By job.
-    ordered: Box<[bool]>,
+    terms: Box<[JobTerms]>,
+    job_units: Arc<[Units]>,
     priorities: Box<[u8]>,
     answered: Box<[bool]>,
     followers: Box<[bool]>,
@@ -85,13 +96,14 @@ pub struct Network {
 impl Network {
     /// Fills in the default routing. Errors are placed within `network`.
     pub(crate) fn new(whole: &mut Config, warnings: &mut Vec<String>) -> Result<Self, ConfigError> {
+        let usual_packet = timing::usual_packet(whole)?;
+        let max_packet = whole.network.max_packet.get_or_insert(usual_packet).clone();
         let (config, jobs) = (&mut whole.network, || whole.jobs.values());
-        let ordered: Box<[bool]> = jobs().map(|job| job.common.ordered).collect();
         let topology = config.topology.build().map_err(|error| error.within("topology"))?;
         let nodes = Nodes::new(topology.endpoints(), config.node.endpoints)
             .map_err(|e| e.within("node"))?;
         warnings.extend(nodes.divided_host(&*topology));
-        let timing = Timing::new(config, &*topology)?;
+        let timing = Timing::new(config, &max_packet, &*topology)?;
         let mut links = timing.typical_links(&*topology);
         let Timing { units, core, mut classes, of_ports, rounded } = timing;
         if rounded {
@@ -101,7 +113,14 @@ impl Network {
             ));
         }
 
-        let failures = Failures::new(&config.failures, &*topology, &units)?;
+        let traffic = traffic_classes(config, &units)?;
+        let terms = |(name, job): (&String, &JobConfig)| {
+            JobTerms::new(&job.common, units, &traffic)
+                .map_err(|e| e.within(&format!(".jobs.{name}")))
+        };
+        let terms: Box<[_]> = whole.jobs.iter().map(terms).collect::<Result<_, _>>()?;
+        let ordered: Box<[bool]> = terms.iter().map(|job| job.is_ordered).collect();
+        let failures = Failures::new(config, &*topology, &units)?;
         let terrain = Terrain {
             topology: &*topology,
             eras: &failures.eras(&topology),
@@ -110,6 +129,7 @@ impl Network {
             },
             units,
             ordinary_queue: config.switch.ordinary_queue(units),
+            classes: &traffic,
         };
         let usual = topology.default_routing();
         if config.routing.is_none() && terrain.default_routing().kind() != usual {
@@ -121,12 +141,26 @@ impl Network {
         let model = config.routing.get_or_insert_with(|| terrain.default_routing());
         let kind = model.kind();
         let routing = model.build(&terrain).map_err(|error| error.within("routing"))?;
-        if !config.failures.is_empty() && !routing.traits().avoids_failures {
+        if failures.cut_links() && !routing.traits().avoids_failures {
             let problem = format!("`{}` cannot find ways round failures", model.kind());
-            let fix = "use \"shortest_path\" or \"up_down\", or \"valiant\", \"ugal\" or \"par\" over them";
+            let fix = "use \"shortest_path\" or \"up_down\", \"valiant\", \"ugal\" or \"par\" over them, \
+                       or \"slingshot\" on a dragonfly";
             return Err(ConfigError::new("routing", problem, fix));
         }
         warnings.extend(routing.warning());
+        if let Some(class) =
+            traffic.all().iter().find(|it| it.bias.is_some() && kind != "slingshot")
+        {
+            let (key, problem) = (
+                format!("traffic_classes.{}.bias", class.name),
+                format!("`{kind}` has no bias, so this key would be ignored"),
+            );
+            return Err(ConfigError::new(
+                key,
+                problem,
+                "remove it, or use the routing \"slingshot\"",
+            ));
+        }
         let selection = config.vc_policy.selection();
         let routing = match selection {
             Some(_) => outlined(routing, config, &terrain, &failures)?,
@@ -141,7 +175,14 @@ impl Network {
         let has_control = demands.combines || protocols.iter().any(|it| it.sends_packets());
         let answered: Box<[bool]> = jobs().map(|job| job.model.has_replies()).collect();
         let has_replies = answered.contains(&true);
-        let vcs = VcPlan::new(config, topology.link_kinds(), paths, has_control, has_replies)?;
+        let vcs = VcPlan::new(
+            config,
+            topology.link_kinds(),
+            paths,
+            traffic.count(),
+            has_control,
+            has_replies,
+        )?;
         let reply_queue = reply_queue(config, has_replies, has_control)?;
         if reply_queue.is_some() && !vcs.keeps_replies_apart() {
             warnings.push(
@@ -151,7 +192,8 @@ impl Network {
         }
         let policies = vcs.policies(&*config.vc_policy, paths);
         let [mut data_vcs, mut reply_vcs, control_vcs] = vcs.at_endpoints();
-        if ordered.contains(&true) {
+        let has_order = ordered.contains(&true) || traffic.all().iter().any(|it| it.is_ordered);
+        if has_order {
             // If later packets overtook on the first link, their copies could fill a stash and shut
             // out the one for which they wait.
             (data_vcs, reply_vcs) = (data_vcs.lowest(), reply_vcs.lowest());
@@ -176,6 +218,8 @@ impl Network {
                 "remove it, or use `packet` or `train` switching",
             ));
         }
+        let detects_above = protocols.iter().filter_map(|it| it.detects_above()).min();
+        let endpoint_vcs = links[LinkKind::ENDPOINT.index()].vcs;
         let mut network = Self {
             units,
             pace: Pace {
@@ -211,12 +255,17 @@ impl Network {
             vcs,
             round_trip: Ticks::ZERO,
             marks_above: protocols.iter().filter_map(|it| it.marks_above()).reduce(f64::min),
+            detects_above,
+            has_fabric_acks: demands.acknowledges && (detects_above.is_some() || has_order),
             errors,
             failures,
             retransmission,
             protocols,
             acks: config.endpoint.acks,
-            ordered,
+            class_stride: if traffic.is_empty() { 0 } else { endpoint_vcs / traffic.count() },
+            traffic: Arc::new(traffic),
+            job_units: terms.iter().map(|job| job.units).collect(),
+            terms,
             priorities: jobs().map(|job| job.common.priority).collect(),
             queue_order: config.endpoint.send_queues,
             injection: config.endpoint.injection,
@@ -283,6 +332,37 @@ impl Network {
         self.programs[usize::from(job)]
     }
 
+    /// The sizes by which a job's messages become packets.
+    #[inline(always)]
+    pub fn units_of(&self, job: u8) -> &Units {
+        &self.job_units[usize::from(job)]
+    }
+
+    /// The same for all jobs.
+    pub(crate) fn units_by_job(&self) -> Arc<[Units]> {
+        self.job_units.clone()
+    }
+
+    /// The class of a job's messages, unless they name another.
+    #[inline(always)]
+    pub(crate) fn class_of_job(&self, job: u8) -> TrafficClass {
+        self.terms[usize::from(job)].class
+    }
+
+    /// Where a class has these VCs of an endpoint's link.
+    #[inline(always)]
+    pub(crate) fn injection_vcs(&self, vcs: VcSet, class: TrafficClass) -> VcSet {
+        VcSet(vcs.0 << (self.class_stride * u32::from(class.0)))
+    }
+
+    /// Whether a packet must not overtake those before it in its flow.
+    #[inline(always)]
+    pub fn keeps_order(&self, packet: &Packet) -> bool {
+        packet.is_data()
+            && (self.terms[usize::from(packet.job)].is_ordered
+                || self.traffic.get(packet.class()).is_some_and(|class| class.is_ordered))
+    }
+
     /// The priority of a packet's job.
     #[inline]
     pub fn priority_of(&self, packet: &Packet) -> u8 {
@@ -291,7 +371,7 @@ impl Network {
 
     /// Whether endpoints can tell the order of a job's packets.
     pub(crate) fn numbers_packets_of(&self, job: usize) -> bool {
-        self.ordered[job] || self.retransmission.timeout != Timeout::Never
+        self.terms[job].is_ordered || self.retransmission.timeout != Timeout::Never
     }
 
     /// When the flits of a train that an endpoint starts at `time` reach the far end of its `link`.
@@ -317,6 +397,16 @@ impl Network {
     pub fn is_adaptive(&self) -> bool {
         self.router.routing.is_adaptive()
     }
+}
+
+fn traffic_classes(config: &NetworkConfig, units: &Units) -> Result<TrafficClasses, ConfigError> {
+    const KEY: &str = "traffic_classes";
+    let classes = TrafficClasses::new(&config.traffic_classes, units).map_err(|e| e.within(KEY))?;
+    if !classes.is_empty() && !config.switch.demands().serves_classes {
+        let problem = format!("the switch `{}` knows no classes", config.switch.kind());
+        return Err(ConfigError::new(KEY, problem, "set network.switch to \"rosetta\""));
+    }
+    Ok(classes)
 }
 
 /// The routing, able to tell a flexible VC policy what it must know.

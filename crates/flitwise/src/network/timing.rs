@@ -7,8 +7,10 @@ use flitwise_engine::{Clock, Ticks};
 use super::classes::{Classes, PortClasses, Times};
 use super::timebase::ticks_per_core_cycle;
 use crate::config::{
-    ConfigError, LinkOverride, NetworkConfig, PerLink, Rate, SizeUnit, Time, TimeUnit, in_range,
+    Config, ConfigError, LinkOverride, LinksConfig, NetworkConfig, PerLink, Rate, Size, SizeUnit,
+    Time, TimeUnit, in_range,
 };
+use crate::framing::Frame;
 use crate::ids::{LinkKind, Port, VcSet};
 use crate::link::LinkSpec;
 use crate::topology::{Cable, Directory, Topology};
@@ -18,6 +20,7 @@ use crate::units::Units;
 const NS_PER_METRE: f64 = 5.0;
 const MAX_FLIT_BYTES: f64 = 65_536.0;
 const MAX_PACKET_FLITS: f64 = 8192.0;
+const USUAL_PACKET_FLITS: f64 = 16.0;
 /// With the limits on the packet and the tick, this keeps a train's duration within 32 bits.
 const MAX_CORE_CYCLES_PER_FLIT: f64 = 500.0;
 const MAX_LATENCY_CYCLES: f64 = 1e7;
@@ -35,10 +38,12 @@ impl Timing {
     /// Errors are placed within `network`.
     pub(super) fn new(
         config: &NetworkConfig,
+        max_packet: &Size,
         topology: &dyn Topology,
     ) -> Result<Self, ConfigError> {
-        let (flit_bytes, packet_flits) = sizes(config)?;
+        let (flit_bytes, packet_flits) = sizes(&config.flit, max_packet)?;
         let Classes { times, of_ports } = classes(config, topology, flit_bytes)?;
+        let frame = Frame::bare(flit_bytes * packet_flits);
         let speedup = in_range("switch.speedup", config.switch.speedup(), 1.0, 16.0)?;
         let core_ns = times.iter().map(|it| it.period).fold(f64::INFINITY, f64::min) / speedup;
         let periods: Vec<_> = times.iter().map(|it| it.period / core_ns).collect();
@@ -73,8 +78,9 @@ impl Timing {
             .fold(Ticks(1 << 56), Ticks::min);
         let ticks_per_ns = f64::from(core_ticks) / core_ns;
         let cycle = classes[LinkKind::ENDPOINT.index()].clock.period();
+        let units = Units { flit_bytes, packet_flits, frame, cycle, ticks_per_ns, latest };
         Ok(Self {
-            units: Units { flit_bytes, packet_flits, cycle, ticks_per_ns, latest },
+            units: units.framed(config.framing.as_ref())?,
             core: Clock::new(Ticks(core_ticks.into())),
             classes,
             of_ports,
@@ -118,7 +124,16 @@ fn classes(
         Some(rates) => periods_ns(rates, kinds, flit_bytes)?,
         None => fastest_cables_ns(topology, &cables, flit_bytes),
     };
-    let latencies = latencies_ns(config, kinds, periods[0])?;
+    let LinksConfig { fec_overhead, fec_latency, .. } = &config.links;
+    let overheads = PerLink::resolve(fec_overhead.as_ref(), "links.fec_overhead", kinds, |&it| {
+        in_range("", it, 0.0, 1.0)
+    })?;
+    let stretch = |kind: LinkKind| 1.0 + overheads[kind.index()].unwrap_or(0.0);
+    let cycle_ns = periods[0] * stretch(LinkKind::ENDPOINT);
+    let decoding = PerLink::resolve(fec_latency.as_ref(), "links.fec_latency", kinds, |time| {
+        if time.amount == 0.0 { Ok(0.0) } else { latency_ns(time, cycle_ns) }
+    })?;
+    let latencies = latencies_ns(config, kinds, cycle_ns)?;
     let usual = |(kind, (&period, &latency))| Times {
         kind: LinkKind(kind),
         period,
@@ -128,7 +143,7 @@ fn classes(
     let usual = (0..).zip(periods.iter().zip(&latencies)).map(usual).collect();
     let measure = |Cable { rate, latency }: &Cable| {
         let period = rate.as_ref().map(|rate| period_ns(rate, flit_bytes)).transpose();
-        let latency = latency.as_ref().map(|time| latency_ns(time, periods[0])).transpose();
+        let latency = latency.as_ref().map(|time| latency_ns(time, cycle_ns)).transpose();
         Ok([period.map_err(|e| e.within("rate"))?, latency.map_err(|e| e.within("latency"))?])
     };
     let directory = LazyCell::new(|| Directory::new(topology));
@@ -142,8 +157,14 @@ fn classes(
         let ends = directory.link_ends(link).map_err(|error| locate(error.within("link")))?;
         cables.extend(ends.into_iter().map(|end| (end, cable.clone())));
     }
-    Classes::new(topology, usual, &cables, measure)
-        .map_err(|error| ConfigError { key: "topology".into(), ..error })
+    let mut classes = Classes::new(topology, usual, &cables, measure)
+        .map_err(|error| ConfigError { key: "topology".into(), ..error })?;
+    for Times { kind, period, latency, latency_back } in &mut classes.times {
+        let decoding = decoding[kind.index()].unwrap_or(0.0);
+        *period *= stretch(*kind);
+        (*latency, *latency_back) = (*latency + decoding, *latency_back + decoding);
+    }
+    Ok(classes)
 }
 
 /// By kind, the period of the fastest link that has a rate of its own, or else a nanosecond.
@@ -183,9 +204,22 @@ fn checked_latency(ns: f64, cycle_ns: f64) -> Result<f64, ConfigError> {
     Err(ConfigError::new("", problem, format!("use from 1 to {MAX_LATENCY_CYCLES} cycles")))
 }
 
+/// The largest packet where the config names none. Errors are placed in the whole config.
+pub(super) fn usual_packet(config: &Config) -> Result<Size, ConfigError> {
+    let of_jobs = config.jobs.iter().map(|it| (format!(".jobs.{}", it.0), &it.1.common.framing));
+    let mut longest = None;
+    for (table, framing) in of_jobs.chain([(".network".into(), &config.network.framing)]) {
+        let Some(framing) = framing else { continue };
+        let frame = framing.frame().map_err(|error| error.within("framing").within(&table))?;
+        longest = longest.max(Some(frame.wire_bytes(frame.packet_payload())));
+    }
+    let flit = config.network.flit.amount.max(1.0);
+    let flits = longest.map_or(USUAL_PACKET_FLITS, |bytes| (f64::from(bytes) / flit).ceil());
+    Ok(format!("{flits} flits").parse().expect("a whole number of flits is a size"))
+}
+
 /// Bytes in a flit, and flits in a packet.
-fn sizes(config: &NetworkConfig) -> Result<(u32, u32), ConfigError> {
-    let (flit, packet) = (&config.flit, &config.max_packet);
+fn sizes(flit: &Size, packet: &Size) -> Result<(u32, u32), ConfigError> {
     if flit.unit != SizeUnit::Bytes
         || flit.amount.fract() != 0.0
         || !(1.0..=MAX_FLIT_BYTES).contains(&flit.amount)

@@ -1,7 +1,7 @@
 //! How many VCs each kind of link has, and whose they are.
 //!
 //! From the lowest up: those of ordinary packets, those of replies, and then all of them again for
-//! speculative packets. On an endpoint's link, control packets enter by the last ordinary one.
+//! speculative packets, or for each further traffic class. On an endpoint's link, control packets enter by the last ordinary one.
 
 use super::arrangement::{Arrangement, Judge};
 use crate::config::{ConfigError, NetworkConfig, PerLink, in_range};
@@ -18,8 +18,9 @@ pub(crate) struct VcPlan {
     pub(crate) safety: (Safety, Option<Safety>),
     all: Vec<u32>,
     pub(crate) shares: Arrangement,
-    /// Two with speculative packets, and otherwise one.
+    /// Two with speculative packets, and otherwise one for each traffic class.
     copies: u32,
+    has_speculative: bool,
     control: u32,
 }
 
@@ -29,11 +30,13 @@ impl VcPlan {
         config: &NetworkConfig,
         kinds: &[&str],
         paths: Paths,
+        traffic_classes: u32,
         has_control: bool,
         has_replies: bool,
     ) -> Result<Self, ConfigError> {
+        let has_speculative = config.switch.demands().speculative_vcs;
         let (copies, control) =
-            (1 + u32::from(config.switch.demands().speculative_vcs), u32::from(has_control));
+            (traffic_classes + u32::from(has_speculative), u32::from(has_control));
         let given = PerLink::resolve(config.vcs.as_ref(), "vcs", kinds, |&vcs| {
             in_range("", vcs, 1, MAX_VCS)
         })?;
@@ -71,7 +74,7 @@ impl VcPlan {
         let safety = (requests, has_replies.then_some(replies));
         let is_safe = judge.safety(&best) == (Safety::Safe, Safety::Safe);
         let safe = is_safe.then(|| best.totals(copies));
-        let plan = Self { needed, safe, safety, all, shares, copies, control };
+        let plan = Self { needed, safe, safety, all, shares, copies, has_speculative, control };
         match plan.shortage(&fewest, kinds) {
             Some(refusal) => Err(refusal),
             None => Ok(plan),
@@ -181,7 +184,9 @@ impl VcPlan {
 
     pub(super) fn equip(&self, link: &mut LinkSpec, entry_vcs: VcSet) {
         link.vcs = self.all[link.kind.index()];
-        link.speculative_vcs = VcSet::range(link.vcs / self.copies, link.vcs);
+        if self.has_speculative {
+            link.speculative_vcs = VcSet::range(link.vcs / self.copies, link.vcs);
+        }
         if !entry_vcs.is_empty() {
             link.entry_vcs = VcSet(entry_vcs.0 | link.speculative_vcs.0);
         }

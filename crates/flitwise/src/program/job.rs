@@ -49,7 +49,7 @@ impl<M: ProgramModel> JobModel for ProgramJob<M> {
         if program.ranks() == 0 {
             return Err(ConfigError::new("", "the program has no rank", "give it one or more"));
         }
-        let rules = self.common.rules(&program, &machine.units)?;
+        let rules = self.common.rules(&program, machine)?;
         let outline = Outline::new(&program, &rules, &machine.units)?;
         Ok(Box::new(Arc::new(Application { program, rules, outline })))
     }

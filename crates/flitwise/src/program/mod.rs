@@ -38,6 +38,7 @@ mod outline;
 mod script;
 mod settings;
 mod skeleton;
+mod stack;
 mod step;
 
 use std::path::PathBuf;
@@ -50,8 +51,10 @@ pub use group::Group;
 pub use job::{Application, ProgramJob, ProgramModel};
 pub use outline::{CollectiveOutline, Outline, Volume};
 pub use script::{Call, Request, Script};
-pub(crate) use settings::{NicChoice, Rules};
+pub use settings::NicChoice;
+pub(crate) use settings::Rules;
 pub use skeleton::SkeletonModel;
+pub use stack::SoftwareStack;
 pub use step::{ANY_SOURCE, ANY_TAG, Mode, Step, Transfer};
 
 use crate::config::ConfigError;

@@ -229,7 +229,7 @@ impl Walk<'_> {
         collective: &Collective,
     ) -> Result<(), (String, &'static str)> {
         use Operation::*;
-        let Collective { operation, ref group, ref sizes, root, algorithm } = *collective;
+        let Collective { operation, ref group, ref sizes, root, algorithm, .. } = *collective;
         let (size, ranks) = (group.size(), self.outline.ranks);
         let Some(position) = group.position(rank) else {
             return Err((format!("the rank is not in its {operation}'s group"), "list it there"));

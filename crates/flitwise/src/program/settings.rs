@@ -1,12 +1,16 @@
 //! What a config says of a program, whatever its kind.
 
+use std::collections::BTreeMap;
+
 use flitwise_engine::Ticks;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Algorithm, Collective, Operation, Program};
-use crate::config::{ConfigError, Size, Time, in_range};
-use crate::units::Units;
+use super::stack::Costs;
+use super::{Algorithm, Collective, Operation, Program, SoftwareStack};
+use crate::config::{ConfigError, Size, Time, in_range, parse};
+use crate::job::Machine;
+use crate::qos::{ClassName, TrafficClass};
 
 const MAX_ITERATIONS: u64 = 1_000_000_000;
 
@@ -23,22 +27,29 @@ pub(super) struct ProgramSettings {
     /// What the size of each message is multiplied by before it is rounded up. Protocols and
     /// algorithms still go by the full size.
     scale: f64,
+    /// The software under it, which sets the next three. By default network.node.stack.
+    stack: Option<SoftwareStack>,
     /// The processor's time for each message that it sends, and for each that it receives.
-    overhead: Time,
-    /// The largest message that is sent without awaiting its receive. By default 65,535 B; in a
-    /// Chakra trace, any.
+    overhead: Option<Time>,
+    /// What the two hosts add to the time of each message and handshake, with no processor's help.
+    host_latency: Option<Time>,
+    /// The largest message that is sent without awaiting its receive. Without a stack 65,535 B; in
+    /// a Chakra trace, any.
     eager_limit: Option<Size>,
-    /// Which of its node's NICs a message takes. By default the one that the program names, or else
-    /// `in_turn`.
+    /// Which of its node's NICs a message takes. By default network.node.nic, or else the one that
+    /// the program names, or else `in_turn`.
     nic: Option<NicChoice>,
     /// The algorithm of each collective. By default MPICH's, which follows from the size.
     algorithms: Option<Algorithms>,
+    /// The traffic classes of collectives by operation, such as `{ all_reduce = "fast" }`. They
+    /// replace any that the program names.
+    collective_classes: Option<BTreeMap<String, ClassName>>,
 }
 
 /// Which of its node's NICs a message takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum NicChoice {
+pub enum NicChoice {
     /// Each of a rank's messages takes the next, at both ends.
     InTurn,
     /// The ranks of a node are dealt out among its NICs, and each sends and receives by its own.
@@ -112,10 +123,13 @@ impl Default for ProgramSettings {
             until: None,
             compute_scale: 1.0,
             scale: 1.0,
-            overhead: Time::literal("0 ns"),
+            stack: None,
+            overhead: None,
+            host_latency: None,
             eager_limit: None,
             nic: None,
             algorithms: None,
+            collective_classes: None,
         }
     }
 }
@@ -127,15 +141,19 @@ pub(crate) struct Rules {
     pub(crate) iterations: u64,
     pub(crate) until: Option<String>,
     pub(crate) overhead: Ticks,
+    pub(crate) host_latency: Ticks,
+    pub(crate) costs: Costs,
     pub(crate) eager_limit: u64,
     pub(crate) nic: Option<NicChoice>,
     pub(super) compute_scale: f64,
     pub(super) scale: f64,
     algorithms: Vec<(Operation, Algorithm)>,
+    classes: Vec<(Operation, TrafficClass)>,
 }
 
 impl ProgramSettings {
-    pub(super) fn rules(&self, program: &Program, units: &Units) -> Result<Rules, ConfigError> {
+    pub(super) fn rules(&self, program: &Program, machine: &Machine) -> Result<Rules, ConfigError> {
+        let units = &machine.units;
         let iterations = match (self.iterations, &self.until) {
             (Some(_), Some(_)) => {
                 let problem = "with `until` the job repeats for as long as it takes";
@@ -147,16 +165,33 @@ impl ProgramSettings {
             }
         };
         let limit = self.eager_limit.as_ref().map(|size| units.bytes("eager_limit", size));
-        let overhead = units.ticks(&self.overhead).map_err(|error| error.within("overhead"))?;
-        if units.ns(overhead) > 1e9 {
-            return Err(ConfigError::new("overhead", "this is over a second", "lower it"));
-        }
+        let costs = self.stack.or(machine.stack).unwrap_or(SoftwareStack::None).costs();
+        let time = |key, given: &Option<Time>, usual: f64| {
+            let time = given.as_ref().map_or(units.ticks_of_ns(usual), |time| units.ticks(time));
+            match time.map_err(|error| error.within(key))? {
+                time if units.ns(time) <= 1e9 => Ok(time),
+                _ => Err(ConfigError::new(key, "this is over a second", "lower it")),
+            }
+        };
+        let class = |(operation, name): (&String, &ClassName)| {
+            let found = || Ok((parse(operation.as_str().into())?, machine.classes.find(name)?));
+            found()
+                .map_err(|error: ConfigError| error.within(operation).within("collective_classes"))
+        };
         Ok(Rules {
             iterations,
             until: self.until.clone(),
-            overhead,
-            eager_limit: limit.unwrap_or(Ok(program.eager_limit))?,
-            nic: self.nic,
+            overhead: time("overhead", &self.overhead, costs.overhead)?,
+            host_latency: time("host_latency", &self.host_latency, costs.latency)?,
+            costs,
+            eager_limit: limit.unwrap_or(Ok(costs.eager_limit.unwrap_or(program.eager_limit)))?,
+            nic: self.nic.or(machine.nic),
+            classes: self
+                .collective_classes
+                .iter()
+                .flatten()
+                .map(class)
+                .collect::<Result<_, _>>()?,
             compute_scale: in_range("compute_scale", self.compute_scale, 0.0, 1e12)?,
             scale: in_range("scale", self.scale, 1e-12, 1e12)?,
             algorithms: self.algorithms.unwrap_or_default().listed()?,
@@ -168,6 +203,12 @@ impl Rules {
     pub(crate) fn algorithm(&self, collective: &Collective) -> Algorithm {
         let wanted = self.algorithms.iter().find(|it| it.0 == collective.operation);
         collective.choose(wanted.map(|it| it.1))
+    }
+
+    /// None if it is in its job's.
+    pub(crate) fn class(&self, collective: &Collective) -> Option<TrafficClass> {
+        let wanted = self.classes.iter().find(|it| it.0 == collective.operation);
+        wanted.map(|it| it.1).or(collective.class)
     }
 
     pub(crate) fn compute_ns(&self, ns: f64) -> f64 {

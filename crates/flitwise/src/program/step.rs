@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use super::Collective;
+use crate::qos::TrafficClass;
 
 /// In a receive, stands for every rank.
 pub const ANY_SOURCE: u32 = u32::MAX;
@@ -51,6 +52,8 @@ pub struct Transfer {
     pub cpu: u16,
     /// The NIC that it takes at both ends, modulo their number. By default the job chooses.
     pub nic: Option<u8>,
+    /// Its class, and that of its handshakes. By default its job's.
+    pub class: Option<TrafficClass>,
 }
 
 impl Transfer {

@@ -1,12 +1,14 @@
 //! Explicit congestion notification with a window for each destination, as in section IV-B of
 //! Blumrich, Jiang and Dennison (SC 2018).
 
+use std::sync::Arc;
+
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EndpointContext, EndpointHooks, Fate, Protocol, ProtocolModel};
+use super::{EndpointContext, EndpointHooks, Fate, Outgoing, Protocol, ProtocolModel};
 use crate::config::{ConfigError, Size, Time, in_range};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
@@ -78,7 +80,8 @@ impl Protocol for Ecn {
     fn in_endpoint(&self, _: u32, network: &Network) -> Option<Box<dyn EndpointHooks>> {
         let product = (network.round_trip * ROUND_TRIPS).0.div_ceil(self.units.cycle.0);
         let widest = self.window.unwrap_or(product.min(1 << 30) as u32);
-        Some(Box::new(Source { rules: *self, widest, windows: FxHashMap::default() }))
+        let (by_job, windows) = (network.units_by_job(), FxHashMap::default());
+        Some(Box::new(Source { rules: *self, by_job, widest, windows }))
     }
 
     fn marks_above(&self) -> Option<f64> {
@@ -101,13 +104,14 @@ struct Window {
 
 struct Source {
     rules: Ecn,
+    by_job: Arc<[Units]>,
     widest: u32,
     /// A window that is open wide and unused has no entry.
     windows: FxHashMap<u32, Window>,
 }
 
 impl EndpointHooks for Source {
-    fn admits_from(&self, destination: u32, flits: u16) -> Ticks {
+    fn admits_from(&self, Outgoing { destination, flits, .. }: Outgoing) -> Ticks {
         let Some(window) = self.windows.get(&destination) else { return Ticks::ZERO };
         let needed = window.unacknowledged + u32::from(flits);
         if needed > self.widest {
@@ -134,7 +138,8 @@ impl EndpointHooks for Source {
             let regained = (now - window.since).saturating_mul(increase.into());
             window.size += regained.min((self.widest - window.size).into()) as u32;
             window.since = now;
-            window.unacknowledged -= units.flits_of(ack.bytes.into()) as u32;
+            window.unacknowledged -=
+                self.by_job[usize::from(ack.job)].flits_of(ack.bytes.into()) as u32;
             if ack.flags.has(Flags::MARKED) {
                 window.size = units.packet_flits.max((f64::from(window.size) * decrease) as u32);
             }

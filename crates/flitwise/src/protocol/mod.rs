@@ -10,6 +10,7 @@ mod none;
 mod parking;
 mod resend;
 mod sequence;
+mod slingshot;
 mod stack;
 
 use std::collections::VecDeque;
@@ -25,6 +26,7 @@ use crate::config::{ConfigError, Family};
 use crate::ids::{Port, VcSet};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::qos::TrafficClass;
 use crate::stats::{Event, Setback, Tally};
 use crate::topology::Topology;
 use crate::units::Units;
@@ -70,6 +72,12 @@ pub trait Protocol: Send + Sync {
         None
     }
 
+    /// Has switches [acknowledge](EndpointHooks::fabric_ack) all data, and call a port to an
+    /// endpoint congested while more than so many flits of a class wait for it.
+    fn detects_above(&self) -> Option<u32> {
+        None
+    }
+
     /// The positive latency of its signals, if it sends any. No window is longer.
     fn signal_latency(&self) -> Option<Ticks> {
         None
@@ -93,13 +101,44 @@ pub enum Fate {
     Keep,
 }
 
+/// A data packet that is yet to be cut from its message.
+#[derive(Clone, Copy, Debug)]
+pub struct Outgoing {
+    /// The receiving endpoint.
+    pub destination: u32,
+    /// Its class.
+    pub class: TrafficClass,
+    /// Its length.
+    pub flits: u16,
+}
+
+/// What the last switch of a data packet tells its source, on a path that data does not share.
+#[derive(Clone, Copy, Debug)]
+pub struct FabricAck {
+    /// The sending endpoint.
+    pub source: u32,
+    /// The packet.
+    pub packet: Outgoing,
+    /// The flows that share its destination's port if that is congested, and otherwise zero.
+    pub contributors: u32,
+    /// The time that the port needs for its backlog beyond the threshold.
+    pub excess: Ticks,
+    /// The time that it needs for a flit.
+    pub period: Ticks,
+    /// Whether the first switch holds the packet's flow to its path.
+    pub(crate) is_pinned: bool,
+}
+
 /// A protocol's half in one endpoint.
 pub trait EndpointHooks: Send {
-    /// From when the next packet for `destination` may leave. The endpoint asks again after each
-    /// arrival, departure and timer, so the answer must change only in those hooks.
-    fn admits_from(&self, _destination: u32, _flits: u16) -> Ticks {
+    /// From when a packet may leave. The endpoint asks again after each of the other hooks, so the
+    /// answer must change only in those.
+    fn admits_from(&self, _next: Outgoing) -> Ticks {
         Ticks::ZERO
     }
+
+    /// A packet of this endpoint's has left the fabric, or has been dropped in it.
+    fn fabric_ack(&mut self, _ack: &FabricAck, _endpoint: &mut EndpointContext) {}
 
     /// A packet's head leaves.
     fn departure(&mut self, _packet: &mut Packet, _endpoint: &mut EndpointContext) {}

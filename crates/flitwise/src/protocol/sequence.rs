@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{EndpointContext, EndpointHooks, Fate, Protocol};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::qos::TrafficClass;
 use crate::stats::Event;
 
 #[derive(Clone)]
@@ -33,11 +34,12 @@ impl Protocol for Sequence {
     }
 }
 
-/// One job's packets, or their acknowledgements, between this endpoint and another.
+/// One job's packets in one class, or their acknowledgements, between this endpoint and another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Flow {
     peer: u32,
     job: u8,
+    class: TrafficClass,
     is_data: bool,
 }
 
@@ -106,7 +108,12 @@ impl Numbers {
 impl EndpointHooks for Numbers {
     fn departure(&mut self, packet: &mut Packet, _: &mut EndpointContext) {
         if packet.is_data() && self.is_numbered(packet) && !packet.flags.has(Flags::RESENT) {
-            let flow = Flow { peer: packet.destination, job: packet.job, is_data: true };
+            let flow = Flow {
+                peer: packet.destination,
+                job: packet.job,
+                class: packet.class(),
+                is_data: true,
+            };
             let next = self.sent.entry(flow).or_default();
             packet.sequence = std::mem::replace(next, next.wrapping_add(1));
         }
@@ -116,7 +123,12 @@ impl EndpointHooks for Numbers {
         if !self.is_numbered(packet) {
             return Fate::Pass;
         }
-        let flow = Flow { peer: packet.source, job: packet.job, is_data: packet.is_data() };
+        let flow = Flow {
+            peer: packet.source,
+            job: packet.job,
+            class: packet.class(),
+            is_data: packet.is_data(),
+        };
         let fate = self.take(flow, packet, endpoint);
         // The later protocols will not answer it, and a duplicate's first answer may be lost.
         if fate != Fate::Pass && packet.is_data() && self.rules.acks {

@@ -64,8 +64,9 @@ impl Stack {
     ) -> Result<Self, ConfigError> {
         let (endpoint, in_switch) = (&config.endpoint, config.switch.demands().retransmits);
         let (retry, kinds) = (config.links.retry.as_ref(), topology.link_kinds());
-        let errors = Errors::new(&config.errors, retry, kinds, in_switch, failures.lose_packets())?;
-        let is_lossy = errors.as_ref().is_some_and(Errors::reach_endpoints);
+        let errors = Errors::new(&config.errors, retry, kinds, in_switch, failures)?;
+        let is_lossy = errors.as_ref().is_some_and(Errors::reach_endpoints)
+            || config.traffic_classes.values().any(|class| class.lossy);
         let retransmission = retransmission(config, units, is_lossy)?;
         if is_lossy && !retransmission.is_on {
             warnings
@@ -89,6 +90,10 @@ impl Stack {
         let control = ("endpoint.congestion_control".to_owned(), &endpoint.congestion_control);
         for (key, model) in chosen.chain([control]) {
             let protocol = model.build(topology, units).map_err(|error| error.within(&key))?;
+            if protocol.detects_above().is_some() && !config.switch.demands().acknowledges {
+                let problem = format!("`{}` needs switches that acknowledge packets", model.kind());
+                return Err(ConfigError::new(key, problem, "set network.switch to \"rosetta\""));
+            }
             if protocol.needs_acks() && !endpoint.acks {
                 return Err(lacks_acks(&format!("`{}`", model.kind())));
             }

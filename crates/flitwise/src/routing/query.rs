@@ -4,8 +4,9 @@ use flitwise_engine::{Seed, Ticks};
 
 use super::script::Script;
 use super::{Candidate, Routing, Sensor};
-use crate::ids::VcSet;
+use crate::ids::{Port, VcSet};
 use crate::packet::Packet;
+use crate::qos::TrafficClass;
 use crate::vc::VcPolicy;
 
 /// A packet at a switch, and all that its routing may know.
@@ -116,6 +117,25 @@ impl<'a> Query<'a> {
             policy.vcs(&Candidate { step, ..*hop }, self.packet.step())
         });
         self.sensor.queue(hop.port, vcs)
+    }
+
+    /// What the switch has last heard of the queue before the port `onward` of the switch that a hop
+    /// leads to. Few switches hear anything.
+    #[inline(always)]
+    pub fn queue_beyond(&mut self, hop: &Candidate, onward: Port) -> u32 {
+        self.sensor.queue_beyond(hop.port, onward)
+    }
+
+    /// Whether an analysis asks, which tries every outcome of the draws.
+    #[inline(always)]
+    pub(super) fn is_analysed(&self) -> bool {
+        self.script.is_some()
+    }
+
+    /// The packet's traffic class. Analysis walks only the first.
+    #[inline(always)]
+    pub fn class(&self) -> TrafficClass {
+        self.packet.class()
     }
 
     /// A uniform number in `0..bound`.

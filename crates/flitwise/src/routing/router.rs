@@ -10,6 +10,10 @@ pub trait Sensor {
     /// The flits that it counts before a port. `vcs` are those of the hop in question if the
     /// switch [senses VCs](crate::switch::Demands::senses_vcs), and otherwise all.
     fn queue(&mut self, port: Port, vcs: VcSet) -> u32;
+    /// What it has last heard of the queue before the port `onward` of the switch beyond a `port`.
+    fn queue_beyond(&mut self, _port: Port, _onward: Port) -> u32 {
+        0
+    }
     /// Those of `vcs` on which the next switch is sure to have room for `flits` more.
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet;
     /// The flits ahead of a packet that takes a VC which has just been found to have room.

@@ -8,7 +8,8 @@ use flitwise_engine::Ticks;
 use super::{Routing, RoutingModel};
 use crate::config::{Chosen, ConfigError, Size};
 use crate::ids::Port;
-use crate::topology::Topology;
+use crate::qos::TrafficClasses;
+use crate::topology::{Dragonfly, Topology};
 use crate::units::Units;
 
 /// Those that work on any topology, and need no setting.
@@ -28,6 +29,8 @@ pub struct Terrain<'a> {
     pub units: Units,
     /// The queue, in flits, that this kind of switch shows under a heavy but even load.
     pub ordinary_queue: u32,
+    /// The traffic classes.
+    pub classes: &'a TrafficClasses,
 }
 
 impl Terrain<'_> {
@@ -79,7 +82,7 @@ impl Terrain<'_> {
 
     /// Whether the dragonfly's own routings serve it.
     pub(super) fn is_whole_dragonfly(&self) -> bool {
-        !self.has_failures() && (self.topology as &dyn Any).is::<crate::topology::Dragonfly>()
+        !self.has_failures() && self.topology_as().is_some_and(Dragonfly::is_plain)
     }
 
     /// The routing that the setting `over` of a two-phase routing chooses.

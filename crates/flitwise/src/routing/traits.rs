@@ -19,6 +19,8 @@ pub struct Traits {
     pub is_slow: bool,
     /// Its notes only choose among hops that queues could make it take too, so it can be walked.
     pub notes_add_no_hops: bool,
+    /// It reads [queues beyond](super::Query::queue_beyond) its switch, which takes keeping news.
+    pub hears_neighbours: bool,
     /// How far its paths stray from the shortest.
     pub detours: Detours,
 }
@@ -54,6 +56,7 @@ impl Default for Traits {
             avoids_failures: false,
             is_slow: false,
             notes_add_no_hops: false,
+            hears_neighbours: false,
             detours: Detours::None,
         }
     }

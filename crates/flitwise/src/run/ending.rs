@@ -3,7 +3,7 @@
 use flitwise_engine::{Ticks, Violation};
 
 use super::{Phase, Simulation};
-use crate::analysis::Deadlock;
+use crate::analysis::{Deadlock, Reach};
 use crate::endpoint::MOST_WAITING;
 use crate::host::Deployment;
 use crate::protocol::Timeout;
@@ -23,6 +23,13 @@ impl Simulation<'_> {
     pub(super) fn loses_everything(&self, job: usize) -> bool {
         let counts = self.counts(job);
         counts.flits_dropped > 0 && counts.flits_delivered == 0
+    }
+
+    /// If failures have parted a job's nodes and it has lost packets: which pairs have no path.
+    pub(super) fn severed_pairs(&self, job: usize) -> Option<String> {
+        let (network, name) = (&self.plan.network, self.plan.job_names().nth(job)?);
+        (network.failures.cut_links() && self.counts(job).flits_dropped > 0).then_some(())?;
+        Reach::after(network, self.now()).unreachable_pairs(name, &self.plan.scopes[job].nodes)
     }
 
     /// When to give up finite jobs that have had no delivery `since`. Their messages may be
@@ -75,7 +82,7 @@ impl Simulation<'_> {
         let jobs = 0..self.plan.jobs.len();
         let is_stuck = |&job: &usize| match self.plan.is_finite(job) {
             true => self.finish_time(job).is_none(),
-            false => self.loses_everything(job),
+            false => self.loses_everything(job) || self.severed_pairs(job).is_some(),
         };
         let stuck: Vec<_> = jobs.clone().filter(is_stuck).collect();
         self.casualty = self.first_drop(stuck.iter().copied());

@@ -12,7 +12,7 @@ use super::succession::{Course, Ties};
 use super::timetable::Timetable;
 use super::{Monitor, Simulation};
 use crate::analysis::{Reach, ZeroLoad, memory};
-use crate::config::{Config, ConfigError, RunConfig, in_range};
+use crate::config::{Config, ConfigError, NodeConfig, RunConfig, in_range};
 use crate::host::Deployments;
 use crate::ids::LinkKind;
 use crate::job::{Extent, Feedback, Job, Machine, Placed, Scope};
@@ -283,11 +283,10 @@ fn jobs(config: &Config, network: &Network, working: &[u32]) -> Result<Vec<Place
     let grid = network.topology.endpoint_grid();
     let shape = grid.filter(|sides| nodes.is_multiple_of(sides.iter().product())).map(Arc::from);
     let seed = Seed(config.seed).named("job");
-    Placed::all(
-        &config.jobs,
-        &Machine { nodes, nics, group_nodes, shape, units: network.units, seed },
-        working,
-    )
+    let (NodeConfig { stack, nic, .. }, units) = (config.network.node.clone(), network.units);
+    let classes = network.traffic.clone();
+    let machine = Machine { nodes, nics, group_nodes, shape, units, classes, stack, nic, seed };
+    Placed::all(&config.jobs, &machine, working)
 }
 
 fn longest_messages(jobs: &[Placed], network: &Network) -> Vec<Ticks> {

@@ -123,7 +123,9 @@ impl Simulation<'_> {
         });
         let named: Vec<_> = blocked.by_ref().take(MOST_BLOCKED_RANKS).collect();
         if let Some(casualty) = self.casualty {
-            return Some(Stuck { ranks: named, ..casualty.describe(names[job], network) });
+            let mut stuck = casualty.describe(names[job], network);
+            stuck.explanation.extend(self.severed_pairs(job).map(|pairs| format!(" The {pairs}.")));
+            return Some(Stuck { ranks: named, ..stuck });
         }
         let (name, count, first) = (names[job], named.len() + blocked.count(), named.first()?);
         let mut explanation = format!(

@@ -77,7 +77,7 @@ impl Simulation<'_> {
             diagnosis: self.evidence(&flits).diagnose(self.symptoms(jobs.values())),
             jobs,
             deadlock: self.deadlock.clone(),
-            stuck: self.stuck().filter(|_| status == Status::Stuck),
+            stuck: (status == Status::Stuck).then(|| self.stuck()).flatten(),
             warnings,
             engine: EngineSummary {
                 flit_hops: self.tallies().map(|tally| tally.flit_hops).sum(),
@@ -151,6 +151,7 @@ impl Simulation<'_> {
             _ if finish.is_some() => Status::Completed,
             Status::Deadlock | Status::Interrupted => run_status,
             _ if self.abandoned().is_some() || self.loses_everything(index) => Status::Stuck,
+            _ if self.severed_pairs(index).is_some() => Status::Stuck,
             _ if self.is_saturated(index) => Status::Saturated,
             _ if self.plan.is_finite(index) => Status::Stuck,
             _ => Status::Completed,

@@ -70,8 +70,7 @@ impl<'a> Simulation<'a> {
         let receipts: Vec<_> = plan.jobs.iter().map(Box::as_ref).map(receipts).collect();
         let in_lockstep = reference || receipts.iter().any(Option::is_some);
         let courses: Vec<_> = plan.ties.iter().map(Course::new).collect();
-        let has_programs = plan.deployments.all().next().is_some();
-        let mail = Arc::new(Mail::new(if has_programs { network.topology.endpoints() } else { 0 }));
+        let mail = Arc::new(Mail::new(network.topology.endpoints()));
         let site = |id: u32| {
             let chassis = || {
                 let mut chassis = Chassis::new(
@@ -200,7 +199,7 @@ impl<'a> Simulation<'a> {
     /// Flits of a job's messages that were made before `time` and have not been queued yet.
     pub(super) fn lagging_flits(&self, job: usize, time: Ticks) -> u64 {
         let endpoints = self.sites().flat_map(|site| &site.chassis().endpoints);
-        let units = &self.plan.network.units;
+        let units = self.plan.network.units_of(job as u8);
         endpoints.map(|nic| nic.backlog.lagging_flits(job as u8, time, units)).sum()
     }
 
@@ -265,8 +264,9 @@ impl<'a> Simulation<'a> {
         let (served, awaits_service) = self.service();
         let unserved_since = self.deliveries.silent_since(now, served, awaits_service);
         let awaited = self.tallies().map(|tally| tally.awaited).max().unwrap_or_default();
-        // Beside an endless job there may always be something to await.
-        let earliest = if self.window.is_none() { awaited + self.patience } else { Ticks::ZERO };
+        // Beside a job that does not end by itself there may always be something to await.
+        let all_end = self.window.is_none() && self.plan.ties.iter().all(|it| it.until.is_none());
+        let earliest = if all_end { awaited + self.patience } else { Ticks::ZERO };
         let starved_at = self.starved_at(unserved_since).max(earliest);
 
         let (stage, window_end) =

@@ -92,7 +92,7 @@ impl Chassis {
                         (Port(port), class),
                         error_seed,
                         network,
-                        &buffer,
+                        design,
                         jobs,
                     ));
                     Wire { peer: endpoints.len() as u32 - 1, ..wire }

@@ -171,11 +171,23 @@ impl Cycle<'_> {
     /// Tells the sender on `port` that flits will have `left` the input buffer at the given times.
     #[inline(always)]
     pub fn return_credit(&mut self, port: Port, vc: Vc, left: Passage, pace: Pace) {
+        self.return_credit_with_news((port, vc), left, (0, 0), pace);
+    }
+
+    /// The same, with the output that they took and a measure of its queue.
+    #[inline(always)]
+    pub(crate) fn return_credit_with_news(
+        &mut self,
+        (port, vc): (Port, Vc),
+        left: Passage,
+        (onward, backlog): (u8, u16),
+        pace: Pace,
+    ) {
         let wire = &mut self.chassis.wires[port.index()];
         wire.input_room += u32::from(left.flits);
         let link = pace.link(self.network, wire.class);
         let time = link.credit_arrival(pace.credit_return.time(left, link.clock.period()));
-        let credit = Credit { time, flits: left.flits, port: wire.peer_port, vc };
+        let credit = Credit { time, flits: left.flits, port: wire.peer_port, vc, onward, backlog };
         let peer = wire.peer;
         if wire.kind != LinkKind::ENDPOINT {
             self.post.send_backward(peer, time, credit);
@@ -208,7 +220,7 @@ pub(super) fn consume(
     }
     let period = link.clock.period();
     let time = link.credit_arrival(pace.credit_return.time(train.passage(), period) + period);
-    Credit { time, flits: train.flits, port, vc: train.vc }
+    Credit { time, flits: train.flits, port, vc: train.vc, ..Credit::default() }
 }
 
 /// A packet that never arrives would keep the drain going for ever. Only in a huge network could a

@@ -2,12 +2,12 @@
 
 use flitwise_engine::{Stages, Ticks, Wheel};
 
-use super::Cycle;
 use super::shared::{Content, Signal};
+use super::{Chassis, Cycle};
 use crate::ids::{LinkKind, Port};
 use crate::network::Network;
 use crate::packet::Packet;
-use crate::protocol::{Deed, Fate, SwitchContext, SwitchHooks};
+use crate::protocol::{Deed, FabricAck, Fate, SwitchContext, SwitchHooks};
 use crate::switch::Switch;
 
 pub(super) struct Hooks {
@@ -25,7 +25,7 @@ impl Hooks {
         let halves: Vec<_> =
             protocols.filter_map(|(index, p)| Some((index, p.in_switch(switch)?))).collect();
         // A signal may come to any switch, and must be taken even where no half listens.
-        let signals = network.signal_latency().is_some();
+        let signals = network.signal_latency().is_some() || network.has_fabric_acks;
         (signals || !halves.is_empty()).then(|| {
             Box::new(Self { halves, deeds: Vec::new(), stage: wheel.add(1), booked: Ticks::NEVER })
         })
@@ -96,6 +96,16 @@ impl Cycle<'_> {
                         Fate::Pass
                     });
                 }
+                Content::Ack(ack) => {
+                    switch.fabric_ack(&ack);
+                    let Chassis { wires, endpoints, wheel, endpoint_stages, .. } =
+                        &mut *self.chassis;
+                    let index =
+                        wires[self.network.topology.attachment(ack.source).1.index()].peer as usize;
+                    if endpoints[index].acknowledge(&ack, self.now, self.tally) {
+                        wheel.wake(*endpoint_stages, index, self.now);
+                    }
+                }
                 Content::Host(note) => {
                     let hosts = self.chassis.hosts.as_mut().expect("a note goes to a host");
                     hosts.take_note(self.now, *note);
@@ -112,12 +122,25 @@ impl Cycle<'_> {
         });
     }
 
+    /// Sends an acknowledgement to a packet's first switch and its source. The `delay` must be at
+    /// least that of the links between the two switches.
+    #[inline(never)]
+    pub fn acknowledge(&mut self, ack: FabricAck, delay: Ticks) {
+        let (here, (first, _)) = (self.chassis.id, self.network.topology.attachment(ack.source));
+        let time = self.network.pace.core.ceil(self.next() + delay);
+        self.tally.expect_activity(time);
+        match first == here {
+            true => self.post.remind(here, time, Signal(Content::Ack(ack))),
+            false => self.post.send_signal(here, first, time, Signal(Content::Ack(ack))),
+        }
+    }
+
     /// Sends what the hooks have asked for in this cycle.
     #[inline(never)]
     pub(super) fn carry_out_deeds(&mut self) {
         let (chassis, network) = (&mut *self.chassis, self.network);
         for deed in chassis.hooks.iter_mut().flat_map(|hooks| hooks.deeds.drain(..)) {
-            match deed {
+            let (switch, delay, protocol, payload) = match deed {
                 Deed::Send { port, packet } => {
                     let wire = chassis.wires[port.index()];
                     assert!(
@@ -128,33 +151,36 @@ impl Cycle<'_> {
                     chassis.endpoints[wire.peer as usize]
                         .send_control(packet, self.now, self.tally);
                     chassis.wheel.wake(chassis.endpoint_stages, wire.peer as usize, self.now);
+                    continue;
                 }
                 Deed::Signal { protocol, switch, payload } => {
-                    let receiver = &network.protocols[protocol];
-                    let latency =
-                        receiver.signal_latency().expect("a protocol that signals has a latency");
-                    let time = network.pace.core.ceil(self.now + latency);
-                    self.post.send_signal(
-                        chassis.id,
+                    let latency = network.protocols[protocol].signal_latency();
+                    (
                         switch,
-                        time,
-                        Signal(Content::Protocol(protocol, payload)),
-                    );
+                        latency.expect("a protocol that signals has a latency"),
+                        protocol,
+                        payload,
+                    )
                 }
                 Deed::Tell { protocol, port, delay, payload } => {
                     let wire = chassis.wires[port.index()];
                     let leads_to_switch = wire.wired && wire.kind != LinkKind::ENDPOINT;
                     assert!(leads_to_switch, "port {} leads to no switch", port.0);
-                    let arrival = self.now + network.lookahead(network.class(wire.class)) + delay;
-                    let time = network.pace.core.ceil(arrival);
-                    self.post.send_signal(
-                        chassis.id,
+                    (
                         wire.peer,
-                        time,
-                        Signal(Content::Protocol(protocol, payload)),
-                    );
+                        network.lookahead(network.class(wire.class)) + delay,
+                        protocol,
+                        payload,
+                    )
                 }
-            }
+            };
+            let signal = Signal(Content::Protocol(protocol, payload));
+            self.post.send_signal(
+                chassis.id,
+                switch,
+                network.pace.core.ceil(self.now + delay),
+                signal,
+            );
         }
         self.await_timers_and_signals(self.next());
     }

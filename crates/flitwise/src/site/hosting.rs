@@ -79,6 +79,7 @@ pub(super) fn relay_news(
 ) {
     let id = endpoint.id();
     for news in endpoint.backlog.take_news() {
+        let mut time = now;
         let (address, event) = match news {
             News::Left(rank, step) => {
                 tally.jobs[usize::from(rank.job)].program.raised += 1;
@@ -86,11 +87,13 @@ pub(super) fn relay_news(
             }
             News::Arrived(source, number) => {
                 let letter = hosts.mail.fetch([source, id], number);
+                time += hosts.delay_of(&letter, &network.units);
+                tally.expect_activity(time);
                 (letter.to, Event::Arrival(letter))
             }
             News::Combined(rank, tree) => (rank, Event::Combined(tree)),
         };
-        hosts.raise(now, address, event, network);
+        hosts.raise(time, address, event, network);
     }
 }
 

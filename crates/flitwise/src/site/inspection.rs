@@ -104,7 +104,7 @@ impl Cycle<'_> {
             return Ticks::ZERO;
         };
         errors.cross_switch(packet, random);
-        let class = self.chassis.wires[port.index()].class;
-        errors.cross_link(packet, (class, time), self.network, random, self.tally)
+        let (end, class) = ((self.chassis.id, port), self.chassis.wires[port.index()].class);
+        errors.cross_link(packet, (end, class, time), self.network, random, self.tally)
     }
 }

@@ -6,6 +6,7 @@ use crate::arbiter::Request;
 use crate::buffer::Credit;
 use crate::host::Note;
 use crate::packet::Packet;
+use crate::protocol::FabricAck;
 use crate::routing::Candidate;
 use crate::stats::Tally;
 use crate::train::Train;
@@ -27,6 +28,7 @@ pub(super) enum Content {
     /// The index of a protocol, and what it says.
     Protocol(usize, u64),
     Host(Box<Note>),
+    Ack(FabricAck),
 }
 
 /// Lists that a switch fills and empties within one cycle. A thread's sites share them, so that

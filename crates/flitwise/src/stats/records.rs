@@ -82,7 +82,7 @@ fn identify<'a, R: 'a>(rows: Rows<'a, R>, packet: fn(&R) -> &Packet) -> Rows<'a,
     rows.label("class", &CLASSES, class)
         .integer("source", move |row| packet(row).source)
         .integer("destination", move |row| packet(row).destination)
-        .integer("message", move |row| packet(row).message)
+        .integer("message", move |row| packet(row).message_without_class())
         .integer("index", move |row| packet(row).index)
 }
 

@@ -168,7 +168,7 @@ impl Gauge {
 
     /// Counts a credit from its time on.
     #[inline]
-    pub(super) fn credit(&mut self, Credit { time, flits, port, vc }: Credit, now: Ticks) {
+    pub(super) fn credit(&mut self, Credit { time, flits, port, vc, .. }: Credit, now: Ticks) {
         if self.counts(port, vc, |order| order.credit(flits)) && self.counts_downstream {
             let change = (time + self.delay, self.counter(port, vc), -i32::from(flits));
             self.credits[port.index()].apply(&mut self.flits, now);

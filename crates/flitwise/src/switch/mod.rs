@@ -5,9 +5,11 @@ mod cut_through;
 mod damq;
 mod gauge;
 mod input_queued;
+mod layout;
 mod minimal_flits;
 mod output_queued;
 mod output_queues;
+mod rosetta;
 mod survey;
 mod tiled;
 
@@ -23,6 +25,7 @@ use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
+use crate::protocol::FabricAck;
 use crate::site::{Chassis, Cycle, Scratch, Site};
 use crate::train::Train;
 use crate::units::Units;
@@ -56,6 +59,10 @@ pub struct Demands {
     pub senses_vcs: bool,
     /// It gives a packet one of its route's VCs only together with room for all its flits.
     pub picks_vcs_late: bool,
+    /// It gives each traffic class its VCs and its share of a link.
+    pub serves_classes: bool,
+    /// It [acknowledges](Cycle::acknowledge) packets to their first switch and their source.
+    pub acknowledges: bool,
 }
 
 impl Family for dyn SwitchModel {
@@ -68,6 +75,10 @@ pub trait SwitchDesign: Send + Sync {
     fn build(self: Arc<Self>, network: &Arc<Network>, chassis: Chassis) -> Site;
     /// The buffer at the receiving end of a link, in a switch or an endpoint.
     fn input_buffer(&self, kind: LinkKind) -> BufferShape;
+    /// By traffic class, the flits of that buffer's shared part that are reserved for it.
+    fn class_reserves(&self, _kind: LinkKind) -> &[u32] {
+        &[]
+    }
     /// The flits that a VC can have under way on a link before it must wait for the far end.
     fn depth(&self, kind: LinkKind) -> u32 {
         self.input_buffer(kind).depth()
@@ -117,6 +128,8 @@ pub trait Switch: Send {
     );
     /// Takes a credit that is on its way to the output `credit.port`.
     fn credit(&mut self, credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel);
+    /// Takes the acknowledgement of a packet that entered the network here.
+    fn fabric_ack(&mut self, _ack: &FabricAck) {}
     /// Runs the stages that are due.
     fn run(&mut self, cycle: &mut Cycle, scratch: &mut Scratch);
     /// What its sensor shows a routing of some VCs of a port, before its stages run at `now`.

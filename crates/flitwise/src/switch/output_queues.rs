@@ -265,7 +265,7 @@ impl OutputQueues {
             self.credit(credit, cycle.now, gauge, network, cycle.wheel());
         }
         let time = pace.core.ceil(pace.credit_return.time(departure, pace.core.period()));
-        Credit { time, flits, port, vc }
+        Credit { time, flits, port, vc, ..Credit::default() }
     }
 
     #[inline(always)]

@@ -7,11 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::global_links::{GlobalLinks, on_circle_of_groups};
-use super::{FarthestPair, Peer, Topology, TopologyModel, check_size, skipping, unskipped};
+use super::group_grid::GroupGrid;
+use super::{FarthestPair, Peer, Topology, TopologyModel, check_size, skipping};
 use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 
-/// Fully connected groups of switches, with every pair of groups joined by global links.
+/// Groups of switches, fully connected or in rows and columns, with every pair of groups joined by global links.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Settings {
@@ -27,6 +28,29 @@ struct Settings {
     links_per_group_pair: Option<u32>,
     /// Endpoints in all, if the last switches are not full.
     endpoints: Option<u32>,
+    /// The part of those global links that is kept, rounded to whole links. By default all.
+    taper: Option<f64>,
+    /// Rows in each group. A switch is then linked only to the others of its row and of its column,
+    /// as in Aries. By default 1.
+    rows: Option<u32>,
+    /// Parallel links between two switches of a row. By default 1.
+    local_links: Option<u32>,
+    /// The same for a column. By default `local_links`.
+    column_links: Option<u32>,
+    /// Consecutive endpoints are dealt out among so many neighbouring switches, so that the NICs of
+    /// a node hang on different ones. By default 1.
+    rails: Option<u32>,
+}
+
+/// The setting `key`, which must divide the switches of a group.
+fn divisor(key: &str, given: Option<u32>, members: u32) -> Result<u32, ConfigError> {
+    match given.unwrap_or(1) {
+        count if count > 0 && members.is_multiple_of(count) => Ok(count),
+        count => {
+            let problem = format!("{count} does not divide the {members} switches of a group");
+            Err(ConfigError::new(key, problem, "use a divisor of switches_per_group"))
+        }
+    }
 }
 
 crate::register!(dyn TopologyModel, "dragonfly", Settings);
@@ -41,14 +65,20 @@ impl TopologyModel for Settings {
         let groups =
             in_range("groups", self.groups.or(needed).unwrap_or(most_groups), 1, most_groups)?;
         let switches = u64::from(groups * a);
-        check_size((p + a - 1 + h).into(), switches, switches * u64::from(p))?;
+        let group =
+            GroupGrid::new(a, divisor("rows", self.rows, a)?, self.local_links, self.column_links)?;
+        check_size((p + group.ports() + h).into(), switches, switches * u64::from(p))?;
         let places = groups * a * p;
         let endpoints = in_range("endpoints", self.endpoints.unwrap_or(places), 1, places)?;
+        let links = GlobalLinks::new(groups, (a, h), self.links_per_group_pair)?;
         Ok(Arc::new(Dragonfly {
             endpoints_per_switch: Divisor::new(p.into()),
             switches_per_group: Divisor::new(a.into()),
             global_ports: h,
-            links: GlobalLinks::new(groups, (a, h), self.links_per_group_pair)?,
+            first_global_port: p + group.ports(),
+            rails: divisor("rails", self.rails, a)?,
+            group,
+            links: self.taper.map_or(Ok(links), |taper| links.tapered(taper))?,
             endpoints,
         }))
     }
@@ -69,6 +99,9 @@ pub struct Dragonfly {
     endpoints_per_switch: Divisor,
     switches_per_group: Divisor,
     global_ports: u32,
+    first_global_port: u32,
+    rails: u32,
+    group: GroupGrid,
     links: GlobalLinks,
     endpoints: u32,
 }
@@ -104,7 +137,40 @@ impl Dragonfly {
 
     #[inline(always)]
     fn first_global_port(&self) -> u32 {
-        self.first_local_port() + self.members() - 1
+        self.first_global_port
+    }
+
+    /// Whether one link joins any two members of a group, as in the original dragonfly.
+    pub fn is_plain(&self) -> bool {
+        self.group.is_plain()
+    }
+
+    /// The most links between two members of a group.
+    #[inline(always)]
+    pub fn dimensions(&self) -> usize {
+        self.group.dimensions()
+    }
+
+    /// The links between two members of a group.
+    #[inline(always)]
+    pub fn local_distance(&self, from: u32, to: u32) -> u32 {
+        self.group.distance(from, to)
+    }
+
+    /// The parallel ports that lead from one member towards another: first along the row.
+    #[inline(always)]
+    pub fn local_ports(
+        &self,
+        from: u32,
+        to: u32,
+    ) -> impl ExactSizeIterator<Item = Port> + Clone + use<> {
+        let first = self.first_local_port();
+        self.group.slots(from, to).map(move |slot| Port((first + slot) as u16))
+    }
+
+    /// The endpoint that would hang on a port.
+    fn endpoint_at(&self, switch: u32, port: u32) -> u32 {
+        (switch / self.rails * self.first_local_port() + port) * self.rails + switch % self.rails
     }
 
     /// Whether a port is a global one.
@@ -113,7 +179,7 @@ impl Dragonfly {
         u32::from(port.0) >= self.first_global_port()
     }
 
-    /// The port from one member of a group to another.
+    /// The port from one member of a [plain](Self::is_plain) group to another.
     #[inline(always)]
     pub fn local_port(&self, from: u32, to: u32) -> Port {
         Port((self.first_local_port() + skipping(from, to)) as u16)
@@ -121,7 +187,7 @@ impl Dragonfly {
 
     /// The member that a local port of `from` leads to.
     pub fn local_neighbour(&self, from: u32, port: Port) -> u32 {
-        unskipped(from, u32::from(port.0) - self.first_local_port())
+        self.group.far_end(from, u32::from(port.0) - self.first_local_port()).0
     }
 
     /// The wired global ports of a group's member.
@@ -148,14 +214,16 @@ impl Dragonfly {
     /// The most links on a minimal route: a switch uses its own global links if it can.
     fn hops(&self, from: Place, to: Place) -> u32 {
         if from.group == to.group {
-            return u32::from(from.member != to.member);
+            return self.local_distance(from.member, to.member);
         }
         let exits = || self.gateways(skipping(from.group, to.group));
         let own_exit = exits().any(|(member, _)| member == from.member);
         let links = exits().zip(self.gateways(skipping(to.group, from.group)));
         let usable = links.filter(|((exit, _), _)| !own_exit || *exit == from.member);
-        let last_hop = usable.map(|(_, (entry, _))| u32::from(entry != to.member)).max();
-        u32::from(!own_exit) + 1 + last_hop.unwrap_or(0)
+        let hops = usable.map(|((exit, _), (entry, _))| {
+            self.local_distance(from.member, exit) + 1 + self.local_distance(entry, to.member)
+        });
+        hops.max().unwrap_or(0)
     }
 }
 
@@ -180,7 +248,7 @@ impl Topology for Dragonfly {
         let Place { group, member } = self.place(switch);
         let number = u32::from(port.0);
         if number < self.first_local_port() {
-            let endpoint = switch * self.first_local_port() + number;
+            let endpoint = self.endpoint_at(switch, number);
             return if endpoint < self.endpoints {
                 Peer::Endpoint(endpoint)
             } else {
@@ -188,11 +256,11 @@ impl Topology for Dragonfly {
             };
         }
         if !self.is_global(port) {
-            let other = self.local_neighbour(member, port);
-            let switch = group * self.members() + other;
+            let (other, slot) = self.group.far_end(member, number - self.first_local_port());
+            let port = Port((self.first_local_port() + slot) as u16);
             return Peer::Switch {
-                switch,
-                port: self.local_port(other, member),
+                switch: group * self.members() + other,
+                port,
                 kind: Self::LOCAL,
             };
         }
@@ -208,12 +276,13 @@ impl Topology for Dragonfly {
     fn farthest_pair(&self) -> FarthestPair {
         // A group's first and last members hold different links, so these cover every case.
         let (p, a) = (self.first_local_port(), self.members());
-        let last = (self.endpoints - 1) / p;
+        let (last, place) =
+            (self.attachment(self.endpoints - 1).0, |it| self.place(self.attachment(it).0));
         let ends = [0, a - 1, a, 2 * a - 1, last - last % a, last].map(|switch| switch.min(last));
-        let pair = |from: u32, to: u32| FarthestPair {
-            source: from * p,
-            destination: (to * p + p - 1).min(self.endpoints - 1),
-            hops: self.hops(self.place(from), self.place(to)),
+        let pair = |from: u32, to: u32| {
+            let [source, destination] = [(from, 0), (to, p - 1)]
+                .map(|it| self.endpoint_at(it.0, it.1).min(self.endpoints - 1));
+            FarthestPair { source, destination, hops: self.hops(place(source), place(destination)) }
         };
         let pairs = ends.into_iter().flat_map(|from| ends.map(|to| pair(from, to)));
         pairs.rev().max_by_key(|pair| pair.hops).expect("there are pairs")
@@ -221,20 +290,29 @@ impl Topology for Dragonfly {
 
     #[inline(always)]
     fn attachment(&self, endpoint: u32) -> (u32, Port) {
-        let (switch, port) = self.endpoints_per_switch.split(endpoint);
-        (switch, Port(port as u16))
+        let (node, rail) = if self.rails == 1 {
+            (endpoint, 0)
+        } else {
+            (endpoint / self.rails, endpoint % self.rails)
+        };
+        let (bundle, port) = self.endpoints_per_switch.split(node);
+        (bundle * self.rails + rail, Port(port as u16))
     }
 
     fn default_routing(&self) -> &'static str {
-        "minimal"
+        if self.is_plain() { "minimal" } else { "shortest_path" }
     }
 
     fn other_routings(&self) -> &'static [&'static str] {
-        &["piggyback"]
+        if self.is_plain() { &["piggyback", "slingshot"] } else { &["slingshot"] }
     }
 
     fn facts(&self) -> Vec<(&'static str, String)> {
-        self.links.facts()
+        let (endpoint, local, global) =
+            (self.first_local_port(), self.group.ports(), self.global_ports);
+        let ports =
+            format!("{endpoint} endpoint + {local} local + {global} global = {}", self.radix());
+        [("ports", ports)].into_iter().chain(self.links.facts()).collect()
     }
 
     fn position(&self, switch: u32) -> [f64; 2] {
@@ -267,6 +345,11 @@ mod tests {
             groups,
             links_per_group_pair: None,
             endpoints,
+            taper: None,
+            rows: None,
+            local_links: None,
+            column_links: None,
+            rails: None,
         };
         settings.build().unwrap()
     }
@@ -289,6 +372,19 @@ mod tests {
                 assert!(links.values().all(|&count| count == a * h / (groups - 1)));
             }
         }
+    }
+
+    #[test]
+    fn rows_parallel_links_and_rails_are_wired_both_ways() {
+        let settings = serde_json::json!({
+            "endpoints_per_switch": 3, "switches_per_group": 6, "global_links_per_switch": 2, "groups": 3,
+            "rows": 2, "local_links": 2, "column_links": 3, "rails": 2, "endpoints": 52, "taper": 0.5,
+        });
+        let topology = serde_json::from_value::<Settings>(settings).unwrap().build().unwrap();
+        assert_eq!((topology.radix(), topology.farthest_pair().hops), (3 + 2 * 2 + 3 + 2, 5));
+        assert!((0..18).all(|switch| (0..12).all(|port| topology.is_mutual(switch, Port(port)))));
+        assert_eq!([0, 1, 2, 6].map(|endpoint| topology.attachment(endpoint).0), [0, 1, 0, 2]);
+        assert!(topology.facts().contains(&("links per group pair", "3".into())));
     }
 
     #[test]

@@ -28,6 +28,21 @@ impl GlobalLinks {
         Ok(Self { groups, parallel, members })
     }
 
+    /// With the setting `taper`.
+    pub(super) fn tapered(self, taper: f64) -> Result<Self, ConfigError> {
+        let kept = f64::from(self.parallel) * in_range("taper", taper, 0.0, 1.0)?;
+        if kept < 0.5 && self.groups > 1 {
+            let problem =
+                format!("{taper} × {} links between two groups leaves none", self.parallel);
+            return Err(ConfigError::new(
+                "taper",
+                problem,
+                "raise it, or lower the global links' rate",
+            ));
+        }
+        Ok(Self { parallel: kept.round() as u32, ..self })
+    }
+
     #[inline]
     fn per_group(self) -> u32 {
         (self.groups - 1) * self.parallel
@@ -74,10 +89,14 @@ impl GlobalLinks {
     }
 
     pub(super) fn facts(self) -> Vec<(&'static str, String)> {
-        vec![
-            ("groups", self.groups.to_string()),
-            ("links per group pair", self.parallel.to_string()),
-        ]
+        let [groups, parallel] = [self.groups, self.parallel].map(u64::from);
+        let counts = [
+            ("groups", groups),
+            ("links per group pair", parallel),
+            ("global link ends", groups * (groups - 1) * parallel),
+            ("bisection links", groups / 2 * groups.div_ceil(2) * parallel),
+        ];
+        counts.into_iter().map(|(label, count)| (label, count.to_string())).collect()
     }
 }
 

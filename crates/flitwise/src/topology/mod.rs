@@ -7,6 +7,7 @@ mod dragonfly_plus;
 mod fat_tree;
 mod global_links;
 mod grid;
+mod group_grid;
 mod hyperx;
 mod lattice;
 mod names;

@@ -120,6 +120,14 @@ impl Sizes {
         let flits = |bytes| units.flits_of(bytes) as f64;
         match *self {
             Self::One(bytes) => flits(bytes),
+            Self::Range { first, step, count } if !units.frame.is_bare() => {
+                // An odd stride falls evenly on the bytes of a flit and of a packet.
+                let sizes = (0..count).step_by((count >> 16) as usize | 1);
+                let (sum, samples) = sizes.fold((0.0, 0.0), |(sum, samples), nth| {
+                    (sum + flits(first + step * nth), samples + 1.0)
+                });
+                sum / samples
+            }
             Self::Range { first, step: 1, count } => {
                 // The flits of all sizes up to a number of bytes.
                 let sum = |bytes: u64| {

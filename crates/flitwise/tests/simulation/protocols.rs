@@ -92,7 +92,7 @@ impl Half {
 }
 
 impl EndpointHooks for Half {
-    fn admits_from(&self, _: u32, _: u16) -> Ticks {
+    fn admits_from(&self, _: flitwise::protocol::Outgoing) -> Ticks {
         if self.timer == Ticks::NEVER && !self.silenced { Ticks::ZERO } else { Ticks::NEVER }
     }
 

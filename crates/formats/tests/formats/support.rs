@@ -35,10 +35,11 @@ pub fn machine(nodes: u32) -> Machine {
         latest: Ticks(1 << 56),
         flit_bytes: 16,
         packet_flits: 4,
+        frame: flitwise::framing::Frame::bare(64),
         cycle: Ticks(10),
         ticks_per_ns: 10.0,
     };
-    Machine { nodes, nics: 1, group_nodes: None, shape: None, units, seed: Seed(1) }
+    Machine::new(nodes, units, Seed(1))
 }
 
 /// What a job on eight nodes sends, rank by rank, when its file has this name and content.

@@ -9,6 +9,7 @@ use flitwise::program::{
     ANY_SOURCE, ANY_TAG, Algorithm, Call, Code, Collective, Group, Mode, Operation, Program,
     ProgramJob, ProgramModel, Request, Sizes, Step, Transfer,
 };
+use flitwise::qos::ClassName;
 use pyo3::Python;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,13 +36,20 @@ enum Written {
     Put(Message),
     Get(Message),
     Flush,
-    Collective(Operation, Option<Vec<u32>>, WrittenSizes, u32, Option<Algorithm>),
+    Collective(
+        Operation,
+        Option<Vec<u32>>,
+        WrittenSizes,
+        u32,
+        Option<Algorithm>,
+        Option<ClassName>,
+    ),
     Wait(Option<u32>),
 }
 
-/// Its peer, bytes, tag, communicator and NIC.
+/// Its peer, bytes, tag, communicator, NIC and traffic class.
 #[derive(Deserialize)]
-struct Message(Option<u32>, u64, Option<u64>, u32, Option<u8>);
+struct Message(Option<u32>, u64, Option<u64>, u32, Option<u8>, Option<ClassName>);
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -51,30 +59,25 @@ enum WrittenSizes {
     Exchanged(Vec<u64>, Vec<u64>),
 }
 
-impl From<Message> for Transfer {
-    fn from(Message(peer, bytes, tag, context, nic): Message) -> Self {
-        Self {
-            context,
-            nic,
-            ..Self::new(peer.unwrap_or(ANY_SOURCE), bytes, tag.unwrap_or(ANY_TAG))
-        }
-    }
-}
-
 impl Written {
-    fn into_call(self, request: Option<u32>, ranks: u32) -> Call {
+    fn into_call(self, request: Option<u32>, machine: &Machine) -> Result<Call, ConfigError> {
+        let find = |name: Option<ClassName>| name.map(|it| machine.classes.find(&it)).transpose();
+        let transfer = |Message(peer, bytes, tag, context, nic, class)| {
+            let plain = Transfer::new(peer.unwrap_or(ANY_SOURCE), bytes, tag.unwrap_or(ANY_TAG));
+            find(class).map(|class| Transfer { context, nic, class, ..plain })
+        };
         let step = match self {
             Self::Wait(request) => {
-                return request.map_or(Call::WaitAll, |it| Call::Wait(Request(it)));
+                return Ok(request.map_or(Call::WaitAll, |it| Call::Wait(Request(it))));
             }
             Self::Compute(ns) => Step::Compute { ns, cpu: 0 },
-            Self::Send(message) => Step::Send(message.into(), Mode::Standard),
-            Self::Receive(message) => Step::Receive(message.into()),
-            Self::Put(message) => Step::Put(message.into()),
-            Self::Get(message) => Step::Get(message.into()),
+            Self::Send(message) => Step::Send(transfer(message)?, Mode::Standard),
+            Self::Receive(message) => Step::Receive(transfer(message)?),
+            Self::Put(message) => Step::Put(transfer(message)?),
+            Self::Get(message) => Step::Get(transfer(message)?),
             Self::Flush => Step::Flush,
-            Self::Collective(operation, members, sizes, root, algorithm) => {
-                let group = members.and_then(Group::listed).unwrap_or(Group::all(ranks));
+            Self::Collective(operation, members, sizes, root, algorithm, class) => {
+                let group = members.and_then(Group::listed).unwrap_or(Group::all(machine.nodes));
                 let sizes = match sizes {
                     WrittenSizes::Alike(bytes) => Sizes::Alike(bytes),
                     WrittenSizes::Blocks(blocks) => Sizes::Blocks(blocks.into()),
@@ -82,13 +85,21 @@ impl Written {
                         Sizes::Exchanged(sent.into(), received.into())
                     }
                 };
-                Step::Collective(Arc::new(Collective { operation, group, sizes, root, algorithm }))
+                let class = find(class)?;
+                Step::Collective(Arc::new(Collective {
+                    operation,
+                    group,
+                    sizes,
+                    root,
+                    algorithm,
+                    class,
+                }))
             }
         };
-        match request {
+        Ok(match request {
             Some(request) => Call::Start(step, Request(request)),
             None => Call::Block(step),
-        }
+        })
     }
 }
 
@@ -105,7 +116,10 @@ impl ProgramModel for Settings {
                     let problem = format!("rank {rank}: {error}").replace(&place, "");
                     ConfigError::new("function", problem, "correct the function")
                 })?;
-            Ok(written.into_iter().map(|(it, request)| it.into_call(request, ranks)).collect())
+            let calls = written.into_iter().map(|(it, request)| it.into_call(request, machine));
+            calls.collect::<Result<_, _>>().map_err(|error| {
+                ConfigError::new("function", format!("rank {rank}: {}", error.problem), error.fix)
+            })
         };
         let by_rank: Vec<Arc<[Call]>> =
             texts.into_iter().enumerate().map(read).collect::<Result<_, ConfigError>>()?;

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Group;
+use crate::qos::TrafficClass;
 
 /// What a collective does.
 #[derive(
@@ -91,6 +92,8 @@ pub struct Collective {
     pub root: u32,
     /// Its algorithm, unless the config names one. By default it follows from the size.
     pub algorithm: Option<Algorithm>,
+    /// The class of its messages, unless the config names one. By default its job's.
+    pub class: Option<TrafficClass>,
 }
 
 impl Collective {
@@ -101,7 +104,7 @@ impl Collective {
 
     /// The same with any sizes.
     pub fn of_sizes(operation: Operation, group: Group, sizes: Sizes) -> Self {
-        Self { operation, group, sizes, root: 0, algorithm: None }
+        Self { operation, group, sizes, root: 0, algorithm: None, class: None }
     }
 
     /// The bytes of all its blocks together, which its bandwidth is reckoned from.

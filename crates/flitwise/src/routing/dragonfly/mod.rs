@@ -5,6 +5,7 @@ mod minimal;
 mod news;
 mod par;
 mod piggyback;
+mod slingshot;
 mod ugal;
 mod valiant;
 
@@ -31,6 +32,7 @@ const TRAITS: Traits = Traits {
     avoids_failures: false,
     is_slow: false,
     notes_add_no_hops: true,
+    hears_neighbours: false,
     detours: Detours::FromFirstSwitch,
 };
 
@@ -56,6 +58,15 @@ struct Trip {
 impl Paths {
     fn new(terrain: &Terrain, kinds: &[LinkKind]) -> Result<Self, ConfigError> {
         let topology: &Dragonfly = terrain.expect("dragonfly")?;
+        if !topology.is_plain() {
+            return Err(
+                terrain.misfit("dragonfly with one link between any two switches of a group")
+            );
+        }
+        Ok(Self::on(topology, kinds))
+    }
+
+    fn on(topology: &Dragonfly, kinds: &[LinkKind]) -> Self {
         // A local hop may share the phase of the global hop before it: no cycle closes that way.
         let mut phase = 0;
         let step = |(index, &kind): (usize, &LinkKind)| {
@@ -67,13 +78,13 @@ impl Paths {
             |from| [L, G].map(|kind| next(from, kind).map_or(u8::MAX, |step| step as u8));
         let others = topology.groups() - 1;
         let gateways: Vec<_> = (0..others).flat_map(|group| topology.gateways(group)).collect();
-        Ok(Self {
+        Self {
             topology: topology.clone(),
             reference: kinds.iter().enumerate().map(step).collect(),
             next_step: (0..=kinds.len()).map(next_step).collect(),
             parallel: gateways.len() / others.max(1) as usize,
             gateways,
-        })
+        }
     }
 
     fn outline(&self) -> Option<Outline> {

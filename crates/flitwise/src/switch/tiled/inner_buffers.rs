@@ -2,7 +2,7 @@
 
 use flitwise_engine::Ticks;
 
-use super::layout::Shape;
+use super::shape::Shape;
 use crate::buffer::{Queue, Slot, TrainStore};
 use crate::link::Passage;
 use crate::train::Train;

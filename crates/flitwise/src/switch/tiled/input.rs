@@ -4,8 +4,8 @@ use flitwise_engine::Ticks;
 
 use super::Tiled;
 use super::design::Design;
-use super::layout::Shape;
 use super::row_bus::Extras;
+use super::shape::Shape;
 use super::stash::{Blocked, Deposit, Handling, Inlet, Relief};
 use crate::buffer::{Queue, Slot};
 use crate::ids::{Port, Vc};

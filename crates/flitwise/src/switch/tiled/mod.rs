@@ -19,11 +19,11 @@ mod banks;
 mod design;
 mod inner_buffers;
 mod input;
-mod layout;
 mod multiplexer;
 mod output;
 mod row_bus;
 mod sensor;
+mod shape;
 pub mod stash;
 mod survey;
 mod tile;
@@ -35,12 +35,13 @@ use design::Design;
 use flitwise_engine::{Mask, Outlook, Stages, Ticks, Wheel, prefetch};
 use inner_buffers::InnerBuffers;
 use input::InputLane;
-use layout::{Layout, Shape};
 use output::Output;
 use row_bus::RowBus;
+use shape::Shape;
 use stash::Stash;
 use tile::TileOutput;
 
+use super::layout::Layout;
 use super::{Survey, Switch, Wait};
 use crate::buffer::{Credit, Queue, TrainStore};
 use crate::ids::{Port, Vc, VcSet};
@@ -89,7 +90,8 @@ impl Tiled {
     fn new(design: Arc<Design>, network: &Network, chassis: &mut Chassis) -> Self {
         let shape = design.shape;
         let Shape { radix, rows, columns, .. } = shape;
-        let (lanes, layout) = (shape.lanes(), Layout::shuffled(shape, chassis.seed.named("ports")));
+        let (lanes, seed) = (shape.lanes(), chassis.seed.named("ports"));
+        let layout = Layout::shuffled(radix, (rows, columns), seed);
         let kinds: Vec<_> = chassis.link_kinds().collect();
         let output = |class: Option<_>| Output::new(&design, network, class.unwrap_or_default());
         let outputs = chassis.link_classes().map(output).collect();

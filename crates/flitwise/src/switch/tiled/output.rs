@@ -195,7 +195,10 @@ impl Tiled {
 
         let acknowledged = departure.delayed(link.flight() * 2);
         let time = pace.core.ceil(pace.credit_return.time(acknowledged, pace.core.period()));
-        if output.buffer_credits.expect(Credit { time, flits, port: train.port, vc }, cycle.now) {
+        if output
+            .buffer_credits
+            .expect(Credit { time, flits, port: train.port, vc, ..Credit::default() }, cycle.now)
+        {
             cycle.wake(self.stages.multiplexers, port, time);
         }
         if output.is_watched && train.is_head() && !self.store.header(slot).is_data() {

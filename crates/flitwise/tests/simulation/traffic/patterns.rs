@@ -16,12 +16,13 @@ fn job(settings: Value) -> Box<dyn Job> {
     let units = Units {
         flit_bytes: 16,
         packet_flits: 4,
+        frame: flitwise::framing::Frame::bare(64),
         cycle: Ticks(1),
         ticks_per_ns: 1.0,
         latest: Ticks(1 << 56),
     };
     let shape = Some([4, 4].into());
-    let machine = Machine { nodes: 16, nics: 1, group_nodes: Some(4), shape, units, seed: Seed(1) };
+    let machine = Machine { group_nodes: Some(4), shape, ..Machine::new(16, units, Seed(1)) };
     let job = with(&json!({ "kind": "synthetic", "load": 0.5 }), settings);
     serde_json::from_value::<Chosen<dyn JobModel>>(job).unwrap().build(&machine).unwrap()
 }

@@ -26,10 +26,10 @@ use side_band::SideBand;
 pub(super) use storage::Deposit;
 
 use super::Tiled;
-use super::layout::Layout;
 use crate::config::Chosen;
 use crate::ids::LinkKind;
 use crate::network::Network;
+use crate::switch::layout::Layout;
 
 pub(super) struct Stash {
     pool: Pool,

@@ -5,6 +5,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 use super::custody::Custody;
 use super::schedule::{OVERHEAD, Schedule};
@@ -61,6 +62,7 @@ impl StashUseModel for Settings {
         let units = host.network.units;
         Ok(Box::new(Srp {
             units,
+            by_job: host.network.units_by_job(),
             expiry: units.duration("expiry", &self.expiry)?.min(units.cycle * (1 << 30)),
             bypass: units.at_least("bypass", &self.bypass, 0)?,
             chunk_packets: (units.at_least("chunk", &self.chunk, 1)? / units.packet_flits).max(1),
@@ -91,6 +93,7 @@ struct Flow {
 
 struct Srp {
     units: Units,
+    by_job: Arc<[Units]>,
     expiry: Ticks,
     bypass: u32,
     chunk_packets: u32,
@@ -110,7 +113,9 @@ impl Srp {
     /// Opens the chunk of a packet from an endpoint and asks for its time, unless that is done
     /// already or the message is short.
     fn reserve(&mut self, packet: &Packet, port: Port, stash: &mut Access) {
-        let (key, full) = (self.chunk_of(packet.id()), u64::from(self.units.packet_flits));
+        let framed = &self.by_job[usize::from(packet.job)];
+        let (key, full) =
+            (self.chunk_of(packet.id()), framed.flits_of(framed.packet_bytes().into()));
         let message_flits = u64::from(packet.index) * full + u64::from(packet.scratch);
         if message_flits < self.bypass.into() || self.chunks.contains_key(&key) {
             return;
@@ -232,7 +237,7 @@ impl StashUse for Srp {
         } else if packet.flags.has(Flags::GRANT) {
             return self.take_grant(packet, stash);
         }
-        let flits = self.units.flits_of(packet.bytes.into()) as u16;
+        let flits = self.by_job[usize::from(packet.job)].flits_of(packet.bytes.into()) as u16;
         match self.custody.answer(packet, stash) {
             Some(Outcome::Resend(id)) => self.pace(id, flits, stash),
             Some(Outcome::Arrived(_)) => self.strike_off(packet, flits),

@@ -1,7 +1,4 @@
-//! The grid of tiles, and where each port sits on it.
-
-use flitwise_engine::Seed;
-use rand::seq::SliceRandom;
+//! The grid of tiles, and the numbering of its buffers.
 
 /// P = R × I = C × O, and the lanes of each path.
 #[derive(Clone, Copy, Debug)]
@@ -65,55 +62,5 @@ impl Shape {
     #[inline(always)]
     pub(super) fn tile_output(&self, port: usize, row: usize) -> usize {
         port * self.rows + row
-    }
-}
-
-/// Where a port is.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Seat {
-    /// The row that its input feeds.
-    pub(super) row: u16,
-    /// Its number among the inputs of that row.
-    pub(super) rank: u16,
-    /// The column that feeds its output.
-    pub(super) column: u16,
-}
-
-pub(super) struct Layout {
-    pub(super) seats: Box<[Seat]>,
-    /// The ports, row by row; and so column by column too.
-    ports: Box<[u16]>,
-    row_length: usize,
-    column_length: usize,
-}
-
-impl Layout {
-    /// Ports are symmetric, so they are dealt out at random and link kinds spread over the tiles.
-    pub(super) fn shuffled(shape: Shape, seed: Seed) -> Self {
-        let mut ports: Box<[u16]> = (0..shape.radix as u16).collect();
-        ports.shuffle(&mut seed.stream());
-        let (row_length, column_length) = (shape.radix / shape.rows, shape.radix / shape.columns);
-        let mut seats: Box<[Seat]> = vec![Seat::default(); shape.radix].into();
-        for (at, &port) in ports.iter().enumerate() {
-            let [row, rank, column] =
-                [at / row_length, at % row_length, at / column_length].map(|n| n as u16);
-            seats[usize::from(port)] = Seat { row, rank, column };
-        }
-        Self { seats, ports, row_length, column_length }
-    }
-
-    #[inline(always)]
-    pub(super) fn input_at(&self, row: usize, rank: usize) -> usize {
-        self.ports[row * self.row_length + rank].into()
-    }
-
-    #[inline(always)]
-    pub(super) fn column_of(&self, port: usize) -> usize {
-        self.seats[port].column.into()
-    }
-
-    /// The outputs of each column.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &[u16]> {
-        self.ports.chunks(self.column_length)
     }
 }
