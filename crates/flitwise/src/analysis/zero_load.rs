@@ -3,7 +3,7 @@
 use flitwise_engine::{Seed, Ticks};
 use serde::Serialize;
 
-use crate::ids::{LinkClass, Port, VcSet};
+use crate::ids::{LinkClass, MAX_RADIX, Port, VcSet};
 use crate::link::Switching;
 use crate::network::Network;
 use crate::packet::Packet;
@@ -94,8 +94,11 @@ impl ZeroLoad {
     /// For two neighbouring endpoints, and for two that are as far apart as any.
     pub(crate) fn extremes(network: &Network, design: &dyn SwitchDesign) -> [Self; 2] {
         let far = network.topology.farthest_pair();
+        let (endpoints, switch) =
+            (network.topology.endpoints(), |endpoint| network.topology.attachment(endpoint).0);
+        let beside = (1..endpoints.min(MAX_RADIX)).find(|&other| switch(other) == switch(0));
         let pairs = [
-            ("nearest", 0, 1 % network.topology.endpoints()),
+            ("nearest", 0, beside.unwrap_or(1 % endpoints)),
             ("farthest", far.source, far.destination),
         ];
         pairs.map(|(path, source, destination)| {

@@ -39,8 +39,8 @@ impl SoftwareStack {
         let (overhead, latency, per_byte, segment, eager_limit) = match self {
             Self::None => (0.0, 0.0, 0.0, 0, None),
             Self::Verbs => (50.0, 1050.0, 0.0, 0, Some(u64::MAX)),
-            Self::Libfabric => (130.0, 1100.0, 0.32, 16 << 10, Some(128 << 10)),
-            Self::Mpi => (160.0, 1100.0, 0.32, 16 << 10, Some(128 << 10)),
+            Self::Libfabric => (130.0, 1100.0, 0.4, 16 << 10, Some(128 << 10)),
+            Self::Mpi => (160.0, 1100.0, 0.4, 16 << 10, Some(128 << 10)),
             Self::Udp => (1500.0, 3000.0, 0.4, u64::MAX, Some(u64::MAX)),
             Self::Tcp => (2500.0, 4000.0, 0.5, u64::MAX, Some(u64::MAX)),
         };

@@ -23,8 +23,8 @@ use crate::units::Units;
 struct Settings {
     /// A port to an endpoint is congested once more than this waits for it in one class.
     congested_above: Size,
-    /// The most that a flow may have unacknowledged. By default what its link sends in an idle round
-    /// trip to the farthest endpoint.
+    /// The most that a flow may have unacknowledged. By default what its link sends in one and a
+    /// half idle round trips to the farthest endpoint, which is about one by a detour.
     window: Option<Size>,
     /// How long a contributor must be idle before it may start with a whole window again.
     memory: Time,
@@ -33,9 +33,9 @@ struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            congested_above: Size::literal("32 KiB"),
+            congested_above: Size::literal("8 packets"),
             window: None,
-            memory: Time::literal("1 ms"),
+            memory: Time::literal("100 ms"),
         }
     }
 }
@@ -66,7 +66,7 @@ impl Protocol for Rules {
         let product = network.round_trip.0.div_ceil(network.units.cycle.0).min(1 << 24) as u32;
         Some(Box::new(Source {
             rules: *self,
-            widest: self.window.unwrap_or(product),
+            widest: self.window.unwrap_or(product + product / 2),
             flows: FxHashMap::default(),
             idle: VecDeque::new(),
         }))

@@ -60,7 +60,8 @@ fn a_cut_names_unreachable_pairs() {
 
     let summary = run(&cut("500 ns"));
     assert!(summary.warnings.iter().any(|it| it.contains("no path between `0` and `15`")));
-    assert!(summary.jobs["main"].drops > 0);
+    assert_eq!(summary.status, Status::Stuck);
+    assert!(summary.stuck.unwrap().explanation.contains("no path between `0` and `15`"));
 }
 
 #[test]
@@ -97,7 +98,9 @@ fn routes_change_under_overload_without_deadlock() {
     {
         for switch in ["input_queued", "tiled"] {
             let changes = json!({ "network.routing": routing, "network.switch.kind": switch, "jobs.main.load": 0.8 });
-            let config = with(&mesh(failures.clone()), changes);
+            let survivors: Vec<_> = (0..16).filter(|&node| node != 10).collect();
+            let mesh = with(&mesh(failures.clone()), json!({ "jobs.main.placement": survivors }));
+            let config = with(&mesh, changes);
             assert_eq!(plan(&config).analyse_routes().deadlock.verdict, Verdict::Free, "{config}");
             assert_one_digest(&config);
         }

@@ -11,6 +11,7 @@ mod diagnosis;
 mod embedding;
 mod failures;
 mod flexvc;
+mod framing;
 mod graphs;
 mod jobs;
 mod measurements;
@@ -20,6 +21,7 @@ mod protocols;
 mod reliability;
 mod routing;
 mod skeletons;
+mod slingshot;
 mod soundness;
 mod stash_hardware;
 mod stash_uses;
@@ -28,6 +30,7 @@ mod succession;
 mod switches;
 mod topologies;
 mod traffic;
+mod traffic_classes;
 mod workloads;
 mod zero_load;
 
@@ -90,5 +93,5 @@ fn assert_near(value: Option<f64>, expected: f64, tolerance: f64) {
 #[track_caller]
 fn assert_refused(config: &Value, key: &str) {
     let Err(error) = try_plan(config) else { panic!("accepted: {config}") };
-    assert_eq!(error.key, key, "{error}");
+    assert_eq!(error.key.trim_start_matches('.'), key.trim_start_matches('.'), "{error}");
 }

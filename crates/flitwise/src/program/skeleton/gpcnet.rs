@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SkeletonModel, two_or_more};
-use crate::config::{ConfigError, Size, in_range};
+use crate::config::{ConfigError, Size, Time, in_range};
 use crate::job::Machine;
 use crate::program::{Algorithm, Collective, Group, Operation, Program, Script};
 
@@ -21,11 +21,21 @@ struct Settings {
     /// The random rings that the iterations take in turn. With 0, ranks form their natural ring. A
     /// guess.
     rings: u32,
+    /// The iterations from one `gap` to the next.
+    burst: u32,
+    /// For how long each rank then pauses.
+    gap: Time,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { test: Test::RingLatency, message: None, rings: 10 }
+        Self {
+            test: Test::RingLatency,
+            message: None,
+            rings: 10,
+            burst: 1,
+            gap: Time::literal("0 ns"),
+        }
     }
 }
 
@@ -43,10 +53,15 @@ impl SkeletonModel for Settings {
         let seeds =
             (0..in_range("rings", self.rings, 0, 100)?).map(|nth| machine.seed.child(nth.into()));
         let rings: Vec<_> = seeds.map(|seed| random_ring(ranks, seed)).collect();
+        let burst = u64::from(in_range("burst", self.burst, 1, u32::MAX)?);
+        let gap = machine.units.nanoseconds("gap", &self.gap)?;
         Ok(Program::scripted("GPCNeT", ranks, move |it| {
             let ring = rings.get(it.iteration as usize % rings.len().max(1));
             let natural = [ranks - 1, 1].map(|step| (it.rank + step) % ranks);
             test.write(it, ring.map_or(natural, |ring| ring[it.rank as usize]), bytes);
+            if gap > 0.0 && (it.iteration + 1) % burst == 0 && !test.is_idle(it.rank) {
+                it.compute(gap);
+            }
         }))
     }
 
@@ -82,6 +97,11 @@ enum Test {
 const WINDOW: usize = 8;
 
 impl Test {
+    /// The target of one-sided transfers takes no part.
+    fn is_idle(self, rank: u32) -> bool {
+        rank == 0 && matches!(self, Self::PutIncast | Self::GetBroadcast)
+    }
+
     fn write(self, it: &mut Script, neighbours: [u32; 2], bytes: u64) {
         let window = [neighbours; WINDOW].into_iter().flatten();
         match self {
@@ -115,7 +135,7 @@ impl Test {
                 it.wait_all();
             }
             Self::SendIncast => it.send(0, bytes, 0),
-            Self::PutIncast | Self::GetBroadcast if it.rank == 0 => {}
+            _ if self.is_idle(it.rank) => {}
             Self::PutIncast => {
                 it.put(0, bytes);
                 it.flush();

@@ -14,6 +14,7 @@ use crate::routing::{
 use crate::topology::{Dragonfly, Peer, Place, Topology};
 
 const MOST_CANDIDATES: u32 = 4;
+const MOST_CAUTION: u32 = 1000;
 
 /// On a dragonfly: the first switch draws a few minimal paths and a few detours, and takes the one
 /// with the shortest queues, its own and those that it has heard of. It finds ways round failures.
@@ -25,13 +26,16 @@ struct Settings {
     /// The detours that it draws: through a third group, or if there is none or no need to leave the
     /// group, through another switch. With the minimal paths, at most 4.
     detours: u32,
-    /// What is added to twice the queues of a detour. A traffic class may have its own.
+    /// How many times the queues before the detours count, since each stands for others that the
+    /// switch cannot see.
+    caution: u32,
+    /// What is added to that. A traffic class may have its own.
     bias: Size,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { minimal: 2, detours: 2, bias: Size::literal("2 packets") }
+        Self { minimal: 2, detours: 2, caution: 8, bias: Size::literal("2 packets") }
     }
 }
 
@@ -59,9 +63,10 @@ impl RoutingModel for Settings {
             reference,
             minimal,
             detours,
+            caution: in_range("caution", self.caution, 1, MOST_CAUTION)?,
             bias,
             class_biases: terrain.classes.all().iter().map(|it| it.bias.unwrap_or(bias)).collect(),
-            link_cost: terrain.units.packet_flits,
+            link_cost: terrain.units.packet_flits.div_ceil(terrain.units.frame.bundle),
             eras: terrain.eras.into(),
             repair,
         }))
@@ -97,15 +102,35 @@ impl Plan {
     }
 }
 
+/// The first hop of a plan, weighed by the queues on it.
+#[derive(Clone, Copy)]
+struct Way {
+    hop: Candidate,
+    /// What its links add to that.
+    length: u32,
+}
+
+impl Way {
+    fn cost(self) -> u32 {
+        self.hop.weight + self.length
+    }
+
+    #[inline(always)]
+    fn or_lighter(best: Option<Self>, other: Option<Self>) -> Option<Self> {
+        best.filter(|best| other.is_none_or(|other| best.cost() <= other.cost())).or(other)
+    }
+}
+
 struct Slingshot {
     paths: Paths,
     /// Its own steps, then those of `repair`.
     reference: Vec<Step>,
     minimal: u32,
     detours: u32,
+    caution: u32,
     bias: u32,
     class_biases: Box<[u32]>,
-    /// What each link of a path adds to its queues.
+    /// What each link of a path adds to its queues: a frame.
     link_cost: u32,
     eras: Box<[Arc<dyn Topology>]>,
     /// Takes over a packet whose way has failed.
@@ -133,14 +158,8 @@ impl Slingshot {
         best
     }
 
-    /// The first hop of a plan, weighed by the queues on it and its length.
     #[inline(always)]
-    fn follow(
-        &self,
-        query: &mut Query,
-        Trip { here, goal, .. }: Trip,
-        plan: Plan,
-    ) -> Option<Candidate> {
+    fn follow(&self, query: &mut Query, Trip { here, goal, .. }: Trip, plan: Plan) -> Option<Way> {
         let topology = &self.paths.topology;
         // Where the way on is not known yet, each group counts as crossed whole.
         let across = topology.dimensions() as u32;
@@ -176,7 +195,7 @@ impl Slingshot {
                 (hop, distance(here.member, member) + 1 + across)
             }
         };
-        Some(Candidate { weight: hop.weight + links * self.link_cost, ..hop })
+        Some(Way { hop, length: links * self.link_cost })
     }
 
     /// The `nth` minimal plan. The first takes a global link of the switch's own, if it has one.
@@ -211,46 +230,52 @@ impl Slingshot {
         (via != here && via != goal).then_some(Plan::Via(via.member))
     }
 
-    /// The lightest of the minimal paths, and of so many `detours`.
+    /// The lightest of the minimal paths, or else of so many `detours`.
     #[inline(always)]
-    fn choose(&self, query: &mut Query, trip: Trip, detours: u32) -> Option<Candidate> {
-        let mut draws = 0..self.minimal + detours;
+    fn choose(&self, query: &mut Query, trip: Trip, detours: u32) -> Option<Way> {
+        let (mut minimal, mut detours) = (0..self.minimal, detours);
         if query.is_analysed() {
             // Any of them may win, and one at a time is far less to walk.
-            let nth = [0, self.minimal - 1, draws.end - 1][query.random(3) as usize];
-            draws = nth..nth + 1;
+            (minimal, detours) = match query.random(2 + detours.min(1)) {
+                0 => (0..1, 0),
+                1 => (self.minimal - 1..self.minimal, 0),
+                _ => (0..0, 1),
+            };
+        }
+        let mut direct = None;
+        for nth in minimal {
+            let plan = self.draw_minimal(query, trip, nth);
+            direct = Way::or_lighter(direct, plan.and_then(|it| self.follow(query, trip, it)));
         }
         let bias = self.class_biases.get(query.class().index()).copied().unwrap_or(self.bias);
-        let mut best: Option<Candidate> = None;
-        for nth in draws {
-            let hop = if nth < self.minimal {
-                self.draw_minimal(query, trip, nth).and_then(|plan| self.follow(query, trip, plan))
-            } else if best.is_none_or(|best| best.weight > bias) {
-                let hop =
-                    self.draw_detour(query, trip).and_then(|plan| self.follow(query, trip, plan));
-                hop.map(|hop| Candidate {
-                    weight: hop.weight.saturating_mul(2).saturating_add(bias),
-                    ..hop.detour()
-                })
-            } else {
-                break;
-            };
-            best = best.filter(|best| hop.is_none_or(|hop| best.weight <= hop.weight)).or(hop);
+        if direct.is_some_and(|direct| direct.hop.weight <= bias) {
+            return direct;
         }
-        best
+        let (mut round, mut queues, mut drawn) = (None, 0, 0);
+        for _ in 0..detours {
+            let way = self.draw_detour(query, trip).and_then(|it| self.follow(query, trip, it));
+            queues += way.map_or(0, |way| u64::from(way.hop.weight));
+            drawn += u64::from(way.is_some());
+            round = Way::or_lighter(round, way);
+        }
+        // Their mean tells whether the network has room to spare; the lightest may be mere luck.
+        let penalty = u64::from(self.caution) * queues / drawn.max(1) + u64::from(bias);
+        let wins = |way: &Way| {
+            direct.is_none_or(|direct| penalty + 2 * u64::from(way.length) < direct.cost().into())
+        };
+        round.filter(wins).map(|way| Way { hop: way.hop.detour(), ..way }).or(direct)
     }
 
     #[inline(always)]
     fn next_hop(&self, query: &mut Query, trip: Trip) -> Option<Candidate> {
         let detours = if query.last_step.is_none() { self.detours } else { 0 };
-        let hop = match Plan::of(query.state) {
+        let way = match Plan::of(query.state) {
             Plan::Via(member) if member == trip.here.member => self.choose(query, trip, 0),
             Plan::Goal => self.choose(query, trip, detours),
-            plan => return self.follow(query, trip, plan),
+            plan => return self.follow(query, trip, plan).map(|way| way.hop),
         };
-        hop.or_else(|| {
-            self.draw_minimal(query, trip, 0).and_then(|plan| self.follow(query, trip, plan))
-        })
+        let any = || self.draw_minimal(query, trip, 0).and_then(|it| self.follow(query, trip, it));
+        way.or_else(any).map(|way| way.hop)
     }
 }
 

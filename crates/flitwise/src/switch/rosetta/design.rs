@@ -79,6 +79,8 @@ pub(super) struct Design {
     pub(super) vcs: usize,
     /// From a head's arrival until its output may grant it.
     pub(super) pipeline: Ticks,
+    /// From a grant until the head has crossed the row bus.
+    pub(super) first_word: Ticks,
     pub(super) output_buffer: u32,
     /// By link kind.
     pub(super) ports: Vec<PortDesign>,
@@ -201,13 +203,13 @@ impl SwitchModel for Settings {
         if units.ns(latency) > LONGEST_LATENCY_NS {
             return Err(ConfigError::new("latency", "this is over a millisecond", "lower it"));
         }
-        // The first flit's cycle on the row bus is part of it.
-        let pipeline = latency.saturating_sub(core.period());
+        let (crossing_cycles, packet) = (self.crossing_cycles(network)?, units.packet_flits);
+        let first_word = core.period() * crossing_cycles[1].into();
+        let pipeline = latency.saturating_sub(first_word);
         let sizes = PerLink::resolve(self.input_buffer.as_ref(), "input_buffer", kinds, |size| {
             units.buffer_flits(size)
         })?;
         let port = |(link, given)| self.port(link, given, pipeline, network);
-        let (crossing_cycles, packet) = (self.crossing_cycles(network)?, units.packet_flits);
         let output_buffer = units.at_least("output_buffer", &self.output_buffer, 0)?;
         let crossing = core.period() * crossing_cycles[packet as usize].into();
         let slowest =
@@ -217,6 +219,7 @@ impl SwitchModel for Settings {
         Ok(Arc::new(Design {
             vcs: most_vcs(network),
             pipeline,
+            first_word,
             output_buffer,
             ports: network.links.iter().zip(sizes).map(port).collect::<Result<_, _>>()?,
             crossing_cycles,
@@ -238,8 +241,8 @@ impl Design {
         last_arrival: Ticks,
     ) -> Passage {
         let unhindered = start + core.period() * self.crossing_cycles[usize::from(flits)].into();
-        let last = unhindered.max(core.ceil(last_arrival) + core.period());
-        Passage { flits, first: start + core.period(), last }
+        let last = unhindered.max(core.ceil(last_arrival) + self.first_word);
+        Passage { flits, first: start + self.first_word, last }
     }
 
     /// What an acknowledgement takes along a packet's way so far, back to its source.

@@ -40,7 +40,8 @@ impl Rosetta {
     pub(super) fn acknowledge(&mut self, packet: &Packet, port: Option<Port>, cycle: &mut Cycle) {
         let network = cycle.network;
         let is_pinned = network.keeps_order(packet) && packet.switches_passed > 0;
-        if !is_pinned && !(packet.is_data() && network.detects_above.is_some()) {
+        let is_tracked = packet.is_data() && network.detects_above.is_some();
+        if !is_pinned && !is_tracked {
             return;
         }
         let &Packet { source, destination, flits, .. } = packet;

@@ -3,6 +3,7 @@
 use flitwise_engine::{Seed, Ticks};
 use rustc_hash::FxHashMap;
 
+use super::news::News;
 use super::output::Output;
 use super::requests::Requests;
 use super::{Design, Path, Rosetta};
@@ -96,6 +97,7 @@ impl Rosetta {
         let mut sensor = Outputs {
             outputs: &mut self.outputs,
             requests: &self.requests,
+            news: &mut self.news,
             design: &self.design,
             network,
             class: packet.class(),
@@ -175,6 +177,7 @@ fn one_of(route: Route, packet: &Packet) -> Vc {
 struct Outputs<'a> {
     outputs: &'a mut [Output],
     requests: &'a [Requests],
+    news: &'a mut News,
     design: &'a Design,
     network: &'a Network,
     class: TrafficClass,
@@ -188,8 +191,8 @@ impl Sensor for Outputs<'_> {
     }
 
     fn queue_beyond(&mut self, port: Port, onward: Port) -> u32 {
-        let news = self.outputs[port.index()].news.as_mut().filter(|_| !self.is_blind);
-        news.map_or(0, |news| news.read(onward, self.now))
+        let wait = if self.is_blind { Ticks::ZERO } else { self.news.read(port, onward, self.now) };
+        self.network.class(self.outputs[port.index()].class).clock.cycle_of(wait) as u32
     }
 
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {

@@ -25,6 +25,7 @@ use design::{COLUMNS, Design, PORTS, ROWS};
 use egress::Egress;
 use flitwise_engine::{Outlook, Stages, Ticks, Wheel, prefetch};
 use input::{Input, Pins};
+use news::News;
 use output::Output;
 use requests::Requests;
 use rustc_hash::FxHashMap;
@@ -32,7 +33,7 @@ use rustc_hash::FxHashMap;
 use super::layout::Layout;
 use super::{Survey, Switch, Wait};
 use crate::buffer::{Credit, Queue, TrainStore};
-use crate::ids::{Port, Vc, VcSet};
+use crate::ids::{LinkKind, Port, Vc, VcSet};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::protocol::FabricAck;
@@ -60,6 +61,7 @@ struct Rosetta {
     requests: Box<[Requests]>,
     /// Only those that hold a packet.
     virtual_outputs: FxHashMap<Path, Queue>,
+    news: News,
     pins: Pins,
     egress: Egress,
     design: Arc<Design>,
@@ -78,6 +80,7 @@ impl Rosetta {
             outputs: chassis.link_classes().map(output).collect(),
             requests: vec![Requests::default(); radix * design.vcs].into(),
             virtual_outputs: FxHashMap::default(),
+            news: News::new(radix, network.router.routing.traits().hears_neighbours),
             pins: Pins::default(),
             egress: Egress::default(),
             design,
@@ -111,8 +114,8 @@ impl Switch for Rosetta {
     fn credit(&mut self, mut credit: Credit, now: Ticks, network: &Network, wheel: &mut Wheel) {
         credit.time = network.pace.core.ceil(credit.time);
         let output = &mut self.outputs[credit.port.index()];
-        if let Some(news) = &mut output.news {
-            news.expect(credit, now);
+        if output.kind != LinkKind::ENDPOINT {
+            self.news.expect(credit, network.class(output.class).clock, &network.units, now);
         }
         if output.credits.expect(credit, now) {
             wheel.wake(self.output_stages, credit.port.index(), credit.time);

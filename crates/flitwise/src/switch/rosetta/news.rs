@@ -1,9 +1,7 @@
-//! What a switch hears of a neighbour's request queues. Each credit tells of the one that its packet
+//! What a switch hears of its neighbours' request queues. Each credit tells of the one that its packet
 //! was in, so the news is as old as the link is long, and costs no event.
 
-use std::collections::VecDeque;
-
-use flitwise_engine::{Clock, Ticks};
+use flitwise_engine::{Clock, Ticks, prefetch};
 
 use crate::buffer::Credit;
 use crate::ids::Port;
@@ -23,41 +21,62 @@ pub(super) fn measure(flits: u32, units: &Units) -> u16 {
 /// A queue of which nothing more is heard is taken to drain at the rate of the link that told of it.
 pub(super) struct News {
     /// Credits are handed over before their time, and their news must wait for it.
-    coming: VecDeque<(Ticks, u8, u16)>,
-    /// By the neighbour's port.
+    coming: Vec<Report>,
+    next_due: Ticks,
+    /// By own port, and the port of the neighbour there. Empty if the routing does not listen.
     empty_at: Box<[Ticks]>,
-    clock: Clock,
-    grain: u32,
+    radix: usize,
+}
+
+struct Report {
+    due: Ticks,
+    place: usize,
+    empty_at: Ticks,
 }
 
 impl News {
-    pub(super) fn new(radix: usize, clock: Clock, units: &Units) -> Self {
-        let empty_at = vec![Ticks::ZERO; radix].into();
-        Self { coming: VecDeque::new(), empty_at, clock, grain: grain(units) }
+    pub(super) fn new(radix: usize, listens: bool) -> Self {
+        let radix = if listens { radix } else { 0 };
+        let empty_at = vec![Ticks::ZERO; radix * radix].into();
+        Self { coming: Vec::new(), next_due: Ticks::NEVER, empty_at, radix }
     }
 
     #[inline(always)]
-    pub(super) fn expect(&mut self, credit: Credit, now: Ticks) {
-        self.settle(now);
-        self.coming.push_back((credit.time, credit.onward, credit.backlog));
+    fn place(&self, port: Port, onward: usize) -> Option<usize> {
+        (onward < self.radix).then_some(port.index() * self.radix + onward)
     }
 
+    /// Of a credit that comes over a link with this `clock`.
     #[inline(always)]
-    fn settle(&mut self, now: Ticks) {
-        while let Some(&(time, port, backlog)) = self.coming.front()
-            && time <= now
-        {
-            self.coming.pop_front();
-            if let Some(empty_at) = self.empty_at.get_mut(usize::from(port)) {
-                *empty_at =
-                    time + self.clock.period() * (u64::from(backlog) * u64::from(self.grain));
-            }
+    pub(super) fn expect(&mut self, credit: Credit, clock: Clock, units: &Units, now: Ticks) {
+        if let Some(place) = self.place(credit.port, credit.onward.into()) {
+            self.settle(now);
+            let backlog = clock.period() * (u64::from(credit.backlog) * u64::from(grain(units)));
+            prefetch(&self.empty_at[place]);
+            self.coming.push(Report { due: credit.time, place, empty_at: credit.time + backlog });
+            self.next_due = self.next_due.min(credit.time);
         }
     }
 
     #[inline(always)]
-    pub(super) fn read(&mut self, port: Port, now: Ticks) -> u32 {
+    fn settle(&mut self, now: Ticks) {
+        if self.next_due <= now {
+            self.next_due = Ticks::NEVER;
+            self.coming.retain(|report| {
+                match report.due <= now {
+                    true => self.empty_at[report.place] = report.empty_at,
+                    false => self.next_due = self.next_due.min(report.due),
+                }
+                report.due > now
+            });
+        }
+    }
+
+    /// For how long the queue of the neighbour's port `onward` is thought to last.
+    #[inline(always)]
+    pub(super) fn read(&mut self, port: Port, onward: Port, now: Ticks) -> Ticks {
         self.settle(now);
-        self.clock.cycle_of(self.empty_at[port.index()].saturating_sub(now)) as u32
+        let place = self.place(port, onward.index());
+        place.map_or(Ticks::ZERO, |place| self.empty_at[place].saturating_sub(now))
     }
 }

@@ -3,8 +3,7 @@
 use flitwise_engine::Ticks;
 
 use super::design::Design;
-use super::news::{self, News};
-use super::{Path, Rosetta};
+use super::{Path, Rosetta, news};
 use crate::buffer::Credits;
 use crate::ids::{LinkClass, LinkKind, Port, VcSet};
 use crate::network::Network;
@@ -24,8 +23,6 @@ pub(super) struct Output {
     pub(super) wanted: VcSet,
     /// By traffic class.
     next_vc: [u8; MAX_CLASSES],
-    /// Of the switch beyond, for an adaptive routing.
-    pub(super) news: Option<Box<News>>,
     scheduler: Option<Box<Scheduler>>,
     pub(super) credits: Credits,
 }
@@ -33,10 +30,7 @@ pub(super) struct Output {
 impl Output {
     pub(super) fn new(design: &Design, network: &Network, class: LinkClass) -> Self {
         let (link, units, classes) = (network.class(class), &network.units, network.traffic.all());
-        let (radix, packet) =
-            (network.topology.radix(), link.clock.period() * units.packet_flits.into());
-        let listens =
-            link.kind != LinkKind::ENDPOINT && network.router.routing.traits().hears_neighbours;
+        let packet = link.clock.period() * units.packet_flits.into();
         Self {
             link_free_at: Ticks::ZERO,
             opens_at: Ticks::ZERO,
@@ -45,7 +39,6 @@ impl Output {
             kind: link.kind,
             wanted: VcSet::default(),
             next_vc: [0; MAX_CLASSES],
-            news: listens.then(|| Box::new(News::new(radix as usize, link.clock, units))),
             scheduler: (!classes.is_empty()).then(|| Box::new(Scheduler::new(classes, packet))),
             credits: Credits::new(&design.ports[link.kind.index()].buffer),
         }
@@ -162,8 +155,7 @@ impl Rosetta {
         let (departure, period) =
             (link.departure(crossed, output.link_free_at), link.clock.period());
         output.link_free_at = departure.last + period;
-        // The next grant is a cycle ahead of its first flit.
-        let lead = period * self.design.output_buffer.into() + pace.core.period();
+        let lead = period * self.design.output_buffer.into() + self.design.first_word;
         output.opens_at = pace.core.floor(output.link_free_at.saturating_sub(lead));
         if output.opens_at > cycle.now && !output.wanted.is_empty() {
             cycle.wake(self.output_stages, port.index(), output.opens_at);
