@@ -11,7 +11,7 @@ PIP := $(BIN)/python -m pip install --quiet
 ALONE := env -u MAKEFLAGS -u MFLAGS
 CARGO_TEST := $(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
-.PHONY: install demo test test-rust test-python bench bench-overheads bench-features bench-programs
+.PHONY: install demo test test-rust test-python bench bench-overheads bench-features bench-programs bench-slingshot
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -57,6 +57,10 @@ bench-features: install
 # Programs beside synthetic traffic, and their time and memory at size and at length.
 bench-programs: install
 	$(BIN)/python benches/programs.py $(ARGS)
+
+# Rosetta beside the tiled switch, and the memory of the largest Slingshot network.
+bench-slingshot: install
+	$(BIN)/python benches/slingshot.py $(ARGS)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

@@ -14,6 +14,7 @@ __all__ = [
     "Answer",
     "ConfigError",
     "Delivery",
+    "Impact",
     "Network",
     "Point",
     "PointError",
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "check",
     "config",
+    "impact",
     "open",
     "query",
     "reproduce",
@@ -34,6 +36,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from flitwise import config
+    from flitwise._impact import Impact, impact
     from flitwise._network import Delivery, Network
     from flitwise._query import query
     from flitwise._rank import Rank
@@ -45,10 +48,12 @@ else:
     _HOMES = {
         "Answer": "_search",
         "Delivery": "_network",
+        "Impact": "_impact",
         "Network": "_network",
         "Point": "_sweep",
         "Rank": "_rank",
         "Sweep": "_sweep",
+        "impact": "_impact",
         "query": "_query",
         "reproduce": "_studies",
         "saturate": "_search",

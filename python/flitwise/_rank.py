@@ -63,13 +63,26 @@ class Rank:
         """Receives a message, by default from any rank and with any tag."""
         return self._write({"receive": self._message(source, 0, tag, communicator)}, wait)
 
-    def put(self, to: int, bytes: int, *, nic: int | None = None, traffic_class: str | int | None = None) -> Request:
+    def put(
+        self, to: int, bytes: int, *, nic: int | None = None, traffic_class: str | int | None = None
+    ) -> Request:
         """Starts a write to another rank's memory."""
-        return self._write({"put": self._message(index(to), bytes, 0, 0, nic, traffic_class)}, wait=False)
+        return self._write(
+            {"put": self._message(index(to), bytes, 0, 0, nic, traffic_class)}, wait=False
+        )
 
-    def get(self, source: int, bytes: int, *, nic: int | None = None, traffic_class: str | int | None = None) -> Request:
+    def get(
+        self,
+        source: int,
+        bytes: int,
+        *,
+        nic: int | None = None,
+        traffic_class: str | int | None = None,
+    ) -> Request:
         """Starts a read of another rank's memory."""
-        return self._write({"get": self._message(index(source), bytes, 0, 0, nic, traffic_class)}, wait=False)
+        return self._write(
+            {"get": self._message(index(source), bytes, 0, 0, nic, traffic_class)}, wait=False
+        )
 
     def flush(self) -> None:
         """Waits for all its puts and gets."""
@@ -128,7 +141,13 @@ class Rank:
         return _whole("the rank", rank, self.ranks)
 
     def _message(
-        self, peer: int | None, bytes: int, tag: int | None, communicator: int, nic: int | None = None, traffic_class: str | int | None = None
+        self,
+        peer: int | None,
+        bytes: int,
+        tag: int | None,
+        communicator: int,
+        nic: int | None = None,
+        traffic_class: str | int | None = None,
     ) -> list[str | int | None]:
         return [
             None if peer is None else self._peer(peer),

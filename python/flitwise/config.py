@@ -43,6 +43,7 @@ __all__ = [
     "CommonAncestor",
     "Config",
     "Congestion",
+    "Custom",
     "CutThrough",
     "Dal",
     "Damq",
@@ -53,7 +54,9 @@ __all__ = [
     "DragonflyPlus",
     "Ecn",
     "Endpoint",
+    "Enhanced",
     "Errors",
+    "Ethernet",
     "External",
     "Failures",
     "FatTree",
@@ -63,6 +66,7 @@ __all__ = [
     "FixedOrder",
     "Flexvc",
     "Fpar",
+    "Framing",
     "Gpcnet",
     "Graph",
     "Halo3D",
@@ -133,7 +137,9 @@ __all__ = [
     "Resnet",
     "Retransmission",
     "RetransmissionStashUse",
+    "Roce",
     "Romm",
+    "Rosetta",
     "RoundRobin",
     "Routing",
     "RowToColumn",
@@ -150,6 +156,8 @@ __all__ = [
     "SkeletonJob",
     "SkippingDimensions",
     "SlimFly",
+    "SlingshotProtocol",
+    "SlingshotRouting",
     "Srp",
     "Stash",
     "StashUse",
@@ -166,6 +174,7 @@ __all__ = [
     "Tornado",
     "Torus",
     "Trace",
+    "TrafficClasses",
     "Training",
     "Transpose",
     "Ugal",
@@ -179,6 +188,33 @@ __all__ = [
     "XyYx",
     "ref",
 ]
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class TrafficClasses(Table):
+    """A class of traffic. Shares are of each link, as fractions of its rate.
+
+    Attributes:
+        dscp: The code points, from 0 to 63, by which jobs and messages may name it too.
+        priority: The higher one goes first, as far as the minimums of the others allow. Default: 0.
+        min_bandwidth: The share that it gets whenever it can use it. Default: 0.0.
+        max_bandwidth: The share that it never exceeds. Default: 1.0.
+        ordered: Whether the packets between two endpoints stay in order. Default: False.
+        lossy: Whether its packets are dropped at a congested output, rather than hold up their
+            senders. Default: False.
+        bias: In place of the routing's own `bias` towards minimal paths.
+        buffer: The part of each input's shared buffer that is reserved for it. By default what its
+            minimum needs over the link's round trip.
+    """
+
+    dscp: int | Sequence[int] | None = None
+    priority: int | None = None
+    min_bandwidth: float | None = None
+    max_bandwidth: float | None = None
+    ordered: bool | None = None
+    lossy: bool | None = None
+    bias: Size | None = None
+    buffer: Size | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -205,6 +241,10 @@ class Links(Table):
         rate: The rate in each direction. By default one flit per nanosecond.
         latency: The one-way latency. By default one cycle, if no link has a latency or length.
         length: The cable's length, in place of a latency, at 5 ns per metre.
+        fec_latency: The time that forward error correction adds to the latency. By default none.
+        fec_overhead: The bits that it adds to each bit of data: with 0.12, a rate of 224 Gb/s
+            carries 200. By default none.
+        lanes: The lanes of a link, of which a failure may take some. By default 4.
         flow_control: How a receiver holds back its sender. Default: "credit".
         retry: Whether a link itself sends again what it has damaged or lost. By default only
             endpoint links do, and only if the stash retransmits, which cannot cover them.
@@ -214,6 +254,9 @@ class Links(Table):
     rate: Rate | Mapping[str, Rate] | None = None
     latency: Time | Mapping[str, Time] | None = None
     length: Length | Mapping[str, Length] | None = None
+    fec_latency: Time | Mapping[str, Time] | None = None
+    fec_overhead: float | Mapping[str, float] | None = None
+    lanes: int | Mapping[str, int] | None = None
     flow_control: Literal["credit"] | None = None
     retry: bool | Mapping[str, bool] | None = None
     overrides: Sequence[Overrides] | None = None
@@ -259,11 +302,15 @@ class Node(Table):
             copying. News takes as long between a rank and a NIC on another switch, and for a
             trace's trigger. Default: "100 ns".
         rate: How fast a rank copies such a message. Default: "50 GB/s".
+        stack: The software under programs that name none. By default none.
+        nic: Which NIC their messages take, unless their job says.
     """
 
     endpoints: int | None = None
     latency: Time | None = None
     rate: Rate | None = None
+    stack: Literal["none", "verbs", "libfabric", "mpi", "udp", "tcp"] | None = None
+    nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -288,12 +335,14 @@ class Errors(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Failures(Table):
-    """A link or a switch that fails for good.
+    """A link or a switch that fails for good, or some lanes of a link.
 
     Attributes:
         link: The link: `"SWITCH:PORT"`, `"endpoint NAME"`, or `[SWITCH, SWITCH]` for all between
             the two.
         switch: The switch, in place of a link.
+        lanes_left: The lanes that go on working. The link is then slower, and loses nothing. By
+            default none.
         at: When it fails. By default, before the run.
         detect_after: How much later all switches take new routes. Until then packets are lost. By
             default at once.
@@ -301,6 +350,7 @@ class Failures(Table):
 
     link: str | Sequence[int | str] | None = None
     switch: int | str | None = None
+    lanes_left: int | None = None
     at: Time | None = None
     detect_after: Time | None = None
 
@@ -338,7 +388,12 @@ class Network(Table):
         credit_return: When a train's credits return. By default `last_flit` under `packet`
             switching, otherwise `first_flit`.
         flit: The size of a flit. Default: "32 B".
-        max_packet: The largest packet. Longer messages are cut up. Default: "16 flits".
+        max_packet: The largest packet. Longer messages are cut up. By default 16 flits, or the
+            longest that any framing makes.
+        framing: What packets take on the wire beyond their payload. By default nothing.
+        traffic_classes: Classes of traffic by name, each with VCs, buffers and bandwidth of its
+            own. Jobs that name none are in the class `default`, which need not be listed. Default:
+            {  }.
         links: Rates and latencies.
         switch: The inside of every switch. Default: "input_queued".
         endpoint: The NICs.
@@ -358,6 +413,8 @@ class Network(Table):
     credit_return: Literal["first_flit", "last_flit"] | None = None
     flit: Size | None = None
     max_packet: Size | None = None
+    framing: Framing | None = None
+    traffic_classes: Mapping[str, TrafficClasses] | None = None
     links: Links | None = None
     switch: Switch | None = None
     endpoint: Endpoint | None = None
@@ -613,6 +670,66 @@ class Periodic(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Custom(Table):
+    """Frames of any sizes.
+
+    Attributes:
+        payload: The most that a frame carries.
+        overhead: What each frame adds to that on the wire.
+        minimum: The least that a frame takes on the wire. By default its overhead.
+        bundle: So many frames of a message travel as one packet, which takes the same time on the
+            wire and less to simulate. By default 1.
+    """
+
+    kind = "custom"
+    payload: Size
+    overhead: Size
+    minimum: Size | None = None
+    bundle: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Enhanced(Table):
+    """Slingshot's enhanced Ethernet: frames from 32 bytes, with neither preamble nor gap.
+
+    Attributes:
+        payload: The most that a frame carries. Default: "4 KiB".
+        header: Whether frames have Ethernet's header of 14 bytes, besides its checksum of 4.
+            Default: True.
+    """
+
+    kind = "enhanced"
+    payload: Size | None = None
+    header: bool | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Ethernet(Table):
+    """Standard Ethernet: 38 bytes for each frame, with its preamble and gap, and at least 84 in
+    all.
+
+    Attributes:
+        payload: The most that a frame carries. Default: "1500 B".
+    """
+
+    kind = "ethernet"
+    payload: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Roce(Table):
+    """RDMA over Converged Ethernet, version 2: 62 bytes for each frame, and no frame under
+    Ethernet's shortest.
+
+    Attributes:
+        payload: The most that a frame carries. Default: "4 KiB".
+    """
+
+    kind = "roce"
+    payload: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Message(Table):
     """Sizes that are drawn: from `min` to `max`, or among `sizes`.
 
@@ -668,6 +785,8 @@ class AllToAll(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "all_to_all"
@@ -681,6 +800,8 @@ class AllToAll(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -709,6 +830,8 @@ class Batch(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "batch"
@@ -726,6 +849,8 @@ class Batch(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -773,14 +898,19 @@ class Collective(Table):
             Default: 1.0.
         scale: What the size of each message is multiplied by before it is rounded up. Protocols and
             algorithms still go by the full size. Default: 1.0.
+        stack: The software under it, which sets the next three. By default network.node.stack.
         overhead: The processor's time for each message that it sends, and for each that it
-            receives. Default: "0 ns".
-        eager_limit: The largest message that is sent without awaiting its receive. By default
+            receives.
+        host_latency: What the two hosts add to the time of each message and handshake, with no
+            processor's help.
+        eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default the one that the program names, or
-            else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
+            that the program names, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
+        collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
+            "fast" }`. They replace any that the program names.
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
@@ -788,6 +918,8 @@ class Collective(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "collective"
@@ -822,15 +954,20 @@ class Collective(Table):
     until: str | None = None
     compute_scale: float | None = None
     scale: float | None = None
+    stack: Literal["none", "verbs", "libfabric", "mpi", "udp", "tcp"] | None = None
     overhead: Time | None = None
+    host_latency: Time | None = None
     eager_limit: Size | None = None
     nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
     algorithms: Algorithms | None = None
+    collective_classes: Mapping[str, str | int] | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -845,6 +982,8 @@ class External(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "external"
@@ -853,6 +992,8 @@ class External(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -870,6 +1011,8 @@ class MatrixJob(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "matrix"
@@ -881,6 +1024,8 @@ class MatrixJob(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -907,6 +1052,8 @@ class Pulse(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "pulse"
@@ -923,6 +1070,8 @@ class Pulse(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -939,14 +1088,19 @@ class PythonJob(Table):
             Default: 1.0.
         scale: What the size of each message is multiplied by before it is rounded up. Protocols and
             algorithms still go by the full size. Default: 1.0.
+        stack: The software under it, which sets the next three. By default network.node.stack.
         overhead: The processor's time for each message that it sends, and for each that it
-            receives. Default: "0 ns".
-        eager_limit: The largest message that is sent without awaiting its receive. By default
+            receives.
+        host_latency: What the two hosts add to the time of each message and handshake, with no
+            processor's help.
+        eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default the one that the program names, or
-            else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
+            that the program names, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
+        collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
+            "fast" }`. They replace any that the program names.
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
@@ -954,6 +1108,8 @@ class PythonJob(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "python"
@@ -963,15 +1119,20 @@ class PythonJob(Table):
     until: str | None = None
     compute_scale: float | None = None
     scale: float | None = None
+    stack: Literal["none", "verbs", "libfabric", "mpi", "udp", "tcp"] | None = None
     overhead: Time | None = None
+    host_latency: Time | None = None
     eager_limit: Size | None = None
     nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
     algorithms: Algorithms | None = None
+    collective_classes: Mapping[str, str | int] | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1001,6 +1162,8 @@ class RequestReply(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "request_reply"
@@ -1018,6 +1181,8 @@ class RequestReply(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1033,14 +1198,19 @@ class SkeletonJob(Table):
             Default: 1.0.
         scale: What the size of each message is multiplied by before it is rounded up. Protocols and
             algorithms still go by the full size. Default: 1.0.
+        stack: The software under it, which sets the next three. By default network.node.stack.
         overhead: The processor's time for each message that it sends, and for each that it
-            receives. Default: "0 ns".
-        eager_limit: The largest message that is sent without awaiting its receive. By default
+            receives.
+        host_latency: What the two hosts add to the time of each message and handshake, with no
+            processor's help.
+        eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default the one that the program names, or
-            else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
+            that the program names, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
+        collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
+            "fast" }`. They replace any that the program names.
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
@@ -1048,6 +1218,8 @@ class SkeletonJob(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "skeleton"
@@ -1056,15 +1228,20 @@ class SkeletonJob(Table):
     until: str | None = None
     compute_scale: float | None = None
     scale: float | None = None
+    stack: Literal["none", "verbs", "libfabric", "mpi", "udp", "tcp"] | None = None
     overhead: Time | None = None
+    host_latency: Time | None = None
     eager_limit: Size | None = None
     nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
     algorithms: Algorithms | None = None
+    collective_classes: Mapping[str, str | int] | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1088,6 +1265,8 @@ class Stream(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "stream"
@@ -1103,6 +1282,8 @@ class Stream(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1126,6 +1307,8 @@ class Synthetic(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "synthetic"
@@ -1140,6 +1323,8 @@ class Synthetic(Table):
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1159,14 +1344,19 @@ class Trace(Table):
             Default: 1.0.
         scale: What the size of each message is multiplied by before it is rounded up. Protocols and
             algorithms still go by the full size. Default: 1.0.
+        stack: The software under it, which sets the next three. By default network.node.stack.
         overhead: The processor's time for each message that it sends, and for each that it
-            receives. Default: "0 ns".
-        eager_limit: The largest message that is sent without awaiting its receive. By default
+            receives.
+        host_latency: What the two hosts add to the time of each message and handshake, with no
+            processor's help.
+        eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default the one that the program names, or
-            else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
+            that the program names, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
+        collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
+            "fast" }`. They replace any that the program names.
         placement: The node of each rank: a list of nodes, or a rule, whose kind is `linear` unless
             it names another. By default all nodes, in order.
         start: When the job begins. The times of its messages count from here. Default: "0 ns".
@@ -1174,6 +1364,8 @@ class Trace(Table):
         ordered: Whether each endpoint gets this job's packets from a source in the order sent.
             Default: False.
         priority: At arbiters that know priorities, the job with the higher one wins. Default: 0.
+        traffic_class: The name or a DSCP of one of network.traffic_classes. By default, `default`.
+        framing: What its packets take on the wire beyond their payload. By default network.framing.
     """
 
     kind = "trace"
@@ -1184,15 +1376,20 @@ class Trace(Table):
     until: str | None = None
     compute_scale: float | None = None
     scale: float | None = None
+    stack: Literal["none", "verbs", "libfabric", "mpi", "udp", "tcp"] | None = None
     overhead: Time | None = None
+    host_latency: Time | None = None
     eager_limit: Size | None = None
     nic: Literal["in_turn", "by_rank", "by_destination"] | None = None
     algorithms: Algorithms | None = None
+    collective_classes: Mapping[str, str | int] | None = None
     placement: Sequence[int] | Placement | None = None
     start: Time | None = None
     after: str | None = None
     ordered: bool | None = None
     priority: int | None = None
+    traffic_class: str | int | None = None
+    framing: Framing | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -1646,6 +1843,26 @@ class NoneProtocol(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SlingshotProtocol(Table):
+    """The last switch acknowledges each packet. If its port is congested, it says how many flows
+    share it, and each of those then keeps to its part. No other flow is held back.
+
+    Attributes:
+        congested_above: A port to an endpoint is congested once more than this waits for it in one
+            class. Default: "8 packets".
+        window: The most that a flow may have unacknowledged. By default what its link sends in one
+            and a half idle round trips to the farthest endpoint, which is about one by a detour.
+        memory: How long a contributor must be idle before it may start with a whole window again.
+            Default: "100 ms".
+    """
+
+    kind = "slingshot"
+    congested_above: Size | None = None
+    window: Size | None = None
+    memory: Time | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class AnyOrder(Table):
     """On a HyperX: any hop that corrects a coordinate. Each hop of a path has its own VCs.
 
@@ -1924,6 +2141,28 @@ class SkippingDimensions(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class SlingshotRouting(Table):
+    """On a dragonfly: the first switch draws a few minimal paths and a few detours, and takes the
+    one with the shortest queues, its own and those that it has heard of. It finds ways round
+    failures.
+
+    Attributes:
+        minimal: The minimal paths that it draws. Default: 2.
+        detours: The detours that it draws: through a third group, or if there is none or no need to
+            leave the group, through another switch. With the minimal paths, at most 4. Default: 2.
+        caution: How many times the queues before the detours count, since each stands for others
+            that the switch cannot see. Default: 8.
+        bias: What is added to that. A traffic class may have its own. Default: "2 packets".
+    """
+
+    kind = "slingshot"
+    minimal: int | None = None
+    detours: int | None = None
+    caution: int | None = None
+    bias: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class TableRouting(Table):
     """On any topology: the routes that a table lists. A row says where a switch sends the packets
     for a destination, and several rows for them give it a choice.
@@ -2167,6 +2406,8 @@ class Gpcnet(Table):
         message: The size of each message. By default the test's own.
         rings: The random rings that the iterations take in turn. With 0, ranks form their natural
             ring. A guess. Default: 10.
+        burst: The iterations from one `gap` to the next. Default: 1.
+        gap: For how long each rank then pauses. Default: "0 ns".
     """
 
     kind = "gpcnet"
@@ -2186,6 +2427,8 @@ class Gpcnet(Table):
     ) = None
     message: Size | None = None
     rings: int | None = None
+    burst: int | None = None
+    gap: Time | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -2732,6 +2975,33 @@ class OutputQueued(Table):
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
+class Rosetta(Table):
+    """Slingshot's switch: 64 ports on 4 × 8 tiles, with virtual output queues in its input buffers,
+    a request and a grant before each packet, and traffic classes. It needs `packet` switching.
+
+    Attributes:
+        latency: From a head's arrival until it leaves an idle switch, its request and grant
+            included. An acknowledgement takes as long. Default: "350 ns".
+        data_path: What an input's row bus carries in each `data_cycle`. Default: "48 B".
+        data_cycle: The period of that bus. Default: "1.2 ns".
+        input_buffer: Each port's input buffer. By default 256 KiB, or more if its VCs and classes
+            need it.
+        reserved: The part of it that each VC has to itself; the rest is shared. By default the VCs
+            divide half of it, and each has at least a packet.
+        output_buffer: How much an output may have granted and not yet sent, when it grants the next
+            packet. More hides busy row buses, and delays urgent classes. Default: "1 packet".
+    """
+
+    kind = "rosetta"
+    latency: Time | None = None
+    data_path: Size | None = None
+    data_cycle: Time | None = None
+    input_buffer: Size | Mapping[str, Size] | None = None
+    reserved: Size | None = None
+    output_buffer: Size | None = None
+
+
+@dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Stash(Table):
     """The stash, if there is one.
 
@@ -2819,7 +3089,8 @@ class Butterfly(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Dragonfly(Table):
-    """Fully connected groups of switches, with every pair of groups joined by global links.
+    """Groups of switches, fully connected or in rows and columns, with every pair of groups joined
+    by global links.
 
     Attributes:
         endpoints_per_switch: Endpoints on each switch (p).
@@ -2829,6 +3100,13 @@ class Dragonfly(Table):
         links_per_group_pair: Parallel global links between two groups. By default as many as the
             ports allow.
         endpoints: Endpoints in all, if the last switches are not full.
+        taper: The part of those global links that is kept, rounded to whole links. By default all.
+        rows: Rows in each group. A switch is then linked only to the others of its row and of its
+            column, as in Aries. By default 1.
+        local_links: Parallel links between two switches of a row. By default 1.
+        column_links: The same for a column. By default `local_links`.
+        rails: Consecutive endpoints are dealt out among so many neighbouring switches, so that the
+            NICs of a node hang on different ones. By default 1.
     """
 
     kind = "dragonfly"
@@ -2838,6 +3116,11 @@ class Dragonfly(Table):
     groups: int | None = None
     links_per_group_pair: int | None = None
     endpoints: int | None = None
+    taper: float | None = None
+    rows: int | None = None
+    local_links: int | None = None
+    column_links: int | None = None
+    rails: int | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
@@ -3126,6 +3409,7 @@ Arbiter: TypeAlias = (
 Arrivals: TypeAlias = (
     Bernoulli | OnOff | Paced | Periodic | Literal["bernoulli", "on_off", "paced", "periodic"]
 )
+Framing: TypeAlias = Custom | Enhanced | Ethernet | Roce | Literal["enhanced", "ethernet", "roce"]
 Job: TypeAlias = (
     AllToAll
     | Batch
@@ -3195,7 +3479,7 @@ Placement: TypeAlias = (
     | RandomPlacement
     | Literal["by_group", "interleaved", "linear", "random"]
 )
-Protocol: TypeAlias = Ecn | NoneProtocol | Literal["ecn", "none"]
+Protocol: TypeAlias = Ecn | NoneProtocol | SlingshotProtocol | Literal["ecn", "none", "slingshot"]
 Routing: TypeAlias = (
     AnyOrder
     | Booksim
@@ -3214,6 +3498,7 @@ Routing: TypeAlias = (
     | Romm
     | ShortestPath
     | SkippingDimensions
+    | SlingshotRouting
     | TableRouting
     | Ugal
     | UpAcrossDown
@@ -3236,6 +3521,7 @@ Routing: TypeAlias = (
         "romm",
         "shortest_path",
         "skipping_dimensions",
+        "slingshot",
         "table",
         "ugal",
         "up_across_down",
@@ -3303,8 +3589,11 @@ Switch: TypeAlias = (
     | InputOutputQueued
     | InputQueued
     | OutputQueued
+    | Rosetta
     | Tiled
-    | Literal["cut_through", "input_output_queued", "input_queued", "output_queued", "tiled"]
+    | Literal[
+        "cut_through", "input_output_queued", "input_queued", "output_queued", "rosetta", "tiled"
+    ]
 )
 Topology: TypeAlias = (
     Butterfly

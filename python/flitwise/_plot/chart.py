@@ -132,6 +132,18 @@ class Map:
     notes: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Heat:
+    """A table of ratios, each with its text, on a logarithmic scale of colour from 1."""
+
+    label: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Numbers]
+    texts: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+
 def side_by_side(index: int, count: int) -> tuple[float, float]:
     """The offset and thickness of one of `count` bars that share a tick."""
     thickness = 0.8 / count

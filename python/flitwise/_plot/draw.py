@@ -1,4 +1,4 @@
-"""Charts and maps as matplotlib figures, one column of a paper wide."""
+"""Charts and maps as matplotlib figures, one column of a paper wide where they fit."""
 
 import textwrap
 from collections.abc import Sequence
@@ -14,13 +14,13 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from flitwise._output import SIGNATURE
-from flitwise._plot.chart import Axis, Chart, Map, Numbers, Panel, Series
+from flitwise._plot.chart import Axis, Chart, Heat, Map, Numbers, Panel, Series
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -92,16 +92,18 @@ def encode(figure: Figure, format: str, dpi: int = 300) -> bytes:
     return content.getvalue()
 
 
-def draw(described: Chart | Map) -> PaperFigure:
+def draw(described: Chart | Map | Heat) -> PaperFigure:
     with matplotlib.style.context(["default", _LOOK]):
         figure = PaperFigure(figsize=(_WIDTH, _WIDTH), dpi=160, layout="constrained")
         FigureCanvasAgg(figure)
         if isinstance(described, Map):
             _draw_map(figure, described)
+        elif isinstance(described, Heat):
+            _draw_heat(figure, described)
         else:
             _draw_chart(figure, described)
         if described.notes:
-            text = _literal(" ".join(described.notes), 72)
+            text = _literal(" ".join(described.notes), round(72 * figure.get_figwidth() / _WIDTH))
             _make_room(figure, figure.supxlabel(text, fontsize=6, color="#555555"))
         # Ticks are made on demand, and must be made while the look applies.
         figure.draw_without_rendering()
@@ -242,6 +244,32 @@ def _draw_map(figure: Figure, network: Map) -> None:
     scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))
     bar = figure.colorbar(scale, ax=axes, location="bottom", shrink=0.85, aspect=35, pad=0.02)
     bar.set_label(network.label, fontsize=7)
+
+
+def _draw_heat(figure: Figure, heat: Heat) -> None:
+    rows, columns = ([_literal(it, 60) for it in names] for names in (heat.rows, heat.columns))
+    longest_row, longest_column = (min(max(map(len, names)), 60) for names in (rows, columns))
+    width = 0.7 + 0.058 * longest_row + 0.36 * len(columns)
+    height = 0.4 + 0.04 * longest_column + 0.22 * len(rows)
+    figure.set_size_inches(max(width, _WIDTH), max(height, 1.5))
+    axes, values = figure.subplots(), np.array(heat.values, dtype=float)
+    scale = LogNorm(1, max(np.nanmax(values, initial=1), 2), clip=True)
+    image = axes.pcolormesh(values, norm=scale, cmap="YlOrBr", edgecolors="white", lw=0.5)
+    for (row, column), value in np.ndenumerate(values):
+        colour = "white" if value > 1 and scale(value) > 0.6 else "black"
+        text = heat.texts[row][column]
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=6, color=colour)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **slant)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    bar = figure.colorbar(image, ax=axes, pad=0.02, aspect=max(2.5 * len(rows), 8))
+    bar.set_label(heat.label, fontsize=7)
+    bar.ax.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    bar.ax.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+    bar.ax.minorticks_off()
 
 
 def _array(numbers: Numbers) -> Any:

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from flitwise._config import Config
 from flitwise._errors import ConfigError, PointError
+from flitwise._impact import Impact, impact
 from flitwise._output import Output
 from flitwise._plot.draw import FORMATS, encode
 from flitwise._studies.claims import Claim, finite
@@ -68,6 +69,11 @@ class Study:
         runs.report(out / "report.html", title=f"{name}. {QUICK_LABEL}" if self.quick else name)
         self._sweeps[name] = runs
         return runs
+
+    def impact(self, name: str, config: Config, *workloads: Any, **options: Any) -> Impact:
+        """As `flitwise.impact`, into the folder `name`."""
+        out, threads, cluster = self._place(name, "sweep"), self._threads, self._cluster
+        return impact(config, *workloads, out=out, threads=threads, cluster=cluster, **options)
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """Saves any matplotlib figure as `name`, in PNG, SVG and PDF."""

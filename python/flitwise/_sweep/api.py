@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._config import Config, as_overrides
-from flitwise._errors import ConfigError
 from flitwise._sweep.design import Base, Definitions, Design
 from flitwise._sweep.driver import Driver
-from flitwise._sweep.grid import Axis
+from flitwise._sweep.grid import axes_of
 from flitwise._sweep.results import Sweep
 
 
@@ -54,11 +53,8 @@ def sweep(
         KeyboardInterrupt: After Ctrl-C. If points had begun to run, the exception's `result` is
             the sweep so far.
     """
-    if not isinstance(vary, Mapping | None):
-        fix = 'write vary={"jobs.main.load": [0.1, 0.2]}'
-        raise ConfigError(None, "vary", "this is not a dict", fix)
+    axes = axes_of(vary)
     driver = Driver(None if out is None else Path(out), shard, cluster, cores, memory)
     base = Base(config, as_overrides(variant, set), threads, define or {})
-    axes = [Axis.of(names, values) for names, values in (vary or {}).items()]
     design = Design(base, axes, seeds, skip_saturated, driver.limits.cores)
     return driver.preview(design)[0] if dry_run else driver.run(design, threading.Event())

@@ -25,8 +25,12 @@ class Base(NamedTuple):
     overrides: Overrides
     threads: int | None
     define: Definitions
+    derive: Callable[[Values], Overrides] | None = None
+    """Makes all of a point's overrides, where its variables mean something only together."""
 
     def overrides_at(self, values: Values) -> Overrides:
+        if self.derive:
+            return self.derive(values)
         pairs = list(self.overrides)
         for name, value in values.items():
             overrides = self.define[name](value) if name in self.define else {name: value}

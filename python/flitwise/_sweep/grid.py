@@ -49,6 +49,13 @@ class Axis(NamedTuple):
         return Axis([*self.names, *other.names], steps)
 
 
+def axes_of(vary: Mapping[Any, Iterable[Any]] | None) -> list[Axis]:
+    if not isinstance(vary, Mapping | None):
+        fix = 'write vary={"jobs.main.load": [0.1, 0.2]}'
+        raise ConfigError(None, "vary", "this is not a dict", fix)
+    return [Axis.of(names, values) for names, values in (vary or {}).items()]
+
+
 def _listed(key: str, values: object) -> list[Any]:
     if isinstance(values, str):
         return parse_values(key, values)

@@ -24,6 +24,7 @@ _COMMANDS = {
     "sweep": ("sweep", "run many simulations, and resume where it stopped"),
     "saturate": ("saturate", "find the load at which a network saturates"),
     "search": ("search", "find the smallest value of a key that meets a target"),
+    "impact": ("impact", "measure how much aggressors slow their victims"),
     "query": ("query", "filter a result's packets"),
     "plot": ("plot", "draw a figure of a result or a sweep"),
     "report": ("report", "write one HTML page for a result or a sweep"),

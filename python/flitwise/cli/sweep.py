@@ -7,7 +7,6 @@ import logging
 import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from flitwise._config import blaming
@@ -16,29 +15,17 @@ from flitwise._errors import ConfigError
 from flitwise._sweep.design import Base, Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import CSV
-from flitwise._sweep.grid import Axis
 from flitwise._sweep.results import Sweep
 from flitwise._sweep.task import Task
 from flitwise.cli import signals, terminal
 from flitwise.cli.options import add_config, add_json, overrides
 from flitwise.cli.status import ExitStatus
+from flitwise.cli.variables import add_variables, axes
 
 
 def add_options(parser: ArgumentParser) -> None:
     add_config(parser)
-    for option, help in [
-        ("--vary", "a variable: KEY=A,B or KEY=FROM:TO:STEP, such as jobs.main.load=0.1:0.9:0.1"),
-        ("--with", "a variable whose values are paired with those of the --vary before it"),
-    ]:
-        parser.add_argument(
-            option,
-            dest="variables",
-            action="append",
-            default=[],
-            type=partial(_tagged, option),
-            metavar="KEY=VALUES",
-            help=f"{help}; may be repeated",
-        )
+    add_variables(parser)
     add = parser.add_argument
     add("--seeds", type=int, metavar="N", help="run N seeds, counting up from the config's")
     add("--skip-saturated", action="store_true", help="leave out the loads above a saturated one")
@@ -54,10 +41,6 @@ def add_options(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
-def _tagged(option: str, text: str) -> tuple[str, str]:
-    return option, text
-
-
 def execute(options: Namespace) -> int:
     if options.report and options.out is None:
         raise ConfigError(None, "--report", "nothing is stored without --out", "add --out DIR")
@@ -66,8 +49,8 @@ def execute(options: Namespace) -> int:
     driver = Driver(options.out, options.shard, options.cluster, options.cores, options.memory)
     base = Base(options.config, overrides(options), options.threads, define={})
     with blaming(options.config):
-        axes = _axes(options.variables)
-    design = Design(base, axes, options.seeds, options.skip_saturated, driver.limits.cores)
+        variables = axes(options)
+    design = Design(base, variables, options.seeds, options.skip_saturated, driver.limits.cores)
     if options.dry_run:
         sweep, left = driver.preview(design)
         _print(options, sweep, _describe_plan(left), to_run=len(left))
@@ -86,25 +69,6 @@ def execute(options: Namespace) -> int:
             terminal.print_sections([Section("", [("Report", str(page))])])
     own = {task.key for task in driver.own_tasks(design)}
     return ExitStatus.of({point.status for point in sweep.points if point._key in own})
-
-
-def _axes(variables: Sequence[tuple[str, str]]) -> list[Axis]:
-    axes: list[Axis] = []
-    for option, text in variables:
-        key, equals, values = text.partition("=")
-        if not (key.strip() and equals):
-            fix = "write KEY=A,B or KEY=FROM:TO:STEP, such as jobs.main.load=0.1:0.9:0.1"
-            raise ConfigError(None, option, f"`{text}` is not a key with values", fix)
-        axis = Axis.of(key, values)
-        if option == "--vary":
-            axes.append(axis)
-        elif axes:
-            axes[-1] = axes[-1].paired_with(axis)
-        else:
-            raise ConfigError(
-                None, option, "there is nothing to pair with", "put it after a --vary"
-            )
-    return axes
 
 
 def _describe_plan(left: Sequence[Task]) -> Section:

@@ -1,0 +1,79 @@
+"""Times a packet-hop in Rosetta beside one in the tiled switch, and measures Slingshot's memory."""
+
+import argparse
+import json
+import sys
+from functools import partial
+
+import ours
+from measure import BenchmarkError, in_turns, measure
+
+# One network, with the same routing and traffic, in which only the switch differs.
+_TILED = ["variant=baseline", "network.endpoint.acks=false"]
+_ROSETTA = [
+    "network.switching=packet",
+    "network.switch={kind='rosetta', latency='4 ns', input_buffer='20 KB'}",
+    "network.endpoint.acks=false",
+]
+_CONTROL = "network.endpoint.congestion_control"
+SWITCHES = {
+    "tiled": _TILED,
+    "rosetta": _ROSETTA,
+    "rosetta, as in Slingshot": [*_ROSETTA, "network.routing=slingshot", f"{_CONTROL}=slingshot"],
+}
+PACKET_FLITS = (1, 4, 24, 96)
+
+
+def packet_hops(groups: int, repeat: int) -> None:
+    for flits in PACKET_FLITS:
+        end = 2 + flits // 2
+        common = [
+            f"network.topology.groups={groups}",
+            *(f"{key}={flits} flits" for key in ("network.max_packet", "jobs.main.message")),
+            "jobs.main.load=0.3",
+            *(f"run.{key}={us} us" for key, us in [("warmup", 1), ("measure", end - 1)]),
+        ]
+        runs = {
+            name: partial(ours.run, "stashing", 1, *settings, *common)
+            for name, settings in SWITCHES.items()
+        }
+        samples = in_turns(runs, repeat)
+        best = {name: min(it.ns_per_flit_hop for it in samples[name]) * flits for name in runs}
+        for name, cost in best.items():
+            ratio = cost / best["tiled"]
+            print(
+                f"{flits:3} flits  {name:<26}{cost:6.0f} ns per packet-hop {ratio:5.2f}", flush=True
+            )
+
+
+def largest(groups: int) -> None:
+    """With and without flow state, which would take terabytes if every pair had some."""
+    for control in ("slingshot", "none"):
+        command = [sys.executable, "-m", "flitwise", "run", "slingshot-max", "--json"]
+        settings = [f"--set=network.topology.groups={groups}", f"--set={_CONTROL}={control}"]
+        cost, output = measure([*command, *settings])
+        summary = json.loads(output)
+        endpoints = summary["network"]["endpoints"]
+        print(
+            f"{endpoints:,} endpoints, control {control:<10}{cost.peak_bytes / 1e9:6.2f} GB, "
+            f"{cost.wall_seconds:5.0f} s for {summary['engine']['simulated_ns'] / 1e3:.1f} us",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeat", type=int, default=3, metavar="N", help="take the best of N")
+    parser.add_argument("--groups", type=int, metavar="N", help="shrink both networks")
+    options = parser.parse_args()
+    if options.repeat < 1:
+        parser.error("--repeat must be at least 1")
+    packet_hops(options.groups or 56, options.repeat)
+    largest(options.groups or 545)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"error: {error}")
