@@ -11,7 +11,11 @@ from support import COMMAND, sets, tiny, write_json
 EXAMPLES = sorted(path.stem for path in (Path(fw.__file__).parent / "examples").glob("*.toml"))
 OF_PROGRAMS = ["gpcnet", "halo"]
 _BRIEF = {"run.warmup": "2 us", "run.measure": "1 us"}
-SHORTENED = {"stashing": _BRIEF, "hotspots": _BRIEF | {"variant": "undisturbed"}}
+SHORTENED = {
+    "stashing": _BRIEF,
+    "hotspots": _BRIEF | {"variant": "undisturbed"},
+    "slingshot-max": {"network.topology.groups": 4},
+}
 
 
 def test_version_and_help(cli):
