@@ -88,6 +88,15 @@ def test_copies_of_the_aggressor_share_its_nodes_and_a_pair_takes_the_victims_en
     assert places == {"victim": [1, 4], "aggressor": [5, 6, 7, 8], "aggressor_2": [5, 6, 7, 8]}
 
 
+def test_a_variable_may_change_a_named_job():
+    config = tiny() | {
+        "jobs": {"app": {"kind": "collective", "operation": "broadcast", "size": "8 B"}}
+    }
+    found = fw.impact(config, "app", "barrier", vary={"jobs.app.size": ["8 B", "8 KiB"]}, **SHORT)
+    small, large = found.table["isolated_ns"].to_pylist()
+    assert large > 10 * small
+
+
 def test_a_stuck_victim_has_no_impact(cli):
     config = tiny()
     config["network"]["failures"] = [{"switch": 0, "at": "10 us"}]
@@ -101,7 +110,8 @@ def test_a_stuck_victim_has_no_impact(cli):
         ({"victims": "al_reduce"}, "all_reduce"),
         ({"victims": "main"}, "`main` is not a program"),
         ({"victims": "hpcg:8B"}, "no one size"),
-        ({"victims": "barrier,all_reduce:lots"}, "lots"),
+        ({"victims": "barrier,all_reduce:lots"}, "victims: .*lots"),
+        ({"warmup": "5"}, "warmup: .*unit"),
         ({"victims": []}, "there is none"),
         ({"aggressors": {"none": "incast"}}, "another name"),
         ({"split": 90}, "90 of 9 nodes"),

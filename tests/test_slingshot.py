@@ -21,6 +21,21 @@ def test_a_nodes_two_nics_hang_on_different_switches_of_one_group():
     assert (switches_between(0, 1), switches_between(0, 2)) == (2, 1)
 
 
+def test_a_nic_that_a_program_names_beats_the_nodes_usual_one():
+    def finish(nics):
+        def program(me):
+            for nic in nics if me.rank == 0 else ():
+                me.put(1, 1_000_000, nic=nic)
+            me.flush()
+
+        settings = {"jobs.main": None, "jobs.app": {"function": program, "placement": [0, 1]}}
+        return fw.run("shandy", set=settings | {"run": None}).summary["jobs"]["app"][
+            "finish_time_ns"
+        ]
+
+    assert finish([None, None]) == pytest.approx(2 * finish([0, 1]), rel=0.1)
+
+
 def test_each_message_may_have_its_own_class():
     def finish(traffic_class):
         def program(me):
@@ -34,7 +49,11 @@ def test_each_message_may_have_its_own_class():
             "network.traffic_classes.slow": {"max_bandwidth": 0.1, "dscp": 8},
             "jobs": {"main": None, "app": {"function": program, "placement": [0, 1]}},
         }
-        result = fw.run(config, set={"run": None, "network.node.stack": "none"})
+        result = fw.run(
+            config, set={"run": None, "network.node.stack": "none", "run.records": True}
+        )
+        expected = "slow" if traffic_class else "default"
+        assert result.packets["traffic_class"].unique().to_pylist() == [expected]
         return result.summary["jobs"]["app"]["finish_time_ns"]
 
     assert finish("slow") == finish(8) == pytest.approx(9 * finish(None), rel=0.1)

@@ -905,8 +905,8 @@ class Collective(Table):
             processor's help.
         eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
-            that the program names, or else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else as network.node.nic says, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
         collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
@@ -1095,8 +1095,8 @@ class PythonJob(Table):
             processor's help.
         eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
-            that the program names, or else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else as network.node.nic says, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
         collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
@@ -1205,8 +1205,8 @@ class SkeletonJob(Table):
             processor's help.
         eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
-            that the program names, or else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else as network.node.nic says, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
         collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
@@ -1351,8 +1351,8 @@ class Trace(Table):
             processor's help.
         eager_limit: The largest message that is sent without awaiting its receive. Without a stack
             65,535 B; in a Chakra trace, any.
-        nic: Which of its node's NICs a message takes. By default network.node.nic, or else the one
-            that the program names, or else `in_turn`.
+        nic: Which of its node's NICs a message takes. By default the one that the program names, or
+            else as network.node.nic says, or else `in_turn`.
         algorithms: The algorithm of each collective. By default MPICH's, which follows from the
             size.
         collective_classes: The traffic classes of collectives by operation, such as `{ all_reduce =
@@ -1845,7 +1845,7 @@ class NoneProtocol(Table):
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class SlingshotProtocol(Table):
     """The last switch acknowledges each packet. If its port is congested, it says how many flows
-    share it, and each of those then keeps to its part. No other flow is held back.
+    share it, and each of those then keeps to its part. Other flows are held only to their window.
 
     Attributes:
         congested_above: A port to an endpoint is congested once more than this waits for it in one

@@ -3,11 +3,11 @@
 import itertools
 import json
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flitwise._config import blaming, parse_toml
 from flitwise._errors import ConfigError, PointError
@@ -15,7 +15,7 @@ from flitwise._impact import timing, workloads
 from flitwise._impact.allocation import Allocation, chosen_nodes
 from flitwise._impact.outcome import ALONE, Impact
 from flitwise._impact.timing import VICTIM, Timing
-from flitwise._impact.workloads import Job, Workloads
+from flitwise._impact.workloads import Job, Workload, Workloads
 from flitwise._sweep import Sweep
 from flitwise._sweep.design import Base, Design
 from flitwise._sweep.driver import Driver
@@ -30,6 +30,7 @@ _MOST_PER_NODE = 255
 # An incast's senders all start with a whole window, and one link must drain them all.
 _INCAST_WARMUP_US_PER_NODE = 25
 _WARMUP_US = 50
+_OPTIONS = {"jobs.victim.start": "warmup", "jobs.victim": "victims", "jobs.aggressor": "aggressors"}
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,23 @@ class Options:
     max_iterations: int | None
 
 
+class _Scene(NamedTuple):
+    """What the options mean at one point of the further variables."""
+
+    victims: dict[str, Workload]
+    aggressors: dict[str, Workload]
+    nodes: list[int]
+    seed: int
+
+
 class Experiment:
     """Making one refuses options that make no sense."""
 
     def __init__(self, base: Base, options: Options, further: Sequence[Axis]) -> None:
-        self._base, self._options = base, options
+        self._base, self._warmup = base, options.warmup
+        self._victims, self._aggressors, self._nodes = map(
+            _reusable, (options.victims, options.aggressors, options.nodes)
+        )
         with blaming(base.config):
             self._per_node = _within("per_node", options.per_node, 1, _MOST_PER_NODE)
             first = _within("iterations", options.iterations, timing.FEWEST, timing.MOST)
@@ -59,19 +72,17 @@ class Experiment:
             most = min(_GROWTH * first, timing.MOST) if most is None else most
             self._most = _within("max_iterations", most, first, timing.MOST)
             self._further = Grid(further).points
-            self._plans: dict[str, tuple[dict[str, Any], int]] = {}
-            config, _ = self._plan(self._further[0])
-            self._victims = workloads.victims(options.victims, config["jobs"])
-            self._aggressors = workloads.aggressors(options.aggressors, config["jobs"])
-            if ALONE in self._aggressors:
+            self._scenes: dict[str, _Scene] = {}
+            scene = self._scene(self._further[0])
+            if ALONE in scene.aggressors:
                 problem = f"`{ALONE}` stands for the runs without one"
                 raise ConfigError(None, "aggressors", problem, "choose another name")
             axes = [
                 *further,
                 Axis.of("placement", _several(options.placement)),
-                Axis.of("aggressor", [ALONE, *self._aggressors]),
+                Axis.of("aggressor", [ALONE, *scene.aggressors]),
                 Axis.of("split", _several(options.split)),
-                Axis.of("victim", list(self._victims)),
+                Axis.of("victim", list(scene.victims)),
                 Axis.of("iterations", [first]),
             ]
             self._runs = Grid(axes).points
@@ -107,38 +118,52 @@ class Experiment:
     def _design(self, cores: int) -> Design:
         axis = Axis(list(self._runs[0]), [list(run.values()) for run in self._runs])
         base = self._base._replace(derive=self._overrides)
-        return Design(base, [axis], seeds=None, skip_saturated=False, cores=cores)
+        try:
+            return Design(base, [axis], seeds=None, skip_saturated=False, cores=cores)
+        except ConfigError as error:
+            # The jobs are the experiment's own, so a user knows them by their options.
+            option = next((it for key, it in _OPTIONS.items() if error.key.startswith(key)), None)
+            raise ConfigError(error.file, option or error.key, error.problem, error.fix) from None
 
-    def _plan(self, values: Values) -> tuple[dict[str, Any], int]:
-        """The whole config at the further variables' values, and how many nodes it has."""
+    def _scene(self, values: Values) -> _Scene:
         further = {name: values[name] for name in self._further[0]}
-        if (key := json.dumps(further)) not in self._plans:
+        if (key := json.dumps(further)) not in self._scenes:
             plan = self._base.plan_at(further)
             config = parse_toml(plan.to_toml())
-            nodes = plan.findings()["endpoints"] // config["network"]["node"]["endpoints"]
-            self._plans[key] = config, nodes
-        return self._plans[key]
+            present = plan.findings()["endpoints"] // config["network"]["node"]["endpoints"]
+            with blaming(self._base.config):
+                self._scenes[key] = _Scene(
+                    workloads.victims(self._victims, config["jobs"]),
+                    workloads.aggressors(self._aggressors, config["jobs"]),
+                    chosen_nodes(self._nodes, present),
+                    config["seed"],
+                )
+        return self._scenes[key]
 
     def _allocation(self, run: Values) -> Allocation:
-        config, present = self._plan(run)
+        scene = self._scene(run)
         with blaming(self._base.config):
-            nodes = chosen_nodes(self._options.nodes, present)
-            return Allocation.of(nodes, run["split"], run["placement"], config["seed"])
+            return Allocation.of(scene.nodes, run["split"], run["placement"], scene.seed)
 
     def _overrides(self, run: Values) -> list[tuple[str, object]]:
-        victim, places = self._victims[run["victim"]], self._allocation(run)
+        scene, places = self._scene(run), self._allocation(run)
+        victim = scene.victims[run["victim"]]
         ends = [places.victim[0], places.victim[-1]]
         own = {"placement": ends if victim.is_pair else places.victim}
         jobs: dict[str, Job] = {VICTIM: victim.job | own | {"iterations": run["iterations"]}}
-        if aggressor := self._aggressors.get(run["aggressor"]):
+        if aggressor := scene.aggressors.get(run["aggressor"]):
             draining = _INCAST_WARMUP_US_PER_NODE * len(places.aggressor) * aggressor.is_incast
-            jobs[VICTIM]["start"] = self._options.warmup or f"{max(draining, _WARMUP_US)} us"
+            jobs[VICTIM]["start"] = self._warmup or f"{max(draining, _WARMUP_US)} us"
             names = (f"aggressor_{nth}" for nth in range(2, self._per_node + 1))
             for name in itertools.chain(["aggressor"], names):
                 jobs[name] = aggressor.job | {"placement": places.aggressor, "until": VICTIM}
         further = self._base.overrides_at({name: run[name] for name in self._further[0]})
         cleared = ("jobs", "run.warmup", "run.measure", "run.precision")
         return [*further, *((key, None) for key in cleared), ("jobs", jobs)]
+
+
+def _reusable(given: Any) -> Any:
+    return list(given) if isinstance(given, Iterator) else given
 
 
 def _several(values: object) -> object:

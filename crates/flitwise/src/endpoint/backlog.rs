@@ -328,11 +328,11 @@ impl Backlog {
         tally: &mut Tally,
         admits: &mut dyn FnMut(Outgoing) -> bool,
     ) -> Option<Packet> {
-        let oldest = self.agents.iter_mut().min_by_key(|agent| agent.next_reply());
-        let packet = oldest.filter(|agent| agent.next_reply() <= now).and_then(|agent| {
+        let due = self.agents.iter_mut().filter(|agent| agent.next_reply() <= now);
+        let admitted = due.filter(|agent| admits(agent.replies[0].next(network)));
+        let packet = admitted.min_by_key(|agent| agent.next_reply()).and_then(|agent| {
             let reply = agent.replies.front_mut()?;
-            let mut packet =
-                admits(reply.next(network)).then(|| reply.cut(self.endpoint, network))?;
+            let mut packet = reply.cut(self.endpoint, network);
             packet.flags.insert(Flags::REPLY);
             if reply.bytes_left == 0 {
                 agent.finish_reply(now, &mut tally.jobs[usize::from(packet.job)]);

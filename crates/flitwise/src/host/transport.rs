@@ -68,7 +68,8 @@ impl Rank {
             return [0; 2];
         }
         let own = |rank: u32| cx.deployment.seats[rank as usize].in_node % count;
-        match (cx.deployment.application.rules.nic, named) {
+        let rules = &cx.deployment.application.rules;
+        match (rules.nic.or(rules.usual_nic.filter(|_| named.is_none())), named) {
             (None, Some(nic)) => [u32::from(nic) % count; 2],
             (Some(NicChoice::ByRank), _) => [own(self.address.rank), own(peer)],
             (Some(NicChoice::ByDestination), _) => [own(peer); 2],

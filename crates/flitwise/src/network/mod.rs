@@ -97,6 +97,16 @@ impl Network {
     /// Fills in the default routing. Errors are placed within `network`.
     pub(crate) fn new(whole: &mut Config, warnings: &mut Vec<String>) -> Result<Self, ConfigError> {
         let usual_packet = timing::usual_packet(whole)?;
+        let framed = |job: &JobConfig| job.common.framing.is_some();
+        if (whole.network.max_packet.is_none() && whole.network.framing.is_none())
+            && whole.jobs.values().any(framed)
+            && !whole.jobs.values().all(framed)
+        {
+            warnings.push(format!(
+                "one job's framing makes network.max_packet {usual_packet}, for the jobs without \
+                 framing too: set network.framing"
+            ));
+        }
         let max_packet = whole.network.max_packet.get_or_insert(usual_packet).clone();
         let (config, jobs) = (&mut whole.network, || whole.jobs.values());
         let topology = config.topology.build().map_err(|error| error.within("topology"))?;
@@ -192,7 +202,7 @@ impl Network {
         }
         let policies = vcs.policies(&*config.vc_policy, paths);
         let [mut data_vcs, mut reply_vcs, control_vcs] = vcs.at_endpoints();
-        let has_order = ordered.contains(&true) || traffic.all().iter().any(|it| it.is_ordered);
+        let has_order = ordered.contains(&true) || traffic.ordered() != 0;
         if has_order {
             // If later packets overtook on the first link, their copies could fill a stash and shut
             // out the one for which they wait.
@@ -371,7 +381,10 @@ impl Network {
 
     /// Whether endpoints can tell the order of a job's packets.
     pub(crate) fn numbers_packets_of(&self, job: usize) -> bool {
-        self.terms[job].is_ordered || self.retransmission.timeout != Timeout::Never
+        let class = self.traffic.get(self.terms[job].class);
+        self.terms[job].is_ordered
+            || class.is_some_and(|it| it.is_ordered)
+            || self.retransmission.timeout != Timeout::Never
     }
 
     /// When the flits of a train that an endpoint starts at `time` reach the far end of its `link`.
@@ -405,6 +418,15 @@ fn traffic_classes(config: &NetworkConfig, units: &Units) -> Result<TrafficClass
     if !classes.is_empty() && !config.switch.demands().serves_classes {
         let problem = format!("the switch `{}` knows no classes", config.switch.kind());
         return Err(ConfigError::new(KEY, problem, "set network.switch to \"rosetta\""));
+    }
+    let endpoint = &config.endpoint;
+    let shared = [
+        ("send_queues", endpoint.send_queues != QueueOrder::PerDestination),
+        ("reply_queue", endpoint.reply_queue.is_some()),
+    ];
+    if let Some((key, _)) = shared.iter().find(|it| it.1 && !classes.is_empty()) {
+        let problem = "with this, a NIC's traffic classes would wait in one queue";
+        return Err(ConfigError::new(format!("endpoint.{key}"), problem, "remove it"));
     }
     Ok(classes)
 }

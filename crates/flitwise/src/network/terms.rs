@@ -18,10 +18,6 @@ impl JobTerms {
     ) -> Result<Self, ConfigError> {
         let class = job.traffic_class.as_ref().map(|name| classes.find(name)).transpose();
         let class = class.map_err(|error| error.within("traffic_class"))?.unwrap_or_default();
-        Ok(Self {
-            units: units.framed(job.framing.as_ref())?,
-            class,
-            is_ordered: job.ordered || classes.get(class).is_some_and(|it| it.is_ordered),
-        })
+        Ok(Self { units: units.framed(job.framing.as_ref())?, class, is_ordered: job.ordered })
     }
 }

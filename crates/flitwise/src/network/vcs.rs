@@ -55,7 +55,13 @@ impl VcPlan {
             if given[kind].is_none() && usual > MAX_VCS {
                 let problem =
                     format!("{name} links would need {usual} VCs, and can have {MAX_VCS}");
-                return Err(ConfigError::new("routing", problem, "use a routing that needs fewer"));
+                let fix = match traffic_classes {
+                    1 => "use a routing that needs fewer".into(),
+                    _ => {
+                        format!("that is {copies} classes × {}: use fewer classes", usual / copies)
+                    }
+                };
+                return Err(ConfigError::new("routing", problem, fix));
             }
             let vcs = given[kind].unwrap_or(usual);
             // Spare VCs serve both classes if they are flexible and given to requests.

@@ -36,8 +36,8 @@ pub(super) struct ProgramSettings {
     /// The largest message that is sent without awaiting its receive. Without a stack 65,535 B; in
     /// a Chakra trace, any.
     eager_limit: Option<Size>,
-    /// Which of its node's NICs a message takes. By default network.node.nic, or else the one that
-    /// the program names, or else `in_turn`.
+    /// Which of its node's NICs a message takes. By default the one that the program names, or else
+    /// as network.node.nic says, or else `in_turn`.
     nic: Option<NicChoice>,
     /// The algorithm of each collective. By default MPICH's, which follows from the size.
     algorithms: Option<Algorithms>,
@@ -145,6 +145,8 @@ pub(crate) struct Rules {
     pub(crate) costs: Costs,
     pub(crate) eager_limit: u64,
     pub(crate) nic: Option<NicChoice>,
+    /// For a message whose NIC neither the job nor the program names.
+    pub(crate) usual_nic: Option<NicChoice>,
     pub(super) compute_scale: f64,
     pub(super) scale: f64,
     algorithms: Vec<(Operation, Algorithm)>,
@@ -185,7 +187,8 @@ impl ProgramSettings {
             host_latency: time("host_latency", &self.host_latency, costs.latency)?,
             costs,
             eager_limit: limit.unwrap_or(Ok(costs.eager_limit.unwrap_or(program.eager_limit)))?,
-            nic: self.nic.or(machine.nic),
+            nic: self.nic,
+            usual_nic: machine.nic,
             classes: self
                 .collective_classes
                 .iter()

@@ -119,8 +119,9 @@ pub struct FabricAck {
     pub source: u32,
     /// The packet.
     pub packet: Outgoing,
-    /// The flows that share its destination's port if that is congested, and otherwise zero.
-    pub contributors: u32,
+    /// The flows that share its destination's port if that is congested, and otherwise zero. A light
+    /// one counts as a fraction.
+    pub contributors: f32,
     /// The time that the port needs for its backlog beyond the threshold.
     pub excess: Ticks,
     /// The time that it needs for a flit.

@@ -17,15 +17,15 @@ pub(super) struct Sequence {
     /// Whether a packet, and so its acknowledgement, can arrive twice.
     pub(super) has_duplicates: bool,
     pub(super) reorder_flits: u32,
-
     pub(super) acks: bool,
 }
 
 impl Protocol for Sequence {
-    fn in_endpoint(&self, _: u32, _: &Network) -> Option<Box<dyn EndpointHooks>> {
+    fn in_endpoint(&self, _: u32, network: &Network) -> Option<Box<dyn EndpointHooks>> {
         Some(Box::new(Numbers {
             room: self.reorder_flits,
             longest: vec![1; self.ordered.len()].into(),
+            ordered_classes: network.traffic.ordered(),
             rules: self.clone(),
             sent: FxHashMap::default(),
             awaited: FxHashMap::default(),
@@ -45,6 +45,8 @@ struct Flow {
 
 struct Numbers {
     rules: Sequence,
+    /// A bit for each.
+    ordered_classes: u8,
     /// Free flits of the reorder buffer, which all flows share.
     room: u32,
     /// By job, the flits of the longest packet that has come.
@@ -59,7 +61,8 @@ struct Numbers {
 
 impl Numbers {
     fn must_keep_order(&self, packet: &Packet) -> bool {
-        packet.is_data() && self.rules.ordered[usize::from(packet.job)]
+        let by_class = self.ordered_classes >> packet.class().0 & 1 != 0;
+        packet.is_data() && (by_class || self.rules.ordered[usize::from(packet.job)])
     }
 
     fn is_numbered(&self, packet: &Packet) -> bool {

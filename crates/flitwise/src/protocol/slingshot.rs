@@ -17,7 +17,7 @@ use crate::topology::Topology;
 use crate::units::Units;
 
 /// The last switch acknowledges each packet. If its port is congested, it says how many flows share
-/// it, and each of those then keeps to its part. No other flow is held back.
+/// it, and each of those then keeps to its part. Other flows are held only to their window.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Settings {
@@ -84,17 +84,20 @@ type Key = (u32, TrafficClass);
 struct Flow {
     unacknowledged: u32,
     /// From the last acknowledgement: zero unless it is a contributor.
-    contributors: u32,
-    /// The pause after each packet: for each of its flits, and besides.
-    pause_per_flit: Ticks,
+    contributors: f32,
+    /// The pause after each packet: ticks for each of its flits, and a time besides.
+    pause_per_flit: f32,
     excess: Ticks,
     last_departure: Ticks,
     last_flits: u16,
+    /// Whether it is among the `idle`.
+    is_listed: bool,
 }
 
 impl Flow {
     fn next_departure(&self) -> Ticks {
-        self.last_departure + self.pause_per_flit * self.last_flits.into() + self.excess
+        let pause = Ticks((self.pause_per_flit * f32::from(self.last_flits)) as u64);
+        self.last_departure + pause + self.excess
     }
 }
 
@@ -103,18 +106,24 @@ struct Source {
     widest: u32,
     /// Only those with packets under way, and contributors that are still remembered.
     flows: FxHashMap<Key, Flow>,
-    /// Contributors that have fallen idle, each with the earliest time at which it is forgotten.
+    /// Contributors that have fallen idle, each once, with the earliest time at which it is forgotten.
     idle: VecDeque<(Ticks, Key)>,
 }
 
 impl Source {
-    fn is_forgotten(&self, flow: &Flow, now: Ticks) -> bool {
-        flow.unacknowledged == 0 && flow.next_departure() + self.rules.memory <= now
-    }
-
-    fn forget(&mut self, key: Key, now: Ticks) {
-        if self.flows.get(&key).is_some_and(|flow| self.is_forgotten(flow, now)) {
-            self.flows.remove(&key);
+    /// Drops the contributors that have been idle for long enough.
+    fn forget(&mut self, now: Ticks) {
+        while let Some(&(time, key)) = self.idle.front()
+            && time <= now
+        {
+            self.idle.pop_front();
+            let flow = self.flows.get_mut(&key).expect("a flow is kept while it is listed");
+            let until = flow.next_departure() + self.rules.memory;
+            match (flow.unacknowledged, until <= now) {
+                (0, true) => drop(self.flows.remove(&key)),
+                (0, false) => self.idle.push_back((until, key)),
+                _ => flow.is_listed = false,
+            }
         }
     }
 }
@@ -123,8 +132,8 @@ impl EndpointHooks for Source {
     fn admits_from(&self, Outgoing { destination, class, flits }: Outgoing) -> Ticks {
         let Some(flow) = self.flows.get(&(destination, class)) else { return Ticks::ZERO };
         // Together the contributors fill the way to their port, and its queue up to the threshold.
-        let share = (self.widest + self.rules.threshold).checked_div(flow.contributors);
-        let window = share.map_or(self.widest, |share| share.min(self.widest));
+        let share = (self.widest + self.rules.threshold) as f32 / flow.contributors.max(1.0);
+        let window = self.widest.min(share as u32);
         let fits = flow.unacknowledged == 0 || flow.unacknowledged + u32::from(flits) <= window;
         if fits { flow.next_departure() } else { Ticks::NEVER }
     }
@@ -134,15 +143,7 @@ impl EndpointHooks for Source {
             return;
         }
         let (key, now) = ((packet.destination, packet.class()), endpoint.now);
-        while let Some(&(time, idle)) = self.idle.front()
-            && time <= now
-        {
-            self.idle.pop_front();
-            self.forget(idle, now);
-        }
-        if !self.idle.is_empty() {
-            self.forget(key, now);
-        }
+        self.forget(now);
         let flow = self.flows.entry(key).or_default();
         flow.unacknowledged += u32::from(packet.flits);
         (flow.last_departure, flow.last_flits) = (now, packet.flits);
@@ -153,11 +154,13 @@ impl EndpointHooks for Source {
         let flow = self.flows.get_mut(&key).expect("a flow is kept until all is acknowledged");
         flow.unacknowledged -= u32::from(ack.packet.flits);
         (flow.contributors, flow.excess) = (ack.contributors, ack.excess);
-        flow.pause_per_flit = ack.period * ack.contributors.into();
+        flow.pause_per_flit = ack.period.0 as f32 * ack.contributors;
         endpoint.expect_activity(flow.next_departure());
-        match (flow.unacknowledged, flow.contributors) {
-            (0, 0) => drop(self.flows.remove(&key)),
-            (0, _) => self.idle.push_back((flow.next_departure() + self.rules.memory, key)),
+        match (flow.unacknowledged, flow.contributors > 0.0) {
+            (0, false) if !flow.is_listed => drop(self.flows.remove(&key)),
+            (0, true) if !std::mem::replace(&mut flow.is_listed, true) => {
+                self.idle.push_back((flow.next_departure() + self.rules.memory, key))
+            }
             _ => {}
         }
     }
@@ -188,9 +191,9 @@ mod tests {
             source.fabric_ack(&ack, &mut context);
             (source.flows.len(), source.admits_from(packet).0)
         };
-        assert!((0..100).all(|destination| exchange(0, destination, 0) == (0, 0)));
-        assert_eq!(exchange(10, 7, 5), (1, 10 + 5 * 4));
-        assert_eq!(exchange(1029, 8, 0), (1, 0));
-        assert_eq!(exchange(1030, 8, 0), (0, 0));
+        assert!((0..100).all(|destination| exchange(0, destination, 0.0) == (0, 0)));
+        assert_eq!(exchange(10, 7, 5.0), (1, 10 + 5 * 4));
+        assert_eq!(exchange(1029, 8, 0.0), (1, 0));
+        assert_eq!(exchange(1030, 8, 0.0), (0, 0));
     }
 }

@@ -13,6 +13,7 @@ use super::sequence::Sequence;
 use crate::config::{ConfigError, NetworkConfig, Time, in_range};
 use crate::errors::Errors;
 use crate::failures::Failures;
+use crate::qos::ClassConfig;
 use crate::topology::Topology;
 use crate::units::Units;
 
@@ -65,8 +66,9 @@ impl Stack {
         let (endpoint, in_switch) = (&config.endpoint, config.switch.demands().retransmits);
         let (retry, kinds) = (config.links.retry.as_ref(), topology.link_kinds());
         let errors = Errors::new(&config.errors, retry, kinds, in_switch, failures)?;
-        let is_lossy = errors.as_ref().is_some_and(Errors::reach_endpoints)
-            || config.traffic_classes.values().any(|class| class.lossy);
+        let has_errors = errors.as_ref().is_some_and(Errors::reach_endpoints);
+        let loss = cause_of_loss(config, has_errors, |_| true);
+        let is_lossy = loss.is_some();
         let retransmission = retransmission(config, units, is_lossy)?;
         if is_lossy && !retransmission.is_on {
             warnings
@@ -75,7 +77,7 @@ impl Stack {
         if config.retransmission.timeout.is_some() && !retransmission.is_on {
             warnings.push(format!("network.retransmission.timeout has no effect: {RETRANSMIT}"));
         }
-        if endpoint.reorder_buffer.is_some() && !ordered.contains(&true) {
+        if endpoint.reorder_buffer.is_some() && !has_order(config, ordered) {
             warnings.push(
                 "network.endpoint.reorder_buffer has no effect: no job has `ordered = true`".into(),
             );
@@ -97,18 +99,20 @@ impl Stack {
             if protocol.needs_acks() && !endpoint.acks {
                 return Err(lacks_acks(&format!("`{}`", model.kind())));
             }
-            if protocol.needs_acks() && is_lossy && !retransmission.is_on {
+            if let Some(key) =
+                loss.as_ref().filter(|_| protocol.needs_acks() && !retransmission.is_on)
+            {
                 let problem = format!(
                     "`{}` would wait for ever for the answer to a lost packet",
                     model.kind()
                 );
-                return Err(ConfigError::new("errors", problem, RETRANSMIT));
+                return Err(ConfigError::new(key, problem, RETRANSMIT));
             }
             protocols.push(protocol);
         }
         // Those that count acknowledgements must see each once, so they follow the numbering.
         let mut counting: Vec<_> = protocols.extract_if(.., |it| it.needs_acks()).collect();
-        if let Some(sequence) = sequence(config, units, ordered, is_lossy, retransmission)? {
+        if let Some(sequence) = sequence(config, units, ordered, has_errors, retransmission)? {
             protocols.push(Box::new(sequence));
         }
         if endpoint.retransmit {
@@ -120,6 +124,21 @@ impl Stack {
         }
         Ok(Self { protocols, errors, retransmission })
     }
+}
+
+fn has_order(config: &NetworkConfig, ordered_jobs: &[bool]) -> bool {
+    ordered_jobs.contains(&true) || config.traffic_classes.values().any(|class| class.ordered)
+}
+
+/// The key that lets packets be lost: in any class, or in a lossy one that `matters`.
+fn cause_of_loss(
+    config: &NetworkConfig,
+    has_errors: bool,
+    matters: impl Fn(&ClassConfig) -> bool,
+) -> Option<String> {
+    let lossy = config.traffic_classes.iter().find(|(_, class)| class.lossy && matters(class));
+    let of_class = lossy.map(|(name, _)| format!("traffic_classes.{name}.lossy"));
+    has_errors.then(|| "errors".into()).or(of_class)
 }
 
 fn lacks_acks(what: &str) -> ConfigError {
@@ -165,20 +184,21 @@ fn sequence(
     config: &NetworkConfig,
     units: Units,
     ordered: &[bool],
-    is_lossy: bool,
+    has_errors: bool,
     retransmission: Retransmission,
 ) -> Result<Option<Sequence>, ConfigError> {
     const KEY: &str = "endpoint.reorder_buffer";
     let buffer = config.endpoint.reorder_buffer.as_ref();
     let buffer = buffer.map(|size| units.at_least(KEY, size, 0)).transpose()?;
-    let is_ordered = ordered.contains(&true);
+    let is_ordered = has_order(config, ordered);
+    let loss = cause_of_loss(config, has_errors, |class| class.ordered || ordered.contains(&true));
     if is_ordered && !retransmission.is_on {
         if buffer.is_some() {
             let problem = "packets that overflow it are dropped, and nothing sends them again";
             return Err(ConfigError::new(KEY, problem, format!("remove it, or {RETRANSMIT}")));
-        } else if is_lossy {
-            let problem = "an ordered job would wait for ever for a lost packet";
-            return Err(ConfigError::new("errors", problem, RETRANSMIT));
+        } else if let Some(key) = loss {
+            let problem = "ordered traffic would wait for ever for a lost packet";
+            return Err(ConfigError::new(key, problem, RETRANSMIT));
         }
     }
     let has_duplicates = retransmission.timeout != Timeout::Never;
@@ -186,7 +206,6 @@ fn sequence(
         ordered: ordered.into(),
         has_duplicates,
         reorder_flits: buffer.unwrap_or(u32::MAX),
-
         acks: config.endpoint.acks,
     }))
 }

@@ -244,6 +244,17 @@ impl TrafficClasses {
         self.0.get(class.index())
     }
 
+    /// A bit for each class that keeps its packets in order.
+    pub(crate) fn ordered(&self) -> u8 {
+        self.0.iter().rev().fold(0, |bits, class| bits << 1 | u8::from(class.is_ordered))
+    }
+
+    /// By number. Without classes, all traffic counts as of the default one.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let others = self.0.iter().skip(1).map(|class| class.name.as_str());
+        [DEFAULT].into_iter().chain(others).collect()
+    }
+
     /// How many sets of VCs a link needs.
     pub(crate) fn count(&self) -> u32 {
         self.0.len().max(1) as u32

@@ -30,7 +30,8 @@ impl<'a> Simulation<'a> {
         records.gather(locals.map(|local| &mut local.tally.records));
         let rows = if self.ending.is_some() { 0 } else { PIECE_ROWS };
         let jobs: Vec<_> = self.plan.job_names().collect();
-        records.flush(rows, &jobs, &self.plan.network.units, sink);
+        let network = &self.plan.network;
+        records.flush(rows, [&jobs, &network.traffic.names()], &network.units, sink);
         if self.ending.is_some() {
             self.recorder = None;
         }

@@ -40,16 +40,17 @@ impl Records {
         append_sorted(&mut self.hops, hops, |hop| (hop.left, hop.switch, hop.output.0.0));
     }
 
-    /// Hands on, and forgets, each list that has at least `rows` records.
+    /// Hands on, and forgets, each list that has at least `rows` records. `names` are those of the jobs
+    /// and of the traffic classes.
     pub(crate) fn flush(
         &mut self,
         rows: usize,
-        jobs: &[&str],
+        names: [&[&str]; 2],
         units: &Units,
         sink: &mut dyn FnMut(&Table),
     ) {
         if let Some(packets) = self.packets.as_mut().filter(|packets| packets.len() >= rows) {
-            sink(&packet_table(packets, jobs, units));
+            sink(&packet_table(packets, names, units));
             packets.clear();
         }
         if let Some(hops) = self.hops.as_mut().filter(|hops| hops.len() >= rows) {
@@ -88,12 +89,13 @@ fn identify<'a, R: 'a>(rows: Rows<'a, R>, packet: fn(&R) -> &Packet) -> Rows<'a,
 
 fn packet_table<'a>(
     packets: &'a [(Ticks, Packet)],
-    jobs: &[&'a str],
+    [jobs, traffic_classes]: [&[&'a str]; 2],
     units: &'a Units,
 ) -> Table<'a> {
     let rows = Rows::new("packets", packets).label("job", jobs, |(_, packet)| packet.job.into());
     let created = |packet: &Packet| if packet.is_data() { packet.created } else { packet.injected };
     identify(rows, |(_, packet)| packet)
+        .label("traffic_class", traffic_classes, |(_, packet)| packet.class().index())
         .flag("last", |(_, packet)| packet.flags.has(Flags::LAST))
         .integer("bytes", |(_, packet)| if packet.is_data() { packet.bytes } else { 0 })
         .integer("flits", |(_, packet)| packet.flits)

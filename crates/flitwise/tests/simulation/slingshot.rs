@@ -201,6 +201,20 @@ fn a_contributors_other_flows_are_not_held_back() {
 }
 
 #[test]
+fn light_senders_leave_their_shares_to_the_heavy_ones() {
+    let stream =
+        |source| json!({ "kind": "stream", "source": source, "destination": 0, "load": 1 });
+    let light: Vec<_> = (0..3000).map(|nth| [50 * nth, 3 + nth % 60, 0, 10]).collect();
+    let light = json!({ "kind": "listed", "messages": light });
+    let jobs = json!({ "main": stream(1), "other": stream(2), "light": light });
+    let changes = json!({ "jobs": jobs, "network.endpoint.congestion_control": "slingshot" });
+    let summary = run(&with(&small(), changes));
+    for job in ["main", "other"] {
+        assert_near(summary.jobs[job].goodput_gbps.map(|it| it / 80.0), 0.48, 0.02);
+    }
+}
+
+#[test]
 fn lanes_that_fail_slow_a_link_and_lose_nothing() {
     let failure = json!([{ "link": "endpoint 0", "at": "10 us", "lanes_left": 1 }]);
     let stream = json!({ "kind": "stream", "source": 9, "destination": 0 });

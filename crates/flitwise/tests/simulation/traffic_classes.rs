@@ -65,6 +65,46 @@ fn a_collective_in_a_class_of_its_own_passes_the_queues() {
 }
 
 #[test]
+fn replies_of_a_class_at_its_ceiling_hold_up_no_others() {
+    let asking = |class, load| json!({ "kind": "request_reply", "placement": [0, 20], "message": "10 B", "reply": "1 packet", "load": load, "traffic_class": class });
+    let jobs = json!({ "main": asking("default", 0.2), "capped": asking("a", 0.5) });
+    let classes = json!({ "a": { "max_bandwidth": 0.1 } });
+    let summary = run(&with(&small(), json!({ "network.traffic_classes": classes, "jobs": jobs })));
+    assert!(summary.jobs["main"].transaction_latency_ns.mean < Some(3000.0));
+}
+
+#[test]
+fn an_ordered_class_holds_back_early_packets_whoever_chooses_it() {
+    let time = |choice: Value| {
+        let job = json!({ "kind": "collective", "operation": "broadcast", "size": "200 KB", "placement": [0, 20] });
+        let network = json!({
+            "traffic_classes": { "a": { "ordered": true }, "b": { "lossy": true } },
+            "errors": { "switch_corruption": 0.02 },
+            "endpoint": { "acks": true, "retransmit": true },
+        });
+        let job = with(&job, choice);
+        let config = with(&small(), json!({ "network": network, "jobs.main": job, "run": null }));
+        run(&config).jobs["main"].packet_latency_ns.mean
+    };
+    let by_job = time(json!({ "traffic_class": "a" }));
+    assert_eq!(time(json!({ "collective_classes.broadcast": "a" })), by_job);
+    assert!(time(json!({})) < by_job);
+}
+
+#[test]
+fn settings_that_would_undo_a_class_are_refused() {
+    let config =
+        contest(json!({ "a": { "ordered": true }, "b": { "lossy": true } }), &[(1, json!("a"))]);
+    assert!(try_plan(&config).is_ok());
+    for (key, value) in [
+        ("network.endpoint.send_queues", json!("single")),
+        ("network.traffic_classes.a.lossy", json!(true)),
+    ] {
+        assert_refused(&with(&config, json!({ key: value })), key);
+    }
+}
+
+#[test]
 fn impossible_shares_are_refused_with_their_arithmetic() {
     let problem = |classes| try_plan(&contest(classes, &[(1, json!("a"))])).err().unwrap().problem;
     let over = json!({ "a": { "min_bandwidth": 0.8 }, "b": { "min_bandwidth": 0.3 } });

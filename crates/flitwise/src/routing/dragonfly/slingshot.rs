@@ -45,7 +45,12 @@ impl RoutingModel for Settings {
     fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
         let topology: &Dragonfly = terrain.expect("dragonfly")?;
         let minimal = in_range("minimal", self.minimal, 1, MOST_CANDIDATES)?;
-        let detours = in_range("detours", self.detours, 0, MOST_CANDIDATES - minimal)?;
+        let detours = in_range("detours", self.detours, 0, MOST_CANDIDATES)?;
+        if minimal + detours > MOST_CANDIDATES {
+            let problem =
+                format!("{minimal} minimal + {detours} detours > {MOST_CANDIDATES} candidates");
+            return Err(ConfigError::new("", problem, "lower `minimal` or `detours`"));
+        }
         let bias = terrain.units.at_least("bias", &self.bias, 0)?;
         let across = vec![L; topology.dimensions()];
         let paths = Paths::on(topology, &[&across[..]; 3].join(&G));

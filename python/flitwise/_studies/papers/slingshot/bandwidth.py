@@ -20,6 +20,8 @@ from flitwise.study import AtLeast, AtMost, Claim, Estimate, Margin, Study
 
 # MPICH's all-to-all forwards blocks up to this size, so only a whole one has a bandwidth.
 _BRUCK = 256
+# Up to this size it sends to so many peers at a time.
+_BATCHED, _BATCH = 32 << 10, 32
 _LINK_TB_PER_S = 0.025
 _NIC_TB_PER_S = 0.0125
 _EXACT = Margin(0, "links are counted")
@@ -47,12 +49,12 @@ def run(study: Study) -> None:
         # It would take a quarter of the whole study's time.
         if (test, per_node, size) != ("All-to-all", 8, _BRUCK)
     ]
-    cases = {str(point): _jobs(*point, nodes, _span_us(study, point[2])) for point in points}
+    cases = {str(point): _jobs(*point, nodes, _span_us(study, *point[1:])) for point in points}
     runs = system.sweep(study, "figure-6", cases)
     curves: dict[tuple[str, int], dict[int, float]] = {}
     for test, per_node, size in points:
         result = runs[str((test, per_node, size))]
-        rate = _bandwidth(result, size, _span_us(study, size), found["endpoints"])
+        rate = _bandwidth(result, size, _span_us(study, per_node, size), found["endpoints"])
         curves.setdefault((test, per_node), {})[size] = rate
 
     series = [
@@ -74,8 +76,10 @@ def run(study: Study) -> None:
         study.claim(Claim(where, "All-to-all, 512 B / 256 B", AtMost(1), drop))
 
 
-def _span_us(study: Study, size: int) -> int:
-    return sized(study, 400 if size > 4 << 10 else 100 if size > 512 else 40, 60)
+def _span_us(study: Study, per_node: int, size: int) -> int:
+    """For several batches, since in each the messages that stay in their group arrive first."""
+    batch = per_node * size * (_BATCH if size <= _BATCHED else 2)
+    return sized(study, max(round(3 * batch / _NIC_TB_PER_S / 1e6), 40), 60)
 
 
 def _jobs(test: str, per_node: int, size: int, nodes: int, span_us: int) -> dict[str, Any]:

@@ -66,6 +66,7 @@ def _draw(study: Study, number: int, cells: Sequence[Cell], caption: str) -> Non
 def _figure_9(study: Study, cells: Sequence[Cell]) -> None:
     _draw(study, 9, cells, "congestion impact with linear placement")
     incast = [cell for cell in cells if (cell["network"], cell["aggressor"]) == ("Aries", "incast")]
+    mixing = [cell for cell in cells if cell["aggressor"] == "all_to_all"]
     fit = _worst(incast, victim=_FITTED_VICTIM, split=max(cell["split"] for cell in incast))
     study.claim(Claim(fitted(9), f"Aries, incast 53/459, {_FITTED_VICTIM}", AtLeast(10), fit))
     small = [_worst(incast, victim=name).value for name in SMALL]
@@ -74,7 +75,8 @@ def _figure_9(study: Study, cells: Sequence[Cell]) -> None:
         ("Worst on Slingshot", AtMost(1.3), _worst(cells, network="Slingshot")),
         ("Worst on Aries", 93, _worst(cells, network="Aries")),
         ("Aries, incast: the least hurt small-message victim", AtLeast(10), least),
-        ("Worst beside an all-to-all", AtMost(1.3), _worst(cells, aggressor="all_to_all")),
+        ("Slingshot, all-to-all", AtMost(1.3), _worst(mixing, network="Slingshot")),
+        ("Aries, all-to-all", AtMost(1.3), _worst(mixing, network="Aries")),
         ("Aries, incast 460/52, MILC", 1.6, _worst(incast, victim="MILC", split=52)),
         ("Aries, incast 256/256, LAMMPS", 17, _worst(incast, victim="LAMMPS", split=256)),
     ]
