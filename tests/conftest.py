@@ -1,9 +1,11 @@
 import json
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from flitwise._plot.draw import encode
 from support import COMMAND, TIMEOUT_SECONDS
 
 
@@ -32,6 +34,13 @@ def cli():
 @pytest.fixture
 def cli_json(cli):
     return lambda *arguments, status=0: json.loads(cli(*arguments, "--json", status=status).stdout)
+
+
+@pytest.fixture
+def _drafts(monkeypatch):
+    """A study's figures are only small PNGs. Saving them for print is slow."""
+    monkeypatch.setattr("flitwise._studies.study.FORMATS", ("png",))
+    monkeypatch.setattr("flitwise._studies.study.encode", partial(encode, dpi=40))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ _BRIEF = {"run.warmup": "2 us", "run.measure": "1 us"}
 SHORTENED = {
     "stashing": _BRIEF,
     "hotspots": _BRIEF | {"variant": "undisturbed"},
-    "slingshot-max": {"network.topology.groups": 4},
+    "slingshot-max": {"network.topology.groups": 4, "run.limit": None},
 }
 
 
@@ -50,7 +50,7 @@ def test_every_example_accepts_what_it_offers(cli_json, name):
 
 def test_examples_are_listed_and_can_be_saved(cli, cli_json):
     assert list(cli_json("examples")) == EXAMPLES
-    assert "3,080 endpoints" in cli("examples").stdout
+    assert "3,080 endpoints" in " ".join(cli("examples").stdout.split())
     Path("saved.toml").write_text(cli("examples", "mesh").stdout)
     assert cli_json("run", "saved.toml")["digest"] == cli_json("run", "mesh")["digest"]
 

@@ -12,6 +12,7 @@ from flitwise._studies.papers.flexvc.scenes import LOAD, TRAFFIC, Pair, Scale, S
 SMALL = ["--set=network.topology.groups=5", "--set=network.topology.switches_per_group=4"]
 
 
+@pytest.mark.usefixtures("_drafts")
 def test_quick_flexvc_derives_the_tables_and_draws_every_figure():
     summary = fw.reproduce("flexvc", quick=True).summary
     assert [claim["verdict"] for claim in summary["claims"] if claim["verdict"]] == ["matches"] * 5

@@ -228,6 +228,7 @@ def test_an_estimate_is_of_one_point():
         Estimate.of(fw.sweep(tiny(), {"jobs.main.load": [0.1, 0.2]}), "accepted")
 
 
+@pytest.mark.usefixtures("_drafts")
 def test_quick_stashing_shows_the_shapes_of_the_figures(monkeypatch):
     monkeypatch.setattr("flitwise._studies.papers.stashing.figure_6._QUICK_SCALE", 1 / 128)
     outcome = fw.reproduce("stashing", quick=True)

@@ -71,6 +71,7 @@ def test_a_congestor_pauses_between_bursts():
     assert finish(burst=3, gap="10 us") - finish() == pytest.approx(20_000, abs=10)
 
 
+@pytest.mark.usefixtures("_drafts")
 def test_quick_slingshot_shows_the_papers_contrasts_and_draws_every_figure():
     claims = fw.reproduce("slingshot", quick=True).summary["claims"]
     assert [claim["verdict"] for claim in claims if claim["verdict"]] == ["matches"] * 6

@@ -95,8 +95,8 @@ fn packet_table<'a>(
     let rows = Rows::new("packets", packets).label("job", jobs, |(_, packet)| packet.job.into());
     let created = |packet: &Packet| if packet.is_data() { packet.created } else { packet.injected };
     identify(rows, |(_, packet)| packet)
-        .label("traffic_class", traffic_classes, |(_, packet)| packet.class().index())
         .flag("last", |(_, packet)| packet.flags.has(Flags::LAST))
+        .label("traffic_class", traffic_classes, |(_, packet)| packet.class().index())
         .integer("bytes", |(_, packet)| if packet.is_data() { packet.bytes } else { 0 })
         .integer("flits", |(_, packet)| packet.flits)
         .integer("hops", |(_, packet)| packet.switches_passed)

@@ -1,6 +1,9 @@
 //! What a switch hears of its neighbours' request queues. Each credit tells of the one that its packet
 //! was in, so the news is as old as the link is long, and costs no event.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use flitwise_engine::{Clock, Ticks, prefetch};
 
 use crate::buffer::Credit;
@@ -21,13 +24,13 @@ pub(super) fn measure(flits: u32, units: &Units) -> u16 {
 /// A queue of which nothing more is heard is taken to drain at the rate of the link that told of it.
 pub(super) struct News {
     /// Credits are handed over before their time, and their news must wait for it.
-    coming: Vec<Report>,
-    next_due: Ticks,
+    coming: BinaryHeap<Reverse<Report>>,
     /// By own port, and the port of the neighbour there. Empty if the routing does not listen.
     empty_at: Box<[Ticks]>,
     radix: usize,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Report {
     due: Ticks,
     place: usize,
@@ -38,7 +41,7 @@ impl News {
     pub(super) fn new(radix: usize, listens: bool) -> Self {
         let radix = if listens { radix } else { 0 };
         let empty_at = vec![Ticks::ZERO; radix * radix].into();
-        Self { coming: Vec::new(), next_due: Ticks::NEVER, empty_at, radix }
+        Self { coming: BinaryHeap::new(), empty_at, radix }
     }
 
     #[inline(always)]
@@ -53,22 +56,18 @@ impl News {
             self.settle(now);
             let backlog = clock.period() * (u64::from(credit.backlog) * u64::from(grain(units)));
             prefetch(&self.empty_at[place]);
-            self.coming.push(Report { due: credit.time, place, empty_at: credit.time + backlog });
-            self.next_due = self.next_due.min(credit.time);
+            let (due, empty_at) = (credit.time, credit.time + backlog);
+            self.coming.push(Reverse(Report { due, place, empty_at }));
         }
     }
 
     #[inline(always)]
     fn settle(&mut self, now: Ticks) {
-        if self.next_due <= now {
-            self.next_due = Ticks::NEVER;
-            self.coming.retain(|report| {
-                match report.due <= now {
-                    true => self.empty_at[report.place] = report.empty_at,
-                    false => self.next_due = self.next_due.min(report.due),
-                }
-                report.due > now
-            });
+        while let Some(Reverse(report)) = self.coming.peek()
+            && report.due <= now
+        {
+            self.empty_at[report.place] = report.empty_at;
+            self.coming.pop();
         }
     }
 

@@ -33,7 +33,7 @@ def run(study: Study) -> None:
     # The paper does not say where its 128 nodes are. As in Figure 10 C, two groups have half each.
     half, second = sized(study, (64, 128), (32, 32))
     nodes = [*range(half), *range(second, second + half)]
-    per_node = sized(study, 16, 2)
+    per_node = sized(study, 16, 4)
     _all_reduce(study, nodes, per_node)
     _bisections(study, nodes, per_node)
 
@@ -55,7 +55,7 @@ def _line(label: str, nth: int, x_ns: Any, y: Any) -> Series:
 
 
 def _all_reduce(study: Study, nodes: list[int], per_node: int) -> None:
-    onset, iterations = sized(study, (400e3, 140), (40e3, 20))
+    onset, iterations = sized(study, (400e3, 140), (80e3, 24))
     noise = collective("all_to_all", 256 << 10) | {"placement": shuffled(nodes[1::2], per_node)}
     victim = collective("all_reduce", 8) | {"placement": np.repeat(nodes[::2], per_node)}
     noise |= {"start": f"{onset} ns", "until": "second"}
@@ -63,7 +63,8 @@ def _all_reduce(study: Study, nodes: list[int], per_node: int) -> None:
     lines = []
     for nth, (case, paper) in enumerate(zip(_CASES, (2.85, 1.15), strict=True)):
         ends, times = (times_of(runs[case], "second", key) for key in ("finish_ns", "max_ns"))
-        impacts = times / times[ends < onset].mean()
+        # The ranks begin in step, and the slowest one's time grows until they have drifted apart.
+        impacts = times / times[(onset / 2 < ends) & (ends < onset)].mean()
         lines.append(_line(case, nth, ends, impacts))
         settled = Estimate(float(impacts[ends > 1.5 * onset].mean()))
         study.claim(
