@@ -1,18 +1,17 @@
 """The benchmark's bookkeeping. Speed itself is never asserted."""
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import booksim
+import compare
 import flitwise as fw
 import fogsim
 import supersim
 from measure import BenchmarkError, measure
-from support import REPOSITORY
 from workloads import WORKLOADS
 
 FAKE_BOOKSIM = """#!/bin/sh
@@ -96,10 +95,11 @@ def test_a_commands_peak_memory_is_its_own_and_not_the_benchmarks():
     assert 50 << 20 < cost.peak_bytes < len(ballast) / 2
 
 
-def test_the_command_prints_a_row_for_a_workload(peer):
-    options = ["--booksim", peer, "--only", "w1", "--repeat", "1"]
-    output = subprocess.check_output([sys.executable, REPOSITORY / "benches/compare.py", *options])
-    label, *figures = output.decode().splitlines()[-1].replace(",", "").split()
+def test_the_command_prints_a_row_for_a_workload(peer, monkeypatch, capsys):
+    monkeypatch.setattr("ours._RUN_TO_START_UP", 2)
+    monkeypatch.setattr("sys.argv", ["compare.py", f"--booksim={peer}", "--only=w1", "--repeat=1"])
+    compare.main()
+    label, *figures = capsys.readouterr().out.splitlines()[-1].replace(",", "").split()
     ours, _, theirs, _, ratio = map(float, figures)
     assert label == "w1"
     assert ratio == pytest.approx(theirs / ours, abs=0.1)

@@ -79,10 +79,11 @@ def test_overrides_apply_in_order_and_threads_change_nothing(cli_json):
 
 
 def test_check_describes_the_network(cli, cli_json):
-    findings = cli_json("check", "stashing")
-    assert [findings[key] for key in ("endpoints", "switches", "radix")] == [3080, 616, 20]
-    assert findings == fw.check("stashing")
-    text = " ".join(cli("check", "stashing").stdout.split())
+    whole = fw.check("stashing")
+    assert [whole[key] for key in ("endpoints", "switches", "radix")] == [3080, 616, 20]
+    findings = cli_json("check", "dragonfly")
+    assert findings == fw.check("dragonfly")
+    text = " ".join(cli("check", "dragonfly").stdout.split())
     assert findings["zero_load_latency"][1]["formula"] in text
 
 

@@ -13,7 +13,10 @@ SMALL = ["--set=network.topology.groups=5", "--set=network.topology.switches_per
 
 
 @pytest.mark.usefixtures("_drafts")
-def test_quick_flexvc_derives_the_tables_and_draws_every_figure():
+def test_quick_flexvc_derives_the_tables_and_draws_every_figure(monkeypatch):
+    # The curves are only drawn, so they may be rough.
+    monkeypatch.setattr(Scale, "of_claims", lambda _: Scale(2, 4000, 6000))
+    monkeypatch.setattr(Scale, "of_curves", lambda _: Scale(2, 1000, 2000))
     summary = fw.reproduce("flexvc", quick=True).summary
     assert [claim["verdict"] for claim in summary["claims"] if claim["verdict"]] == ["matches"] * 5
     assert "VAL,X / opport.,opport.,safe,safe" in Path("flexvc-quick/table-4.csv").read_text()

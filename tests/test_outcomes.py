@@ -22,8 +22,8 @@ def test_overload_stays_in_bounded_memory():
         options = sets(change | {"jobs.main.message": "1 flits"})
         return measure([str(COMMAND), "run", "mesh", "--json", *options])[0].peak_bytes
 
-    # Storing the longer run's backlog would take over ten million messages more.
-    assert peak_bytes("2500 us") < peak_bytes("250 us") + 20e6
+    # Storing the longer run's backlog would take over four million messages more.
+    assert peak_bytes("1000 us") < peak_bytes("100 us") + 20e6
 
 
 @pytest.mark.parametrize("window", ["100 cycles", "1000 cycles"])

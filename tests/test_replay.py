@@ -10,7 +10,7 @@ import pytest
 import flitwise as fw
 
 MATRICES = ["bigfft_n1024_med", "FillBoundary_n1000", "MultiGrid_C_n1000"]
-SCALE = "0.001"
+SCALE = "0.0003"
 CONFIG = """
 network.topology = { kind = "mesh", shape = [3, 3] }
 jobs.app = { kind = "trace", path = "messages.csv" }

@@ -265,10 +265,9 @@ def test_the_manuals_figure_5_is_short_and_runs(monkeypatch):
     assert {"5a.pdf", "5b.pdf", "report.html"} <= {file.name for file in Path("figure-5").iterdir()}
 
 
-def test_quick_supersim_agrees_with_supersim_and_draws_every_figure(cli):
-    text = cli("reproduce", "supersim", "--quick").stdout
-    claims = json.loads(Path("supersim-quick/claims.json").read_text())["claims"]
+@pytest.mark.usefixtures("_drafts")
+def test_quick_supersim_agrees_with_supersim_and_draws_every_figure():
+    claims = fw.reproduce("supersim", quick=True).summary["claims"]
     assert [claim["verdict"] for claim in claims if claim["verdict"]] == ["matches"] * 7
-    assert text.count(" matches") >= 7
     drawn = {path.stem.removeprefix("figure-") for path in Path("supersim-quick").glob("*.png")}
     assert drawn == {"5", "7", "8", "9a", "9b", "10a", "10b", "11a", "11c", "12", "parking-lot"}

@@ -129,6 +129,10 @@ class Answer:
         def texts(column: str) -> Sequence[str]:
             if column in ("job", "class"):
                 return self._jobs if column == "job" else _CLASSES
+            if column == "traffic_class":
+                networks = (result.config["network"] for _, result in self.points.chosen)
+                listed = (name for it in networks for name in it.get("traffic_classes", ()))
+                return list(dict.fromkeys(["default", *listed]))
             return self._texts(column)
 
         return Fields(schema, texts, cache(lambda: _cycle_ns(result)), self.points.variables)

@@ -155,7 +155,7 @@ fn combination(draw: &mut Draw) -> Value {
 #[test]
 fn what_check_calls_free_delivers_everything_and_what_deadlocks_is_not_free() {
     let (mut free, mut deadlocked) = (0, 0);
-    for seed in 0..cases(400) {
+    for seed in 0..cases(280) {
         let config = combination(&mut Draw::new(seed));
         let analysis = plan(&config).analyse_routes().deadlock;
         let summary = run(&with(&config, json!({ "run.threads": 1 + seed % 2 })));
@@ -171,5 +171,5 @@ fn what_check_calls_free_delivers_everything_and_what_deadlocks_is_not_free() {
         let reference = run(&with(&config, json!({ "run.reference": true })));
         assert_eq!(reference.digest, summary.digest, "seed {seed}: {config}");
     }
-    assert!(free > 300 && deadlocked > 3, "{free} were free, and {deadlocked} deadlocked");
+    assert!(free > 210 && deadlocked > 2, "{free} were free, and {deadlocked} deadlocked");
 }

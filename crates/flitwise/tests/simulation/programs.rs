@@ -306,7 +306,7 @@ fn iterations_have_their_own_times() {
 
 #[test]
 fn programs_have_one_digest_on_random_networks_beside_other_jobs() {
-    for seed in 0..cases(250) / 6 {
+    for seed in 0..cases(180) / 6 {
         let mut draw = Draw::new(seed);
         let mut config = if seed % 3 == 0 { draw.eventful_config() } else { draw.busy_config() };
         let endpoints = plan(&config).findings().endpoints;

@@ -104,7 +104,7 @@ fn eventful(draw: &mut Draw) -> Value {
 
 #[test]
 fn threads_and_reference_mode_agree() {
-    (0..cases(250) / 10).for_each(|seed| assert_one_digest(&eventful(&mut Draw::new(seed))));
+    (0..cases(180) / 6).for_each(|seed| assert_one_digest(&eventful(&mut Draw::new(seed))));
 }
 
 #[test]

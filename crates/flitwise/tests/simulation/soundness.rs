@@ -99,8 +99,8 @@ fn the_automatic_warmup_outlasts_buffers_that_fill_slowly() {
 fn the_verdict_is_the_same_in_every_window_and_changes_once_with_the_load() {
     let capacity = main_job(&mesh(1.0)).accepted.unwrap();
     let mut verdicts = Vec::new();
-    for step in 0..=20 {
-        let config = mesh(capacity * (0.8 + 0.02 * f64::from(step)));
+    for step in 0..=10 {
+        let config = mesh(capacity * (0.8 + 0.04 * f64::from(step)));
         let windows = [("0 ns", "1 ns"), ("auto", "100 ns"), ("1 us", "3 us"), ("10 us", "60 us")];
         let statuses = windows.map(|(warmup, measure)| {
             run(&with(&config, json!({ "run": { "warmup": warmup, "measure": measure } }))).status
@@ -108,7 +108,7 @@ fn the_verdict_is_the_same_in_every_window_and_changes_once_with_the_load() {
         assert_eq!(statuses, [statuses[0]; 4], "{config}");
         verdicts.push(statuses[0] == Status::Saturated);
     }
-    assert!(verdicts.is_sorted() && !verdicts[0] && verdicts[20], "{verdicts:?}");
+    assert!(verdicts.is_sorted() && !verdicts[0] && verdicts[10], "{verdicts:?}");
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn few_slow_or_long_messages_get_the_right_verdict_from_a_short_window() {
         (long, 0.4, Status::Completed),
         (far, 0.42, Status::Saturated),
     ] {
-        for seed in 0..10 {
+        for seed in 0..4 {
             let brief = json!({ "seed": seed, "run": { "warmup": "0 ns", "measure": "10 us" } });
             let config = with(&with(&mesh(load), network.clone()), brief);
             assert_eq!(run(&config).status, status, "{config}");

@@ -168,7 +168,7 @@ fn assert_drains_with_one_digest(topology: &Value, routing: &Value) {
         let overrides = json!({
             "network.switch": { "kind": switch, "speedup": 1 },
             "network.switching": switching,
-            "run": { "warmup": "0 ns", "measure": "400 cycles" },
+            "run": { "warmup": "0 ns", "measure": "400 cycles", "limit": "1200 cycles" },
         });
         let config = with(&loaded(topology, routing, json!("uniform"), 1.0), overrides);
         let summary = run(&config);
@@ -260,7 +260,8 @@ fn routings_of_the_other_families_deliver_under_overload() {
 
 #[test]
 fn a_link_from_a_switch_to_itself_is_the_same_on_any_threads() {
-    let window = json!({ "run": { "warmup": "0 ns", "measure": "300 cycles" } });
+    let window =
+        json!({ "run": { "warmup": "0 ns", "measure": "300 cycles", "limit": "900 cycles" } });
     assert_one_digest(&with(&uniform(&butterfly(3, 2), 0.9), window));
 }
 
