@@ -53,7 +53,9 @@ def test_each_message_may_have_its_own_class():
             config, set={"run": None, "network.node.stack": "none", "run.records": True}
         )
         expected = "slow" if traffic_class else "default"
-        assert fw.query(result, include={"traffic_class": expected})["count"].to_pylist() == [25]
+        counts = fw.query(result, include={"traffic_class": expected})["count"].to_pylist()
+        # The offer and its answer, and the data.
+        assert counts == [2, 25]
         return result.summary["jobs"]["app"]["finish_time_ns"]
 
     assert finish("slow") == finish(8) == pytest.approx(9 * finish(None), rel=0.1)
