@@ -2,8 +2,8 @@
 
 mod arrangement;
 mod classes;
+mod order;
 mod pace;
-mod terms;
 mod timebase;
 mod timing;
 mod vcs;
@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use classes::PortClasses;
 use flitwise_engine::Ticks;
+pub(crate) use order::Order;
 pub use pace::Pace;
-use terms::JobTerms;
 use timing::Timing;
 use vcs::VcPlan;
 
@@ -74,8 +74,9 @@ pub struct Network {
     pub(crate) traffic: Arc<TrafficClasses>,
     /// How far the VCs of one class lie above those of the one before, on an endpoint's link.
     class_stride: u32,
+    order: Order,
     /// By job.
-    terms: Box<[JobTerms]>,
+    job_classes: Box<[TrafficClass]>,
     job_units: Arc<[Units]>,
     priorities: Box<[u8]>,
     answered: Box<[bool]>,
@@ -124,12 +125,15 @@ impl Network {
         }
 
         let traffic = traffic_classes(config, &units)?;
-        let terms = |(name, job): (&String, &JobConfig)| {
-            JobTerms::new(&job.common, units, &traffic)
-                .map_err(|e| e.within(&format!(".jobs.{name}")))
-        };
-        let terms: Box<[_]> = whole.jobs.iter().map(terms).collect::<Result<_, _>>()?;
-        let ordered: Box<[bool]> = terms.iter().map(|job| job.is_ordered).collect();
+        let (mut job_classes, mut job_units) = (Vec::new(), Vec::new());
+        for (name, JobConfig { common: job, .. }) in &whole.jobs {
+            let locate = |error: ConfigError| error.within(&format!(".jobs.{name}"));
+            let class = job.traffic_class.as_ref().map(|name| traffic.find(name)).transpose();
+            let class = class.map_err(|error| locate(error.within("traffic_class")))?;
+            job_classes.push(class.unwrap_or_default());
+            job_units.push(units.framed(job.framing.as_ref()).map_err(locate)?);
+        }
+        let order = Order::new(jobs().map(|job| job.common.ordered).collect(), &traffic);
         let failures = Failures::new(config, &*topology, &units)?;
         let terrain = Terrain {
             topology: &*topology,
@@ -180,7 +184,7 @@ impl Network {
         let paths = Paths { reference: &reference_path, outline: selection.and(routing.outline()) };
 
         let Stack { protocols, errors, retransmission } =
-            Stack::new(config, &*topology, units, &ordered, &failures, warnings)?;
+            Stack::new(config, &*topology, units, &order, &failures, warnings)?;
         let demands = config.switch.demands();
         let has_control = demands.combines || protocols.iter().any(|it| it.sends_packets());
         let answered: Box<[bool]> = jobs().map(|job| job.model.has_replies()).collect();
@@ -202,8 +206,7 @@ impl Network {
         }
         let policies = vcs.policies(&*config.vc_policy, paths);
         let [mut data_vcs, mut reply_vcs, control_vcs] = vcs.at_endpoints();
-        let has_order = ordered.contains(&true) || traffic.ordered() != 0;
-        if has_order {
+        if order.is_wanted() {
             // If later packets overtook on the first link, their copies could fill a stash and shut
             // out the one for which they wait.
             (data_vcs, reply_vcs) = (data_vcs.lowest(), reply_vcs.lowest());
@@ -266,7 +269,7 @@ impl Network {
             round_trip: Ticks::ZERO,
             marks_above: protocols.iter().filter_map(|it| it.marks_above()).reduce(f64::min),
             detects_above,
-            has_fabric_acks: demands.acknowledges && (detects_above.is_some() || has_order),
+            has_fabric_acks: demands.acknowledges && (detects_above.is_some() || order.is_wanted()),
             errors,
             failures,
             retransmission,
@@ -274,8 +277,9 @@ impl Network {
             acks: config.endpoint.acks,
             class_stride: if traffic.is_empty() { 0 } else { endpoint_vcs / traffic.count() },
             traffic: Arc::new(traffic),
-            job_units: terms.iter().map(|job| job.units).collect(),
-            terms,
+            order,
+            job_classes: job_classes.into(),
+            job_units: job_units.into(),
             priorities: jobs().map(|job| job.common.priority).collect(),
             queue_order: config.endpoint.send_queues,
             injection: config.endpoint.injection,
@@ -356,7 +360,7 @@ impl Network {
     /// The class of a job's messages, unless they name another.
     #[inline(always)]
     pub(crate) fn class_of_job(&self, job: u8) -> TrafficClass {
-        self.terms[usize::from(job)].class
+        self.job_classes[usize::from(job)]
     }
 
     /// Where a class has these VCs of an endpoint's link.
@@ -368,9 +372,7 @@ impl Network {
     /// Whether a packet must not overtake those before it in its flow.
     #[inline(always)]
     pub fn keeps_order(&self, packet: &Packet) -> bool {
-        packet.is_data()
-            && (self.terms[usize::from(packet.job)].is_ordered
-                || self.traffic.get(packet.class()).is_some_and(|class| class.is_ordered))
+        self.order.binds(packet)
     }
 
     /// The priority of a packet's job.
@@ -381,9 +383,7 @@ impl Network {
 
     /// Whether endpoints can tell the order of a job's packets.
     pub(crate) fn numbers_packets_of(&self, job: usize) -> bool {
-        let class = self.traffic.get(self.terms[job].class);
-        self.terms[job].is_ordered
-            || class.is_some_and(|it| it.is_ordered)
+        self.order.is_wanted_by(job as u8, self.job_classes[job])
             || self.retransmission.timeout != Timeout::Never
     }
 

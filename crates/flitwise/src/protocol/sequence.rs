@@ -1,19 +1,16 @@
 //! Numbering the packets of each flow, to suppress duplicates and to restore their order.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::{EndpointContext, EndpointHooks, Fate, Protocol};
-use crate::network::Network;
+use crate::network::{Network, Order};
 use crate::packet::{Flags, Packet};
 use crate::qos::TrafficClass;
 use crate::stats::Event;
 
 #[derive(Clone)]
 pub(super) struct Sequence {
-    /// By job.
-    pub(super) ordered: Arc<[bool]>,
+    pub(super) order: Order,
     /// Whether a packet, and so its acknowledgement, can arrive twice.
     pub(super) has_duplicates: bool,
     pub(super) reorder_flits: u32,
@@ -21,11 +18,10 @@ pub(super) struct Sequence {
 }
 
 impl Protocol for Sequence {
-    fn in_endpoint(&self, _: u32, network: &Network) -> Option<Box<dyn EndpointHooks>> {
+    fn in_endpoint(&self, _: u32, _: &Network) -> Option<Box<dyn EndpointHooks>> {
         Some(Box::new(Numbers {
             room: self.reorder_flits,
-            longest: vec![1; self.ordered.len()].into(),
-            ordered_classes: network.traffic.ordered(),
+            longest: vec![1; self.order.by_job.len()].into(),
             rules: self.clone(),
             sent: FxHashMap::default(),
             awaited: FxHashMap::default(),
@@ -45,8 +41,6 @@ struct Flow {
 
 struct Numbers {
     rules: Sequence,
-    /// A bit for each.
-    ordered_classes: u8,
     /// Free flits of the reorder buffer, which all flows share.
     room: u32,
     /// By job, the flits of the longest packet that has come.
@@ -60,19 +54,14 @@ struct Numbers {
 }
 
 impl Numbers {
-    fn must_keep_order(&self, packet: &Packet) -> bool {
-        let by_class = self.ordered_classes >> packet.class().0 & 1 != 0;
-        packet.is_data() && (by_class || self.rules.ordered[usize::from(packet.job)])
-    }
-
     fn is_numbered(&self, packet: &Packet) -> bool {
-        self.must_keep_order(packet)
+        self.rules.order.binds(packet)
             || self.rules.has_duplicates && (packet.is_data() || packet.is_positive_ack())
     }
 
     /// What becomes of a numbered packet. Those of ordered jobs are kept, and released in turn.
     fn take(&mut self, flow: Flow, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
-        let (is_ordered, key) = (self.must_keep_order(packet), (flow, packet.sequence));
+        let (is_ordered, key) = (self.rules.order.binds(packet), (flow, packet.sequence));
         let awaited = self.awaited.entry(flow).or_default();
         let lead = packet.sequence.wrapping_sub(*awaited).cast_signed();
         if lead < 0 || lead > 0 && self.early.contains_key(&key) {
@@ -137,7 +126,7 @@ impl EndpointHooks for Numbers {
         if fate != Fate::Pass && packet.is_data() && self.rules.acks {
             let mut answer =
                 if fate == Fate::Drop { packet.refusal() } else { packet.answer(Flags::ACK) };
-            if self.must_keep_order(packet) && self.rules.reorder_flits < u32::MAX {
+            if self.rules.order.binds(packet) && self.rules.reorder_flits < u32::MAX {
                 let longest = &mut self.longest[usize::from(packet.job)];
                 *longest = packet.flits.max(*longest);
                 answer.flags.insert(Flags::LIMIT);

@@ -13,6 +13,7 @@ use super::sequence::Sequence;
 use crate::config::{ConfigError, NetworkConfig, Time, in_range};
 use crate::errors::Errors;
 use crate::failures::Failures;
+use crate::network::Order;
 use crate::qos::ClassConfig;
 use crate::topology::Topology;
 use crate::units::Units;
@@ -54,12 +55,12 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
-    /// `ordered` has an entry for each job. Errors are placed within `network`.
+    /// Errors are placed within `network`.
     pub(crate) fn new(
         config: &NetworkConfig,
         topology: &dyn Topology,
         units: Units,
-        ordered: &[bool],
+        order: &Order,
         failures: &Failures,
         warnings: &mut Vec<String>,
     ) -> Result<Self, ConfigError> {
@@ -77,7 +78,7 @@ impl Stack {
         if config.retransmission.timeout.is_some() && !retransmission.is_on {
             warnings.push(format!("network.retransmission.timeout has no effect: {RETRANSMIT}"));
         }
-        if endpoint.reorder_buffer.is_some() && !has_order(config, ordered) {
+        if endpoint.reorder_buffer.is_some() && !order.is_wanted() {
             warnings.push(
                 "network.endpoint.reorder_buffer has no effect: no job has `ordered = true`".into(),
             );
@@ -112,7 +113,7 @@ impl Stack {
         }
         // Those that count acknowledgements must see each once, so they follow the numbering.
         let mut counting: Vec<_> = protocols.extract_if(.., |it| it.needs_acks()).collect();
-        if let Some(sequence) = sequence(config, units, ordered, has_errors, retransmission)? {
+        if let Some(sequence) = sequence(config, units, order, has_errors, retransmission)? {
             protocols.push(Box::new(sequence));
         }
         if endpoint.retransmit {
@@ -124,10 +125,6 @@ impl Stack {
         }
         Ok(Self { protocols, errors, retransmission })
     }
-}
-
-fn has_order(config: &NetworkConfig, ordered_jobs: &[bool]) -> bool {
-    ordered_jobs.contains(&true) || config.traffic_classes.values().any(|class| class.ordered)
 }
 
 /// The key that lets packets be lost: in any class, or in a lossy one that `matters`.
@@ -183,15 +180,16 @@ fn retransmission(
 fn sequence(
     config: &NetworkConfig,
     units: Units,
-    ordered: &[bool],
+    order: &Order,
     has_errors: bool,
     retransmission: Retransmission,
 ) -> Result<Option<Sequence>, ConfigError> {
     const KEY: &str = "endpoint.reorder_buffer";
     let buffer = config.endpoint.reorder_buffer.as_ref();
     let buffer = buffer.map(|size| units.at_least(KEY, size, 0)).transpose()?;
-    let is_ordered = has_order(config, ordered);
-    let loss = cause_of_loss(config, has_errors, |class| class.ordered || ordered.contains(&true));
+    let is_ordered = order.is_wanted();
+    let loss =
+        cause_of_loss(config, has_errors, |class| class.ordered || order.by_job.contains(&true));
     if is_ordered && !retransmission.is_on {
         if buffer.is_some() {
             let problem = "packets that overflow it are dropped, and nothing sends them again";
@@ -203,7 +201,7 @@ fn sequence(
     }
     let has_duplicates = retransmission.timeout != Timeout::Never;
     Ok((is_ordered || has_duplicates).then(|| Sequence {
-        ordered: ordered.into(),
+        order: order.clone(),
         has_duplicates,
         reorder_flits: buffer.unwrap_or(u32::MAX),
         acks: config.endpoint.acks,

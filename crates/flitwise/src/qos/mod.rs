@@ -244,11 +244,6 @@ impl TrafficClasses {
         self.0.get(class.index())
     }
 
-    /// A bit for each class that keeps its packets in order.
-    pub(crate) fn ordered(&self) -> u8 {
-        self.0.iter().rev().fold(0, |bits, class| bits << 1 | u8::from(class.is_ordered))
-    }
-
     /// By number. Without classes, all traffic counts as of the default one.
     pub(crate) fn names(&self) -> Vec<&str> {
         let others = self.0.iter().skip(1).map(|class| class.name.as_str());

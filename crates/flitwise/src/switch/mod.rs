@@ -22,7 +22,7 @@ pub use tiled::stash;
 use crate::buffer::{BufferShape, Credit, Queue, TrainStore};
 use crate::config::{ConfigError, Family, in_range};
 use crate::ids::{LinkKind, Port, Vc, VcSet};
-use crate::link::{LinkSpec, Passage};
+use crate::link::{LinkSpec, Passage, Switching};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::protocol::FabricAck;
@@ -36,8 +36,11 @@ const MAX_STAGE_CYCLES: u32 = 100_000;
 pub trait SwitchModel: Send + Sync {
     /// How much faster its core's clock is than the fastest link's.
     fn speedup(&self) -> f64;
-    /// The queue, in flits, that its sensor shows under a heavy but even load.
-    fn ordinary_queue(&self, units: Units) -> u32;
+    /// The queue, in flits, that its sensor shows under a heavy but even load. By default one
+    /// packet crossing, and another waiting for it.
+    fn ordinary_queue(&self, units: Units) -> u32 {
+        (2 * units.packet_flits).max(16)
+    }
     /// What the rest of the network must know of it.
     fn demands(&self) -> Demands {
         Demands::default()
@@ -163,9 +166,13 @@ fn most_vcs(network: &Network) -> usize {
     network.links.iter().map(|link| link.vcs as usize).max().unwrap_or(1)
 }
 
-/// An ordinary queue: one packet crossing, and another waiting for it.
-fn two_packets(units: Units) -> u32 {
-    (2 * units.packet_flits).max(16)
+/// Refuses any switching but `packet` for the switch of this `kind`.
+fn needs_whole_packets(kind: &str, network: &Network) -> Result<(), ConfigError> {
+    if network.pace.switching == Switching::Packet {
+        return Ok(());
+    }
+    let problem = format!("the switch `{kind}` moves whole packets");
+    Err(ConfigError::new(".network.switching", problem, "set it to \"packet\""))
 }
 
 /// Throws away the next train of a dropped packet. Returns when its flits are gone, and whether

@@ -11,14 +11,15 @@ use super::{CutThrough, Input, Lane};
 use crate::buffer::BufferShape;
 use crate::config::{ConfigError, PerLink, Size, in_range};
 use crate::ids::LinkKind;
-use crate::link::{LinkSpec, Passage, Switching};
+use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
 use crate::site::{Chassis, Site};
 use crate::switch::buffers::Sizing;
 use crate::switch::damq::{self, DamqSettings};
 use crate::switch::gauge::{Gauge, SensorSettings};
-use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs, two_packets};
-use crate::units::Units;
+use crate::switch::{
+    Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs, needs_whole_packets,
+};
 use crate::vc::Selection;
 
 const USUAL_OUTPUT_PACKETS: u32 = 4;
@@ -95,19 +96,12 @@ impl SwitchModel for Settings {
         1.0
     }
 
-    fn ordinary_queue(&self, units: Units) -> u32 {
-        two_packets(units)
-    }
-
     fn demands(&self) -> Demands {
         Demands { picks_vcs_late: true, ..self.sensor.demands() }
     }
 
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {
-        if network.pace.switching != Switching::Packet {
-            let problem = "the switch `cut_through` moves whole packets";
-            return Err(ConfigError::new(".network.switching", problem, "set it to \"packet\""));
-        }
+        needs_whole_packets("cut_through", network)?;
         let (units, speedup) = (network.units, in_range("speedup", self.speedup, 1.0, 16.0)?);
         let pipeline = core_cycles("pipeline_cycles", self.pipeline_cycles, 1, network)?;
         let access = DamqSettings::access(self.damq.as_ref(), network)?;

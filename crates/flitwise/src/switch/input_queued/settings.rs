@@ -14,8 +14,7 @@ use crate::switch::buffers::{Capacity, Sizing, stored_whole};
 use crate::switch::damq::{self, DamqSettings};
 use crate::switch::gauge::SensorSettings;
 use crate::switch::output_queues::QueuesDesign;
-use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs, two_packets};
-use crate::units::Units;
+use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -131,10 +130,6 @@ impl Router for InputOutputQueued {
 impl<R: Router> SwitchModel for R {
     fn speedup(&self) -> f64 {
         self.settings().speedup
-    }
-
-    fn ordinary_queue(&self, units: Units) -> u32 {
-        two_packets(units)
     }
 
     fn demands(&self) -> Demands {

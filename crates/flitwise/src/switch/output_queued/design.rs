@@ -19,8 +19,7 @@ use crate::switch::buffers::{Capacity, Sizing, memory, stored_whole};
 use crate::switch::damq::{self, DamqSettings};
 use crate::switch::gauge::{Gauge, SensorSettings};
 use crate::switch::output_queues::QueuesDesign;
-use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs, two_packets};
-use crate::units::Units;
+use crate::switch::{Demands, SwitchDesign, SwitchModel, core_cycles, most_vcs};
 
 /// An ideal switch: any number of inputs can write to an output's queues at once, so a packet
 /// waits at its input only while its queue is full. Settings that end in `_cycles` count cycles
@@ -83,10 +82,6 @@ pub(super) struct Design {
 impl SwitchModel for Settings {
     fn speedup(&self) -> f64 {
         self.speedup
-    }
-
-    fn ordinary_queue(&self, units: Units) -> u32 {
-        two_packets(units)
     }
 
     fn demands(&self) -> Demands {

@@ -10,12 +10,11 @@ use super::{Input, Output, Requests, Rosetta};
 use crate::buffer::BufferShape;
 use crate::config::{ConfigError, PerLink, Size, SizeUnit, Time};
 use crate::ids::LinkKind;
-use crate::link::{LinkSpec, Passage, Switching};
+use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::site::{Chassis, Site};
-use crate::switch::{Demands, SwitchDesign, SwitchModel, most_vcs, two_packets};
-use crate::units::Units;
+use crate::switch::{Demands, SwitchDesign, SwitchModel, most_vcs, needs_whole_packets};
 
 pub(super) const PORTS: usize = 64;
 pub(super) const ROWS: usize = 4;
@@ -100,21 +99,16 @@ impl Settings {
             let sum = ports.map_or(topology.radix().to_string(), |fact| fact.1.clone());
             let problem =
                 format!("this shape needs {sum} ports on a switch, and `rosetta` has {PORTS}");
-            Err(ConfigError::new(
-                ".network.topology",
-                problem,
-                "give each switch fewer endpoints or links",
-            ))
-        } else if network.pace.switching != Switching::Packet {
-            let problem = "the switch `rosetta` moves whole packets";
-            Err(ConfigError::new(".network.switching", problem, "set it to \"packet\""))
-        } else if network.router.selection.is_some() {
+            let fix = "give each switch fewer endpoints or links";
+            return Err(ConfigError::new(".network.topology", problem, fix));
+        }
+        needs_whole_packets("rosetta", network)?;
+        if network.router.selection.is_some() {
             let problem =
                 "the switch `rosetta` gives a packet its VC on arrival, before room is sure";
-            Err(ConfigError::new(".network.vc_policy", problem, "use \"fixed_order\""))
-        } else {
-            Ok(())
+            return Err(ConfigError::new(".network.vc_policy", problem, "use \"fixed_order\""));
         }
+        Ok(())
     }
 
     fn crossing_cycles(&self, network: &Network) -> Result<Vec<u32>, ConfigError> {
@@ -185,10 +179,6 @@ impl SwitchModel for Settings {
     /// Only the row buses are faster.
     fn speedup(&self) -> f64 {
         1.0
-    }
-
-    fn ordinary_queue(&self, units: Units) -> u32 {
-        two_packets(units)
     }
 
     fn demands(&self) -> Demands {
