@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -49,17 +50,12 @@ class Views:
         Raises:
             ConfigError: The figure cannot be drawn from these runs, or `out` is refused.
         """
-        from flitwise._output import Output, file_in
         from flitwise._plot import describe, kind_named
-        from flitwise._plot.draw import FORMATS, draw, encode
+        from flitwise._plot.draw import draw_to
 
-        path = None if out is None else file_in(out, kind_named(kind), FORMATS)
-        output = None if path is None else Output(path, overwrite, signed=True)
         source = cast("Result | Sweep", self)
-        figure = draw(describe(source, kind, x=x, y=y, by=by, job=job, where=where))
-        if output is not None:
-            output.write(encode(figure, output.format))
-        return figure
+        chart = partial(describe, source, kind, x=x, y=y, by=by, job=job, where=where)
+        return draw_to(chart, out, kind_named(kind), overwrite)
 
     def report(
         self,

@@ -12,7 +12,6 @@ from flitwise._display import ABSENT, Section, to_html
 from flitwise._impact.allocation import Allocation
 from flitwise._impact.timing import PRECISION, Timing
 from flitwise._native import __version__
-from flitwise._output import Output, file_in
 from flitwise._sweep import Point, Sweep
 from flitwise._values import as_text
 
@@ -69,14 +68,9 @@ class Impact:
 
     def plot(self, out: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Figure:
         """Draws the heat map. `out` is a PNG, SVG or PDF file, or a folder for `impact.png`."""
-        from flitwise._plot.draw import FORMATS, draw, encode
+        from flitwise._plot.draw import draw_to
 
-        path = None if out is None else file_in(out, "impact", FORMATS)
-        output = None if path is None else Output(path, overwrite, signed=True)
-        figure = draw(heat_map(self._rows()))
-        if output is not None:
-            output.write(encode(figure, output.format))
-        return figure
+        return draw_to(lambda: heat_map(self._rows()), out, "impact", overwrite)
 
     @property
     def _variables(self) -> list[str]:

@@ -1,7 +1,8 @@
 """Charts and maps as matplotlib figures, one column of a paper wide where they fit."""
 
+import os
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import pairwise
 from typing import Any
@@ -19,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from flitwise._output import SIGNATURE
+from flitwise._output import SIGNATURE, Output, file_in
 from flitwise._plot.chart import Axis, Chart, Heat, Map, Numbers, Panel, Series
 
 FORMATS = ("png", "svg", "pdf")
@@ -107,6 +108,20 @@ def draw(described: Chart | Map | Heat) -> PaperFigure:
             _make_room(figure, figure.supxlabel(text, fontsize=6, color="#555555"))
         # Ticks are made on demand, and must be made while the look applies.
         figure.draw_without_rendering()
+    return figure
+
+
+def draw_to(
+    describe: Callable[[], Chart | Map | Heat],
+    out: str | os.PathLike[str] | None,
+    stem: str,
+    overwrite: bool,
+) -> PaperFigure:
+    """Saves it too, to the file `out` or as `stem` in that folder. A refusal precedes the work."""
+    output = None if out is None else Output(file_in(out, stem, FORMATS), overwrite, signed=True)
+    figure = draw(describe())
+    if output is not None:
+        output.write(encode(figure, output.format))
     return figure
 
 

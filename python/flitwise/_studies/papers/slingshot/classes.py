@@ -1,17 +1,15 @@
 """Figures 13 and 14: two jobs on a tapered Malbec, in one traffic class and in two."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from flitwise import Result
-from flitwise._plot.chart import Axis, Chart, Panel, Series, Style
+from flitwise._plot.chart import Axis, Chart, Panel, Series
 from flitwise._plot.draw import draw
 from flitwise._studies.papers.slingshot.scenes import (
     Job,
-    Runs,
     System,
     collective,
     load_between,
@@ -21,6 +19,7 @@ from flitwise._studies.papers.slingshot.scenes import (
     skeleton,
     times_of,
 )
+from flitwise._studies.papers.stashing.scenes import Course
 from flitwise.study import AtLeast, Claim, Estimate, Margin, Study
 
 _CLASSES = {"tc1": {"min_bandwidth": 0.8}, "tc2": {"min_bandwidth": 0.1}}
@@ -38,7 +37,7 @@ def run(study: Study) -> None:
     _bisections(study, nodes, per_node)
 
 
-def _runs(study: Study, name: str, first: Job, second: Job) -> Runs:
+def _runs(study: Study, name: str, first: Job, second: Job) -> dict[str, Result]:
     """The second job is in the first one's class, or in the other."""
     network = {"topology": {"taper": 0.25}, "traffic_classes": _CLASSES}
     jobs = {"first": first | {"traffic_class": "tc1"}, "second": second}
@@ -47,11 +46,6 @@ def _runs(study: Study, name: str, first: Job, second: Job) -> Runs:
         for case, own in _CASES.items()
     }
     return System.slingshot(study, "malbec").sweep(study, name, cases)
-
-
-def _line(label: str, nth: int, x_ns: Any, y: Any) -> Series:
-    style = replace(Style.nth(nth), marker=None)
-    return Series("line", label, style, (np.asarray(x_ns) / 1e6).tolist(), np.asarray(y).tolist())
 
 
 def _all_reduce(study: Study, nodes: list[int], per_node: int) -> None:
@@ -65,7 +59,7 @@ def _all_reduce(study: Study, nodes: list[int], per_node: int) -> None:
         ends, times = (times_of(runs[case], "second", key) for key in ("finish_ns", "max_ns"))
         # The ranks begin in step, and the slowest one's time grows until they have drifted apart.
         impacts = times / times[(onset / 2 < ends) & (ends < onset)].mean()
-        lines.append(_line(case, nth, ends, impacts))
+        lines.append(Course(ends / 1e6, impacts).line(case, nth))
         settled = Estimate(float(impacts[ends > 1.5 * onset].mean()))
         study.claim(
             Claim(predicted(13), f"Impact on the all-reduce, {case.lower()}", paper, settled)
@@ -103,4 +97,4 @@ def _bisections(study: Study, nodes: list[int], per_node: int) -> None:
 def _bandwidth(result: Result, job: str, nth: int) -> Series:
     rows = result.series.filter(pc.field("job") == job)
     rates = rows["accepted"].to_numpy() * _NIC_GBPS
-    return _line(f"{job.capitalize()} job", nth, rows["end_ns"].to_numpy(), rates)
+    return Course(rows["end_ns"].to_numpy() / 1e6, rates).line(f"{job.capitalize()} job", nth)

@@ -9,7 +9,7 @@ from flitwise.study import AtLeast, AtMost, Claim, Estimate, Study
 _CONTROL = "network.endpoint.congestion_control"
 _STASH = "network.switch.stash.use"
 _WHERE = "Not in the paper"
-# The tiled switch's buffers and latency, and as many packets in the threshold as Slingshot has.
+# The tiled switch's buffers and latency.
 _ROSETTA = {
     "network.switching": "packet",
     "network.switch": {"kind": "rosetta", "latency": "4 ns", "input_buffer": "20 KB"},
@@ -33,7 +33,9 @@ def _switched_off(study: Study) -> None:
     nodes, split, iterations = sized(study, (512, 459, 20), (128, 115, 6))
     settings = ["none", "slingshot"]
     options = {"iterations": iterations, "max_iterations": iterations, "vary": {_CONTROL: settings}}
-    found = system.impact(study, "control", "all_reduce:8B", nodes=nodes, split=split, **options)
+    found = system.impact(
+        study, "control", "all_reduce:8B", "incast", nodes=nodes, split=split, **options
+    )
     off, on = (Estimate(cell["impact"]) for cell in found.summary["cells"])
     study.claim(Claim(_WHERE, "Impact of the incast without the control", AtLeast(10), off))
     study.claim(Claim(_WHERE, "With it", AtMost(1.3), on))

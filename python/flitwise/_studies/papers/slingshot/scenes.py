@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pyarrow.compute as pc
 
-from flitwise import Impact, Result, Sweep
+from flitwise import Impact, Result
+from flitwise._impact.workloads import Job as Job
+from flitwise._impact.workloads import Workloads
 from flitwise._plot.chart import Axis
 from flitwise.study import Study
 
-Job = dict[str, Any]
 T = TypeVar("T")
 
 _SMALL_ARIES = {
@@ -55,32 +56,25 @@ class System(NamedTuple):
             "Aries", {"include": "crystal", **shape}, sized(study, "1 ms", "100 us"), "coarse"
         )
 
-    def sweep(self, study: Study, name: str, cases: Mapping[str, Mapping[str, Any]]) -> "Runs":
+    def sweep(
+        self, study: Study, name: str, cases: Mapping[str, Mapping[str, Any]]
+    ) -> dict[str, Result]:
         """A run for each case, which has its own jobs among its overrides."""
-        bare = {"jobs": None, "run": None}
-        sweep = study.sweep(
-            name, self.config, {"case": list(cases)}, define={"case": cases.get}, set=bare
-        )
-        return Runs(sweep)
+        vary, bare = {"case": list(cases)}, {"jobs": None, "run": None}
+        runs = study.sweep(name, self.config, vary, define={"case": cases.get}, set=bare)
+        return {point.values["case"]: point.result for point in runs.points if point.result}
 
-    def impact(self, study: Study, name: str, *workloads: Any, **options: Any) -> Impact:
-        """Beside an incast unless other aggressors are given."""
-        victims, aggressors = (*workloads, "incast")[:2]
+    def impact(
+        self,
+        study: Study,
+        name: str,
+        victims: Workloads,
+        aggressors: Workloads,
+        **options: Any,
+    ) -> Impact:
         options.setdefault("warmup", None if aggressors == "all_to_all" else self.warmup)
         name = f"{name}-{self.network.lower()}"
         return study.impact(name, self.config, victims, aggressors, variant=self.variant, **options)
-
-
-class Runs:
-    """Results by their case."""
-
-    def __init__(self, sweep: Sweep) -> None:
-        self._points = {point.values["case"]: point for point in sweep.points}
-
-    def __getitem__(self, case: str) -> Result:
-        result = self._points[case].result
-        assert result is not None
-        return result
 
 
 def skeleton(kind: str, **settings: Any) -> Job:

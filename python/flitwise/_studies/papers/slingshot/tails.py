@@ -20,7 +20,9 @@ def run(study: Study) -> None:
     times = {}
     for system in (System.aries(study), System.slingshot(study, "shandy")):
         lengths = {"iterations": requests, "max_iterations": requests}
-        found = system.impact(study, "figure-8", services, nodes=nodes, split=split, **lengths)
+        found = system.impact(
+            study, "figure-8", services, "incast", nodes=nodes, split=split, **lengths
+        )
         for point in found.sweep.points:
             assert point.result is not None
             case = point.values["victim"], system.network, point.values["aggressor"] != "none"
