@@ -16,6 +16,7 @@
 
 mod barrier;
 mod bits;
+mod calendar;
 mod divisor;
 mod engine;
 mod partition;
@@ -28,13 +29,14 @@ mod violation;
 mod wheel;
 
 pub use bits::{Bits, Mask, RoundRobin};
+pub use calendar::{Calendar, List};
 pub use divisor::Divisor;
 pub use engine::{Engine, Outcome};
 pub use partition::{Outlook, Site};
 pub use post::{Inbox, Messages, Post};
 pub use prefetch::{prefetch, stream_in};
 pub use random::{Seed, Stream};
-pub use schedule::{Link, Schedule};
+pub use schedule::{Link, Schedule, runs};
 pub use time::{Clock, Ticks};
 pub use violation::Violation;
 pub use wheel::{Due, Stages, Wheel};

@@ -32,6 +32,16 @@ pub struct Inbox<M: Messages> {
     pub backward: Vec<M::Backward>,
 }
 
+impl<M: Messages> Inbox<M> {
+    /// Empties them.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.forward.clear();
+        self.cargo.clear();
+        self.backward.clear();
+    }
+}
+
 /// Messages for the sites of another thread, each with its site's index there and its time.
 pub(crate) struct Bag<M: Messages> {
     forward: Vec<(u32, Ticks, M::Forward)>,

@@ -55,8 +55,7 @@ impl Schedule {
         let nested = lookaheads.iter().skip(1).rev().find_map(|&cut| {
             let shares = deal(clusters(sites, links, cut), sites, threads);
             let largest = shares.iter().map(|share| share.sites.len()).max()?;
-            // A longer window does not make up for a thread with half as much again to do.
-            (2 * largest <= 3 * sites.div_ceil(threads)).then_some((cut, shares))
+            is_fair(largest, sites, threads).then_some((cut, shares))
         });
         let (outer_window, shares) = nested.unwrap_or_else(|| {
             let run = |thread| (thread * sites / threads) as u32;
@@ -82,6 +81,32 @@ impl Schedule {
     pub fn window(&self) -> Ticks {
         self.outer_window
     }
+}
+
+/// Cuts the parts of a model into runs that can each be one site: along the longest links that leave
+/// every thread its share. A run has about the `usual` number of parts, and never more than the `most`.
+pub fn runs(
+    parts: usize,
+    links: &[Link],
+    threads: usize,
+    [usual, most]: [usize; 2],
+) -> Vec<Range<u32>> {
+    let count = parts.div_ceil(usual.min(most)).next_multiple_of(threads).min(parts);
+    let lookaheads: BTreeSet<Ticks> = links.iter().map(|link| link.lookahead).collect();
+    let is_sound = |shares: &Vec<Share>| {
+        let largest = shares.iter().map(|share| share.sites.len()).max().unwrap_or(0);
+        (largest <= most && is_fair(largest, parts, threads))
+            && shares.iter().flat_map(|share| &share.sites).copied().eq(0..parts as u32)
+    };
+    let along = |cut| deal(clusters(parts, links, cut), parts, count);
+    let shares = lookaheads.into_iter().skip(1).rev().map(along).find(is_sound);
+    let run = |share: Share| share.sites[0]..share.sites[0] + share.sites.len() as u32;
+    shares.unwrap_or_else(|| along(Ticks::ZERO)).into_iter().map(run).collect()
+}
+
+/// A longer window does not make up for a thread with half as much again to do.
+fn is_fair(largest_share: usize, sites: usize, threads: usize) -> bool {
+    2 * largest_share <= 3 * sites.div_ceil(threads)
 }
 
 /// The sets of sites that links shorter than `cut` hold together, by their lowest site.
@@ -137,6 +162,14 @@ mod tests {
     fn cuts_short_links_when_threads_outnumber_clusters() {
         let schedule = Schedule::new(4, &pairs(2), 9, Ticks::NEVER);
         assert_eq!((schedule.threads(), schedule.window()), (4, Ticks(4)));
+    }
+
+    #[test]
+    fn runs_end_at_long_links_unless_they_would_be_too_large_or_too_few() {
+        assert_eq!(runs(6, &pairs(3), 1, [1, 2]), [0..2, 2..4, 4..6]);
+        assert_eq!(runs(8, &pairs(4), 2, [100, 100]), [0..4, 4..8]);
+        assert_eq!(runs(2, &pairs(1), 1, [1, 1]), [0..1, 1..2]);
+        assert_eq!(runs(4, &pairs(2), 9, [4, 4]).len(), 4);
     }
 
     #[test]

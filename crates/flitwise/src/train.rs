@@ -44,6 +44,12 @@ impl Train {
         Self { flits: packet.flits, packet_flits: packet.flits, serial, ..Self::default() }
     }
 
+    /// A train for a rack, which counts a packet's flits by itself.
+    #[inline(always)]
+    pub(crate) fn counted(flits: u16, is_head: bool, (port, vc): (Port, Vc), first: Ticks) -> Self {
+        Self { first, flits, offset: (!is_head).into(), port, vc, ..Self::default() }
+    }
+
     /// Whether it starts its packet.
     #[inline(always)]
     pub fn is_head(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Allocators: matchings between the inputs and outputs of a switch.
 
+use std::any::Any;
+
 use crate::config::{ConfigError, Family};
 
 /// The settings of a kind of allocator.
@@ -13,7 +15,7 @@ impl Family for dyn AllocatorModel {
 }
 
 /// Resolves conflicts between requests.
-pub trait Allocator: Send + Sync {
+pub trait Allocator: Any + Send + Sync {
     /// Grants requests, no two of which share an input or an output, and at least one if there
     /// is any. It may reorder them. `table` has a pair of numbers for each port, as far as it has
     /// been grown; they are all `u64::MAX`, and must be left so.

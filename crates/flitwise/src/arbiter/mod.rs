@@ -4,6 +4,7 @@
 mod age;
 mod allocator;
 mod bank;
+mod claim;
 mod islip;
 mod least_recently_served;
 mod matcher;
@@ -18,6 +19,7 @@ use std::any::Any;
 
 pub use allocator::{Allocator, AllocatorModel, Contention, Matrix, Request, Side, Verdict};
 pub(crate) use bank::{Arbiters, Bid};
+pub(crate) use claim::{Claim, Merit};
 use flitwise_engine::{Seed, Ticks};
 pub(crate) use matcher::Matcher;
 pub use round_robin::round_robin_rank;
@@ -66,6 +68,13 @@ impl dyn Arbiter {
     pub(crate) fn ranks_packets(&self) -> bool {
         let rule = self as &dyn Any;
         rule.is::<age::Age>() || rule.is::<priority::Priority>()
+    }
+
+    /// The key of a packet, for a rule that [takes no notes](Self::may_take_notes).
+    #[inline]
+    pub(crate) fn key_of(&self, packet: &Packet, now: Ticks, network: &Network) -> u64 {
+        let seed = Seed(0);
+        self.key(&Contender { packet, requester: 0, note: 0, now, network, seed, arbiter: 0 })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Separable allocation: one rank of arbiters, then the other.
 
+use std::any::Any;
 use std::hint::select_unpredictable;
 
 use schemars::JsonSchema;
@@ -79,6 +80,14 @@ impl Separable {
         u64::from(request.speculative & !self.slips) << 62
             | u64::from(request.ranks[side]) << 30
             | (index as u64 + 1)
+    }
+}
+
+impl dyn Allocator {
+    /// The side whose arbiters go first, if it is one round of separable allocation.
+    pub(crate) fn single_round(&self) -> Option<Side> {
+        let separable = (self as &dyn Any).downcast_ref::<Separable>()?;
+        (separable.iterations == 1).then_some(separable.first)
     }
 }
 

@@ -147,6 +147,18 @@ impl Credits {
     #[inline(always)]
     fn settle_one(&mut self, now: Ticks) {
         let (vc, flits) = self.returning.pop_due(now);
+        self.free(vc, flits);
+    }
+
+    /// Counts a credit that is due. Returns whether the writer asked to be woken by it.
+    #[inline(always)]
+    pub(crate) fn refund(&mut self, vc: Vc, flits: u16) -> bool {
+        self.free(vc, flits.into());
+        std::mem::take(&mut self.writer_waits)
+    }
+
+    #[inline(always)]
+    fn free(&mut self, vc: Vc, flits: u32) {
         let used = &mut self.used[vc];
         if self.is_shared {
             let to_shared = used.saturating_sub(self.reserved).min(flits);

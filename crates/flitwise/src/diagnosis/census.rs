@@ -90,11 +90,9 @@ impl Census {
         let (mut survey, weight) = (Survey::new(now, links.network), weight.0 as f64);
         let (mut graph, mut inside, mut blocked) = (WaitGraph::default(), Vec::new(), Vec::new());
         let mut stashed = Vec::with_capacity(self.switches.len());
-        for (switch, site) in (0..).zip(sites) {
-            survey.clear();
-            site.survey(&mut survey);
+        let mut count = |switch: u32, survey: &Survey| {
             stashed.push(survey.stashed);
-            self.count_levels(switch, &survey, links, weight);
+            self.count_levels(switch, survey, links, weight);
             let locate = |holdup: Holdup| {
                 let link = holdup.outlet.map(|outlet| links.out_of(switch, outlet.port));
                 Waiting { switch, link, holdup }
@@ -109,7 +107,7 @@ impl Census {
                 waiting.link.inspect(|&link| self.count_stall(link, waiting.holdup, weight));
                 inside.push(waiting);
             }
-            for (port, activity) in site.survey_sources(&survey) {
+            for &(port, activity) in &survey.sources {
                 let link = links.feeding(switch, port);
                 self.sources_active += weight;
                 match activity {
@@ -122,7 +120,8 @@ impl Census {
                     }
                 }
             }
-        }
+        };
+        sites.for_each(|site| site.survey(&mut survey, &mut count));
 
         self.stashes.add(now, &stashed);
         self.congested += if blocked.is_empty() { 0.0 } else { weight };
@@ -147,13 +146,9 @@ impl Census {
         sites: impl Iterator<Item = &'s mut Site>,
         mut survey: Survey,
     ) {
-        let now = survey.now;
-        let stashed = sites.map(|site| {
-            survey.clear();
-            site.survey(&mut survey);
-            survey.stashed
-        });
-        self.stashes.add(now, &stashed.collect::<Vec<_>>());
+        let mut stashed = Vec::new();
+        sites.for_each(|site| site.survey(&mut survey, &mut |_, it| stashed.push(it.stashed)));
+        self.stashes.add(survey.now, &stashed);
     }
 
     fn count_levels(&mut self, switch: u32, survey: &Survey, links: Links, weight: f64) {

@@ -23,7 +23,7 @@ use receiver::{Arrival, Receiver};
 pub use send_queues::QueueOrder;
 
 use crate::buffer::Credit;
-use crate::ids::{LinkClass, LinkKind, Port};
+use crate::ids::{LinkClass, LinkKind, Port, Vc};
 use crate::job::Job;
 use crate::link::Passage;
 use crate::network::{Network, Pace};
@@ -141,6 +141,26 @@ impl Endpoint {
         self.injector.credits.expect(credit, now)
     }
 
+    /// The same for a credit that is due.
+    #[inline(always)]
+    pub(crate) fn refund(&mut self, vc: Vc, flits: u16) -> bool {
+        self.injector.credits.refund(vc, flits)
+    }
+
+    /// Takes a packet whose tail arrives `now`. Returns whether to run the endpoint for it.
+    #[inline(always)]
+    pub(crate) fn take_whole(&mut self, packet: &Packet, now: Ticks, tally: &mut Tally) -> bool {
+        self.receiver.check_address(packet);
+        let reacts = !self.hooks.is_empty() || self.backlog.has_listeners();
+        if reacts {
+            self.receiver.expect(Arrival { time: now, packet: *packet });
+        } else {
+            self.receiver.deliver(packet, now, tally, &mut self.counts);
+            tally.packets_ended += 1;
+        }
+        reacts
+    }
+
     /// Runs one link cycle, and hands any train that sets off to the `switch`, a head with its
     /// header. Returns when to run next.
     #[inline(always)]
@@ -251,7 +271,7 @@ impl Endpoint {
 
     #[inline(always)]
     fn deliver(&mut self, arrival: &Arrival, now: Ticks, network: &Network, tally: &mut Tally) {
-        let whole = self.receiver.deliver(arrival, tally, &mut self.counts);
+        let whole = self.receiver.deliver(&arrival.packet, arrival.time, tally, &mut self.counts);
         if self.backlog.has_listeners() {
             self.backlog.receive(arrival, whole, now, network, tally);
         }

@@ -57,13 +57,9 @@ impl Receiver {
         let earlier = self.unfinished.iter().position(|(so_far, _)| so_far.vc == train.vc);
         match (earlier, header) {
             (None, Some(&packet)) => {
-                assert!(
-                    packet.destination == endpoint,
-                    "a packet for {} reached endpoint {endpoint}",
-                    packet.destination
-                );
+                self.check_address(&packet);
                 if train.is_tail() {
-                    self.arrivals.push_back(Arrival { time: train.last(), packet });
+                    self.expect(Arrival { time: train.last(), packet });
                 } else {
                     self.unfinished.push((*train, packet));
                 }
@@ -75,11 +71,22 @@ impl Receiver {
                 self.unfinished[at].0.flits += train.flits;
                 if train.is_tail() {
                     let (_, packet) = self.unfinished.swap_remove(at);
-                    self.arrivals.push_back(Arrival { time: train.last(), packet });
+                    self.expect(Arrival { time: train.last(), packet });
                 }
             }
             _ => panic!("flits reached endpoint {endpoint} out of order"),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_address(&self, &Packet { destination, .. }: &Packet) {
+        let endpoint = self.endpoint;
+        assert!(destination == endpoint, "a packet for {destination} reached endpoint {endpoint}");
+    }
+
+    #[inline(always)]
+    pub(super) fn expect(&mut self, arrival: Arrival) {
+        self.arrivals.push_back(arrival);
     }
 
     /// Puts the last arrival in its place, which is earlier if it has been held.
@@ -101,7 +108,8 @@ impl Receiver {
     #[inline(always)]
     pub(super) fn deliver(
         &mut self,
-        &Arrival { time, ref packet }: &Arrival,
+        packet: &Packet,
+        time: Ticks,
         tally: &mut Tally,
         counts: &mut [EndpointCounts],
     ) -> Option<Whole> {

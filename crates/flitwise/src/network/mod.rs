@@ -67,6 +67,8 @@ pub struct Network {
     pub(crate) retransmission: Retransmission,
     pub(crate) router: Router,
     pub(crate) reference_path: Vec<Step>,
+    /// The kind and the VCs of the link to a destination, then those of each step of that path.
+    pub(crate) declared_hops: Box<[(LinkKind, VcSet)]>,
     pub(crate) trail_layout: TrailLayout,
     pub(crate) vcs: VcPlan,
     pub(crate) protocols: Vec<Box<dyn Protocol>>,
@@ -233,7 +235,10 @@ impl Network {
         }
         let detects_above = protocols.iter().filter_map(|it| it.detects_above()).min();
         let endpoint_vcs = links[LinkKind::ENDPOINT.index()].vcs;
+        let kinds = [LinkKind::ENDPOINT].into_iter().chain(reference_path.iter().map(|it| it.kind));
+        let declared = |kind: LinkKind| (kind, VcSet::range(0, links[kind.index()].vcs));
         let mut network = Self {
+            declared_hops: kinds.map(declared).collect(),
             units,
             pace: Pace {
                 core,

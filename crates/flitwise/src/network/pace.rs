@@ -35,6 +35,12 @@ impl Pace {
     pub(crate) const LOCKSTEP_PACKETS: Self =
         Self { switching: Switching::Packet, ..Self::LOCKSTEP };
 
+    /// The same rules on one clock of one tick. The compiler then knows that clock.
+    #[inline(always)]
+    pub(crate) fn on_unit_clock(self) -> Self {
+        Self { switching: self.switching, credit_return: self.credit_return, ..Self::LOCKSTEP }
+    }
+
     /// The links of one class.
     #[inline(always)]
     pub fn link(self, network: &Network, class: LinkClass) -> LinkSpec {

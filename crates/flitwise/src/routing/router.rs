@@ -56,6 +56,12 @@ impl Route {
         (self.step != NO_STEP).then_some(self.step)
     }
 
+    /// One more than that, and zero for none.
+    #[inline(always)]
+    pub(crate) fn steps(&self) -> usize {
+        self.step.wrapping_add(1).into()
+    }
+
     /// Records the hop in the header of the packet that takes it.
     #[inline]
     pub fn stamp(&self, packet: &mut Packet) {

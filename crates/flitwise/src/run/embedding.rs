@@ -95,7 +95,7 @@ impl<'a> Simulation<'a> {
         let letter = Letter::external(self.messages_sent, source, to, bytes, time);
         engine.update_site(site, |site, local| {
             local.tally.jobs[job].program.raised += 1;
-            site.chassis_mut().post(letter, time, network);
+            site.update_hosts(|chassis| chassis.post(letter, time, network));
         });
         self.messages_sent += 1;
         self.next_epoch = self.next_epoch.min(self.epoch_after(time));

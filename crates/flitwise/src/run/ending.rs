@@ -62,7 +62,7 @@ impl Simulation<'_> {
         let network = &self.plan.network;
         let time_ns = network.units.ns(since);
         if in_flight > 0 {
-            let cycle = Deadlock::cycle(network, self.sites().map(Site::waits));
+            let cycle = Deadlock::cycle(network, self.sites().flat_map(Site::waits));
             self.deadlock = Some(Deadlock { time_ns, packets: in_flight, cycle });
             self.ending = Some(Status::Deadlock);
             return Ok(());
@@ -73,8 +73,7 @@ impl Simulation<'_> {
                 && !self.standstill(it.job.into()).is_some_and(|(finished, _)| finished)
         };
         let must_be_drained = !self.plan.deployments.all().any(is_broken_off);
-        if let Some(site) = self.sites().find(|site| must_be_drained && !site.is_drained()) {
-            let switch = site.chassis().id;
+        if must_be_drained && let Some(switch) = self.sites().find_map(Site::undrained) {
             return Err(Violation(format!(
                 "switch {switch} at {time_ns} ns: after the drain a counter is not back where it began"
             )));

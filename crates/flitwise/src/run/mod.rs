@@ -1,5 +1,6 @@
 //! From a config to a result: planning, phases and the report.
 
+mod assembly;
 mod deployment;
 mod embedding;
 mod ending;

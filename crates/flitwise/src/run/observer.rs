@@ -90,13 +90,11 @@ impl Simulation<'_> {
     fn flits_since_start(&self) -> Vec<u64> {
         let links = Links::new(&self.plan.network);
         let mut flits = vec![0; links.slots()];
-        for chassis in self.sites().map(|site| site.chassis()) {
-            for (port, sent) in chassis.flits_sent() {
-                flits[links.out_of(chassis.id, port).0] = sent;
-            }
-            for endpoint in &chassis.endpoints {
-                flits[links.out_of_endpoint(endpoint.id()).0] = endpoint.flits_sent();
-            }
+        for site in self.sites() {
+            site.flits_sent(|switch, port, sent| flits[links.out_of(switch, port).0] = sent);
+        }
+        for endpoint in self.endpoints() {
+            flits[links.out_of_endpoint(endpoint.id()).0] = endpoint.flits_sent();
         }
         flits
     }

@@ -19,6 +19,7 @@ use crate::job::{Extent, Feedback, Job, Machine, Placed, Scope};
 use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::program::{Outline, Program};
+use crate::site::rack::{RackDesign, Racks};
 use crate::stats::Summary;
 use crate::switch::SwitchDesign;
 use crate::topology::Peer;
@@ -37,6 +38,8 @@ pub struct Plan {
     config: Config,
     pub(crate) network: Arc<Network>,
     pub(crate) design: Arc<dyn SwitchDesign>,
+    /// Present if the switches run in racks.
+    pub(crate) racks: Option<Box<dyn RackDesign>>,
     /// In the order of their names. Their ranks are nodes, and their times those of the run.
     pub(super) jobs: Vec<Box<dyn Job>>,
     /// By job.
@@ -72,10 +75,15 @@ impl Plan {
         let deployments = deploy(&config, &jobs, &mut network, &*design, &mut warnings)?;
         let zero_load = ZeroLoad::extremes(&network, &*design);
         network.round_trip = zero_load[1].ticks * 2;
+        let needs_receipts = jobs.iter().filter_map(Job::feedback).any(Feedback::needs_receipts);
+        let needs_chassis = (config.run.reference || config.run.paths)
+            || (needs_receipts || deployments.all().next().is_some());
+        let racks = design.clone().racks(&network).map(|racked| racked.0);
+        let racks = racks.filter(|it| !needs_chassis && Racks::suit(&network, &**it));
         let threads = match config.run.threads {
             Some(threads) => in_range("run.threads", threads, 1, MAX_THREADS)? as usize,
             // Windows of one cycle are too short to share.
-            None if jobs.iter().filter_map(Job::feedback).any(Feedback::needs_receipts) => 1,
+            None if needs_receipts => 1,
             None => useful_threads(&network),
         };
         let mut plan = Self {
@@ -84,6 +92,7 @@ impl Plan {
             longest_messages: longest_messages(&jobs, &network),
             network: Arc::new(network),
             design,
+            racks,
             scopes: jobs.iter().map(|job| job.scope.clone()).collect(),
             jobs: jobs.into_iter().map(|job| Box::new(job) as _).collect(),
             ties: Vec::new(),

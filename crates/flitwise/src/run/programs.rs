@@ -23,7 +23,7 @@ const OCCUPATIONS: [(&str, Occupation); 4] = [
 impl Simulation<'_> {
     /// In order.
     fn ranks_of(&self, job: usize) -> Vec<&Rank> {
-        let hosts = self.sites().filter_map(|site| site.chassis().hosts.as_deref());
+        let hosts = self.sites().filter_map(|site| site.hosts());
         let all = hosts.flat_map(|hosts| &hosts.ranks);
         let mut ranks: Vec<_> = all.filter(|rank| usize::from(rank.address.job) == job).collect();
         ranks.sort_unstable_by_key(|rank| rank.address.rank);

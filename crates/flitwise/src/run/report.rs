@@ -44,9 +44,7 @@ impl Simulation<'_> {
         (status, &tallies, &flits, &self.observer.census).hash(&mut digest);
         network.units.ticks_per_ns.to_bits().hash(&mut digest);
         jobs.values().for_each(|job| job.status.hash(&mut digest));
-        for chassis in self.sites().map(|site| site.chassis()) {
-            chassis.endpoints.iter().for_each(|endpoint| endpoint.counts.hash(&mut digest));
-        }
+        self.endpoints().for_each(|endpoint| endpoint.counts.hash(&mut digest));
         self.hash_ranks(&mut digest);
 
         let mut warnings = plan.warnings.clone();
@@ -119,7 +117,7 @@ impl Simulation<'_> {
         let (network, scope) = (&self.plan.network, &self.plan.scopes[job]);
         let cycles = self.duration(job, tally).0 as f64 / network.units.cycle.0 as f64;
         let mut by_endpoint = vec![[f64::NAN; 2]; network.topology.endpoints() as usize];
-        for endpoint in self.sites().flat_map(|site| &site.chassis().endpoints) {
+        for endpoint in self.endpoints() {
             let counts = endpoint.counts[job];
             by_endpoint[endpoint.id() as usize] =
                 [counts.injected_flits, counts.accepted_flits].map(|n| n as f64 / cycles);

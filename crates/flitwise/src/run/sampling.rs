@@ -144,8 +144,7 @@ impl Simulation<'_> {
         let time = sampler.next;
         sampler.sample(time, &self.arrivals(), window.stage);
         let Some(due) = sampler.backlog_due else { return };
-        let endpoints = self.sites().flat_map(|site| &site.chassis().endpoints);
-        let oldest = endpoints.map(|endpoint| endpoint.oldest_unsent()).min();
+        let oldest = self.endpoints().map(|endpoint| endpoint.oldest_unsent()).min();
         if sampler.is_unstable || time >= due || oldest >= Some(window.span.end) {
             sampler.backlog_due = None;
             self.measure_backlog(Ticks::ZERO);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use cpu_time::ProcessTime;
-use flitwise_engine::{Engine, Link, Outcome, Schedule, Seed, Ticks, Violation};
+use flitwise_engine::{Engine, Outcome, Ticks, Violation};
 
+use super::assembly::assemble;
 use super::observer::Observer;
 use super::recorder::Recorder;
 use super::succession::Course;
@@ -15,13 +16,9 @@ use super::window::{Stage, Window};
 use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::diagnosis::Stops;
-use crate::endpoint::Receipts;
-use crate::host::Mail;
-use crate::ids::Port;
-use crate::network::Network;
-use crate::site::{Chassis, Local, Site};
+use crate::endpoint::{Endpoint, Receipts};
+use crate::site::{Local, Site};
 use crate::stats::{Casualty, Event, JobCounts, Status, Tally};
-use crate::topology::Peer;
 
 /// The fewest endpoint cycles between epochs.
 const EPOCH_CYCLES: u64 = 256;
@@ -64,34 +61,10 @@ impl<'a> Simulation<'a> {
             return Err(Violation(refusal.to_string()));
         }
         let started = (Instant::now(), ProcessTime::now());
-        let (network, reference) = (&plan.network, plan.config().run.reference);
-        let seed = Seed(plan.config().seed).named("switch");
+        let network = &plan.network;
         let receipts = |job| Receipts::new(job, network.topology.endpoints());
         let receipts: Vec<_> = plan.jobs.iter().map(Box::as_ref).map(receipts).collect();
-        let in_lockstep = reference || receipts.iter().any(Option::is_some);
         let courses: Vec<_> = plan.ties.iter().map(Course::new).collect();
-        let mail = Arc::new(Mail::new(network.topology.endpoints()));
-        let site = |id: u32| {
-            let chassis = || {
-                let mut chassis = Chassis::new(
-                    id,
-                    seed.child(id.into()),
-                    reference,
-                    network,
-                    &*plan.design,
-                    &plan.jobs,
-                );
-                chassis.endpoints.iter_mut().for_each(|nic| nic.backlog.connect(&receipts));
-                chassis.house(&plan.deployments, &mail, network);
-                for job in
-                    plan.deployments.all().map(|it| it.job).filter(|&it| !network.awaits_job(it))
-                {
-                    chassis.begin_program(job, plan.scopes[usize::from(job)].active.start);
-                }
-                chassis
-            };
-            (!monitor.is_stopped()).then(|| plan.design.clone().build(network, chassis()))
-        };
         let stride = network
             .classes
             .iter()
@@ -102,9 +75,7 @@ impl<'a> Simulation<'a> {
         let window = plan.timetable.map(|timetable| Window::new(plan, timetable, stops));
         let span = window.as_ref().map(|window| &window.span);
         let local = || Local::new(Tally::new(plan.windows(span, &courses)));
-        let engine = Violation::catch(|| {
-            Engine::new(schedule(network, plan.threads, in_lockstep, monitor)?, site, local)
-        })?;
+        let engine = Violation::catch(|| assemble(plan, &receipts, local, monitor))?;
 
         let slowest =
             network.classes.iter().map(|link| link.clock.period()).max().unwrap_or_default();
@@ -181,6 +152,11 @@ impl<'a> Simulation<'a> {
         self.engine.iter().flat_map(Engine::sites)
     }
 
+    /// In the order of their switches and ports.
+    pub(super) fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
+        self.sites().flat_map(Site::endpoints)
+    }
+
     pub(super) fn tallies(&self) -> impl Iterator<Item = &Tally> {
         self.engine.iter().flat_map(Engine::locals).map(|local| &local.tally)
     }
@@ -198,9 +174,8 @@ impl<'a> Simulation<'a> {
 
     /// Flits of a job's messages that were made before `time` and have not been queued yet.
     pub(super) fn lagging_flits(&self, job: usize, time: Ticks) -> u64 {
-        let endpoints = self.sites().flat_map(|site| &site.chassis().endpoints);
         let units = self.plan.network.units_of(job as u8);
-        endpoints.map(|nic| nic.backlog.lagging_flits(job as u8, time, units)).sum()
+        self.endpoints().map(|nic| nic.backlog.lagging_flits(job as u8, time, units)).sum()
     }
 
     pub(super) fn stop_of(&self, job: usize) -> Option<Ticks> {
@@ -365,32 +340,4 @@ impl<'a> Simulation<'a> {
                 || answered + lost >= counts.packets_sent
         })
     }
-}
-
-/// None if the monitor stops the run meanwhile.
-fn schedule(
-    network: &Network,
-    threads: usize,
-    in_lockstep: bool,
-    monitor: &Monitor,
-) -> Option<Schedule> {
-    let (topology, mut links) = (&network.topology, Vec::new());
-    for near in 0..topology.switches() {
-        if monitor.is_stopped() {
-            return None;
-        }
-        let ports = (0..).map(Port).zip(topology.peers(near));
-        links.extend(ports.filter_map(|(port, peer)| match peer {
-            Peer::Switch { switch: far, port: far_port, .. } if far >= near => {
-                let [there, back] = [(near, port), (far, far_port)]
-                    .map(|(switch, port)| network.lookahead(network.link_at(switch, port)));
-                Some(Link { ends: [near, far], lookahead: there.min(back) })
-            }
-            _ => None,
-        }));
-    }
-    let longest_window = if in_lockstep { Some(Ticks::ZERO) } else { network.signal_latency() };
-    let longest_window =
-        longest_window.map_or(Ticks::NEVER, |window| network.pace.core.ceil(window.max(Ticks(1))));
-    Some(Schedule::new(topology.switches() as usize, &links, threads, longest_window))
 }

@@ -132,7 +132,7 @@ impl Simulation<'_> {
             if let Some(job) = jobs.clone().find(is_stopped) {
                 self.courses[job].cut = Some(now);
                 if let Some(engine) = &mut self.engine {
-                    engine.update_sites(|site| site.chassis_mut().cut_off(job as u8, now));
+                    engine.update_sites(|site| site.update_hosts(|it| it.cut_off(job as u8, now)));
                 }
             } else if let Some(job) = jobs.find(is_let_go) {
                 self.release(job, now);
@@ -149,11 +149,12 @@ impl Simulation<'_> {
         engine.locals_mut().for_each(|local| local.tally.jobs[job].window.start = start);
         let delayed = Delayed { job: &*plan.jobs[job], by: now };
         engine.update_sites(|site| {
-            let chassis = site.chassis_mut();
-            chassis.take_on(&delayed, job as u8, now, &plan.network);
-            chassis.endpoints.iter_mut().for_each(|nic| nic.backlog.connect(&self.receipts));
-            chassis.begin_program(job as u8, start);
-            chassis.await_hosts(Ticks::ZERO);
+            site.take_on(&delayed, job as u8, now, &plan.network);
+            site.endpoints_mut().iter_mut().for_each(|nic| nic.backlog.connect(&self.receipts));
+            site.update_hosts(|chassis| {
+                chassis.begin_program(job as u8, start);
+                chassis.await_hosts(Ticks::ZERO);
+            });
         });
     }
 }

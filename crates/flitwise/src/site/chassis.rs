@@ -3,6 +3,7 @@
 use flitwise_engine::{Seed, Stages, Stream, Ticks, Wheel};
 
 use super::hooks::Hooks;
+use super::vetting::check_wiring;
 use crate::endpoint::Endpoint;
 use crate::host::Hosts;
 use crate::ids::{LinkClass, LinkKind, Port};
@@ -70,10 +71,7 @@ impl Chassis {
             errors.seed.map_or(seed, |own| Seed(own).child(id.into())).named("errors")
         });
         let wire = |(port, peer): (u16, Peer)| {
-            assert!(
-                network.topology.is_mutual(id, Port(port)),
-                "port {port} of switch {id} is wired one way"
-            );
+            check_wiring(id, Port(port), network);
             let Some(kind) = peer.kind() else { return Wire::default() };
             let (buffer, class) = (design.input_buffer(kind), network.class_at(id, Port(port)));
             let wire = Wire {
@@ -120,11 +118,10 @@ impl Chassis {
     }
 
     /// Wakes each endpoint once, to learn when it has something to do.
-    pub(super) fn start(&mut self) {
+    pub(super) fn wake_endpoints(&mut self, now: Ticks) {
         for index in 0..self.endpoints.len() {
-            self.wheel.wake(self.endpoint_stages, index, Ticks::ZERO);
+            self.wheel.wake(self.endpoint_stages, index, now);
         }
-        self.await_hosts(Ticks::ZERO);
     }
 
     /// The kind of each port's link, if it has one.
@@ -140,11 +137,6 @@ impl Chassis {
     #[inline]
     pub(super) fn has_hooks(&self) -> bool {
         self.hooks.is_some()
-    }
-
-    /// Flits that each port has sent.
-    pub(crate) fn flits_sent(&self) -> impl Iterator<Item = (Port, u64)> {
-        (0..).map(Port).zip(self.wires.iter().map(|wire| wire.flits_sent))
     }
 
     pub(super) fn is_drained(&self) -> bool {

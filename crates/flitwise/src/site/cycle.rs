@@ -1,7 +1,8 @@
 //! What a switch can do to the world around it.
 
-use flitwise_engine::{Post, Seed, Stages, Ticks, Violation, Wheel};
+use flitwise_engine::{Post, Seed, Stages, Ticks, Wheel};
 
+use super::vetting::vet;
 use super::{Chassis, Traffic};
 use crate::buffer::{Credit, Slot, TrainStore};
 use crate::ids::{LinkKind, Port, Vc};
@@ -92,19 +93,8 @@ impl Cycle<'_> {
             ..Query::new((self.chassis.id, self.chassis.seed), packet, &self.chassis.notes, sensor)
         };
         let chosen = self.network.router.choose(&mut query, self.candidates)?;
-        let (Route { port, vcs, .. }, path) = (chosen.0, &self.network.reference_path);
-        let declared = chosen.0.step().map_or(Some(LinkKind::ENDPOINT), |step| {
-            path.get(usize::from(step)).map(|step| step.kind)
-        });
-        let wire = self.chassis.wires.get(port.index()).filter(|wire| wire.wired);
-        let (wired, highest_vc) = (wire.map(|wire| wire.kind), 64 - vcs.0.leading_zeros());
-        let fits = |kind| wired == declared && highest_vc <= self.network.link(kind).vcs;
-        if vcs.is_empty() || !wired.is_some_and(fits) {
-            misrouted(self.network, packet, chosen.0, [wired, declared]);
-        }
-        if packet.switches_passed == u16::MAX {
-            check_circling(self.network, packet);
-        }
+        let wire = self.chassis.wires.get(chosen.0.port.index()).filter(|wire| wire.wired);
+        vet(chosen.0, wire.map(|wire| wire.kind), packet, self.network);
         Some(chosen)
     }
 
@@ -221,36 +211,4 @@ pub(super) fn consume(
     let period = link.clock.period();
     let time = link.credit_arrival(pace.credit_return.time(train.passage(), period) + period);
     Credit { time, flits: train.flits, port, vc: train.vc, ..Credit::default() }
-}
-
-/// A packet that never arrives would keep the drain going for ever. Only in a huge network could a
-/// sound route, with its detours, be this long.
-#[cold]
-fn check_circling(network: &Network, packet: &Packet) {
-    let &Packet { source, destination, switches_passed, .. } = packet;
-    if network.topology.switches() < u32::from(switches_passed) / 4 {
-        Violation(format!(
-            "the routing `{}` sent the packet from {source} to {destination} through {switches_passed} switches, so it goes round in circles",
-            network.router.kind
-        ))
-        .raise()
-    }
-}
-
-#[cold]
-fn misrouted(network: &Network, packet: &Packet, route: Route, kinds: [Option<LinkKind>; 2]) -> ! {
-    let fault = match kinds.map(|kind| kind.map(|kind| network.link(kind).name)) {
-        [None, _] => "which is unwired".into(),
-        [_, None] => format!(
-            "on the VCs of step {}, which its reference path does not declare",
-            route.step().unwrap_or_default()
-        ),
-        [Some(wired), Some(declared)] if wired != declared => {
-            format!("whose link is of kind `{wired}`, where its step declares `{declared}`")
-        }
-        _ => format!("on VCs {:#b}, which that link does not have", route.vcs.0),
-    };
-    let (routing, port) = (network.router.kind, route.port.0);
-    let packet = format!("the packet from {} to {}", packet.source, packet.destination);
-    Violation(format!("the routing `{routing}` sent {packet} to port {port}, {fault}")).raise()
 }

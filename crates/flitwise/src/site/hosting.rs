@@ -8,7 +8,6 @@ use super::shared::{Content, Signal};
 use super::{Chassis, Cycle};
 use crate::endpoint::{Endpoint, News};
 use crate::host::{Deployments, Event, Hosts, Letter, Mail, Order};
-use crate::job::Job;
 use crate::network::Network;
 use crate::stats::Tally;
 
@@ -31,14 +30,6 @@ impl Chassis {
     /// Has a program's ranks begin at a `time` that has not passed.
     pub(crate) fn begin_program(&mut self, job: u8, time: Ticks) {
         self.hosts.iter_mut().for_each(|hosts| hosts.begin(job, time));
-    }
-
-    /// Has the endpoints begin to send for a job, `now` at the earliest.
-    pub(crate) fn take_on(&mut self, job: &dyn Job, index: u8, now: Ticks, network: &Network) {
-        for (nth, endpoint) in self.endpoints.iter_mut().enumerate() {
-            endpoint.backlog.take_on(job, index, network);
-            self.wheel.wake(self.endpoint_stages, nth, now);
-        }
     }
 
     /// Stops a program, and gives up its messages that wait.

@@ -26,6 +26,7 @@ use crate::link::{LinkSpec, Passage, Switching};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::protocol::FabricAck;
+use crate::site::rack::Racked;
 use crate::site::{Chassis, Cycle, Scratch, Site};
 use crate::train::Train;
 use crate::units::Units;
@@ -76,6 +77,11 @@ impl Family for dyn SwitchModel {
 pub trait SwitchDesign: Send + Sync {
     /// Builds one switch in its chassis.
     fn build(self: Arc<Self>, network: &Arc<Network>, chassis: Chassis) -> Site;
+    /// The same switch as it runs in racks, if it has such a form for this network.
+    #[doc(hidden)]
+    fn racks(self: Arc<Self>, _network: &Network) -> Option<Racked> {
+        None
+    }
     /// The buffer at the receiving end of a link, in a switch or an endpoint.
     fn input_buffer(&self, kind: LinkKind) -> BufferShape;
     /// By traffic class, the flits of that buffer's shared part that are reserved for it.

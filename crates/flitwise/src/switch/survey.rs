@@ -3,6 +3,7 @@
 use flitwise_engine::Ticks;
 
 use crate::buffer::{Credits, Queue, TrainStore};
+use crate::endpoint::{Activity, Endpoint};
 use crate::ids::{Port, Vc};
 use crate::network::Network;
 
@@ -93,12 +94,15 @@ pub struct Survey<'a> {
     pub inside: Vec<Holdup>,
     /// Flits in the stash, with the places that are reserved.
     pub stashed: u32,
+    /// The ports of the endpoints that have something to send, and how each fares.
+    pub(crate) sources: Vec<(Port, Activity)>,
 }
 
 impl<'a> Survey<'a> {
     pub(crate) fn new(now: Ticks, network: &'a Network) -> Self {
         let occupancy = vec![0; network.topology.radix() as usize];
-        Self { now, network, occupancy, at_inputs: Vec::new(), inside: Vec::new(), stashed: 0 }
+        let (at_inputs, inside, sources) = Default::default();
+        Self { now, network, occupancy, at_inputs, inside, stashed: 0, sources }
     }
 
     /// Makes it ready for the next switch.
@@ -107,6 +111,15 @@ impl<'a> Survey<'a> {
         self.at_inputs.clear();
         self.inside.clear();
         self.stashed = 0;
+        self.sources.clear();
+    }
+
+    /// Adds the switch's endpoints.
+    pub(crate) fn add_sources(&mut self, endpoints: &mut [Endpoint]) {
+        for endpoint in endpoints {
+            let source = endpoint.survey(self);
+            self.sources.extend(source);
+        }
     }
 
     /// The flits of an input's queue that arrived at least `ago`. If packets are stored `whole`,
@@ -121,14 +134,30 @@ impl<'a> Survey<'a> {
     /// Whether an account, which is settled for the purpose, lets nothing be written to a VC.
     pub fn is_exhausted(&self, credits: &mut Credits, vc: Vc) -> bool {
         credits.settle(self.now - Ticks(1));
-        credits.room(vc) < self.network.pace.switching.least_room(self.network.units.packet_flits)
+        credits.room(vc) < self.least_room()
+    }
+
+    fn least_room(&self) -> u32 {
+        self.network.pace.switching.least_room(self.network.units.packet_flits)
     }
 
     /// Describes a VC of a link, from the account of the buffer at its far end.
     pub fn outlet(&self, port: Port, vc: Vc, credits: &mut Credits, is_busy: bool) -> Outlet {
-        let is_starved = self.is_exhausted(credits, vc);
-        let is_tight = credits.room(vc) < self.network.units.packet_flits.max(2);
+        credits.settle(self.now - Ticks(1));
         let owed = [credits.outstanding_on(vc), credits.outstanding()];
+        self.outlet_with((port, vc), credits.room(vc), owed, is_busy)
+    }
+
+    /// The same, from its room and from the flits that it and its link are owed.
+    pub(super) fn outlet_with(
+        &self,
+        (port, vc): (Port, Vc),
+        room: u32,
+        owed: [u32; 2],
+        is_busy: bool,
+    ) -> Outlet {
+        let is_starved = room < self.least_room();
+        let is_tight = room < self.network.units.packet_flits.max(2);
         Outlet { port, vc, is_busy, is_starved, is_tight, owed }
     }
 }

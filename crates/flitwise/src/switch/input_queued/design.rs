@@ -6,13 +6,14 @@ use flitwise_engine::Ticks;
 
 use super::batches::Batches;
 use super::output::Output;
-use super::{InputQueued, InputVc};
+use super::{InputQueued, InputVc, racked};
 use crate::arbiter::{Allocator, Arbiter};
 use crate::buffer::BufferShape;
 use crate::ids::LinkKind;
 use crate::link::{LinkSpec, Passage};
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
+use crate::site::rack::Racked;
 use crate::site::{Chassis, Site};
 use crate::switch::SwitchDesign;
 use crate::switch::buffers::memory;
@@ -77,6 +78,11 @@ impl Design {
         self.routing + if self.speculative { Ticks::ZERO } else { self.vc_allocation }
     }
 
+    /// From a flit's arrival until a survey counts it as waiting.
+    pub(super) fn overdue_after(&self, network: &Network) -> Ticks {
+        self.before_crossbar() + network.pace.core.period()
+    }
+
     /// The buffers that the crossbar fills, by link kind.
     pub(super) fn beyond_crossbar(&self) -> &[BufferShape] {
         self.queues.as_ref().map_or(&self.buffers, |queues| &queues.buffers)
@@ -92,9 +98,13 @@ impl Design {
 
     /// Whether it needs none of the [extras](super::extras).
     fn is_plain(&self) -> bool {
+        self.has_plain_path() && self.vc_matching.is_plain() && self.switch_matching.is_plain()
+    }
+
+    /// The same, whatever its allocators need.
+    pub(super) fn has_plain_path(&self) -> bool {
         (self.pipelined && !self.vc_busy_when_full && !self.store_and_forward)
             && self.access == Ticks::ZERO
-            && (self.vc_matching.is_plain() && self.switch_matching.is_plain())
             && (self.link_fifos.is_empty() && self.queues.is_none() && self.gauge.is_none())
     }
 }
@@ -109,6 +119,10 @@ impl SwitchDesign for Design {
             (false, true) => InputQueued::<false, true>::site(self, network, chassis),
             (false, false) => InputQueued::<false, false>::site(self, network, chassis),
         }
+    }
+
+    fn racks(self: Arc<Self>, network: &Network) -> Option<Racked> {
+        Some(Racked(Box::new(racked::Form::of(self, network)?)))
     }
 
     fn input_buffer(&self, kind: LinkKind) -> BufferShape {

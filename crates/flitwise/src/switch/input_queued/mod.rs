@@ -11,6 +11,7 @@ mod design;
 mod extras;
 mod output;
 mod ownership;
+mod racked;
 mod settings;
 mod survey;
 mod vc_allocation;

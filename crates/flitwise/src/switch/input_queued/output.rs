@@ -29,19 +29,19 @@ pub(super) struct Output {
 
 /// Flits whose credits cannot be back yet, even from an idle switch.
 #[derive(Default)]
-struct InFlight {
+pub(super) struct InFlight {
     flits: u32,
     trains: VecDeque<(Ticks, u16)>,
 }
 
 impl InFlight {
     #[inline(never)]
-    fn add(&mut self, flits: u16, now: Ticks, due: Ticks) {
+    pub(super) fn add(&mut self, flits: u16, now: Ticks, due: Ticks) {
         self.flits = self.flits_at(now) + u32::from(flits);
         self.trains.push_back((due, flits));
     }
 
-    fn flits_at(&mut self, now: Ticks) -> u32 {
+    pub(super) fn flits_at(&mut self, now: Ticks) -> u32 {
         while let Some(&(due, flits)) = self.trains.front()
             && due <= now
         {

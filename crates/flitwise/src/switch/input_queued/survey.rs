@@ -3,12 +3,12 @@
 use flitwise_engine::Ticks;
 
 use super::{InputQueued, Progress};
-use crate::ids::{Port, Vc};
+use crate::ids::{Port, Vc, VcSet};
 use crate::switch::{Cause, Holdup, Outlet, Survey};
 
 impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     pub(super) fn survey_inputs(&mut self, survey: &mut Survey) {
-        let overdue = self.design.before_crossbar() + survey.network.pace.core.period();
+        let overdue = self.design.overdue_after(survey.network);
         for index in 0..self.inputs.len() {
             let input = &self.inputs[index];
             if input.queue.is_empty() {
@@ -70,14 +70,24 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         let output = &mut self.outputs[route.port.index()];
         let unowned = route.vcs.without(output.vcs.taken(survey.now));
         let free = output.credits.open_vcs(unowned, survey.now - Ticks(1));
-        let vc = free.iter().chain(unowned.iter()).chain(route.vcs.iter()).next();
-        let mut outlet = self.outlet(route.port, vc.expect("a route has a VC"), survey);
-        if free.is_empty() && !unowned.is_empty() {
-            // The VC is reused only once its last credit is back.
-            outlet = Outlet { is_tight: true, ..outlet.starved() };
-        }
-        let lacks_vc = unowned.is_empty() && !outlet.is_busy;
-        let cause = if lacks_vc { Cause::Vc } else { outlet.cause() };
-        Holdup { flits, cause, outlet: Some(outlet) }
+        wanting_vc(flits, [route.vcs, unowned, free], |vc| self.outlet(route.port, vc, survey))
     }
+}
+
+/// The holdup of a packet that has no output VC yet. Of those that it may use, some are `unowned`,
+/// and of those some are `free`.
+pub(super) fn wanting_vc(
+    flits: u32,
+    [vcs, unowned, free]: [VcSet; 3],
+    outlet: impl FnOnce(Vc) -> Outlet,
+) -> Holdup {
+    let vc = free.iter().chain(unowned.iter()).chain(vcs.iter()).next();
+    let mut outlet = outlet(vc.expect("a route has a VC"));
+    if free.is_empty() && !unowned.is_empty() {
+        // The VC is reused only once its last credit is back.
+        outlet = Outlet { is_tight: true, ..outlet.starved() };
+    }
+    let lacks_vc = unowned.is_empty() && !outlet.is_busy;
+    let cause = if lacks_vc { Cause::Vc } else { outlet.cause() };
+    Holdup { flits, cause, outlet: Some(outlet) }
 }

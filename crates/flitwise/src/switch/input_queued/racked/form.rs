@@ -1,0 +1,66 @@
+//! Which routers can run in racks.
+
+use std::sync::Arc;
+
+use flitwise_engine::Ticks;
+
+use super::Routers;
+use crate::arbiter::Side;
+use crate::network::Network;
+use crate::site::Site;
+use crate::site::rack::{Frame, RackDesign};
+use crate::switch::input_queued::design::{Design, Matching};
+
+#[derive(Clone)]
+pub(in crate::switch::input_queued) struct Form {
+    pub(super) design: Arc<Design>,
+    /// The side that arbitrates first, for VCs and for the crossbar.
+    pub(super) first: [Side; 2],
+    pub(super) packet_flits: u16,
+}
+
+impl Form {
+    pub(in crate::switch::input_queued) fn of(
+        design: Arc<Design>,
+        network: &Network,
+    ) -> Option<Self> {
+        let side =
+            |it: &Matching| it.allocator.single_round().filter(|_| !it.arbiter.may_take_notes());
+        let first = [side(&design.vc_matching)?, side(&design.switch_matching)?];
+        let fits = design.buffers.iter().all(|it| it.shared == 0 && it.reserved <= u16::MAX.into());
+        let is_plain = (design.has_plain_path() && !design.speculative)
+            && (design.output_speedup == 1 && network.injection_speedup == 1);
+        let packet_flits = network.units.packet_flits as u16;
+        (fits && is_plain && design.vcs <= u16::BITS as usize).then_some(Self {
+            design,
+            first,
+            packet_flits,
+        })
+    }
+}
+
+impl RackDesign for Form {
+    fn vcs(&self) -> usize {
+        self.design.vcs
+    }
+
+    fn longest_delay(&self) -> Ticks {
+        self.design.stages().into_iter().fold(Ticks(self.packet_flits.into()), |sum, it| sum + it)
+    }
+
+    fn credit_delay(&self) -> Ticks {
+        self.design.credit_delay
+    }
+
+    fn build(&self, frame: Frame) -> Site {
+        let Design { vc_matching, switch_matching, .. } = &*self.design;
+        let longest_train =
+            frame.network.pace.switching.longest_train().min(self.packet_flits.into());
+        match (longest_train, vc_matching.is_plain() && switch_matching.is_plain()) {
+            (1, true) => Routers::<true, u32>::mount(self, frame),
+            (1, false) => Routers::<true, u128>::mount(self, frame),
+            (_, true) => Routers::<false, u32>::mount(self, frame),
+            (_, false) => Routers::<false, u128>::mount(self, frame),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What waits in the routers, and for what.
+
+use std::ops::Range;
+
+use flitwise_engine::Ticks;
+
+use super::{InputVc, Progress, Routers};
+use crate::arbiter::Merit;
+use crate::ids::{Port, Vc, VcSet};
+use crate::site::rack::Backplane;
+use crate::switch::input_queued::survey::wanting_vc;
+use crate::switch::{Cause, Holdup, Survey, Wait};
+
+impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
+    pub(super) fn survey_each(
+        &self,
+        backplane: &mut Backplane,
+        survey: &mut Survey,
+        mut report: impl FnMut(usize, &mut Survey),
+    ) {
+        let times = [Ticks(1), self.form.design.overdue_after(survey.network)];
+        let [on_their_way, in_time] = times.map(|ago| backplane.recent_flits(survey.now, ago));
+        for nth in 0..backplane.switches.len() {
+            let ports = backplane.ports_of(nth);
+            for (lane, (port, vc), input) in self.occupied(ports.clone()) {
+                survey.occupancy[port.index()] +=
+                    u32::from(input.flits.saturating_sub(on_their_way[lane]));
+                if let flits @ 1.. = input.flits.saturating_sub(in_time[lane]) {
+                    let holdup = self.holdup(input, flits.into(), ports.start, survey);
+                    survey.at_inputs.push((port, vc, holdup));
+                }
+            }
+            report(nth, survey);
+        }
+    }
+
+    /// The input VCs of one router that hold flits.
+    fn occupied(&self, ports: Range<usize>) -> impl Iterator<Item = (usize, (Port, Vc), &InputVc)> {
+        let lanes = ports.start << self.vc_bits..ports.end << self.vc_bits;
+        let inputs = lanes.clone().zip(&self.inputs[lanes]).filter(|(_, input)| input.flits > 0);
+        inputs.map(move |(lane, input)| (lane, self.within(ports.start, lane), input))
+    }
+
+    /// A lane, as the router that begins with `first_port` knows it.
+    fn within(&self, first_port: usize, lane: usize) -> (Port, Vc) {
+        let port = lane >> self.vc_bits;
+        (Port((port - first_port) as u16), Vc((lane - (port << self.vc_bits)) as u8))
+    }
+
+    /// A packet that has no route yet is still behind the one before it, and shares its fate.
+    fn holdup(&self, input: &InputVc, flits: u32, first_port: usize, survey: &Survey) -> Holdup {
+        if input.vcs == 0 {
+            return Holdup { flits, cause: Cause::Switch, outlet: None };
+        }
+        let (own_port, output_vc) = self.within(first_port, input.output.into());
+        let port = first_port + own_port.index();
+        let outlet = |vc| {
+            let (beyond, is_busy) =
+                (self.output_vc(port, vc), self.outputs[port].free_at >= survey.now);
+            let owed = [(beyond.capacity - beyond.room).into(), self.owed(port)];
+            survey.outlet_with((own_port, vc), beyond.room.into(), owed, is_busy)
+        };
+        if !matches!(input.progress, Progress::WantsVc | Progress::Unrouted) {
+            return Holdup::at(outlet(output_vc), flits);
+        }
+        let unowned = input.vcs & !self.taken_vcs(port, survey.now);
+        let vcs = [input.vcs, unowned, self.open_vcs(port, unowned)];
+        wanting_vc(flits, vcs.map(|vcs| VcSet(vcs.into())), outlet)
+    }
+
+    pub(super) fn waits_at(&self, ports: Range<usize>) -> Vec<Wait> {
+        let routed = self.occupied(ports.clone()).filter(|(.., input)| input.vcs != 0);
+        let waits = routed.flat_map(|(_, lane, input)| {
+            let (port, own) = self.within(ports.start, input.output.into());
+            let vcs = if input.progress == Progress::Active {
+                VcSet::of(own)
+            } else {
+                VcSet(input.vcs.into())
+            };
+            vcs.iter().map(move |vc| Wait { input: lane, output: (port, vc) })
+        });
+        waits.collect()
+    }
+}
