@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::Ticks;
+use crate::{Table, Ticks};
 
 /// A list that can take an item or leave it without a branch. What happens to a flit is too random
 /// to predict, and a wrong guess costs as much as fifty instructions.
@@ -29,11 +29,9 @@ impl<T: Copy> List<T> {
     #[inline(always)]
     pub fn push_if(&mut self, wanted: bool, item: T) {
         let len = self.len;
-        if len >= self.items.len() {
-            self.grow(item);
-        }
-        if let Some(place) = self.items.get_mut(len) {
-            *place = item;
+        match self.items.get_mut(len) {
+            Some(place) => *place = item,
+            None => self.grow(item),
         }
         self.len = len + usize::from(wanted);
     }
@@ -74,41 +72,66 @@ impl<T> DerefMut for List<T> {
     }
 }
 
-/// A ring of lists, one for each tick. Times that are its [span](Self::span) apart share a list.
+/// Some of a calendar's lists, one for each tick, and a delay with which items go into them. Times
+/// that are its [span](Self::span) apart share a list.
+///
+/// Being plain data, a ring can be chosen by a look-up where a branch would be mispredicted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ring {
+    first: u16,
+    mask: u16,
+    delay: u16,
+}
+
+impl Ring {
+    /// The number of times that it tells apart.
+    pub fn span(self) -> Ticks {
+        Ticks(u64::from(self.mask) + 1)
+    }
+
+    /// The same lists, so much later.
+    pub fn delayed(self, delay: Ticks) -> Self {
+        Self { delay: self.delay.wrapping_add(delay.0 as u16), ..self }
+    }
+}
+
+/// The lists of several rings.
 #[derive(Debug)]
 pub struct Calendar<T> {
-    lists: Box<[List<T>]>,
+    lists: Table<List<T>>,
 }
 
 impl<T: Copy> Calendar<T> {
-    /// A calendar that tells a time from those up to `horizon` after it.
-    pub fn new(horizon: Ticks) -> Self {
-        Self { lists: vec![List::default(); (horizon.0 as usize + 1).next_power_of_two()].into() }
+    /// With a ring for each horizon, which tells a time from those up to that much later.
+    pub fn new<const N: usize>(horizons: [Ticks; N]) -> (Self, [Ring; N]) {
+        let mut lists = 0;
+        let rings = horizons.map(|horizon| {
+            let (first, span) = (lists, (horizon.0 + 1).next_power_of_two());
+            lists += span;
+            assert!(lists <= 1 << u16::BITS, "a calendar has too many lists");
+            Ring { first: first as u16, mask: (span - 1) as u16, delay: 0 }
+        });
+        (Self { lists: (0..lists).map(|_| List::default()).collect() }, rings)
     }
 
-    /// The number of times that it tells apart.
-    pub fn span(&self) -> Ticks {
-        Ticks(self.lists.len() as u64)
-    }
-
-    /// What is due at a time.
+    /// What is due at a time, after the ring's delay.
     #[inline(always)]
-    pub fn at(&mut self, time: Ticks) -> &mut List<T> {
-        &mut self.lists[time.0 as usize & self.lists.len().wrapping_sub(1)]
+    pub fn at(&mut self, ring: Ring, time: Ticks) -> &mut List<T> {
+        &mut self.lists[ring.first + ((time.0 as u16).wrapping_add(ring.delay) & ring.mask)]
     }
 
-    /// Takes out what is due at a time, if anything, so that more can be booked meanwhile.
+    /// Takes that out, if it is anything, so that more can be booked meanwhile.
     #[inline(always)]
-    pub fn take(&mut self, time: Ticks) -> Option<List<T>> {
-        let list = self.at(time);
+    pub fn take(&mut self, ring: Ring, time: Ticks) -> Option<List<T>> {
+        let list = self.at(ring, time);
         (!list.is_empty()).then(|| std::mem::take(list))
     }
 
     /// Keeps the memory of the list that was [taken](Self::take) at a time.
     #[inline(always)]
-    pub fn recycle(&mut self, time: Ticks, mut list: List<T>) {
+    pub fn recycle(&mut self, ring: Ring, time: Ticks, mut list: List<T>) {
         list.clear();
-        let stand_in = std::mem::replace(self.at(time), list);
+        let stand_in = std::mem::replace(self.at(ring, time), list);
         debug_assert!(stand_in.is_empty(), "something was booked for a time that is past");
     }
 }
@@ -125,13 +148,16 @@ mod tests {
     }
 
     #[test]
-    fn times_within_the_horizon_stay_apart() {
-        let mut calendar = Calendar::new(Ticks(8));
-        for now in 0..40 {
-            calendar.at(Ticks(now + 8)).push(now);
-            let due = calendar.take(Ticks(now));
-            assert_eq!(due.as_ref().map(|due| due.to_vec()), now.checked_sub(8).map(|it| vec![it]));
-            calendar.recycle(Ticks(now), due.unwrap_or_default());
+    fn rings_and_the_times_within_their_horizons_stay_apart() {
+        let (mut calendar, [short, long]) = Calendar::new([Ticks(0), Ticks(8)]);
+        let start = (1 << 16) - 20;
+        for now in start..start + 40 {
+            calendar.at(long.delayed(Ticks(8)), Ticks(now)).push(now);
+            calendar.at(short, Ticks(now)).push(0);
+            let due = calendar.take(long, Ticks(now));
+            assert_eq!(due.as_deref(), (now >= start + 8).then_some(&[now - 8][..]));
+            calendar.recycle(long, Ticks(now), due.unwrap_or_default());
         }
+        assert_eq!(**calendar.at(short, Ticks(0)), [0; 40]);
     }
 }

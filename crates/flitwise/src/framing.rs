@@ -56,8 +56,11 @@ impl Frame {
     /// What a packet with so many `bytes` of payload takes on the wire.
     #[inline(always)]
     pub fn wire_bytes(self, bytes: u32) -> u32 {
-        let full = if self.bundle == 1 { 0 } else { bytes.saturating_sub(1) / self.payload };
         let one = |payload: u32| (payload + self.overhead).max(self.minimum);
+        if self.bundle == 1 {
+            return one(bytes);
+        }
+        let full = bytes.saturating_sub(1) / self.payload;
         full * one(self.payload) + one(bytes - full * self.payload)
     }
 }

@@ -168,12 +168,17 @@ impl Units {
         }
     }
 
-    /// The flits that carry `bytes`. Even an empty message takes one.
-    #[inline]
+    /// The flits of one packet with so many `bytes` of payload. Even an empty one takes a flit.
+    #[inline(always)]
+    pub(crate) fn flits_of_packet(&self, bytes: u32) -> u32 {
+        self.frame.wire_bytes(bytes).div_ceil(self.flit_bytes).max(1)
+    }
+
+    /// The flits of a message.
+    #[inline(always)]
     pub fn flits_of(&self, bytes: u64) -> u64 {
-        let flits =
-            |bytes| u64::from(self.frame.wire_bytes(bytes).div_ceil(self.flit_bytes).max(1));
-        let payload = self.packet_bytes();
+        let (flits, payload) =
+            (|bytes| u64::from(self.flits_of_packet(bytes)), self.packet_bytes());
         if bytes <= payload.into() {
             return flits(bytes as u32);
         }

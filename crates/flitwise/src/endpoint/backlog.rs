@@ -207,7 +207,7 @@ impl Backlog {
     }
 
     /// Queues the messages that are due, and cuts the next packet that is admitted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_packet(
         &mut self,
         now: Ticks,
@@ -225,7 +225,17 @@ impl Backlog {
                 QueueOrder::PerJob => self.whose_turn(now, network),
                 _ => self.next.1,
             };
-            self.queue(index, now, network, tally);
+            let mut message = self.draw(index, now, network, tally);
+            // Mostly a message is one packet and meets no other, and the queues can be spared.
+            if self.queues.len() == 0 && !self.has_listeners && message.is_one_packet(network) {
+                self.find_next();
+                let is_alone =
+                    self.next.0 > now || network.queue_order != QueueOrder::PerDestination;
+                if is_alone && admits(message.next(network)) {
+                    return Some(message.cut(self.endpoint, network));
+                }
+            }
+            self.queues.push(message);
             self.find_next();
         }
         let mut message = self.queues.begin_turn(|message| admits(message.next(network)))?;
@@ -240,12 +250,12 @@ impl Backlog {
         Some(packet)
     }
 
-    /// Moves the next message of a feed or an agent to the queues.
+    /// Takes the next message of a feed or an agent.
     #[inline(always)]
-    fn queue(&mut self, index: usize, now: Ticks, network: &Network, tally: &mut Tally) {
+    fn draw(&mut self, index: usize, now: Ticks, network: &Network, tally: &mut Tally) -> Pending {
         if index == POSTED {
             let posted = self.doorbell.as_mut().and_then(|doorbell| doorbell.posted.pop_front());
-            return self.queues.push(posted.expect("a message is due"));
+            return posted.expect("a message is due");
         }
         let of_agent = || self.agents[index - self.feeds.len()].class;
         let number = self.next_number(self.feeds.get(index).map_or_else(of_agent, |it| it.class));
@@ -268,14 +278,14 @@ impl Backlog {
             }
         };
         tally.jobs[usize::from(job)].count_message(network.units_of(job).flits_of(bytes));
-        self.queues.push(Pending {
+        Pending {
             created: time,
             bytes_left: bytes,
             destination: network.nodes.endpoint(destination, self.nic),
             number,
             packets_sent: 0,
             job,
-        });
+        }
     }
 
     /// Among the feeds and agents with a message that is due.

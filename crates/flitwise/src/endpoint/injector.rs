@@ -30,7 +30,7 @@ pub(super) struct Injector {
     pub(super) trays: Trays,
     /// The unsent flits of the urgent packet and of the data packet; none if there is no packet.
     unsent: [Train; 2],
-    headers: [Packet; 2],
+    pub(super) headers: [Packet; 2],
     vcs: [VcSet; 2],
     next_vc: [u8; 2],
     pub(super) credits: Credits,
@@ -63,7 +63,7 @@ impl Injector {
         self.unsent[URGENT].flits == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, packet: Packet, network: &Network) {
         self.fill(DATA, packet, data_vcs(&packet, network));
     }
@@ -108,53 +108,77 @@ impl Injector {
         VcSet(u64::from(rest.flits > 0 && !rest.is_head()) << rest.vc.0)
     }
 
-    /// Starts a train on the free link, if one has credits, and returns it with its packet's
-    /// header. Its times are those of its arrival.
+    /// Starts a train on the free link, if one has credits, and returns it with the lane of its
+    /// packet's header. Its times are those of its arrival.
     #[inline(always)]
     pub(super) fn send(
         &mut self,
         now: Ticks,
-        (port, class): (Port, LinkClass),
+        link: (Port, LinkClass),
         network: &Network,
         pace: Pace,
-    ) -> Option<(Train, &Packet)> {
+    ) -> Option<(Train, usize)> {
+        if self.wants_urgent() && self.trays.control.is_empty() {
+            return Some((self.send_from(DATA, VcSet::default(), now, link, network, pace)?, DATA));
+        }
+        self.send_either(now, link, network)
+    }
+
+    #[inline(never)]
+    fn send_either(
+        &mut self,
+        now: Ticks,
+        link: (Port, LinkClass),
+        network: &Network,
+    ) -> Option<(Train, usize)> {
         if self.wants_urgent()
             && let Some(packet) = self.trays.control.pop_front()
         {
             self.fill(URGENT, packet, network.injection_vcs(network.control_vcs, packet.class()));
         }
-        for lane in [URGENT, DATA] {
-            if self.unsent[lane].flits == 0 {
-                continue;
-            }
+        [URGENT, DATA].into_iter().find_map(|lane| {
             let held = self.held_vc(1 - lane);
-            let rest = &mut self.unsent[lane];
-            let wanted = pace.switching.longest_train().min(rest.flits.into());
-            let vcs = if rest.is_head() {
-                self.credits.open_vcs(self.vcs[lane].without(held), now)
-            } else {
-                VcSet::of(rest.vc)
-            };
-            for vc in vcs.iter_from(self.next_vc[lane].into()) {
-                let room = self.credits.room_for(vc, wanted, now);
-                let flits = pace.switching.allowance(room, || rest.packet_flits).min(wanted) as u16;
-                if flits == 0 {
-                    continue;
-                }
-                rest.vc = vc;
-                let link = pace.link(network, class);
-                let arrival = network.injected(flits, now, &link);
-                let train = rest.bound_for(port, vc, arrival);
-                rest.flits -= flits;
-                rest.offset += flits;
-                self.next_vc[lane] = vc.0 + 1;
-                self.credits.spend(vc, flits);
-                self.flits_sent += u64::from(flits);
-                self.free_at = arrival.last - link.latency;
-                return Some((train, &self.headers[lane]));
-            }
+            Some((self.send_from(lane, held, now, link, network, network.pace)?, lane))
+        })
+    }
+
+    /// The VCs that are `held` are the other lane's.
+    #[inline(always)]
+    fn send_from(
+        &mut self,
+        lane: usize,
+        held: VcSet,
+        now: Ticks,
+        (port, class): (Port, LinkClass),
+        network: &Network,
+        pace: Pace,
+    ) -> Option<Train> {
+        let rest = &mut self.unsent[lane];
+        if rest.flits == 0 {
+            return None;
         }
-        None
+        let wanted = pace.switching.longest_train().min(rest.flits.into());
+        let allowance = |credits: &mut Credits, vc| {
+            let room = credits.room_for(vc, wanted, now);
+            Some((vc, pace.switching.allowance(room, || rest.packet_flits).min(wanted) as u16))
+                .filter(|&(_, flits)| flits > 0)
+        };
+        let (vc, flits) = if rest.is_head() {
+            let vcs = self.credits.open_vcs(self.vcs[lane].without(held), now);
+            vcs.iter_from(self.next_vc[lane].into())
+                .find_map(|vc| allowance(&mut self.credits, vc))?
+        } else {
+            allowance(&mut self.credits, rest.vc)?
+        };
+        let link = pace.link(network, class);
+        let arrival = network.injected(flits, now, &link);
+        let train = rest.bound_for(port, vc, arrival);
+        (rest.vc, rest.flits, rest.offset) = (vc, rest.flits - flits, rest.offset + flits);
+        self.next_vc[lane] = vc.0 + 1;
+        self.credits.spend(vc, flits);
+        self.flits_sent += u64::from(flits);
+        self.free_at = arrival.last - link.latency;
+        Some(train)
     }
 }
 

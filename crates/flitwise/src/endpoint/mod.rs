@@ -189,17 +189,15 @@ impl Endpoint {
             {
                 self.load_packet(now, network, tally);
             }
-            if let Some((mut train, header)) =
-                self.injector.send(now, (self.port, self.class), network, pace)
-            {
-                let mut header = train.is_head().then_some(*header);
-                if let Some(header) = &mut header {
-                    tally.count_injection(header, now, &mut self.counts);
+            let link = (self.port, self.class);
+            if let Some((mut train, lane)) = self.injector.send(now, link, network, pace) {
+                if train.is_head() {
+                    tally.count_injection(&mut self.injector.headers[lane], now, &mut self.counts);
                     if !self.hooks.is_empty() {
-                        train.first += self.depart(header, now, network, tally);
+                        train.first += self.depart(lane, now, network, tally);
                     }
                 }
-                switch(&train, header.as_ref());
+                switch(&train, train.is_head().then_some(&self.injector.headers[lane]));
             }
         }
 
@@ -299,6 +297,18 @@ impl Endpoint {
         if let Some(packet) = self.injector.trays.resent.pop_front() {
             return self.injector.load(packet, network);
         }
+        if self.hooks.is_empty() && self.classes.is_none() {
+            if let Some(packet) = self.backlog.next_packet(now, network, tally, |_| true) {
+                self.injector.load(packet, network);
+                tally.packets_made += 1;
+            }
+        } else {
+            self.load_admitted_packet(now, network, tally);
+        }
+    }
+
+    #[inline(never)]
+    fn load_admitted_packet(&mut self, now: Ticks, network: &Network, tally: &mut Tally) {
         self.admitted_from = Ticks::NEVER;
         let mut admits = |next| {
             let times = self.hooks.iter().map(|hook| hook.admits_from(next));
@@ -323,16 +333,12 @@ impl Endpoint {
         }
     }
 
-    /// Shows a head to the protocols and to its link's errors. Returns how long retries delay it.
-    #[inline(always)]
-    fn depart(
-        &mut self,
-        packet: &mut Packet,
-        now: Ticks,
-        network: &Network,
-        tally: &mut Tally,
-    ) -> Ticks {
-        let mut context = context(&mut self.injector, now, tally);
+    /// Shows the head of a lane's packet to the protocols and to its link's errors. Returns how long
+    /// retries delay it.
+    #[inline(never)]
+    fn depart(&mut self, lane: usize, now: Ticks, network: &Network, tally: &mut Tally) -> Ticks {
+        let Injector { headers, trays, .. } = &mut self.injector;
+        let (packet, mut context) = (&mut headers[lane], EndpointContext { now, trays, tally });
         self.hooks.iter_mut().for_each(|hook| hook.departure(packet, &mut context));
         self.next_timer = earliest_timer(&self.hooks);
         let (Some(random), Some(errors)) = (&mut self.random, &network.errors) else {

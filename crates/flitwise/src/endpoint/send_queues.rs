@@ -63,31 +63,37 @@ impl Pending {
     #[inline(always)]
     pub(super) fn next(&self, network: &Network) -> Outgoing {
         let units = network.units_of(self.job);
-        let flits = units.flits_of(self.next_bytes(units)) as u16;
+        let flits = units.flits_of_packet(self.next_bytes(units) as u32) as u16;
         Outgoing { destination: self.destination, class: self.class(), flits }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_one_packet(&self, network: &Network) -> bool {
+        self.bytes_left <= network.units_of(self.job).packet_bytes().into()
     }
 
     /// Cuts off that packet.
     #[inline(always)]
     pub(super) fn cut(&mut self, source: u32, network: &Network) -> Packet {
         let units = network.units_of(self.job);
-        let mut packet = Packet {
+        let (bytes, flits) = (self.next_bytes(units), self.next(network).flits);
+        let is_last = bytes == self.bytes_left;
+        let flits_left = if is_last { flits.into() } else { units.flits_of(self.bytes_left) };
+        let packet = Packet {
             created: self.created,
             source,
             destination: self.destination,
             message: self.number,
             index: self.packets_sent,
-            bytes: self.next_bytes(units) as u32,
-            flits: self.next(network).flits,
+            bytes: bytes as u32,
+            flits,
             job: self.job,
-            scratch: units.flits_of(self.bytes_left).min(u32::MAX.into()) as u32,
+            scratch: flits_left.min(u32::MAX.into()) as u32,
+            flags: if is_last { Flags::LAST } else { Flags::default() },
             ..Packet::default()
         };
         self.bytes_left -= u64::from(packet.bytes);
         self.packets_sent = self.packets_sent.wrapping_add(1);
-        if self.bytes_left == 0 {
-            packet.flags.insert(Flags::LAST);
-        }
         packet
     }
 }

@@ -22,10 +22,12 @@ mod traits;
 mod ugal;
 mod valiant;
 
+use std::hint::select_unpredictable;
+
 pub(crate) use distance_based::DistanceBased;
 pub use graph::RoutingTable;
 pub use hops::Hops;
-pub use query::Query;
+pub use query::{Position, Query};
 pub use router::{Route, Router, Sensor};
 pub(crate) use script::Script;
 pub use spread::{Choice, Spread};
@@ -73,6 +75,12 @@ pub trait Routing: Send + Sync {
 
     /// Adds the ways in which a packet may leave its switch.
     fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>);
+
+    /// The only candidate that [`route`](Self::route) would add, where that takes neither a draw
+    /// nor a queue. A short cut, which a routing need not offer.
+    fn sure_hop(&self, _position: &Position) -> Option<Candidate> {
+        None
+    }
 
     /// Whether it reads queues, which some switches must do extra work to know.
     fn is_adaptive(&self) -> bool {
@@ -186,6 +194,18 @@ impl Candidate {
     #[inline(always)]
     pub fn along(port: Port, step: u8, kind: LinkKind) -> Self {
         Self::hop(port, step, Hops::of(&[kind]))
+    }
+
+    /// This hop, or else that through the `exit`, without a branch.
+    #[inline(always)]
+    fn unless_arrived(self, has_arrived: bool, exit: Port) -> Self {
+        Self {
+            port: select_unpredictable(has_arrived, exit, self.port),
+            step: select_unpredictable(has_arrived, None, self.step),
+            state: select_unpredictable(has_arrived, 0, self.state),
+            rest: select_unpredictable(has_arrived, Hops::NONE, self.rest),
+            ..self
+        }
     }
 
     /// This hop, as a detour.

@@ -9,6 +9,19 @@ use crate::packet::Packet;
 use crate::qos::TrafficClass;
 use crate::vc::VcPolicy;
 
+/// The fields of a [`Query`] that say where a packet is.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    /// The switch.
+    pub switch: u32,
+    /// The packet's destination endpoint.
+    pub destination: u32,
+    /// What the routing left in the packet.
+    pub state: u32,
+    /// The step by which it came.
+    pub last_step: Option<u8>,
+}
+
 /// A packet at a switch, and all that its routing may know.
 ///
 /// A routing's answer must follow from this alone: analysis walks it by giving every answer that
@@ -63,6 +76,13 @@ impl<'a> Query<'a> {
             draw: 0,
             script: None,
         }
+    }
+
+    /// Where its packet is.
+    #[inline(always)]
+    pub fn position(&self) -> Position {
+        let &Self { switch, destination, state, last_step, .. } = self;
+        Position { switch, destination, state, last_step }
     }
 
     /// The key of the first draw for the packet at the front of an input's `lane`, at `now`.

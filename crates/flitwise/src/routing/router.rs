@@ -1,6 +1,6 @@
 //! From a routing's candidates to one port and a set of VCs.
 
-use super::{Candidate, Query, Routing};
+use super::{Candidate, Position, Query, Routing};
 use crate::ids::{Port, Vc, VcSet};
 use crate::packet::{Flags, Packet};
 use crate::vc::{Selection, VcPolicy};
@@ -91,6 +91,19 @@ impl Router {
     #[inline(always)]
     pub(crate) fn policy_of(&self, packet: &Packet) -> &dyn VcPolicy {
         &*self.policies[usize::from(packet.flags.has(Flags::REPLY))]
+    }
+
+    /// What [`choose`](Self::choose) would give, if the routing has a short cut to it.
+    #[inline(always)]
+    pub(crate) fn sure_route(&self, switch: u32, packet: &Packet) -> Option<Route> {
+        if self.selection.is_some() {
+            return None;
+        }
+        let &Packet { destination, route_state: state, .. } = packet;
+        let position = Position { switch, destination, state, last_step: packet.step() };
+        let hop = self.routing.sure_hop(&position);
+        let hop = hop.as_ref()?;
+        Some(Route::new(hop, self.policy_of(packet).vcs(hop, position.last_step), packet))
     }
 
     /// The best usable candidate, and whether it is provisional: chosen among candidates that need

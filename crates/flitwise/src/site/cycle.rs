@@ -87,12 +87,18 @@ impl Cycle<'_> {
         lane: usize,
         sensor: &mut dyn Sensor,
     ) -> Option<(Route, bool)> {
-        let mut query = Query {
-            draw: Query::first_draw(time, lane),
-            era: self.network.failures.era(self.now),
-            ..Query::new((self.chassis.id, self.chassis.seed), packet, &self.chassis.notes, sensor)
+        let (Chassis { id, seed, notes, .. }, router) = (&*self.chassis, &self.network.router);
+        let chosen = match router.sure_route(*id, packet) {
+            Some(route) => (route, false),
+            None => {
+                let mut query = Query {
+                    draw: Query::first_draw(time, lane),
+                    era: self.network.failures.era(self.now),
+                    ..Query::new((*id, *seed), packet, notes, sensor)
+                };
+                router.choose(&mut query, self.candidates)?
+            }
         };
-        let chosen = self.network.router.choose(&mut query, self.candidates)?;
         let wire = self.chassis.wires.get(chosen.0.port.index()).filter(|wire| wire.wired);
         vet(chosen.0, wire.map(|wire| wire.kind), packet, self.network);
         Some(chosen)

@@ -1,5 +1,7 @@
 //! Switches with coordinates, as meshes, tori and HyperX networks have them.
 
+use std::hint::select_unpredictable;
+
 use flitwise_engine::Divisor;
 
 use super::{check_size, one_for_each, product};
@@ -92,6 +94,24 @@ impl Lattice {
             (to, there) = side.split(to);
             (here != there).then_some(Gap { dimension, side: side.value() as u32, here, there })
         })
+    }
+
+    /// The first of those, without a branch, and whether there is none. Its dimension is then one
+    /// more than the last.
+    #[inline(always)]
+    pub(crate) fn first_gap(&self, mut from: u32, mut to: u32) -> (Gap, bool) {
+        let (mut gap, mut is_closed) = (Gap { dimension: 0, side: 0, here: 0, there: 0 }, true);
+        for side in &self.sides {
+            let (here, there);
+            (from, here) = side.split(from);
+            (to, there) = side.split(to);
+            gap.side = select_unpredictable(is_closed, side.value() as u32, gap.side);
+            gap.here = select_unpredictable(is_closed, here, gap.here);
+            gap.there = select_unpredictable(is_closed, there, gap.there);
+            is_closed &= here == there;
+            gap.dimension += usize::from(is_closed);
+        }
+        (gap, is_closed)
     }
 
     fn stride(&self, dimension: usize) -> u32 {

@@ -1,13 +1,16 @@
 //! Dimension-order routing.
 
+use std::hint::select_unpredictable;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{LOCAL, Space, classes, round_ring};
 use crate::config::ConfigError;
-use crate::ids::{MAX_VCS, Port};
+use crate::ids::MAX_VCS;
 use crate::routing::{
-    Candidate, Choice, Hops, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits, by_switch,
+    Candidate, Choice, Hops, Position, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits,
+    by_switch,
 };
 use crate::topology::{Gap, Grid, ParkingLot, Topology};
 
@@ -102,29 +105,40 @@ struct DimensionOrder {
 }
 
 impl DimensionOrder {
-    /// Whether a packet goes up a ring, and its class, both of which it keeps throughout.
+    /// Whether a packet goes up a ring, and its class, both of which it keeps throughout. `toss`
+    /// decides between equal ways.
     #[inline(always)]
-    fn on_ring(&self, query: &mut Query, gap: Gap, balanced: bool) -> (bool, u8) {
-        if let Some(class) = query.last_step
-            && (query.state as usize - 1) / 2 == gap.dimension
-        {
-            return (query.state % 2 == 1, class);
-        }
-        let upwards = round_ring(gap).unwrap_or_else(|| query.random(2) == 0);
-        if !balanced {
-            // In either direction one class never crosses the dateline, and the other always does
-            // within half a ring; so neither closes a cycle.
-            return (upwards, u8::from(self.datelines && gap.here > gap.there));
-        }
-        let is_low = |coordinate| 2 * coordinate < gap.side;
-        let class = if upwards != (gap.there > gap.here) {
-            1
-        } else if is_low(gap.here) != is_low(gap.there) {
-            0
-        } else {
-            query.random(2) as u8
-        };
-        (upwards, class)
+    fn on_ring(
+        &self,
+        at: &Position,
+        gap: Gap,
+        toss: impl FnOnce() -> Option<bool>,
+    ) -> Option<(bool, u8)> {
+        let goes_on = continues(at, gap);
+        let upwards = select_unpredictable(goes_on, Some(at.state % 2 == 1), round_ring(gap));
+        // In either direction one class never crosses the dateline, and the other always does
+        // within half a ring; so neither closes a cycle.
+        let class = u8::from(self.datelines & (gap.here > gap.there));
+        let class = select_unpredictable(goes_on, at.last_step.unwrap_or(0), class);
+        Some((upwards.or_else(toss)?, class))
+    }
+}
+
+/// Whether a packet came along the ring on which its `gap` lies.
+#[inline(always)]
+fn continues(at: &Position, gap: Gap) -> bool {
+    at.last_step.is_some() & (at.state.wrapping_sub(1) as usize / 2 == gap.dimension)
+}
+
+/// The class in which a packet enters a ring that has two datelines.
+fn balanced_class(query: &mut Query, gap: Gap, upwards: bool) -> u8 {
+    let is_low = |coordinate| 2 * coordinate < gap.side;
+    if upwards != (gap.there > gap.here) {
+        1
+    } else if is_low(gap.here) != is_low(gap.there) {
+        0
+    } else {
+        query.random(2) as u8
     }
 }
 
@@ -137,13 +151,16 @@ impl Routing for DimensionOrder {
         let (mut gaps, exit) = self.space.trip(query);
         let Some(gap) = gaps.next() else { return candidates.push(exit) };
         let (upwards, class, state) = if self.space.has_rings() {
-            let (upwards, class) =
-                self.on_ring(query, gap, self.classes == Some(Classes::Balanced));
+            let way = self.on_ring(&query.position(), gap, || Some(query.random(2) == 0));
+            let (upwards, class) = way.expect("a coin has been tossed");
             (upwards, class, u32::from(Grid::port(gap.dimension, upwards).0) + 1)
         } else {
             (gap.there > gap.here, 0, 0)
         };
         let class = match self.classes {
+            Some(Classes::Balanced) if !continues(&query.position(), gap) => {
+                balanced_class(query, gap, upwards)
+            }
             None | Some(Classes::Balanced) => class,
             Some(Classes::FromDateline) => {
                 let is_past = class == 1 && query.state == state;
@@ -193,23 +210,33 @@ struct OnPlainGrid {
     general: DimensionOrder,
 }
 
+impl OnPlainGrid {
+    /// `toss` says whether to go up a ring on which both ways are equal.
+    #[inline(always)]
+    fn hop(&self, at: &Position, toss: impl FnOnce() -> Option<bool>) -> Option<Candidate> {
+        let (gap, has_arrived) = self.grid.lattice().first_gap(at.switch, at.destination);
+        let (upwards, class) = if self.grid.wraps() && !has_arrived {
+            self.general.on_ring(at, gap, toss)?
+        } else {
+            (gap.there >= gap.here, 0)
+        };
+        let port = Grid::port(gap.dimension, upwards);
+        let hop = Candidate::hop(port, class, const { Hops::of(&[LOCAL]) });
+        Some(Candidate { state: u32::from(port.0) + 1, ..hop }.unless_arrived(has_arrived, port))
+    }
+}
+
 impl Routing for OnPlainGrid {
     fn reference_path(&self) -> &[Step] {
         self.general.reference_path()
     }
 
     fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
-        let Some(gap) = self.grid.lattice().gaps(query.switch, query.destination).next() else {
-            return candidates.push(Candidate::eject(Port(2 * self.grid.sides().len() as u16)));
-        };
-        let (upwards, class) = if self.grid.wraps() {
-            self.general.on_ring(query, gap, false)
-        } else {
-            (gap.there > gap.here, 0)
-        };
-        let port = Grid::port(gap.dimension, upwards);
-        let hop = Candidate::hop(port, class, const { Hops::of(&[LOCAL]) });
-        candidates.push(Candidate { state: u32::from(port.0) + 1, ..hop });
+        candidates.extend(self.hop(&query.position(), || Some(query.random(2) == 0)));
+    }
+
+    fn sure_hop(&self, position: &Position) -> Option<Candidate> {
+        self.hop(position, || None)
     }
 
     fn hops(&self, switch: u32, destination: u32) -> Option<u32> {

@@ -1,14 +1,15 @@
 //! The links of a rack, and the flits and credits that are on them.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use flitwise_engine::{Calendar, Divisor, Inbox, Post, Seed, Ticks};
+use flitwise_engine::{Calendar, Divisor, Inbox, Post, Ring, Seed, Table, Ticks};
 
-use super::{Packets, RackDesign, Switches, Ticket};
+use super::{Delays, Packets, Switches, Ticket};
 use crate::buffer::Credit;
 use crate::ids::{LinkClass, LinkKind, Port, Vc};
 use crate::network::Network;
-use crate::routing::Route;
+use crate::packet::Packet;
 use crate::site::Traffic;
 use crate::train::Train;
 
@@ -17,23 +18,20 @@ pub(crate) type Lane = u16;
 
 /// A train without its times, as its flits follow each other in every cycle.
 #[derive(Clone, Copy)]
+#[repr(align(8))]
 pub(crate) struct Burst {
+    /// With its head, or on the way to an endpoint with its tail.
     pub(crate) packet: Ticket,
     pub(crate) lane: Lane,
     pub(crate) flits: u16,
-    /// Cycles from now until its first flit is on the link; and once sent, until that arrives.
-    pub(crate) delay: u16,
-    pub(crate) is_head: bool,
-    pub(crate) is_tail: bool,
 }
 
-/// A credit. Its fields are those of a [`Burst`].
+/// A credit.
 #[derive(Clone, Copy)]
-#[repr(align(8))]
+#[repr(align(4))]
 pub(crate) struct Refund {
     pub(crate) lane: Lane,
     pub(crate) flits: u16,
-    pub(crate) delay: u16,
 }
 
 /// The far end of a link: a port of this rack, one of its NICs, or another rack and its port.
@@ -44,125 +42,130 @@ pub(super) enum Far {
     Outside(u32, u16),
 }
 
-/// Which calendar takes what is sent on a link.
+/// Where flits or credits go, by what is at the far end of their link.
 #[derive(Clone, Copy)]
-pub(super) enum Reach {
-    Inside,
-    Nic,
-    Outside,
+pub(super) struct Rings {
+    pub(super) inside: Ring,
+    pub(super) nics: Ring,
+    outside: Ring,
 }
 
+/// How a port sends. A switch keeps this beside the port's own state, to touch one cache line less.
 #[derive(Clone, Copy)]
-pub(super) struct Wire {
-    flits_sent: u64,
-    /// What turns a lane of this port into that of the far one, if that is inside.
-    to_peer: u16,
-    latency: u16,
-    pub(super) credit_latency: u16,
-    reach: Reach,
+pub(crate) struct Wire {
+    flits: Ring,
+    credits: Ring,
+    /// What turns a lane of this port into that which its flits and its credits name.
+    far_lanes: [u16; 2],
+    pub(crate) flits_sent: u64,
     /// [`UNWIRED`], if there is no link.
-    kind: LinkKind,
+    pub(super) kind: LinkKind,
 }
 
 const UNWIRED: LinkKind = LinkKind(u8::MAX);
+
+/// What remains to be done for a port whose link does not stay among the rack's switches.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Beyond {
+    /// A NIC, or a rack and its port.
+    pub(super) peer: u32,
+    port: Port,
+    /// Until flits, and credits, arrive.
+    pub(super) delays: [u16; 2],
+}
 
 pub(crate) struct Backplane {
     pub(crate) switches: Range<u32>,
     pub(crate) radix: Divisor,
     pub(crate) vc_bits: u32,
     pub(crate) packets: Packets,
-    /// Both by [`Reach`]. What goes outside, and flits for NICs, are passed on within their cycle.
-    pub(super) bursts: [Calendar<Burst>; 3],
-    pub(super) refunds: [Calendar<Refund>; 3],
+    pub(super) bursts: Calendar<Burst>,
+    pub(super) refunds: Calendar<Refund>,
+    pub(super) burst_rings: Rings,
+    pub(super) refund_rings: Rings,
     /// For how long arrivals are remembered, for surveys.
     memory: Ticks,
-    pub(super) wires: Box<[Wire]>,
-    /// By port, the NIC, or the rack and its port.
-    pub(super) peers: Box<[(u32, u16)]>,
-    classes: Box<[Option<LinkClass>]>,
-    pub(super) seeds: Box<[Seed]>,
-    pub(super) flit_hops: u64,
+    pub(super) beyond: Table<Beyond>,
+    pub(super) seeds: Table<Seed>,
 }
+
+/// By port, the class of its link, if it has one, and its wire.
+pub(crate) type Wiring = Vec<(Option<LinkClass>, Wire)>;
 
 impl Backplane {
     pub(super) fn new(
         (switches, seed): (Range<u32>, Seed),
         ends: &[Option<(Far, LinkClass)>],
-        (vc_bits, horizon): (u32, Ticks),
-        design: &dyn RackDesign,
-        network: &Network,
-    ) -> Self {
-        let wire = |(port, end): (u16, &Option<(Far, LinkClass)>)| {
-            let (reach, peer) = match end {
-                Some((Far::Inside(peer), _)) => (Reach::Inside, *peer),
-                Some((Far::Nic(_), _)) => (Reach::Nic, port),
-                _ => (Reach::Outside, port),
+        delays: &Delays,
+        (vc_bits, network): (u32, &Network),
+    ) -> (Self, Wiring) {
+        let (horizon, memory) = (delays.horizon(network), delays.longest);
+        let rings = |[inside, nics, outside]: [Ring; 3]| Rings { inside, nics, outside };
+        let (bursts, burst_rings) =
+            Calendar::new([horizon + memory, delays.lags[0], delays.lags[0]]);
+        let (refunds, refund_rings) =
+            Calendar::new([horizon, delays.at_nics(network), delays.lags[1]]);
+        let (burst_rings, refund_rings) = (rings(burst_rings), rings(refund_rings));
+        let connect = |(port, end): (u16, &Option<(Far, LinkClass)>)| {
+            let (far, class) = end.unwrap_or((Far::Inside(port), LinkClass::default()));
+            let link = network.class(class);
+            let [flit, credit] = [delays.flit + link.latency, delays.credit + link.credit_latency];
+            let counted = credit + delays.credit_intake;
+            let in_cycles = |delays: [Ticks; 2]| delays.map(|delay| delay.0 as u16);
+            let (flits, credits, peers, beyond) = match far {
+                Far::Inside(peer) => {
+                    let flits = burst_rings.inside.delayed(flit);
+                    (flits, refund_rings.inside.delayed(counted), [peer; 2], Beyond::default())
+                }
+                Far::Nic(nic) => {
+                    let back = Ticks(1) + link.credit_latency + delays.credit_intake;
+                    let beyond =
+                        Beyond { peer: nic.into(), port: Port(0), delays: in_cycles([flit, back]) };
+                    (burst_rings.nics, refund_rings.nics.delayed(credit), [port, nic], beyond)
+                }
+                Far::Outside(peer, far) => {
+                    let beyond =
+                        Beyond { peer, port: Port(far), delays: in_cycles([flit, counted]) };
+                    (burst_rings.outside, refund_rings.outside, [port; 2], beyond)
+                }
             };
-            let link = network.class(end.map(|(_, class)| class).unwrap_or_default());
-            let in_switch =
-                if link.kind == LinkKind::ENDPOINT { Ticks::ZERO } else { design.credit_delay() };
-            Wire {
-                flits_sent: 0,
-                to_peer: (port ^ peer) << vc_bits,
-                latency: link.latency.0 as u16,
-                credit_latency: (link.credit_latency + in_switch).0 as u16,
-                reach,
-                kind: if end.is_some() { link.kind } else { UNWIRED },
-            }
+            let kind = if end.is_some() { link.kind } else { UNWIRED };
+            let far_lanes = peers.map(|peer| (port ^ peer) << vc_bits);
+            let wire = Wire { flits, credits, far_lanes, flits_sent: 0, kind };
+            ((end.map(|_| class), wire), beyond)
         };
-        let peer = |end: &Option<(Far, _)>| match *end {
-            Some((Far::Nic(nic), _)) => (nic.into(), 0),
-            Some((Far::Outside(rack, port), _)) => (rack, port),
-            _ => (0, 0),
-        };
-        let memory = design.longest_delay();
-        Self {
+        let (wiring, beyond): (Vec<_>, Vec<_>) = (0..).zip(ends).map(connect).unzip();
+        let backplane = Self {
             radix: Divisor::new(network.topology.radix().into()),
             vc_bits,
             packets: Packets::new(),
-            bursts: [horizon + memory, Ticks::ZERO, Ticks::ZERO].map(Calendar::new),
-            refunds: [horizon, super::nics::horizon(design, network), Ticks::ZERO]
-                .map(Calendar::new),
+            bursts,
+            refunds,
+            burst_rings,
+            refund_rings,
             memory,
-            wires: (0..).zip(ends).map(wire).collect(),
-            peers: ends.iter().map(peer).collect(),
-            classes: ends.iter().map(|end| end.map(|(_, class)| class)).collect(),
+            beyond: beyond.into_iter().collect(),
             seeds: switches.clone().map(|switch| seed.child(switch.into())).collect(),
             switches,
-            flit_hops: 0,
-        }
+        };
+        (backplane, wiring)
     }
 
     /// After so many cycles without an event, its calendars are empty.
     pub(super) fn span(&self) -> Ticks {
-        self.bursts[Reach::Inside as usize].span()
-    }
-
-    /// By port, the class of its link, if it has one.
-    pub(crate) fn classes(&self) -> &[Option<LinkClass>] {
-        &self.classes
+        self.burst_rings.inside.span()
     }
 
     /// Those of the `nth` switch.
-    #[inline(always)]
     pub(crate) fn ports_of(&self, nth: usize) -> Range<usize> {
         let radix = self.radix.value() as usize;
         nth * radix..(nth + 1) * radix
     }
 
     #[inline(always)]
-    pub(super) fn link_kind(&self, nth: usize, port: Port) -> Option<LinkKind> {
-        let port = self.ports_of(nth).nth(port.index())?;
-        Some(self.wires[port].kind).filter(|&kind| kind != UNWIRED)
-    }
-
-    pub(super) fn sent(&self, port: usize) -> u64 {
-        self.wires[port].flits_sent
-    }
-
-    #[inline(always)]
     pub(crate) fn split(&self, lane: Lane) -> (usize, Vc) {
-        (usize::from(lane) >> self.vc_bits, Vc((lane & ((1 << self.vc_bits) - 1)) as u8))
+        let port = usize::from(lane) >> self.vc_bits;
+        (port, Vc((usize::from(lane) - (port << self.vc_bits)) as u8))
     }
 
     #[inline(always)]
@@ -170,68 +173,64 @@ impl Backplane {
         (port << self.vc_bits | vc.index()) as Lane
     }
 
-    /// Records in a header the hop that it will take through a port.
+    /// Sends flits that are granted the output lane `burst.lane` at a `time`, and of which it
+    /// says whether they include the head and the tail.
     #[inline(always)]
-    pub(crate) fn stamp(&mut self, ticket: Ticket, route: Route, port: usize, network: &Network) {
-        let packet = &mut self.packets[ticket];
-        route.stamp(packet);
-        packet.trail.add_link(self.wires[port].kind, network.trail_layout);
-    }
-
-    /// Sends flits from the output lane `burst.lane`.
-    #[inline(always)]
-    pub(crate) fn send(&mut self, burst: Burst, now: Ticks) {
-        let wire = &mut self.wires[usize::from(burst.lane) >> self.vc_bits];
+    pub(crate) fn send(
+        &mut self,
+        wire: &mut Wire,
+        burst: Burst,
+        [head, tail]: [bool; 2],
+        time: Ticks,
+    ) {
         wire.flits_sent += u64::from(burst.flits);
-        self.flit_hops += u64::from(burst.flits);
-        let (lane, delay) = (burst.lane ^ wire.to_peer, burst.delay + wire.latency);
-        self.bursts[wire.reach as usize].at(now + Ticks(delay.into())).push(Burst {
-            lane,
-            delay,
-            ..burst
-        });
+        let carries_packet = select_unpredictable(wire.kind == LinkKind::ENDPOINT, tail, head);
+        let packet = select_unpredictable(carries_packet, burst.packet, Ticket::NONE);
+        let lane = burst.lane ^ wire.far_lanes[0];
+        self.bursts.at(wire.flits, time).push(Burst { packet, lane, ..burst });
     }
 
-    /// Returns the credit of flits that leave the input lane `refund.lane`.
+    /// Returns the credit of flits that leave the input lane `refund.lane` at a `time`.
     #[inline(always)]
-    pub(crate) fn refund(&mut self, refund: Refund, now: Ticks) {
-        let wire = &self.wires[usize::from(refund.lane) >> self.vc_bits];
-        let (lane, delay) = (refund.lane ^ wire.to_peer, refund.delay + wire.credit_latency);
-        self.refunds[wire.reach as usize].at(now + Ticks(delay.into())).push(Refund {
-            lane,
-            delay,
-            ..refund
-        });
+    pub(crate) fn refund(&mut self, wire: &Wire, refund: Refund, time: Ticks) {
+        let lane = refund.lane ^ wire.far_lanes[1];
+        self.refunds.at(wire.credits, time).push(Refund { lane, ..refund });
     }
 
     /// Hands the switches what reaches them now. Returns whether anything does.
     #[inline(always)]
     pub(super) fn deliver(&mut self, switches: &mut impl Switches, now: Ticks) -> bool {
-        let (refunds, bursts) = (
-            self.refunds[Reach::Inside as usize].at(now),
-            &mut self.bursts[Reach::Inside as usize],
-        );
-        bursts.at(Ticks(now.0.wrapping_sub(self.memory.0))).clear();
-        let bursts = bursts.at(now);
+        let ring = self.burst_rings.inside;
+        self.bursts.at(ring, Ticks(now.0.wrapping_sub(self.memory.0))).clear();
+        let (refunds, bursts) =
+            (self.refunds.at(self.refund_rings.inside, now), self.bursts.at(ring, now));
         if refunds.is_empty() & bursts.is_empty() {
             return false;
         }
-        refunds.iter().for_each(|&refund| switches.credit(refund, now));
+        switches.accept(refunds, bursts, now, &mut self.packets);
         refunds.clear();
-        bursts.iter().for_each(|&burst| switches.accept(burst, now, &mut self.packets));
         true
     }
 
-    /// Posts what has been sent to other racks in this cycle.
+    /// Posts what leaves for other racks in this cycle.
     #[inline(always)]
     pub(super) fn dispatch(&mut self, post: &mut Post<Traffic>, now: Ticks) {
-        let address = |lane: Lane| {
-            let (rack, port) = self.peers[usize::from(lane) >> self.vc_bits];
-            (rack, Port(port), Vc((lane & ((1 << self.vc_bits) - 1)) as u8))
+        let has_flits = !self.bursts.at(self.burst_rings.outside, now).is_empty();
+        if has_flits | !self.refunds.at(self.refund_rings.outside, now).is_empty() {
+            self.post(post, now);
+        }
+    }
+
+    #[inline(never)]
+    fn post(&mut self, post: &mut Post<Traffic>, now: Ticks) {
+        let address = |lane: Lane, which: usize| {
+            let Beyond { peer, port, delays } = self.beyond[lane >> self.vc_bits];
+            let vc = Vc((lane & ((1 << self.vc_bits) - 1)) as u8);
+            (peer, port, vc, now + Ticks(delays[which].into()))
         };
-        let bursts = self.bursts[Reach::Outside as usize].at(now);
-        for &Burst { packet, lane, flits, delay, is_head, .. } in bursts.iter() {
-            let ((rack, port, vc), time) = (address(lane), now + Ticks(delay.into()));
+        let bursts = self.bursts.at(self.burst_rings.outside, now);
+        for &Burst { packet, lane, flits } in bursts.iter() {
+            let ((rack, port, vc, time), is_head) = (address(lane, 0), packet != Ticket::NONE);
             post.send_forward(rack, time, Train::counted(flits, is_head, (port, vc), time));
             if is_head {
                 post.send_cargo(rack, self.packets[packet]);
@@ -239,12 +238,20 @@ impl Backplane {
             }
         }
         bursts.clear();
-        let refunds = self.refunds[Reach::Outside as usize].at(now);
-        for &Refund { lane, flits, delay } in refunds.iter() {
-            let ((rack, port, vc), time) = (address(lane), now + Ticks(delay.into()));
+        let refunds = self.refunds.at(self.refund_rings.outside, now);
+        for &Refund { lane, flits } in refunds.iter() {
+            let (rack, port, vc, time) = address(lane, 1);
             post.send_backward(rack, time, Credit { time, flits, port, vc, ..Credit::default() });
         }
         refunds.clear();
+    }
+
+    /// Takes a train that is on its way to a lane, a head with its header.
+    #[inline(always)]
+    pub(super) fn expect(&mut self, lane: Lane, train: &Train, header: Option<&Packet>) {
+        let packet = header.map_or(Ticket::NONE, |header| self.packets.insert(header));
+        let burst = Burst { packet, lane, flits: train.flits };
+        self.bursts.at(self.burst_rings.inside, train.first).push(burst);
     }
 
     /// Takes in what other racks have sent. Returns whether there is anything.
@@ -254,19 +261,11 @@ impl Backplane {
         let mut headers = inbox.cargo.iter();
         for train in &inbox.forward {
             let header = if train.is_head() { headers.next() } else { None };
-            let burst = Burst {
-                packet: header.map(|header| self.packets.insert(header)).unwrap_or_default(),
-                lane: self.lane(train.port.index(), train.vc),
-                flits: train.flits,
-                delay: 0,
-                is_head: train.is_head(),
-                is_tail: false,
-            };
-            self.bursts[Reach::Inside as usize].at(train.first).push(burst);
+            self.expect(self.lane(train.port.index(), train.vc), train, header);
         }
         for &Credit { time, flits, port, vc, .. } in &inbox.backward {
-            let refund = Refund { lane: self.lane(port.index(), vc), flits, delay: 0 };
-            self.refunds[Reach::Inside as usize].at(time).push(refund);
+            let refund = Refund { lane: self.lane(port.index(), vc), flits };
+            self.refunds.at(self.refund_rings.inside, time).push(refund);
         }
         inbox.clear();
         has_mail
@@ -274,13 +273,21 @@ impl Backplane {
 
     /// By lane, the flits that have been accepted, and yet had not arrived some time `ago`.
     pub(crate) fn recent_flits(&mut self, now: Ticks, ago: Ticks) -> Vec<u16> {
-        let mut recent = vec![0; self.wires.len() << self.vc_bits];
+        let mut recent = vec![0; self.beyond.len() << self.vc_bits];
         for first in now.saturating_sub(self.memory).0..now.0 {
-            for burst in self.bursts[Reach::Inside as usize].at(Ticks(first)).iter() {
+            for burst in self.bursts.at(self.burst_rings.inside, Ticks(first)).iter() {
                 let arrived = (now.0 + 1).saturating_sub(first + ago.0).min(burst.flits.into());
                 recent[usize::from(burst.lane)] += burst.flits - arrived as u16;
             }
         }
         recent
+    }
+}
+
+impl Wire {
+    /// The kind of its link, if it has one.
+    #[inline(always)]
+    pub(crate) fn kind(&self) -> Option<LinkKind> {
+        (self.kind != UNWIRED).then_some(self.kind)
     }
 }

@@ -36,7 +36,8 @@ impl<'a> Racks<'a> {
     /// Whether a network has one clock, and nothing that acts on packets inside its switches.
     pub(crate) fn suit(network: &Network, design: &dyn RackDesign) -> bool {
         let has_hooks = |switch| network.protocols.iter().any(|it| it.in_switch(switch).is_some());
-        (network.pace == network.pace.on_unit_clock() && horizon(network, design) < LONGEST_HORIZON)
+        (network.pace == network.pace.on_unit_clock()
+            && design.delays().horizon(network) < LONGEST_HORIZON)
             && network.pace.switching != Switching::WinnerTakeAll
             && (network.errors.is_none() && network.marks_above.is_none())
             && (network.reply_queue.is_none() && network.signal_latency().is_none())
@@ -110,28 +111,15 @@ impl<'a> Racks<'a> {
                 ends.push(Some((far, network.class_at(switch, port))));
             }
         }
-        let backplane = Backplane::new(
-            (switches.clone(), seed),
-            &ends,
-            (vc_bits(design), horizon(network, design)),
-            design,
-            network,
-        );
+        let (delays, place) = (design.delays(), (switches.clone(), seed));
+        let (backplane, wiring) = Backplane::new(place, &ends, &delays, (vc_bits(design), network));
         let nic =
             |(id, link, port)| (Endpoint::new(id, link, None, network, switch_design, jobs), port);
-        let nics = Nics::new(endpoints.into_iter().map(nic), &backplane, design, network);
-        design.build(Frame { network: network.clone(), backplane, nics })
+        let nics = Nics::new(endpoints.into_iter().map(nic), &backplane, delays.at_nics(network));
+        design.build(Frame { network: network.clone(), backplane, nics }, wiring)
     }
 }
 
 fn vc_bits(design: &dyn RackDesign) -> u32 {
     design.vcs().next_power_of_two().ilog2()
-}
-
-/// How far ahead an arrival may lie. Its sender may be a window ahead, which is no longer than a link.
-fn horizon(network: &Network, design: &dyn RackDesign) -> Ticks {
-    let latencies = network.classes.iter().map(|link| link.latency.max(link.credit_latency));
-    (latencies.max().unwrap_or_default() + Ticks(2)) * 2
-        + design.longest_delay()
-        + design.credit_delay()
 }

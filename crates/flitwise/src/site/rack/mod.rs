@@ -9,6 +9,7 @@
 //! the same switches in sites of their own, which reference mode checks.
 
 mod backplane;
+mod delays;
 mod layout;
 mod nics;
 mod packets;
@@ -16,7 +17,8 @@ mod packets;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use backplane::{Backplane, Burst, Lane, Refund};
+pub(crate) use backplane::{Backplane, Burst, Lane, Refund, Wire, Wiring};
+pub(crate) use delays::Delays;
 use flitwise_engine::{Post, Ticks, Violation};
 pub(crate) use layout::Racks;
 use nics::Nics;
@@ -37,29 +39,26 @@ pub struct Racked(pub(crate) Box<dyn RackDesign>);
 pub(crate) trait RackDesign: Send + Sync {
     /// The most VCs on any link.
     fn vcs(&self) -> usize;
-    /// The longest from a cycle until the last flit that it sends, or a credit, is on its link.
-    fn longest_delay(&self) -> Ticks;
-    /// What a credit takes in the switch that gets it.
-    fn credit_delay(&self) -> Ticks;
+    fn delays(&self) -> Delays;
     /// Builds the switches of a frame.
-    fn build(&self, frame: Frame) -> Site;
+    fn build(&self, frame: Frame, wiring: Wiring) -> Site;
 }
 
 /// The switches of a rack. They get flits and credits in the cycle in which those arrive.
 pub(crate) trait Switches: Send + 'static {
     /// The network's pace, with as much of it constant as can be.
     fn pace(network: &Network) -> Pace;
-    fn credit(&mut self, refund: Refund, now: Ticks);
-    fn accept(&mut self, burst: Burst, now: Ticks, packets: &mut Packets);
+    fn accept(&mut self, refunds: &[Refund], bursts: &[Burst], now: Ticks, packets: &mut Packets);
     /// Runs the stages that are due. Returns whether there were any.
     fn run(&mut self, turn: &mut Turn) -> bool;
-    /// Reports what waits in each switch, given by its place in the rack.
+    /// Reports what waits in each switch, with its ports.
     fn survey(
         &self,
         backplane: &mut Backplane,
         survey: &mut Survey,
-        report: impl FnMut(usize, &mut Survey),
+        report: impl FnMut(Range<usize>, &mut Survey),
     );
+    fn wire(&self, port: usize) -> &Wire;
     fn waits(&self, ports: Range<usize>) -> Vec<Wait>;
     fn is_drained(&self, ports: Range<usize>) -> bool;
 }
@@ -76,10 +75,13 @@ pub(crate) struct Turn<'a> {
     pub(crate) now: Ticks,
     pub(crate) network: &'a Network,
     pub(crate) backplane: &'a mut Backplane,
+    pub(crate) flit_hops: u64,
     candidates: &'a mut Vec<Candidate>,
     /// The switch whose routing is being asked, and is to blame if a self-check fails.
-    routing: Option<u32>,
+    routing: u32,
 }
+
+const NO_SWITCH: u32 = u32::MAX;
 
 struct Rack<S> {
     frame: Frame,
@@ -96,28 +98,45 @@ impl Frame {
 }
 
 impl Turn<'_> {
-    /// Routes a packet in the `nth` switch, like [`Cycle::route`](super::Cycle::route).
+    /// The route of a packet in the `nth` switch, if the routing is sure of it without a query.
+    #[inline(always)]
+    pub(crate) fn sure_route(&mut self, ticket: Ticket, nth: u32) -> Option<Route> {
+        self.routing = self.backplane.switches.start + nth;
+        self.network.router.sure_route(self.routing, &self.backplane.packets[ticket])
+    }
+
+    /// Routes one for which it is not, like [`Cycle::route`](super::Cycle::route).
     #[inline(always)]
     pub(crate) fn route(
         &mut self,
         (ticket, lots): (Ticket, Ticks),
-        (nth, lane): (usize, usize),
+        (nth, lane): (u32, usize),
         sensor: &mut dyn Sensor,
     ) -> Option<(Route, bool)> {
-        let (backplane, network) = (&*self.backplane, self.network);
-        let (switch, packet) = (backplane.switches.start + nth as u32, &backplane.packets[ticket]);
-        self.routing = Some(switch);
+        let Backplane { switches, seeds, packets, .. } = &*self.backplane;
+        let switch = (switches.start + nth, seeds[nth as usize]);
         let mut query = Query {
             draw: Query::first_draw(lots, lane),
-            era: network.failures.era(self.now),
-            ..Query::new((switch, backplane.seeds[nth]), packet, &[], sensor)
+            era: self.network.failures.era(self.now),
+            ..Query::new(switch, &packets[ticket], &[], sensor)
         };
-        let chosen = network.router.choose(&mut query, self.candidates);
-        if let Some((route, _)) = chosen {
-            vet(route, backplane.link_kind(nth, route.port), packet, network);
-        }
-        self.routing = None;
-        chosen
+        self.network.router.choose(&mut query, self.candidates)
+    }
+
+    /// Checks either, given the wire of its port if the switch has that.
+    #[inline(always)]
+    pub(crate) fn vet(&mut self, route: Route, wire: Option<&Wire>, ticket: Ticket) {
+        vet(route, wire.and_then(Wire::kind), &self.backplane.packets[ticket], self.network);
+        self.routing = NO_SWITCH;
+    }
+
+    /// Records in a header the hop that it will take. Returns the packet's flits.
+    #[inline(always)]
+    pub(crate) fn stamp(&mut self, ticket: Ticket, route: Route, wire: &Wire) -> u16 {
+        let packet = &mut self.backplane.packets[ticket];
+        route.stamp(packet);
+        packet.trail.add_link(wire.kind, self.network.trail_layout);
+        packet.flits
     }
 }
 
@@ -125,12 +144,19 @@ impl<S: Switches> Rack<S> {
     fn run(&mut self, window: Range<Ticks>, post: &mut Post<Traffic>, local: &mut Local) -> Ticks {
         let Self { frame: Frame { network, backplane, nics }, switches, idle_from } = self;
         let Local { tally, candidates, .. } = local;
-        let (network, pace) = (&**network, S::pace(network));
+        let network = &**network;
         let memory = backplane.span().max(nics.span());
         if backplane.collect(post.inbox()) {
             *idle_from = window.start + memory;
         }
-        let mut turn = Turn { now: window.start, network, backplane, candidates, routing: None };
+        let mut turn = Turn {
+            now: window.start,
+            network,
+            backplane,
+            flit_hops: 0,
+            candidates,
+            routing: NO_SWITCH,
+        };
         let next = Violation::catch(|| {
             loop {
                 if turn.now >= *idle_from {
@@ -142,7 +168,7 @@ impl<S: Switches> Rack<S> {
                 }
                 let is_busy = turn.backplane.deliver(switches, now)
                     | switches.run(&mut turn)
-                    | nics.run(turn.backplane, now, (network, pace), tally);
+                    | nics.run::<S>(turn.backplane, now, network, tally);
                 turn.backplane.dispatch(post, now);
                 if is_busy {
                     *idle_from = now + memory;
@@ -150,18 +176,21 @@ impl<S: Switches> Rack<S> {
                 turn.now += Ticks(1);
             }
         });
-        tally.flit_hops += std::mem::take(&mut turn.backplane.flit_hops);
+        tally.flit_hops += turn.flit_hops;
         next.unwrap_or_else(|Violation(what)| {
             let Range { start, end } = turn.backplane.switches;
-            let all = || format!("switches {start} to {}", end - 1);
-            let place = turn.routing.map_or_else(all, |switch| format!("switch {switch}"));
+            let place = match turn.routing {
+                NO_SWITCH => format!("switches {start} to {}", end - 1),
+                switch => format!("switch {switch}"),
+            };
             Violation(format!("{place} at {} ns: {what}", network.units.ns(turn.now))).raise()
         })
     }
 
-    fn each_switch(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+    /// With its number and its ports.
+    fn each_switch(&self) -> impl Iterator<Item = (u32, Range<usize>)> {
         let backplane = &self.frame.backplane;
-        (0..backplane.switches.len()).map(|nth| (nth, backplane.ports_of(nth)))
+        backplane.switches.clone().zip((0..).map(|nth| backplane.ports_of(nth)))
     }
 }
 
@@ -188,21 +217,23 @@ impl<S: Switches> AnySite for Rack<S> {
     }
 
     fn flits_sent(&self, report: &mut dyn FnMut(u32, Port, u64)) {
-        let backplane = &self.frame.backplane;
-        for (switch, (_, ports)) in backplane.switches.clone().zip(self.each_switch()) {
-            (0..).zip(ports).for_each(|(port, at)| report(switch, Port(port), backplane.sent(at)));
+        for (switch, ports) in self.each_switch() {
+            for (port, at) in (0..).map(Port).zip(ports) {
+                report(switch, port, self.switches.wire(at).flits_sent);
+            }
         }
     }
 
     fn survey(&mut self, survey: &mut Survey, report: &mut dyn FnMut(u32, &Survey)) {
         let Frame { backplane, nics, .. } = &mut self.frame;
-        let first = backplane.switches.start;
+        let (mut switch, vc_bits) = (backplane.switches.start, backplane.vc_bits);
         survey.clear();
-        self.switches.survey(backplane, survey, |nth, survey| {
-            let own = nics.of_switch(nth);
-            survey.add_sources(&mut nics.endpoints[own]);
-            report(first + nth as u32, survey);
+        self.switches.survey(backplane, survey, |ports, survey| {
+            let own = nics.on(ports, vc_bits);
+            survey.add_sources(&mut (*nics.endpoints)[own]);
+            report(switch, survey);
             survey.clear();
+            switch += 1;
         });
     }
 
@@ -212,10 +243,12 @@ impl<S: Switches> AnySite for Rack<S> {
 
     fn undrained(&self) -> Option<u32> {
         let Frame { backplane, nics, .. } = &self.frame;
-        let (nth, _) = self.each_switch().find(|(nth, ports)| {
-            !(self.switches.is_drained(ports.clone()) && backplane.packets.is_empty())
-                || !nics.endpoints[nics.of_switch(*nth)].iter().all(Endpoint::is_drained)
-        })?;
-        Some(backplane.switches.start + nth as u32)
+        let is_drained = |ports: Range<usize>| {
+            let endpoints = &(*nics.endpoints)[nics.on(ports.clone(), backplane.vc_bits)];
+            endpoints.iter().all(Endpoint::is_drained)
+                && self.switches.is_drained(ports)
+                && backplane.packets.is_empty()
+        };
+        self.each_switch().find_map(|(switch, ports)| (!is_drained(ports)).then_some(switch))
     }
 }

@@ -4,54 +4,45 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use flitwise_engine::{Calendar, Ticks};
+use flitwise_engine::{Calendar, Ring, Table, Ticks};
 
-use super::backplane::Reach;
-use super::{Backplane, Burst, RackDesign, Refund, Ticket};
+use super::backplane::Beyond;
+use super::{Backplane, Burst, Lane, Refund, Switches, Ticket};
 use crate::endpoint::Endpoint;
-use crate::ids::LinkKind;
+use crate::ids::Vc;
 use crate::link::CreditReturn;
-use crate::network::{Network, Pace};
+use crate::network::Network;
 use crate::stats::Tally;
 
 /// Wake-ups beyond this go to a heap.
 const SOON: Ticks = Ticks(255);
 
 pub(super) struct Nics {
-    pub(super) endpoints: Box<[Endpoint]>,
-    /// The rack's port of each.
-    ports: Box<[u16]>,
-    radix: usize,
+    pub(super) endpoints: Table<Endpoint>,
+    /// The first lane of each one's port.
+    lanes: Table<Lane>,
     alarms: Alarms,
     /// Packets, each with its NIC, by the arrival of their tails.
     arrivals: Calendar<(Ticket, u16)>,
-    credit_delay: Ticks,
+    arrival_ring: Ring,
 }
 
 struct Alarms {
     /// When each NIC runs next. An entry for another time has been overtaken.
-    booked: Box<[Ticks]>,
+    booked: Table<Ticks>,
     soon: Calendar<u16>,
+    ring: Ring,
     later: BinaryHeap<Reverse<(Ticks, u16)>>,
-}
-
-/// How far ahead anything lies that is on the link of an endpoint.
-pub(super) fn horizon(design: &dyn RackDesign, network: &Network) -> Ticks {
-    let links = network.classes.iter().filter(|link| link.kind == LinkKind::ENDPOINT);
-    let latency = links.map(|link| link.latency.max(link.credit_latency)).max();
-    latency.unwrap_or_default() + design.longest_delay()
 }
 
 impl Alarms {
     #[inline(always)]
     fn set(&mut self, nic: u16, time: Ticks, now: Ticks) {
-        let booked = &mut self.booked[usize::from(nic)];
-        if time < *booked {
-            *booked = time;
-            if time <= now + SOON {
-                self.soon.at(time).push(nic)
-            } else {
-                self.set_later(nic, time)
+        if time < self.booked[nic] {
+            self.booked[nic] = time;
+            match time <= now + SOON {
+                true => self.soon.at(self.ring, time).push(nic),
+                false => self.set_later(nic, time),
             }
         }
     }
@@ -69,7 +60,7 @@ impl Alarms {
     #[inline(never)]
     fn bring_near(&mut self, now: Ticks) {
         while self.next_far() <= now {
-            self.later.pop().inspect(|&Reverse((_, nic))| self.soon.at(now).push(nic));
+            self.later.pop().inspect(|&Reverse((_, nic))| self.soon.at(self.ring, now).push(nic));
         }
     }
 }
@@ -79,24 +70,24 @@ impl Nics {
     pub(super) fn new(
         nics: impl Iterator<Item = (Endpoint, usize)>,
         backplane: &Backplane,
-        design: &dyn RackDesign,
-        network: &Network,
+        horizon: Ticks,
     ) -> Self {
-        let (endpoints, ports): (Vec<_>, Vec<_>) = nics.map(|(it, port)| (it, port as u16)).unzip();
-        let booked = vec![Ticks::NEVER; endpoints.len()].into();
+        let (endpoints, ports): (Vec<_>, Vec<_>) = nics.unzip();
+        let booked = ports.iter().map(|_| Ticks::NEVER).collect();
+        let ((soon, [ring]), (arrivals, [arrival_ring])) =
+            (Calendar::new([SOON]), Calendar::new([horizon]));
         Self {
-            endpoints: endpoints.into(),
-            ports: ports.into(),
-            radix: backplane.radix.value() as usize,
-            alarms: Alarms { booked, soon: Calendar::new(SOON), later: BinaryHeap::new() },
-            arrivals: Calendar::new(horizon(design, network)),
-            credit_delay: design.credit_delay(),
+            endpoints: endpoints.into_iter().collect(),
+            lanes: ports.into_iter().map(|port| backplane.lane(port, Vc(0))).collect(),
+            alarms: Alarms { booked, soon, ring, later: BinaryHeap::new() },
+            arrivals,
+            arrival_ring,
         }
     }
 
     /// After so many cycles without an event, only far wake-ups are left.
     pub(super) fn span(&self) -> Ticks {
-        self.alarms.soon.span()
+        self.alarms.ring.span()
     }
 
     #[inline(always)]
@@ -104,108 +95,117 @@ impl Nics {
         self.alarms.next_far()
     }
 
-    /// The NICs of the `nth` switch.
-    pub(super) fn of_switch(&self, nth: usize) -> Range<usize> {
-        let before = |nth| self.ports.partition_point(|&port| usize::from(port) < nth * self.radix);
-        before(nth)..before(nth + 1)
+    /// The NICs on some ports.
+    pub(super) fn on(&self, ports: Range<usize>, vc_bits: u32) -> Range<usize> {
+        let before = |port| self.lanes.partition_point(|&lane| usize::from(lane) >> vc_bits < port);
+        before(ports.start)..before(ports.end)
     }
 
     /// Between two cycles, of which the second starts `now`.
     pub(super) fn wake_all(&mut self, now: Ticks) {
         self.alarms.booked.fill(now);
-        (0..self.ports.len() as u16).for_each(|nic| self.alarms.set_later(nic, now));
+        (0..self.lanes.len() as u16).for_each(|nic| self.alarms.set_later(nic, now));
     }
 
     /// Returns whether anything was due.
     #[inline(always)]
-    pub(super) fn run(
+    pub(super) fn run<S: Switches>(
         &mut self,
         backplane: &mut Backplane,
         now: Ticks,
-        (network, pace): (&Network, Pace),
+        network: &Network,
         tally: &mut Tally,
     ) -> bool {
-        self.eject(backplane, now, pace);
+        let ejects = !backplane.bursts.at(backplane.burst_rings.nics, now).is_empty();
+        if ejects {
+            self.eject(backplane, now, S::pace(network).credit_return);
+        }
+        let gets_credits = !backplane.refunds.at(backplane.refund_rings.nics, now).is_empty();
+        if gets_credits {
+            self.credit(backplane, now);
+        }
+        let receives = !self.arrivals.at(self.arrival_ring, now).is_empty();
+        if receives {
+            self.receive(backplane, now, tally);
+        }
         if self.alarms.next_far() <= now {
             self.alarms.bring_near(now);
         }
-        self.credit(backplane, now)
-            | (!self.arrivals.at(now).is_empty() && self.receive(backplane, now, tally))
-            | self.inject(backplane, now, (network, pace), tally)
+        let Some(due) = self.alarms.soon.take(self.alarms.ring, now) else {
+            return ejects | gets_credits | receives;
+        };
+        self.inject::<S>(&due, backplane, now, network, tally);
+        self.alarms.soon.recycle(self.alarms.ring, now, due);
+        true
     }
 
     /// An endpoint takes flits as they come, so their credits are known when they are sent.
-    #[inline(always)]
-    fn eject(&mut self, backplane: &mut Backplane, now: Ticks, pace: Pace) {
-        let Backplane { bursts, refunds, wires, peers, vc_bits, .. } = backplane;
-        let bursts = bursts[Reach::Nic as usize].at(now);
-        for &Burst { packet, lane, flits, delay, is_tail, .. } in bursts.iter() {
-            let (port, first) = (usize::from(lane) >> *vc_bits, now + Ticks(delay.into()));
+    #[inline(never)]
+    fn eject(&mut self, backplane: &mut Backplane, now: Ticks, credit_return: CreditReturn) {
+        let Backplane { bursts, refunds, beyond, vc_bits, .. } = backplane;
+        let bursts = bursts.at(backplane.burst_rings.nics, now);
+        for &Burst { packet, lane, flits } in bursts.iter() {
+            let Beyond { peer, delays: [there, back], .. } = beyond[lane >> *vc_bits];
+            let first = now + Ticks(there.into());
             let last = first + Ticks(u64::from(flits) - 1);
-            self.arrivals.at(last).push_if(is_tail, (packet, peers[port].0 as u16));
-            let taken = if pace.credit_return == CreditReturn::FirstFlit { first } else { last };
-            let back = taken + Ticks(1 + u64::from(wires[port].credit_latency)) + self.credit_delay;
-            refunds[Reach::Inside as usize].at(back).push(Refund { lane, flits, delay: 0 });
+            let arrivals = self.arrivals.at(self.arrival_ring, last);
+            arrivals.push_if(packet != Ticket::NONE, (packet, peer as u16));
+            let taken = if credit_return == CreditReturn::FirstFlit { first } else { last };
+            let credits = refunds.at(backplane.refund_rings.inside, taken + Ticks(back.into()));
+            credits.push(Refund { lane, flits });
         }
         bursts.clear();
     }
 
-    #[inline(always)]
-    fn credit(&mut self, backplane: &mut Backplane, now: Ticks) -> bool {
-        let Some(due) = backplane.refunds[Reach::Nic as usize].take(now) else { return false };
-        for &Refund { lane, flits, .. } in due.iter() {
-            let (port, vc) = backplane.split(lane);
-            let nic = backplane.peers[port].0 as u16;
-            if self.endpoints[usize::from(nic)].refund(vc, flits) {
+    #[inline(never)]
+    fn credit(&mut self, backplane: &mut Backplane, now: Ticks) {
+        let (bits, due) =
+            (backplane.vc_bits, backplane.refunds.at(backplane.refund_rings.nics, now));
+        for &Refund { lane, flits } in due.iter() {
+            let nic = lane >> bits;
+            if self.endpoints[nic].refund(Vc((lane - (nic << bits)) as u8), flits) {
                 self.alarms.set(nic, now, now);
             }
         }
-        backplane.refunds[Reach::Nic as usize].recycle(now, due);
-        true
+        due.clear();
     }
 
     #[inline(never)]
-    fn receive(&mut self, backplane: &mut Backplane, now: Ticks, tally: &mut Tally) -> bool {
-        let arrivals = self.arrivals.at(now);
+    fn receive(&mut self, backplane: &mut Backplane, now: Ticks, tally: &mut Tally) {
+        let arrivals = self.arrivals.at(self.arrival_ring, now);
         for &(ticket, nic) in arrivals.iter() {
-            if self.endpoints[usize::from(nic)].take_whole(&backplane.packets[ticket], now, tally) {
+            if self.endpoints[nic].take_whole(&backplane.packets[ticket], now, tally) {
                 self.alarms.set(nic, now, now);
             }
             backplane.packets.remove(ticket);
         }
         arrivals.clear();
-        true
     }
 
-    #[inline(always)]
-    fn inject(
+    #[inline(never)]
+    fn inject<S: Switches>(
         &mut self,
+        due: &[u16],
         backplane: &mut Backplane,
         now: Ticks,
-        (network, pace): (&Network, Pace),
+        network: &Network,
         tally: &mut Tally,
-    ) -> bool {
-        let Some(due) = self.alarms.soon.take(now) else { return false };
-        for &nic in due.iter() {
-            let index = usize::from(nic);
-            if self.alarms.booked[index] != now {
+    ) {
+        for &nic in due {
+            if self.alarms.booked[nic] != now {
                 continue;
             }
-            self.alarms.booked[index] = Ticks::NEVER;
-            let next = self.endpoints[index].run(now, network, pace, tally, |train, header| {
-                let burst = Burst {
-                    packet: header.map(|it| backplane.packets.insert(it)).unwrap_or_default(),
-                    lane: backplane.lane(self.ports[index].into(), train.vc),
-                    flits: train.flits,
-                    delay: 0,
-                    is_head: header.is_some(),
-                    is_tail: false,
-                };
-                backplane.bursts[Reach::Inside as usize].at(train.first).push(burst);
-            });
+            self.alarms.booked[nic] = Ticks::NEVER;
+            let (endpoint, lane) = (&mut self.endpoints[nic], self.lanes[nic]);
+            let next = endpoint.run(
+                now,
+                network,
+                S::pace(network),
+                tally,
+                #[inline(always)]
+                |train, header| backplane.expect(lane + Lane::from(train.vc.0), train, header),
+            );
             self.alarms.set(nic, next, now);
         }
-        self.alarms.soon.recycle(now, due);
-        true
     }
 }

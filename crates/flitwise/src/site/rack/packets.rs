@@ -9,8 +9,12 @@ use crate::packet::Packet;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Ticket(u32);
 
-/// No packet. It has a place all the same, for writes that are cheaper to make than to avoid.
-const NONE: Ticket = Ticket(0);
+impl Ticket {
+    /// No packet. It has a place all the same, for writes that are cheaper to make than to avoid.
+    pub(crate) const NONE: Self = Self(0);
+}
+
+const NONE: Ticket = Ticket::NONE;
 
 /// A FIFO of packets.
 #[derive(Clone, Copy, Default)]
@@ -58,14 +62,13 @@ impl Packets {
         self.free.push(ticket);
     }
 
-    /// Puts a packet at the back of a line, if that is `wanted`.
+    /// Puts a packet, if it is one, at the back of a line.
     #[inline(always)]
-    pub(crate) fn join_if(&mut self, wanted: bool, line: &mut Line, ticket: Ticket) {
-        let ticket = select_unpredictable(wanted, ticket, NONE);
+    pub(crate) fn join(&mut self, line: &mut Line, ticket: Ticket) {
         // An empty line's back is none.
         self.behind[line.back.0 as usize] = ticket;
         line.front = select_unpredictable(line.front == NONE, ticket, line.front);
-        line.back = select_unpredictable(wanted, ticket, line.back);
+        line.back = select_unpredictable(ticket == NONE, line.back, ticket);
     }
 
     /// Takes the first packet out of a line that has one.
@@ -107,9 +110,9 @@ mod tests {
         for round in 0..4 {
             for index in 0..round + 1 {
                 let ticket = packets.insert(&Packet { index, ..Packet::default() });
-                packets.join_if(false, &mut line, ticket);
-                packets.join_if(true, &mut line, ticket);
-                packets.join_if(false, &mut line, ticket);
+                packets.join(&mut line, NONE);
+                packets.join(&mut line, ticket);
+                packets.join(&mut line, NONE);
             }
             while line.front != NONE {
                 let ticket = packets.leave(&mut line);

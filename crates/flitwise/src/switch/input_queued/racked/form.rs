@@ -6,9 +6,10 @@ use flitwise_engine::Ticks;
 
 use super::Routers;
 use crate::arbiter::Side;
+use crate::link::CreditReturn;
 use crate::network::Network;
 use crate::site::Site;
-use crate::site::rack::{Frame, RackDesign};
+use crate::site::rack::{Delays, Frame, RackDesign, Wiring};
 use crate::switch::input_queued::design::{Design, Matching};
 
 #[derive(Clone)]
@@ -16,7 +17,8 @@ pub(in crate::switch::input_queued) struct Form {
     pub(super) design: Arc<Design>,
     /// The side that arbitrates first, for VCs and for the crossbar.
     pub(super) first: [Side; 2],
-    pub(super) packet_flits: u16,
+    packet_flits: u16,
+    credit_return: CreditReturn,
 }
 
 impl Form {
@@ -35,6 +37,7 @@ impl Form {
             design,
             first,
             packet_flits,
+            credit_return: network.pace.credit_return,
         })
     }
 }
@@ -44,23 +47,29 @@ impl RackDesign for Form {
         self.design.vcs
     }
 
-    fn longest_delay(&self) -> Ticks {
-        self.design.stages().into_iter().fold(Ticks(self.packet_flits.into()), |sum, it| sum + it)
+    fn delays(&self) -> Delays {
+        let (design, packet) = (&self.design, Ticks(self.packet_flits.into()));
+        Delays {
+            flit: design.switch_allocation + design.crossbar,
+            credit: design.switch_allocation,
+            lags: [
+                Ticks::ZERO,
+                if self.credit_return == CreditReturn::LastFlit { packet } else { Ticks::ZERO },
+            ],
+            credit_intake: design.credit_delay,
+            longest: design.stages().into_iter().fold(packet, |sum, stage| sum + stage),
+        }
     }
 
-    fn credit_delay(&self) -> Ticks {
-        self.design.credit_delay
-    }
-
-    fn build(&self, frame: Frame) -> Site {
+    fn build(&self, frame: Frame, wiring: Wiring) -> Site {
         let Design { vc_matching, switch_matching, .. } = &*self.design;
         let longest_train =
             frame.network.pace.switching.longest_train().min(self.packet_flits.into());
         match (longest_train, vc_matching.is_plain() && switch_matching.is_plain()) {
-            (1, true) => Routers::<true, u32>::mount(self, frame),
-            (1, false) => Routers::<true, u128>::mount(self, frame),
-            (_, true) => Routers::<false, u32>::mount(self, frame),
-            (_, false) => Routers::<false, u128>::mount(self, frame),
+            (1, true) => Routers::<true, u32>::mount(self, frame, &wiring),
+            (1, false) => Routers::<true, u128>::mount(self, frame, &wiring),
+            (_, true) => Routers::<false, u32>::mount(self, frame, &wiring),
+            (_, false) => Routers::<false, u128>::mount(self, frame, &wiring),
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use flitwise_engine::Ticks;
 
-use super::{Progress, Routers};
+use super::{InputVc, Progress, Routers};
 use crate::arbiter::Merit;
 use crate::ids::{Port, Vc, VcSet};
 use crate::link::LinkSpec;
 use crate::routing::{Route, Sensor};
-use crate::site::rack::{Lane, Ticket, Turn};
+use crate::site::rack::{Lane, Switches, Ticket, Turn};
 use crate::switch::input_queued::design::Design;
 use crate::switch::input_queued::output::InFlight;
 
@@ -15,22 +15,29 @@ use crate::switch::input_queued::output::InFlight;
 pub(super) struct Load {
     flits_routed: u32,
     link_free_at: Ticks,
-    /// From a flit's departure until an idle switch has returned its credit.
+    /// From a grant until its flits are on the link, and from then until an idle switch has
+    /// returned their credit.
+    pipeline: Ticks,
     round_trip: Ticks,
     in_flight: InFlight,
 }
 
 impl Load {
     pub(super) fn new(link: &LinkSpec, design: &Design) -> Self {
-        let (round_trip, in_flight) = (link.latency * 2 + design.turnaround, InFlight::default());
-        Self { flits_routed: 0, link_free_at: Ticks::ZERO, round_trip, in_flight }
+        Self {
+            flits_routed: 0,
+            link_free_at: Ticks::ZERO,
+            pipeline: design.switch_allocation + design.crossbar,
+            round_trip: link.latency * 2 + design.turnaround,
+            in_flight: InFlight::default(),
+        }
     }
 
     #[inline(never)]
-    pub(super) fn send(&mut self, flits: u16, now: Ticks, departure: Ticks) {
+    pub(super) fn send(&mut self, flits: u16, now: Ticks) {
         self.flits_routed -= u32::from(flits);
-        self.link_free_at = departure + Ticks(flits.into());
-        self.in_flight.add(flits, now, departure + self.round_trip);
+        self.link_free_at = now + self.pipeline + Ticks(flits.into());
+        self.in_flight.add(flits, now, now + self.pipeline + self.round_trip);
     }
 
     pub(super) fn is_drained(&self) -> bool {
@@ -39,48 +46,72 @@ impl Load {
 }
 
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
-    /// Returns whether the packet then wants an output VC.
-    #[inline(always)]
-    pub(super) fn route_front(&mut self, lane: Lane, turn: &mut Turn) -> bool {
-        let (port, input_vc) = turn.backplane.split(lane);
-        let (nth, own_port) = turn.backplane.radix.split(port as u32);
-        let (first_port, now) = (port - own_port as usize, turn.now);
-        let ticket = self.inputs[usize::from(lane)].packets.front;
-        let place = (nth as usize, own_port as usize * self.form.design.vcs + input_vc.index());
-        let routed = turn.route(
-            (ticket, now),
-            place,
-            &mut View { routers: self, first_port, input_vc, now },
-        );
-        let input = &mut self.inputs[usize::from(lane)];
-        let Some((route, provisional)) = routed else {
-            input.progress = Progress::Unrouted;
-            self.agenda.of(Progress::Unrouted).at(now + Ticks(1)).push(lane);
-            return false;
-        };
-        let output = first_port + route.port.index();
-        (input.output, input.vcs) = ((output << self.vc_bits) as Lane, route.vcs.0 as u16);
-        if provisional {
-            input.progress = Progress::Unrouted;
-            self.provisional.push((lane, route));
-        } else {
-            input.progress = Progress::WantsVc;
-            self.commit(ticket, route, output, turn);
+    /// Puts those that get a route on the agenda of this cycle's allocator of VCs.
+    #[inline(never)]
+    pub(super) fn route_fronts(&mut self, due: &mut [Lane], turn: &mut Turn) {
+        if !self.loads.is_empty() {
+            // A routing senses the packets that were routed before its own.
+            due.sort_unstable();
         }
-        if M::HAS_KEY {
-            let Design { vc_matching, switch_matching, .. } = &*self.form.design;
-            let packet = &turn.backplane.packets[ticket];
-            self.keys[usize::from(lane)] = [vc_matching, switch_matching]
-                .map(|it| it.arbiter.key_of(packet, now, turn.network));
+        for &mut lane in due {
+            let (port, ticket) = (u32::from(lane) >> self.vc_bits, self.inputs[lane].packets.front);
+            let (nth, own_port) = turn.backplane.radix.split(port);
+            let first_port = (port - own_port) as usize;
+            match turn.sure_route(ticket, nth) {
+                Some(route) => self.follow((lane, ticket), first_port, (route, false), turn),
+                None => self.ask_routing(lane, (nth, first_port), turn),
+            }
         }
-        true
+    }
+
+    #[inline(never)]
+    fn ask_routing(&mut self, lane: Lane, (nth, first_port): (u32, usize), turn: &mut Turn) {
+        let ((port, input_vc), now) = (turn.backplane.split(lane), turn.now);
+        let own_lane = (port - first_port) * self.form.design.vcs + input_vc.index();
+        let ticket = self.inputs[lane].packets.front;
+        let mut view = View { routers: self, first_port, input_vc, now };
+        match turn.route((ticket, now), (nth, own_lane), &mut view) {
+            Some(routed) => self.follow((lane, ticket), first_port, routed, turn),
+            None => {
+                self.inputs[lane].progress = Progress::Unrouted;
+                self.agenda.at(Progress::Unrouted, now + Ticks(1)).push(lane);
+            }
+        }
     }
 
     #[inline(always)]
-    fn commit(&mut self, ticket: Ticket, route: Route, output: usize, turn: &mut Turn) {
-        turn.backplane.stamp(ticket, route, output, turn.network);
-        if let Some(load) = self.loads.get_mut(output) {
-            load.flits_routed += u32::from(turn.backplane.packets[ticket].flits);
+    fn follow(
+        &mut self,
+        (lane, ticket): (Lane, Ticket),
+        first_port: usize,
+        (route, provisional): (Route, bool),
+        turn: &mut Turn,
+    ) {
+        let port = first_port + route.port.index();
+        let exists = u64::from(route.port.0) < turn.backplane.radix.value();
+        turn.vet(route, exists.then(|| self.wire(port)), ticket);
+        let input = &mut self.inputs[lane];
+        (input.output, input.vcs) = ((port << self.vc_bits) as Lane, route.vcs.0 as u16);
+        input.progress = if provisional { Progress::Unrouted } else { Progress::WantsVc };
+        input.unsent = turn.backplane.packets[ticket].flits;
+        match provisional {
+            true => self.provisional.push((lane, route)),
+            false => self.commit(ticket, route, port, turn),
+        }
+        if M::HAS_KEY {
+            let Design { vc_matching, switch_matching, .. } = &*self.form.design;
+            let (packet, now) = (&turn.backplane.packets[ticket], turn.now);
+            self.keys[lane] = [vc_matching, switch_matching]
+                .map(|it| it.arbiter.key_of(packet, now, turn.network));
+        }
+        self.agenda.at(Progress::WantsVc, turn.now).push(lane);
+    }
+
+    #[inline(always)]
+    fn commit(&mut self, ticket: Ticket, route: Route, port: usize, turn: &mut Turn) {
+        let flits = turn.stamp(ticket, route, self.wire(port));
+        if let Some(load) = self.loads.get_mut(port) {
+            load.flits_routed += u32::from(flits);
         }
     }
 
@@ -88,17 +119,21 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     #[inline(never)]
     pub(super) fn confirm_routes(&mut self, turn: &mut Turn) {
         while let Some((lane, route)) = self.provisional.pop() {
-            let input = &self.inputs[usize::from(lane)];
-            if input.progress == Progress::Active {
-                let vc = usize::from(input.output);
-                self.commit(self.vcs[vc].packet, route, vc >> self.vc_bits, turn);
+            let InputVc { progress, output, .. } = self.inputs[lane];
+            if progress == Progress::Granted {
+                self.commit(
+                    self.outputs[output].packet,
+                    route,
+                    turn.backplane.split(output).0,
+                    turn,
+                );
             }
         }
     }
 
     /// Flits of an output whose credits are not back.
     pub(super) fn owed(&self, port: usize) -> u32 {
-        let vcs = &self.vcs[port << self.vc_bits..(port + 1) << self.vc_bits];
+        let vcs = &(*self.outputs)[port << self.vc_bits..(port + 1) << self.vc_bits];
         vcs.iter().map(|vc| u32::from(vc.capacity - vc.room)).sum()
     }
 }
@@ -122,7 +157,8 @@ impl<const FLITS: bool, M: Merit> Sensor for View<'_, FLITS, M> {
 
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
         let (routers, port) = (&*self.routers, self.first_port + port.index());
-        let free = routers.open_vcs(port, vcs.0 as u16 & !routers.taken_vcs(port, self.now));
+        let first = (port << routers.vc_bits) as Lane;
+        let free = routers.open_vcs(first, vcs.0 as u16 & !routers.taken_vcs(first, self.now));
         VcSet(free.into()).filter(|vc| routers.output_vc(port, vc).room >= flits)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use flitwise_engine::Ticks;
 
 use super::{InputVc, Progress, Routers};
-use crate::arbiter::Merit;
+use crate::arbiter::{Merit, Side};
 use crate::ids::{Port, Vc, VcSet};
 use crate::site::rack::Backplane;
 use crate::switch::input_queued::survey::wanting_vc;
@@ -16,7 +16,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         &self,
         backplane: &mut Backplane,
         survey: &mut Survey,
-        mut report: impl FnMut(usize, &mut Survey),
+        mut report: impl FnMut(Range<usize>, &mut Survey),
     ) {
         let times = [Ticks(1), self.form.design.overdue_after(survey.network)];
         let [on_their_way, in_time] = times.map(|ago| backplane.recent_flits(survey.now, ago));
@@ -30,14 +30,14 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
                     survey.at_inputs.push((port, vc, holdup));
                 }
             }
-            report(nth, survey);
+            report(ports, survey);
         }
     }
 
     /// The input VCs of one router that hold flits.
     fn occupied(&self, ports: Range<usize>) -> impl Iterator<Item = (usize, (Port, Vc), &InputVc)> {
         let lanes = ports.start << self.vc_bits..ports.end << self.vc_bits;
-        let inputs = lanes.clone().zip(&self.inputs[lanes]).filter(|(_, input)| input.flits > 0);
+        let inputs = lanes.clone().zip(&(*self.inputs)[lanes]).filter(|(_, input)| input.flits > 0);
         inputs.map(move |(lane, input)| (lane, self.within(ports.start, lane), input))
     }
 
@@ -54,17 +54,17 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         }
         let (own_port, output_vc) = self.within(first_port, input.output.into());
         let port = first_port + own_port.index();
+        let crossed = self.gates[self.exit_of(input.output)].free_at[Side::Output as usize];
         let outlet = |vc| {
-            let (beyond, is_busy) =
-                (self.output_vc(port, vc), self.outputs[port].free_at >= survey.now);
+            let (beyond, is_busy) = (self.output_vc(port, vc), crossed >= survey.now);
             let owed = [(beyond.capacity - beyond.room).into(), self.owed(port)];
             survey.outlet_with((own_port, vc), beyond.room.into(), owed, is_busy)
         };
         if !matches!(input.progress, Progress::WantsVc | Progress::Unrouted) {
             return Holdup::at(outlet(output_vc), flits);
         }
-        let unowned = input.vcs & !self.taken_vcs(port, survey.now);
-        let vcs = [input.vcs, unowned, self.open_vcs(port, unowned)];
+        let unowned = input.vcs & !self.taken_vcs(input.output, survey.now);
+        let vcs = [input.vcs, unowned, self.open_vcs(input.output, unowned)];
         wanting_vc(flits, vcs.map(|vcs| VcSet(vcs.into())), outlet)
     }
 
@@ -72,7 +72,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         let routed = self.occupied(ports.clone()).filter(|(.., input)| input.vcs != 0);
         let waits = routed.flat_map(|(_, lane, input)| {
             let (port, own) = self.within(ports.start, input.output.into());
-            let vcs = if input.progress == Progress::Active {
+            let vcs = if input.progress >= Progress::Granted {
                 VcSet::of(own)
             } else {
                 VcSet(input.vcs.into())

@@ -2,30 +2,10 @@
 
 use flitwise_engine::{Bits, Ticks};
 
-use super::{NOBODY, OutputVc, Progress, Routers};
-use crate::arbiter::{Claim, Merit, Side, round_robin_rank};
+use super::{InputVc, NOBODY, OutputVc, Progress, Routers};
+use crate::arbiter::{Merit, Side, round_robin_rank};
 use crate::ids::{Vc, VcSet};
-use crate::site::rack::{Lane, Turn};
-
-#[derive(Clone, Copy)]
-pub(super) struct VcArbiter<M> {
-    claim: Claim<M>,
-    /// The input VC that it would rather serve next.
-    pointer: Lane,
-}
-
-impl<M: Merit> Default for VcArbiter<M> {
-    fn default() -> Self {
-        Self { claim: Claim::default(), pointer: 0 }
-    }
-}
-
-impl<M: Merit> VcArbiter<M> {
-    #[inline(always)]
-    fn merit(&self, key: u64, lane: Lane) -> M {
-        M::new(key, round_robin_rank(lane.into(), self.pointer))
-    }
-}
+use crate::site::rack::{Lane, Packets, Turn};
 
 /// An input VC, and those of its output's VCs for which it asks.
 #[derive(Clone, Copy)]
@@ -41,132 +21,117 @@ fn preferred(vcs: u16, pointer: Lane, first: Lane) -> u32 {
     (vcs.rotate_right(start).trailing_zeros() + start) % u16::BITS
 }
 
+#[inline(always)]
+fn merit<M: Merit>(vc: &OutputVc<M>, key: u64, lane: Lane) -> M {
+    M::new(key, round_robin_rank(lane.into(), vc.pointer))
+}
+
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
-    /// Routes the packets that are due, too. Returns whether any input VC was.
-    #[inline(always)]
-    pub(super) fn allocate_vcs(&mut self, turn: &mut Turn) -> bool {
-        let now = turn.now;
-        if !self.loads.is_empty() {
-            // A routing senses the packets that were routed before its own.
-            self.agenda.of(Progress::New).at(now).sort_unstable();
-        }
-        let any = self.run_due(
-            Progress::New,
-            now,
-            #[inline(always)]
-            |routers, lane| {
-                if routers.route_front(lane, turn) {
-                    routers.request_vc(lane, now);
-                }
-            },
-        ) | self.run_due(
-            Progress::WantsVc,
-            now,
-            #[inline(always)]
-            |routers, lane| routers.request_vc(lane, now),
-        );
-        if any {
-            let mut requests = std::mem::take(&mut self.vc_requests);
-            for &request in requests.iter() {
-                self.answer_vc_request(request, turn);
-            }
-            requests.clear();
-            self.vc_requests = requests;
-            if !self.provisional.is_empty() {
-                self.confirm_routes(turn);
+    #[inline(never)]
+    pub(super) fn allocate_vcs(&mut self, due: &[Lane], turn: &mut Turn) {
+        let (now, mut requests) = (turn.now, std::mem::take(&mut self.vc_requests));
+        for &lane in due {
+            if let Some(request) = self.request_vc(lane, now) {
+                requests.push(request);
             }
         }
-        any
+        for &request in requests.iter() {
+            self.answer(request, now, &mut turn.backplane.packets);
+        }
+        requests.clear();
+        self.vc_requests = requests;
     }
 
     #[inline(always)]
-    pub(super) fn output_vc(&self, port: usize, vc: Vc) -> &OutputVc {
-        &self.vcs[port << self.vc_bits | vc.index()]
+    pub(super) fn output_vc(&self, port: usize, vc: Vc) -> &OutputVc<M> {
+        &self.outputs[port << self.vc_bits | vc.index()]
     }
 
+    /// Those of the output that begins with the lane `first`.
     #[inline(always)]
-    pub(super) fn taken_vcs(&self, port: usize, now: Ticks) -> u16 {
-        let output = &self.outputs[port];
-        output.held | (output.leaving * u16::from(!FLITS && output.free_at > now))
+    pub(super) fn taken_vcs(&self, first: Lane, now: Ticks) -> u16 {
+        let gate = &self.gates[self.exit_of(first)];
+        let is_crossing = !FLITS && gate.free_at[Side::Output as usize] > now;
+        gate.exit.held | (gate.exit.leaving * u16::from(is_crossing))
     }
 
-    /// Those of `vcs` on which a new packet may start, if nobody else is sending on them.
+    /// Those of its `vcs` on which a new packet may start, if nobody else is sending on them.
     #[inline(always)]
-    pub(super) fn open_vcs(&self, port: usize, vcs: u16) -> u16 {
+    pub(super) fn open_vcs(&self, first: Lane, vcs: u16) -> u16 {
         if !self.one_packet_per_vc {
             return vcs;
         }
-        let is_empty = |vc: &OutputVc| vc.room == vc.capacity;
-        VcSet(vcs.into()).filter(|vc| is_empty(self.output_vc(port, vc))).0 as u16
+        VcSet(vcs.into()).filter(|vc| self.outputs[first + Lane::from(vc.0)].is_empty()).0 as u16
     }
 
     #[inline(always)]
-    fn request_vc(&mut self, lane: Lane, now: Ticks) {
-        let input = &self.inputs[usize::from(lane)];
-        let (first, port) = (input.output, usize::from(input.output) >> self.vc_bits);
-        let free = self.open_vcs(port, input.vcs & !self.taken_vcs(port, now));
+    fn request_vc(&mut self, lane: Lane, now: Ticks) -> Option<VcRequest> {
+        let InputVc { output: first, vcs, vc_pointer, .. } = self.inputs[lane];
+        let free = self.open_vcs(first, vcs & !self.taken_vcs(first, now));
         if free == 0 {
-            return self.await_vc(lane, port, now);
+            self.await_vc(lane, now);
+            return None;
         }
         let vcs = match self.form.first[0] {
             Side::Output => free,
-            Side::Input => 1 << preferred(free, input.vc_pointer, first),
+            Side::Input => 1 << preferred(free, vc_pointer, first),
         };
         let key = self.key(lane, 0);
         for vc in Bits(vcs.into()) {
-            let arbiter = &mut self.vc_arbiters[usize::from(first) + vc];
-            arbiter.claim.enter(arbiter.merit(key, lane));
+            let vc = &mut self.outputs[usize::from(first) + vc];
+            vc.claim.enter(merit(vc, key, lane));
         }
-        self.vc_requests.push(VcRequest { lane, vcs });
+        Some(VcRequest { lane, vcs })
     }
 
     /// No tail is granted an output before the one that is crossing has gone. A credit, though, may
     /// free a VC at any time.
     #[inline(always)]
-    fn await_vc(&mut self, lane: Lane, port: usize, now: Ticks) {
-        let (input, output) = (&mut self.inputs[usize::from(lane)], &mut self.outputs[port]);
-        let is_leaving = !FLITS && output.free_at > now && output.leaving & input.vcs != 0;
+    fn await_vc(&mut self, lane: Lane, now: Ticks) {
+        let exit = self.exit_of(self.inputs[lane].output);
+        let (input, gate) = (&mut self.inputs[lane], &mut self.gates[exit]);
+        let gone = gate.free_at[Side::Output as usize];
+        let is_leaving = !FLITS && gone > now && gate.exit.leaving & input.vcs != 0;
         if input.progress == Progress::Unrouted || (is_leaving && self.one_packet_per_vc) {
-            self.agenda.of(input.progress).at(now + Ticks(1)).push(lane);
+            self.agenda.at(input.progress, now + Ticks(1)).push(lane);
         } else if is_leaving {
-            self.agenda.of(Progress::WantsVc).at(output.free_at).push(lane);
+            self.agenda.at(Progress::WantsVc, gone).push(lane);
         } else {
-            input.next_sleeper = std::mem::replace(&mut output.sleepers, lane);
+            input.next_sleeper = std::mem::replace(&mut gate.exit.sleepers, lane);
         }
     }
 
-    #[inline(always)]
-    pub(super) fn wake_sleepers(&mut self, port: usize, time: Ticks) {
-        let mut lane = std::mem::replace(&mut self.outputs[port].sleepers, NOBODY);
+    #[inline(never)]
+    pub(super) fn wake_sleepers(&mut self, exit: usize, time: Ticks) {
+        let mut lane = std::mem::replace(&mut self.gates[exit].exit.sleepers, NOBODY);
         while lane != NOBODY {
-            self.agenda.of(Progress::WantsVc).at(time).push(lane);
-            lane = self.inputs[usize::from(lane)].next_sleeper;
+            self.agenda.at(Progress::WantsVc, time).push(lane);
+            lane = self.inputs[lane].next_sleeper;
         }
     }
 
     #[inline(always)]
-    fn answer_vc_request(&mut self, VcRequest { lane, vcs }: VcRequest, turn: &mut Turn) {
-        let (key, mut granted) = (self.key(lane, 0), 0);
-        let input = &mut self.inputs[usize::from(lane)];
-        let first = input.output;
+    fn answer(&mut self, VcRequest { lane, vcs }: VcRequest, now: Ticks, packets: &mut Packets) {
+        let (key, first, mut granted) = (self.key(lane, 0), self.inputs[lane].output, 0);
+        let (exit, input) = (self.exit_of(first), &mut self.inputs[lane]);
         for vc in Bits(vcs.into()) {
-            let arbiter = &mut self.vc_arbiters[usize::from(first) + vc];
-            granted |= u16::from(arbiter.claim.redeem(arbiter.merit(key, lane))) << vc;
-        }
-        if granted != 0 {
-            let vc = preferred(granted, input.vc_pointer, first);
-            let (output, packet) =
-                (first + vc as Lane, turn.backplane.packets.leave(&mut input.packets));
-            (input.output, input.vc_pointer, input.progress) =
-                (output, output + 1, Progress::Active);
-            self.vc_arbiters[usize::from(output)].pointer = lane + 1;
-            self.outputs[usize::from(output) >> self.vc_bits].held |= 1 << vc;
-            let (owned, flits) =
-                (&mut self.vcs[usize::from(output)], turn.backplane.packets[packet].flits);
-            (owned.packet, owned.flits, owned.unsent) = (packet, flits, flits);
+            let output = &mut self.outputs[usize::from(first) + vc];
+            granted |= u16::from(output.claim.redeem(merit(output, key, lane))) << vc;
         }
         // Winner or loser, it goes on when the allocation is over.
-        self.agenda.of(input.progress).at(turn.now + self.stages[1]).push(lane);
+        let mut ready = now + self.vc_allocation;
+        if granted != 0 {
+            let vc = preferred(granted, input.vc_pointer, first);
+            (input.output, input.progress) = (first + vc as Lane, Progress::Granted);
+            input.vc_pointer = input.output + 1;
+            let (output, gate) = (&mut self.outputs[input.output], &mut self.gates[exit]);
+            (output.packet, output.pointer) = (packets.leave(&mut input.packets), lane + 1);
+            gate.exit.held |= 1 << vc;
+            if !FLITS {
+                ready = ready.max(gate.free_at[Side::Output as usize]);
+            }
+        }
+        self.agenda.at(input.progress, ready).push(lane);
     }
 }
 

@@ -1,0 +1,150 @@
+//! What the routers of a rack keep, packed so that a hop touches few cache lines.
+
+use flitwise_engine::{Calendar, List, Ring, Ticks};
+
+use crate::arbiter::{Claim, Merit};
+use crate::site::rack::{Lane, Line, Ticket, Wire};
+
+pub(super) const NOBODY: Lane = Lane::MAX;
+
+/// How far the packet at the front of an input VC has come.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Progress {
+    #[default]
+    New,
+    /// It has no route that lasts.
+    Unrouted,
+    WantsVc,
+    /// It has its output VC, and its head is still here.
+    Granted,
+    Sending,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct InputVc {
+    /// When its last train has left.
+    pub(super) free_at: Ticks,
+    /// The packets that have no output VC yet.
+    pub(super) packets: Line,
+    /// Those of all trains that have begun to arrive.
+    pub(super) flits: u16,
+    /// Those of the packet that has an output VC, arrived or not.
+    pub(super) unsent: u16,
+    /// Its output VC; or until it has one, the first of its output.
+    pub(super) output: Lane,
+    /// Those that its route allows.
+    pub(super) vcs: u16,
+    /// The output VC that it would rather have next.
+    pub(super) vc_pointer: Lane,
+    /// The gate by which it enters the crossbar.
+    pub(super) entrance: u16,
+    /// The next input VC that sleeps at the same output.
+    pub(super) next_sleeper: Lane,
+    pub(super) progress: Progress,
+}
+
+impl InputVc {
+    pub(super) fn new(entrance: usize) -> Self {
+        Self { entrance: entrance as u16, ..Self::default() }
+    }
+}
+
+pub(super) struct OutputVc<M> {
+    pub(super) claim: Claim<M>,
+    /// The one that has it.
+    pub(super) packet: Ticket,
+    /// Of the buffer beyond.
+    pub(super) room: u16,
+    pub(super) capacity: u16,
+    /// The input VC that it would rather serve next.
+    pub(super) pointer: Lane,
+    /// The input VC that sleeps until a credit comes.
+    pub(super) sleeper: Lane,
+}
+
+impl<M: Merit> OutputVc<M> {
+    pub(super) fn new(capacity: u16) -> Self {
+        let (claim, packet) = (Claim::default(), Ticket::NONE);
+        Self { claim, packet, room: capacity, capacity, pointer: 0, sleeper: NOBODY }
+    }
+
+    /// Whether the buffer beyond is, as far as it knows.
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.room == self.capacity
+    }
+}
+
+/// An input of the crossbar. A port's first has its output too.
+#[repr(align(64))]
+pub(super) struct Gate<M> {
+    /// By [`Side`](crate::arbiter::Side): when the last train has crossed, the arbiter, and the
+    /// gate that this would rather serve next.
+    pub(super) free_at: [Ticks; 2],
+    pub(super) claims: [Claim<M>; 2],
+    pub(super) pointers: [u16; 2],
+    /// Decides between input VCs that want the same output, by the low byte of their lanes. Those
+    /// of one port never straddle a multiple of 256.
+    pub(super) vc_pointer: u8,
+    pub(super) exit: Exit,
+    pub(super) wire: Wire,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Exit {
+    /// The VCs whose packets' tails have no grant yet, and that of a tail that is crossing.
+    pub(super) held: u16,
+    pub(super) leaving: u16,
+    /// The first of the input VCs that sleep until it frees a VC.
+    pub(super) sleepers: Lane,
+}
+
+impl<M: Merit> Gate<M> {
+    pub(super) fn new(wire: Wire) -> Self {
+        let exit = Exit { held: 0, leaving: 0, sleepers: NOBODY };
+        let (free_at, claims, pointers) = Default::default();
+        Self { free_at, claims, pointers, vc_pointer: 0, exit, wire }
+    }
+}
+
+/// The input VCs that are due for routing, for the allocator of VCs, and for that of the crossbar.
+pub(super) struct Agenda {
+    calendar: Calendar<Lane>,
+    /// By [`Progress`].
+    rings: [Ring; 5],
+}
+
+impl Agenda {
+    pub(super) fn new(horizon: Ticks, routing: Ticks) -> Self {
+        let (calendar, [route, vc, crossbar]) = Calendar::new([horizon; 3]);
+        Self { calendar, rings: [route.delayed(routing), route, vc, crossbar, crossbar] }
+    }
+
+    /// Where an input VC goes that can go on from a time. A new packet takes its routing's delay.
+    #[inline(always)]
+    pub(super) fn at(&mut self, progress: Progress, time: Ticks) -> &mut List<Lane> {
+        self.calendar.at(self.rings[progress as usize], time)
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&mut self, progress: Progress, now: Ticks) -> Option<List<Lane>> {
+        self.calendar.take(self.rings[progress as usize], now)
+    }
+
+    #[inline(always)]
+    pub(super) fn recycle(&mut self, progress: Progress, now: Ticks, list: List<Lane>) {
+        self.calendar.recycle(self.rings[progress as usize], now, list);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_record_straddles_cache_lines() {
+        let sizes = [size_of::<InputVc>(), size_of::<OutputVc<u32>>(), size_of::<Gate<u32>>()];
+        assert_eq!(sizes, [32, 16, 64]);
+    }
+}
