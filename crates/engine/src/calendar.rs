@@ -18,7 +18,7 @@ impl<T> Default for List<T> {
     }
 }
 
-impl<T: Copy> List<T> {
+impl<T: Copy + Default> List<T> {
     /// Appends an item.
     #[inline(always)]
     pub fn push(&mut self, item: T) {
@@ -29,19 +29,22 @@ impl<T: Copy> List<T> {
     #[inline(always)]
     pub fn push_if(&mut self, wanted: bool, item: T) {
         let len = self.len;
-        match self.items.get_mut(len) {
-            Some(place) => *place = item,
-            None => self.grow(item),
-        }
+        let place = match self.items.get_mut(len) {
+            Some(place) => place,
+            None => self.grow(),
+        };
+        *place = item;
         self.len = len + usize::from(wanted);
     }
 
+    /// Returns the first new place.
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, filler: T) {
+    fn grow(&mut self) -> &mut T {
         let mut items = std::mem::take(&mut self.items).into_vec();
-        items.resize(items.len() + items.len() / 2 + 4, filler);
+        items.resize(self.len + self.len / 2 + 4, T::default());
         self.items = items.into();
+        &mut self.items[self.len]
     }
 
     /// Whether it has no item.
@@ -101,7 +104,7 @@ pub struct Calendar<T> {
     lists: Table<List<T>>,
 }
 
-impl<T: Copy> Calendar<T> {
+impl<T: Copy + Default> Calendar<T> {
     /// With a ring for each horizon, which tells a time from those up to that much later.
     pub fn new<const N: usize>(horizons: [Ticks; N]) -> (Self, [Ring; N]) {
         let mut lists = 0;

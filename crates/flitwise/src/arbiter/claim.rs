@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 /// What a request is worth to one arbiter. The lowest wins.
-pub(crate) trait Merit: Copy + Ord + Send + 'static {
+pub(crate) trait Merit: Copy + Default + Ord + Send + 'static {
     /// Worse than any request.
     const NONE: Self;
     /// Whether keys count, or only round-robin.

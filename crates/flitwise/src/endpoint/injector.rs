@@ -158,17 +158,17 @@ impl Injector {
             return None;
         }
         let wanted = pace.switching.longest_train().min(rest.flits.into());
-        let allowance = |credits: &mut Credits, vc| {
-            let room = credits.room_for(vc, wanted, now);
-            Some((vc, pace.switching.allowance(room, || rest.packet_flits).min(wanted) as u16))
-                .filter(|&(_, flits)| flits > 0)
-        };
-        let (vc, flits) = if rest.is_head() {
-            let vcs = self.credits.open_vcs(self.vcs[lane].without(held), now);
-            vcs.iter_from(self.next_vc[lane].into())
-                .find_map(|vc| allowance(&mut self.credits, vc))?
-        } else {
-            allowance(&mut self.credits, rest.vc)?
+        let mut vcs = match rest.is_head() {
+            true => self.credits.open_vcs(self.vcs[lane].without(held), now),
+            false => VcSet::of(rest.vc),
+        }
+        .iter_from(self.next_vc[lane].into());
+        let (vc, flits) = loop {
+            let vc = vcs.next()?;
+            let room = self.credits.room_for(vc, wanted, now);
+            if let flits @ 1.. = pace.switching.allowance(room, || rest.packet_flits).min(wanted) {
+                break (vc, flits as u16);
+            }
         };
         let link = pace.link(network, class);
         let arrival = network.injected(flits, now, &link);

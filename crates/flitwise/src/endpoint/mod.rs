@@ -14,7 +14,7 @@ use backlog::Backlog;
 pub(crate) use backlog::MOST_WAITING;
 use classes::Classes;
 pub(crate) use doorbell::News;
-use flitwise_engine::{Seed, Stream, Ticks};
+use flitwise_engine::{Seed, Stream, Ticks, prefetch};
 pub use injector::Injection;
 use injector::Injector;
 use intake::Intake;
@@ -43,11 +43,11 @@ pub(crate) struct Endpoint {
     hooks: Box<[Box<dyn EndpointHooks>]>,
     intake: Option<Box<Intake>>,
     classes: Option<Box<Classes>>,
+    /// By job.
+    pub(crate) counts: Box<[EndpointCounts]>,
     receiver: Receiver,
     pub(crate) backlog: Backlog,
     injector: Injector,
-    /// By job.
-    pub(crate) counts: Box<[EndpointCounts]>,
     /// When the protocols will let a waiting message go on, if they let none at the last try.
     admitted_from: Ticks,
     /// For the errors of its link.
@@ -139,6 +139,20 @@ impl Endpoint {
     #[inline]
     pub(crate) fn credit(&mut self, credit: Credit, now: Ticks) -> bool {
         self.injector.credits.expect(credit, now)
+    }
+
+    /// Fetches what sending touches.
+    #[inline(always)]
+    pub(crate) fn prefetch_sender(&self, _: Pace) {
+        prefetch(self);
+    }
+
+    /// Fetches what receiving touches.
+    #[inline(always)]
+    pub(crate) fn prefetch_receiver(&self) {
+        prefetch(&self.hooks);
+        prefetch(&self.receiver.endpoint);
+        prefetch(&self.counts);
     }
 
     /// The same for a credit that is due.

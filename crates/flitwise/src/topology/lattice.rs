@@ -1,7 +1,5 @@
 //! Switches with coordinates, as meshes, tori and HyperX networks have them.
 
-use std::hint::select_unpredictable;
-
 use flitwise_engine::Divisor;
 
 use super::{check_size, one_for_each, product};
@@ -37,7 +35,7 @@ pub struct Gap {
 
 impl Lattice {
     /// From the settings `shape` and `endpoints_per_switch`.
-    pub(super) fn new(shape: &[u32], block: &[u32]) -> Result<Self, ConfigError> {
+    pub(crate) fn new(shape: &[u32], block: &[u32]) -> Result<Self, ConfigError> {
         if shape.is_empty() {
             let fix = "write one such as [8, 8]";
             return Err(ConfigError::new("shape", "there is no dimension", fix));
@@ -76,7 +74,7 @@ impl Lattice {
         self.sides[dimension].value() as u32
     }
 
-    pub(super) fn switches(&self) -> u32 {
+    pub(crate) fn switches(&self) -> u32 {
         self.switches
     }
 
@@ -96,29 +94,11 @@ impl Lattice {
         })
     }
 
-    /// The first of those, without a branch, and whether there is none. Its dimension is then one
-    /// more than the last.
-    #[inline(always)]
-    pub(crate) fn first_gap(&self, mut from: u32, mut to: u32) -> (Gap, bool) {
-        let (mut gap, mut is_closed) = (Gap { dimension: 0, side: 0, here: 0, there: 0 }, true);
-        for side in &self.sides {
-            let (here, there);
-            (from, here) = side.split(from);
-            (to, there) = side.split(to);
-            gap.side = select_unpredictable(is_closed, side.value() as u32, gap.side);
-            gap.here = select_unpredictable(is_closed, here, gap.here);
-            gap.there = select_unpredictable(is_closed, there, gap.there);
-            is_closed &= here == there;
-            gap.dimension += usize::from(is_closed);
-        }
-        (gap, is_closed)
-    }
-
     fn stride(&self, dimension: usize) -> u32 {
         (0..dimension).map(|lower| self.side(lower)).product()
     }
 
-    pub(super) fn coordinate(&self, switch: u32, dimension: usize) -> u32 {
+    pub(crate) fn coordinate(&self, switch: u32, dimension: usize) -> u32 {
         switch / self.stride(dimension) % self.side(dimension)
     }
 

@@ -41,9 +41,9 @@ struct ByPhase {
 
 impl VcPolicy for ByPhase {
     fn vcs(&self, hop: &Candidate, last_step: Option<u8>) -> VcSet {
-        match hop.step {
-            Some(step) => of_step(&self.steps, step),
-            None => of_step(&self.ejection, last_step.map_or(0, |step| step.wrapping_add(1))),
-        }
+        let after_last = last_step.map_or(0, |step| step.wrapping_add(1));
+        let [onward, ejection] =
+            [of_step(&self.steps, hop.step.unwrap_or(0)), of_step(&self.ejection, after_last)];
+        std::hint::select_unpredictable(hop.step.is_some(), onward, ejection)
     }
 }

@@ -30,20 +30,19 @@ impl VcPolicyModel for Settings {
             let escapes: Vec<_> = classes.map(|step| step.is_escape).collect();
             class_vcs(steps_of(&path[..index], kind) as usize, &escapes, vcs[kind.index()])
         };
-        Box::new(FixedOrder {
-            steps: path.iter().enumerate().map(divide).collect(),
-            ejection: VcSet::range(0, vcs[LinkKind::ENDPOINT.index()]),
-        })
+        let ejection = VcSet::range(0, vcs[LinkKind::ENDPOINT.index()]);
+        let hops = [ejection].into_iter().chain(path.iter().enumerate().map(divide)).collect();
+        Box::new(FixedOrder { hops })
     }
 }
 
 struct FixedOrder {
-    steps: Vec<VcSet>,
-    ejection: VcSet,
+    /// For the hop to the destination, then for each step.
+    hops: Vec<VcSet>,
 }
 
 impl VcPolicy for FixedOrder {
     fn vcs(&self, hop: &Candidate, _: Option<u8>) -> VcSet {
-        hop.step.map_or(self.ejection, |step| of_step(&self.steps, step))
+        of_step(&self.hops, hop.step.map_or(0, |step| step.saturating_add(1)))
     }
 }

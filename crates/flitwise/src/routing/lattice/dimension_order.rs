@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::coordinates::Coordinates;
 use super::{LOCAL, Space, classes, round_ring};
 use crate::config::ConfigError;
 use crate::ids::MAX_VCS;
@@ -86,11 +87,11 @@ impl RoutingModel for Settings {
         }
         let path = classes(count);
         let general = DimensionOrder { space, path, datelines, classes: self.classes, spread };
-        Ok(match &general.space {
-            Space::Grid(grid) if grid.is_plain() && self.classes.is_none() => {
-                Box::new(OnPlainGrid { grid: grid.clone(), general })
-            }
-            _ => Box::new(general),
+        let is_plain = matches!(&general.space, Space::Grid(grid) if grid.is_plain())
+            && self.classes.is_none();
+        Ok(match is_plain.then(|| Coordinates::new(general.space.lattice())).flatten() {
+            Some(coordinates) => Box::new(OnPlainGrid { coordinates, has_rings, general }),
+            None => Box::new(general),
         })
     }
 }
@@ -206,7 +207,8 @@ impl Routing for DimensionOrder {
 /// The common case, without the cost of the others: endpoints are numbered as their switches are,
 /// and each way has one port.
 struct OnPlainGrid {
-    grid: Grid,
+    coordinates: Coordinates,
+    has_rings: bool,
     general: DimensionOrder,
 }
 
@@ -214,11 +216,16 @@ impl OnPlainGrid {
     /// `toss` says whether to go up a ring on which both ways are equal.
     #[inline(always)]
     fn hop(&self, at: &Position, toss: impl FnOnce() -> Option<bool>) -> Option<Candidate> {
-        let (gap, has_arrived) = self.grid.lattice().first_gap(at.switch, at.destination);
-        let (upwards, class) = if self.grid.wraps() && !has_arrived {
-            self.general.on_ring(at, gap, toss)?
-        } else {
-            (gap.there >= gap.here, 0)
+        let (gap, has_arrived) = self.coordinates.first_gap(at.switch, at.destination);
+        // Without a gap, any ring will do on which the way is up.
+        let gap = Gap {
+            side: gap.side | (3 * u32::from(has_arrived)),
+            there: gap.there | u32::from(has_arrived),
+            ..gap
+        };
+        let (upwards, class) = match self.has_rings {
+            true => self.general.on_ring(at, gap, toss)?,
+            false => (gap.there > gap.here, 0),
         };
         let port = Grid::port(gap.dimension, upwards);
         let hop = Candidate::hop(port, class, const { Hops::of(&[LOCAL]) });

@@ -1,12 +1,12 @@
 //! Routing by coordinates, on meshes, tori and HyperX networks.
 
+mod coordinates;
 mod dimension_order;
 mod minimal_adaptive;
 mod planar_adaptive;
 mod romm;
 mod xy_yx;
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::{Candidate, Query, Step, Terrain};
@@ -116,11 +116,8 @@ impl Space {
 /// Whether the shorter way round a ring is upwards; none if both are equal.
 #[inline(always)]
 pub(super) fn round_ring(Gap { side, here, there, .. }: Gap) -> Option<bool> {
-    let up = if there > here { there - here } else { there + side - here };
-    match (2 * up).cmp(&side) {
-        Ordering::Equal => None,
-        order => Some(order.is_lt()),
-    }
+    let up = there + side * u32::from(there <= here) - here;
+    (2 * up != side).then_some(2 * up < side)
 }
 
 /// A reference path with a step for each class.

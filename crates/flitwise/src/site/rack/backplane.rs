@@ -17,7 +17,7 @@ use crate::train::Train;
 pub(crate) type Lane = u16;
 
 /// A train without its times, as its flits follow each other in every cycle.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(align(8))]
 pub(crate) struct Burst {
     /// With its head, or on the way to an endpoint with its tail.
@@ -27,7 +27,7 @@ pub(crate) struct Burst {
 }
 
 /// A credit.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(align(4))]
 pub(crate) struct Refund {
     pub(crate) lane: Lane,
@@ -52,17 +52,15 @@ pub(super) struct Rings {
 
 /// How a port sends. A switch keeps this beside the port's own state, to touch one cache line less.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(2))]
 pub(crate) struct Wire {
     flits: Ring,
     credits: Ring,
     /// What turns a lane of this port into that which its flits and its credits name.
     far_lanes: [u16; 2],
     pub(crate) flits_sent: u64,
-    /// [`UNWIRED`], if there is no link.
-    pub(super) kind: LinkKind,
+    leads_to_nic: bool,
 }
-
-const UNWIRED: LinkKind = LinkKind(u8::MAX);
 
 /// What remains to be done for a port whose link does not stay among the rack's switches.
 #[derive(Clone, Copy, Default)]
@@ -86,6 +84,8 @@ pub(crate) struct Backplane {
     /// For how long arrivals are remembered, for surveys.
     memory: Ticks,
     pub(super) beyond: Table<Beyond>,
+    /// By port, that of its link, if it has one.
+    pub(super) kinds: Table<Option<LinkKind>>,
     pub(super) seeds: Table<Seed>,
 }
 
@@ -129,9 +129,9 @@ impl Backplane {
                     (burst_rings.outside, refund_rings.outside, [port; 2], beyond)
                 }
             };
-            let kind = if end.is_some() { link.kind } else { UNWIRED };
+            let leads_to_nic = matches!(far, Far::Nic(_));
             let far_lanes = peers.map(|peer| (port ^ peer) << vc_bits);
-            let wire = Wire { flits, credits, far_lanes, flits_sent: 0, kind };
+            let wire = Wire { flits, credits, far_lanes, flits_sent: 0, leads_to_nic };
             ((end.map(|_| class), wire), beyond)
         };
         let (wiring, beyond): (Vec<_>, Vec<_>) = (0..).zip(ends).map(connect).unzip();
@@ -145,6 +145,7 @@ impl Backplane {
             refund_rings,
             memory,
             beyond: beyond.into_iter().collect(),
+            kinds: ends.iter().map(|end| Some(network.class(end.as_ref()?.1).kind)).collect(),
             seeds: switches.clone().map(|switch| seed.child(switch.into())).collect(),
             switches,
         };
@@ -184,7 +185,7 @@ impl Backplane {
         time: Ticks,
     ) {
         wire.flits_sent += u64::from(burst.flits);
-        let carries_packet = select_unpredictable(wire.kind == LinkKind::ENDPOINT, tail, head);
+        let carries_packet = select_unpredictable(wire.leads_to_nic, tail, head);
         let packet = select_unpredictable(carries_packet, burst.packet, Ticket::NONE);
         let lane = burst.lane ^ wire.far_lanes[0];
         self.bursts.at(wire.flits, time).push(Burst { packet, lane, ..burst });
@@ -281,13 +282,5 @@ impl Backplane {
             }
         }
         recent
-    }
-}
-
-impl Wire {
-    /// The kind of its link, if it has one.
-    #[inline(always)]
-    pub(crate) fn kind(&self) -> Option<LinkKind> {
-        (self.kind != UNWIRED).then_some(self.kind)
     }
 }

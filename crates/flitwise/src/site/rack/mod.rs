@@ -123,20 +123,22 @@ impl Turn<'_> {
         self.network.router.choose(&mut query, self.candidates)
     }
 
-    /// Checks either, given the wire of its port if the switch has that.
+    /// Checks either. The switch's ports begin with `first_port`.
     #[inline(always)]
-    pub(crate) fn vet(&mut self, route: Route, wire: Option<&Wire>, ticket: Ticket) {
-        vet(route, wire.and_then(Wire::kind), &self.backplane.packets[ticket], self.network);
+    pub(crate) fn vet(&mut self, route: Route, first_port: usize, ticket: Ticket) {
+        let Backplane { radix, kinds, packets, .. } = &*self.backplane;
+        let exists = u64::from(route.port.0) < radix.value();
+        let wired = if exists { kinds[first_port + route.port.index()] } else { None };
+        vet(route, wired, &packets[ticket], self.network);
         self.routing = NO_SWITCH;
     }
 
-    /// Records in a header the hop that it will take. Returns the packet's flits.
+    /// Records in a header the hop that it will take.
     #[inline(always)]
-    pub(crate) fn stamp(&mut self, ticket: Ticket, route: Route, wire: &Wire) -> u16 {
-        let packet = &mut self.backplane.packets[ticket];
+    pub(crate) fn stamp(&mut self, ticket: Ticket, route: Route) {
+        let (packet, network) = (&mut self.backplane.packets[ticket], self.network);
         route.stamp(packet);
-        packet.trail.add_link(wire.kind, self.network.trail_layout);
-        packet.flits
+        packet.trail.add_link(network.declared_hops[route.steps()].0, network.trail_layout);
     }
 }
 

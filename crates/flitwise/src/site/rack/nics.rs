@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use flitwise_engine::{Calendar, Ring, Table, Ticks};
+use flitwise_engine::{Calendar, Ring, Table, Ticks, prefetch};
 
 use super::backplane::Beyond;
 use super::{Backplane, Burst, Lane, Refund, Switches, Ticket};
@@ -174,6 +174,10 @@ impl Nics {
     fn receive(&mut self, backplane: &mut Backplane, now: Ticks, tally: &mut Tally) {
         let arrivals = self.arrivals.at(self.arrival_ring, now);
         for &(ticket, nic) in arrivals.iter() {
+            prefetch(&backplane.packets[ticket]);
+            self.endpoints[nic].prefetch_receiver();
+        }
+        for &(ticket, nic) in arrivals.iter() {
             if self.endpoints[nic].take_whole(&backplane.packets[ticket], now, tally) {
                 self.alarms.set(nic, now, now);
             }
@@ -191,7 +195,9 @@ impl Nics {
         network: &Network,
         tally: &mut Tally,
     ) {
-        for &nic in due {
+        for (nth, &nic) in due.iter().enumerate() {
+            due.get(nth + 2)
+                .inspect(|&&later| self.endpoints[later].prefetch_sender(S::pace(network)));
             if self.alarms.booked[nic] != now {
                 continue;
             }

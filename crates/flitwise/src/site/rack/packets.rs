@@ -3,6 +3,8 @@
 use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
+use flitwise_engine::prefetch;
+
 use crate::packet::Packet;
 
 /// Where a header is kept. No result may depend on its value.
@@ -62,9 +64,10 @@ impl Packets {
         self.free.push(ticket);
     }
 
-    /// Puts a packet, if it is one, at the back of a line.
+    /// Puts a packet, if it is one, at the back of a line, and fetches its header.
     #[inline(always)]
     pub(crate) fn join(&mut self, line: &mut Line, ticket: Ticket) {
+        prefetch(&self.headers[ticket.0 as usize]);
         // An empty line's back is none.
         self.behind[line.back.0 as usize] = ticket;
         line.front = select_unpredictable(line.front == NONE, ticket, line.front);

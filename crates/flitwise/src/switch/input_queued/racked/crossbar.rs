@@ -14,7 +14,7 @@ const INPUT: usize = Side::Input as usize;
 const OUTPUT: usize = Side::Output as usize;
 
 /// An input VC's claims on two gates, both by side.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct CrossbarRequest<M> {
     merits: [M; 2],
     gates: [u16; 2],
@@ -87,9 +87,11 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     pub(super) fn traverse_crossbar(&mut self, turn: &mut Turn) {
         let (mut winners, pace) = (std::mem::take(&mut self.winners), Self::pace(turn.network));
         let (now, backplane) = (turn.now, &mut *turn.backplane);
-        let flits =
-            winners.iter().map(|&lane| u64::from(self.traverse(lane, now, pace, backplane)));
-        turn.flit_hops += flits.sum::<u64>();
+        let mut flits = 0;
+        for &lane in winners.iter() {
+            flits += u64::from(self.traverse(lane, now, pace, backplane));
+        }
+        turn.flit_hops += flits;
         winners.clear();
         self.winners = winners;
     }

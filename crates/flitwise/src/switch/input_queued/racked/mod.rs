@@ -47,7 +47,7 @@ struct Routers<const FLITS: bool, M> {
     loads: Box<[Load]>,
     /// These last for a cycle.
     provisional: Vec<(Lane, Route)>,
-    vc_requests: List<VcRequest>,
+    vc_requests: [List<VcRequest>; 3],
     crossbar_requests: List<CrossbarRequest<M>>,
     winners: List<Lane>,
 }
@@ -80,7 +80,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
             keys: lanes.filter(|_| M::HAS_KEY).map(|_| [0; 2]).collect(),
             loads: (0..adaptive_ports).map(|port| Load::new(link(port), design)).collect(),
             provisional: Vec::new(),
-            vc_requests: List::default(),
+            vc_requests: Default::default(),
             crossbar_requests: List::default(),
             winners: List::default(),
         };

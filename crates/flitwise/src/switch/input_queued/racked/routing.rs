@@ -1,13 +1,13 @@
 //! Routing the packets at the fronts of input VCs, and what a routing may sense.
 
-use flitwise_engine::Ticks;
+use flitwise_engine::{Ticks, prefetch};
 
 use super::{InputVc, Progress, Routers};
 use crate::arbiter::Merit;
 use crate::ids::{Port, Vc, VcSet};
 use crate::link::LinkSpec;
 use crate::routing::{Route, Sensor};
-use crate::site::rack::{Lane, Switches, Ticket, Turn};
+use crate::site::rack::{Lane, Ticket, Turn};
 use crate::switch::input_queued::design::Design;
 use crate::switch::input_queued::output::InFlight;
 
@@ -88,8 +88,9 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         turn: &mut Turn,
     ) {
         let port = first_port + route.port.index();
-        let exists = u64::from(route.port.0) < turn.backplane.radix.value();
-        turn.vet(route, exists.then(|| self.wire(port)), ticket);
+        turn.vet(route, first_port, ticket);
+        prefetch(&self.gates[port * self.speedup]);
+        prefetch(&self.outputs[port << self.vc_bits]);
         let input = &mut self.inputs[lane];
         (input.output, input.vcs) = ((port << self.vc_bits) as Lane, route.vcs.0 as u16);
         input.progress = if provisional { Progress::Unrouted } else { Progress::WantsVc };
@@ -109,9 +110,9 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     #[inline(always)]
     fn commit(&mut self, ticket: Ticket, route: Route, port: usize, turn: &mut Turn) {
-        let flits = turn.stamp(ticket, route, self.wire(port));
+        turn.stamp(ticket, route);
         if let Some(load) = self.loads.get_mut(port) {
-            load.flits_routed += u32::from(flits);
+            load.flits_routed += u32::from(turn.backplane.packets[ticket].flits);
         }
     }
 

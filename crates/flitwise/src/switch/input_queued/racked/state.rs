@@ -50,6 +50,7 @@ impl InputVc {
     }
 }
 
+#[repr(align(16))]
 pub(super) struct OutputVc<M> {
     pub(super) claim: Claim<M>,
     /// The one that has it.
@@ -87,6 +88,8 @@ pub(super) struct Gate<M> {
     /// Decides between input VCs that want the same output, by the low byte of their lanes. Those
     /// of one port never straddle a multiple of 256.
     pub(super) vc_pointer: u8,
+    /// The requests for its output's VCs in this cycle, up to two.
+    pub(super) suitors: u8,
     pub(super) exit: Exit,
     pub(super) wire: Wire,
 }
@@ -104,7 +107,7 @@ impl<M: Merit> Gate<M> {
     pub(super) fn new(wire: Wire) -> Self {
         let exit = Exit { held: 0, leaving: 0, sleepers: NOBODY };
         let (free_at, claims, pointers) = Default::default();
-        Self { free_at, claims, pointers, vc_pointer: 0, exit, wire }
+        Self { free_at, claims, pointers, vc_pointer: 0, suitors: 0, exit, wire }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Matching input VCs to output VCs.
 
-use flitwise_engine::{Bits, Ticks};
+use flitwise_engine::{Bits, List, Ticks};
 
 use super::{InputVc, NOBODY, OutputVc, Progress, Routers};
 use crate::arbiter::{Merit, Side, round_robin_rank};
@@ -8,10 +8,14 @@ use crate::ids::{Vc, VcSet};
 use crate::site::rack::{Lane, Packets, Turn};
 
 /// An input VC, and those of its output's VCs for which it asks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 pub(super) struct VcRequest {
     lane: Lane,
     vcs: u16,
+    /// The output's first lane, and its gate.
+    first: Lane,
+    exit: u16,
 }
 
 /// The one of some `vcs` that an input's arbiter prefers, given the lane of the first of their port.
@@ -27,19 +31,60 @@ fn merit<M: Merit>(vc: &OutputVc<M>, key: u64, lane: Lane) -> M {
 }
 
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
+    /// Alone at its output, a request is offered all that it asks for.
     #[inline(never)]
     pub(super) fn allocate_vcs(&mut self, due: &[Lane], turn: &mut Turn) {
-        let (now, mut requests) = (turn.now, std::mem::take(&mut self.vc_requests));
+        let (now, [mut requests, mut rivals, mut offers]) =
+            (turn.now, std::mem::take(&mut self.vc_requests));
         for &lane in due {
             if let Some(request) = self.request_vc(lane, now) {
                 requests.push(request);
             }
         }
         for &request in requests.iter() {
-            self.answer(request, now, &mut turn.backplane.packets);
+            let is_alone = self.gates[request.exit].suitors == 1;
+            offers.push_if(is_alone, request);
+            rivals.push_if(!is_alone, request);
         }
-        requests.clear();
-        self.vc_requests = requests;
+        if !rivals.is_empty() {
+            self.resolve_vc_conflicts(&mut rivals, &mut offers, now);
+        }
+        for &offer in offers.iter() {
+            self.accept_vc(offer, now, &mut turn.backplane.packets);
+        }
+        self.vc_requests = [requests, rivals, offers];
+        self.vc_requests.iter_mut().for_each(List::clear);
+    }
+
+    /// Each output VC makes an offer to one of the `rivals`. Those without any try again.
+    #[inline(never)]
+    fn resolve_vc_conflicts(
+        &mut self,
+        rivals: &mut [VcRequest],
+        offers: &mut List<VcRequest>,
+        now: Ticks,
+    ) {
+        for VcRequest { lane, vcs, first, .. } in &mut *rivals {
+            if self.form.first[0] == Side::Input {
+                *vcs = 1 << preferred(*vcs, self.inputs[*lane].vc_pointer, *first);
+            }
+            let key = self.key(*lane, 0);
+            for vc in Bits((*vcs).into()) {
+                let vc = &mut self.outputs[usize::from(*first) + vc];
+                vc.claim.enter(merit(vc, key, *lane));
+            }
+        }
+        for &request @ VcRequest { lane, first, .. } in &*rivals {
+            let (key, mut vcs) = (self.key(lane, 0), 0);
+            for vc in Bits(request.vcs.into()) {
+                let output = &mut self.outputs[usize::from(first) + vc];
+                vcs |= u16::from(output.claim.redeem(merit(output, key, lane))) << vc;
+            }
+            offers.push_if(vcs != 0, VcRequest { vcs, ..request });
+            self.agenda
+                .at(self.inputs[lane].progress, now + self.vc_allocation)
+                .push_if(vcs == 0, lane);
+        }
     }
 
     #[inline(always)]
@@ -66,22 +111,16 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     #[inline(always)]
     fn request_vc(&mut self, lane: Lane, now: Ticks) -> Option<VcRequest> {
-        let InputVc { output: first, vcs, vc_pointer, .. } = self.inputs[lane];
-        let free = self.open_vcs(first, vcs & !self.taken_vcs(first, now));
-        if free == 0 {
+        let InputVc { output: first, vcs, .. } = self.inputs[lane];
+        let (vcs, exit) =
+            (self.open_vcs(first, vcs & !self.taken_vcs(first, now)), self.exit_of(first));
+        if vcs == 0 {
             self.await_vc(lane, now);
             return None;
         }
-        let vcs = match self.form.first[0] {
-            Side::Output => free,
-            Side::Input => 1 << preferred(free, vc_pointer, first),
-        };
-        let key = self.key(lane, 0);
-        for vc in Bits(vcs.into()) {
-            let vc = &mut self.outputs[usize::from(first) + vc];
-            vc.claim.enter(merit(vc, key, lane));
-        }
-        Some(VcRequest { lane, vcs })
+        let suitors = &mut self.gates[exit].suitors;
+        *suitors = 1 + u8::from(*suitors > 0);
+        Some(VcRequest { lane, vcs, first, exit: exit as u16 })
     }
 
     /// No tail is granted an output before the one that is crossing has gone. A credit, though, may
@@ -111,27 +150,18 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     }
 
     #[inline(always)]
-    fn answer(&mut self, VcRequest { lane, vcs }: VcRequest, now: Ticks, packets: &mut Packets) {
-        let (key, first, mut granted) = (self.key(lane, 0), self.inputs[lane].output, 0);
-        let (exit, input) = (self.exit_of(first), &mut self.inputs[lane]);
-        for vc in Bits(vcs.into()) {
-            let output = &mut self.outputs[usize::from(first) + vc];
-            granted |= u16::from(output.claim.redeem(merit(output, key, lane))) << vc;
-        }
-        // Winner or loser, it goes on when the allocation is over.
-        let mut ready = now + self.vc_allocation;
-        if granted != 0 {
-            let vc = preferred(granted, input.vc_pointer, first);
-            (input.output, input.progress) = (first + vc as Lane, Progress::Granted);
-            input.vc_pointer = input.output + 1;
-            let (output, gate) = (&mut self.outputs[input.output], &mut self.gates[exit]);
-            (output.packet, output.pointer) = (packets.leave(&mut input.packets), lane + 1);
-            gate.exit.held |= 1 << vc;
-            if !FLITS {
-                ready = ready.max(gate.free_at[Side::Output as usize]);
-            }
-        }
-        self.agenda.at(input.progress, ready).push(lane);
+    fn accept_vc(&mut self, offer: VcRequest, now: Ticks, packets: &mut Packets) {
+        let VcRequest { lane, vcs, first, exit } = offer;
+        let (input, gate) = (&mut self.inputs[lane], &mut self.gates[exit]);
+        let vc = preferred(vcs, input.vc_pointer, first);
+        (input.output, input.progress) = (first + vc as Lane, Progress::Granted);
+        input.vc_pointer = input.output + 1;
+        let output = &mut self.outputs[input.output];
+        (output.packet, output.pointer) = (packets.leave(&mut input.packets), lane + 1);
+        gate.exit.held |= 1 << vc;
+        gate.suitors = 0;
+        let busy_until = if FLITS { Ticks::ZERO } else { gate.free_at[Side::Output as usize] };
+        self.agenda.at(Progress::Granted, busy_until.max(now + self.vc_allocation)).push(lane);
     }
 }
 
