@@ -1,79 +1,6 @@
 //! Lists of what is due in each of the next few cycles.
 
-use std::ops::{Deref, DerefMut};
-
-use crate::{Table, Ticks};
-
-/// A list that can take an item or leave it without a branch. What happens to a flit is too random
-/// to predict, and a wrong guess costs as much as fifty instructions.
-#[derive(Clone, Debug)]
-pub struct List<T> {
-    items: Box<[T]>,
-    len: usize,
-}
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self { items: Box::default(), len: 0 }
-    }
-}
-
-impl<T: Copy + Default> List<T> {
-    /// Appends an item.
-    #[inline(always)]
-    pub fn push(&mut self, item: T) {
-        self.push_if(true, item);
-    }
-
-    /// Appends an item if it is `wanted`.
-    #[inline(always)]
-    pub fn push_if(&mut self, wanted: bool, item: T) {
-        let len = self.len;
-        let place = match self.items.get_mut(len) {
-            Some(place) => place,
-            None => self.grow(),
-        };
-        *place = item;
-        self.len = len + usize::from(wanted);
-    }
-
-    /// Returns the first new place.
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self) -> &mut T {
-        let mut items = std::mem::take(&mut self.items).into_vec();
-        items.resize(self.len + self.len / 2 + 4, T::default());
-        self.items = items.into();
-        &mut self.items[self.len]
-    }
-
-    /// Whether it has no item.
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// Forgets all items.
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-}
-
-impl<T> Deref for List<T> {
-    type Target = [T];
-    #[inline(always)]
-    fn deref(&self) -> &[T] {
-        &self.items[..self.len]
-    }
-}
-
-impl<T> DerefMut for List<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items[..self.len]
-    }
-}
+use crate::{List, Table, Ticks, Writer};
 
 /// Some of a calendar's lists, one for each tick, and a delay with which items go into them. Times
 /// that are its [span](Self::span) apart share a list.
@@ -96,12 +23,31 @@ impl Ring {
     pub fn delayed(self, delay: Ticks) -> Self {
         Self { delay: self.delay.wrapping_add(delay.0 as u16), ..self }
     }
+
+    #[inline(always)]
+    fn list(self, time: Ticks) -> u16 {
+        self.first + ((time.0 as u16).wrapping_add(self.delay) & self.mask)
+    }
+
+    /// An item for a [batch](Calendar::batch), which is due at a time after the ring's delay.
+    #[inline(always)]
+    pub fn book<T>(self, time: Ticks, item: T) -> Booking<T> {
+        Booking { item, list: self.list(time) }
+    }
+}
+
+/// An item, and the list for which it is meant.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Booking<T> {
+    item: T,
+    list: u16,
 }
 
 /// The lists of several rings.
 #[derive(Debug)]
 pub struct Calendar<T> {
     lists: Table<List<T>>,
+    batch: List<Booking<T>>,
 }
 
 impl<T: Copy + Default> Calendar<T> {
@@ -114,13 +60,33 @@ impl<T: Copy + Default> Calendar<T> {
             assert!(lists <= 1 << u16::BITS, "a calendar has too many lists");
             Ring { first: first as u16, mask: (span - 1) as u16, delay: 0 }
         });
-        (Self { lists: (0..lists).map(|_| List::default()).collect() }, rings)
+        (
+            Self { lists: (0..lists).map(|_| List::default()).collect(), batch: List::default() },
+            rings,
+        )
     }
 
     /// What is due at a time, after the ring's delay.
     #[inline(always)]
     pub fn at(&mut self, ring: Ring, time: Ticks) -> &mut List<T> {
-        &mut self.lists[ring.first + ((time.0 as u16).wrapping_add(ring.delay) & ring.mask)]
+        &mut self.lists[ring.list(time)]
+    }
+
+    /// Takes up to so many bookings, which wait until they are [filed](Self::file).
+    ///
+    /// A long loop that went to the lists itself would run one round at a time: the processor cannot
+    /// tell early enough which rounds share a list.
+    #[inline(always)]
+    pub fn batch(&mut self, most: usize) -> Writer<'_, Booking<T>> {
+        self.batch.writer(most)
+    }
+
+    /// Moves the bookings to their lists.
+    #[inline(always)]
+    pub fn file(&mut self) {
+        for &mut Booking { item, list } in self.batch.drain() {
+            self.lists[list].push(item);
+        }
     }
 
     /// Takes that out, if it is anything, so that more can be booked meanwhile.
@@ -144,18 +110,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_list_keeps_only_what_is_wanted() {
-        let mut list = List::default();
-        (0..100).for_each(|item| list.push_if(item % 3 == 1, item));
-        assert!(list.iter().copied().eq((1..100).step_by(3)));
-    }
-
-    #[test]
     fn rings_and_the_times_within_their_horizons_stay_apart() {
         let (mut calendar, [short, long]) = Calendar::new([Ticks(0), Ticks(8)]);
         let start = (1 << 16) - 20;
         for now in start..start + 40 {
-            calendar.at(long.delayed(Ticks(8)), Ticks(now)).push(now);
+            let mut batch = calendar.batch(1);
+            batch.push(long.delayed(Ticks(8)).book(Ticks(now), now));
+            batch.close();
+            calendar.file();
             calendar.at(short, Ticks(now)).push(0);
             let due = calendar.take(long, Ticks(now));
             assert_eq!(due.as_deref(), (now >= start + 8).then_some(&[now - 8][..]));

@@ -9,7 +9,7 @@ pub struct Table<T>(Box<[T]>);
 
 #[cold]
 #[inline(never)]
-fn out_of_bounds() -> ! {
+pub(crate) fn out_of_bounds() -> ! {
     panic!("an index lies outside its table")
 }
 

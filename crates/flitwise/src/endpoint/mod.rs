@@ -141,12 +141,6 @@ impl Endpoint {
         self.injector.credits.expect(credit, now)
     }
 
-    /// Fetches what sending touches.
-    #[inline(always)]
-    pub(crate) fn prefetch_sender(&self, _: Pace) {
-        prefetch(self);
-    }
-
     /// Fetches what receiving touches.
     #[inline(always)]
     pub(crate) fn prefetch_receiver(&self) {

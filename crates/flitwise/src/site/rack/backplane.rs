@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use flitwise_engine::{Calendar, Divisor, Inbox, Post, Ring, Seed, Table, Ticks};
+use flitwise_engine::{Booking, Calendar, Divisor, Inbox, Post, Ring, Seed, Table, Ticks, Writer};
 
 use super::{Delays, Packets, Switches, Ticket};
 use crate::buffer::Credit;
@@ -24,6 +24,20 @@ pub(crate) struct Burst {
     pub(crate) packet: Ticket,
     pub(crate) lane: Lane,
     pub(crate) flits: u16,
+}
+
+impl Burst {
+    /// From a train that comes into the rack, a head with its header.
+    #[inline(always)]
+    pub(super) fn of(
+        train: &Train,
+        header: Option<&Packet>,
+        lane: Lane,
+        packets: &mut Packets,
+    ) -> Self {
+        let packet = header.map_or(Ticket::NONE, |header| packets.insert(header));
+        Self { packet, lane, flits: train.flits }
+    }
 }
 
 /// A credit.
@@ -174,28 +188,16 @@ impl Backplane {
         (port << self.vc_bits | vc.index()) as Lane
     }
 
-    /// Sends flits that are granted the output lane `burst.lane` at a `time`, and of which it
-    /// says whether they include the head and the tail.
+    /// Has up to so many trains and credits sent.
     #[inline(always)]
-    pub(crate) fn send(
-        &mut self,
-        wire: &mut Wire,
-        burst: Burst,
-        [head, tail]: [bool; 2],
-        time: Ticks,
-    ) {
-        wire.flits_sent += u64::from(burst.flits);
-        let carries_packet = select_unpredictable(wire.leads_to_nic, tail, head);
-        let packet = select_unpredictable(carries_packet, burst.packet, Ticket::NONE);
-        let lane = burst.lane ^ wire.far_lanes[0];
-        self.bursts.at(wire.flits, time).push(Burst { packet, lane, ..burst });
-    }
-
-    /// Returns the credit of flits that leave the input lane `refund.lane` at a `time`.
-    #[inline(always)]
-    pub(crate) fn refund(&mut self, wire: &Wire, refund: Refund, time: Ticks) {
-        let lane = refund.lane ^ wire.far_lanes[1];
-        self.refunds.at(wire.credits, time).push(Refund { lane, ..refund });
+    pub(crate) fn send(&mut self, most: usize, send: impl FnOnce(&mut Sender)) {
+        let mut sender =
+            Sender { bursts: self.bursts.batch(most), refunds: self.refunds.batch(most) };
+        send(&mut sender);
+        sender.bursts.close();
+        sender.refunds.close();
+        self.bursts.file();
+        self.refunds.file();
     }
 
     /// Hands the switches what reaches them now. Returns whether anything does.
@@ -247,14 +249,6 @@ impl Backplane {
         refunds.clear();
     }
 
-    /// Takes a train that is on its way to a lane, a head with its header.
-    #[inline(always)]
-    pub(super) fn expect(&mut self, lane: Lane, train: &Train, header: Option<&Packet>) {
-        let packet = header.map_or(Ticket::NONE, |header| self.packets.insert(header));
-        let burst = Burst { packet, lane, flits: train.flits };
-        self.bursts.at(self.burst_rings.inside, train.first).push(burst);
-    }
-
     /// Takes in what other racks have sent. Returns whether there is anything.
     #[inline(never)]
     pub(super) fn collect(&mut self, inbox: &mut Inbox<Traffic>) -> bool {
@@ -262,7 +256,9 @@ impl Backplane {
         let mut headers = inbox.cargo.iter();
         for train in &inbox.forward {
             let header = if train.is_head() { headers.next() } else { None };
-            self.expect(self.lane(train.port.index(), train.vc), train, header);
+            let lane = self.lane(train.port.index(), train.vc);
+            let burst = Burst::of(train, header, lane, &mut self.packets);
+            self.bursts.at(self.burst_rings.inside, train.first).push(burst);
         }
         for &Credit { time, flits, port, vc, .. } in &inbox.backward {
             let refund = Refund { lane: self.lane(port.index(), vc), flits };
@@ -282,5 +278,37 @@ impl Backplane {
             }
         }
         recent
+    }
+}
+
+/// Puts trains and credits on links.
+pub(crate) struct Sender<'a> {
+    bursts: Writer<'a, Booking<Burst>>,
+    refunds: Writer<'a, Booking<Refund>>,
+}
+
+impl Sender<'_> {
+    /// Sends flits that are granted the output lane `burst.lane` at a `time`, and of which it
+    /// says whether they include the head and the tail.
+    #[inline(always)]
+    pub(crate) fn send(
+        &mut self,
+        wire: &mut Wire,
+        burst: Burst,
+        [head, tail]: [bool; 2],
+        time: Ticks,
+    ) {
+        wire.flits_sent += u64::from(burst.flits);
+        let carries_packet = select_unpredictable(wire.leads_to_nic, tail, head);
+        let packet = select_unpredictable(carries_packet, burst.packet, Ticket::NONE);
+        let lane = burst.lane ^ wire.far_lanes[0];
+        self.bursts.push(wire.flits.book(time, Burst { packet, lane, ..burst }));
+    }
+
+    /// Returns the credit of flits that leave the input lane `refund.lane` at a `time`.
+    #[inline(always)]
+    pub(crate) fn refund(&mut self, wire: &Wire, refund: Refund, time: Ticks) {
+        let lane = refund.lane ^ wire.far_lanes[1];
+        self.refunds.push(wire.credits.book(time, Refund { lane, ..refund }));
     }
 }

@@ -36,20 +36,12 @@ struct Alarms {
 }
 
 impl Alarms {
+    /// Has a NIC run in the present cycle.
     #[inline(always)]
-    fn set(&mut self, nic: u16, time: Ticks, now: Ticks) {
-        if time < self.booked[nic] {
-            self.booked[nic] = time;
-            match time <= now + SOON {
-                true => self.soon.at(self.ring, time).push(nic),
-                false => self.set_later(nic, time),
-            }
+    fn ring_now(&mut self, nic: u16, now: Ticks) {
+        if now < std::mem::replace(&mut self.booked[nic], now) {
+            self.soon.at(self.ring, now).push(nic);
         }
-    }
-
-    #[inline(never)]
-    fn set_later(&mut self, nic: u16, time: Ticks) {
-        self.later.push(Reverse((time, nic)));
     }
 
     #[inline(always)]
@@ -104,7 +96,7 @@ impl Nics {
     /// Between two cycles, of which the second starts `now`.
     pub(super) fn wake_all(&mut self, now: Ticks) {
         self.alarms.booked.fill(now);
-        (0..self.lanes.len() as u16).for_each(|nic| self.alarms.set_later(nic, now));
+        self.alarms.later.extend((0..self.lanes.len() as u16).map(|nic| Reverse((now, nic))));
     }
 
     /// Returns whether anything was due.
@@ -143,18 +135,29 @@ impl Nics {
     #[inline(never)]
     fn eject(&mut self, backplane: &mut Backplane, now: Ticks, credit_return: CreditReturn) {
         let Backplane { bursts, refunds, beyond, vc_bits, .. } = backplane;
-        let bursts = bursts.at(backplane.burst_rings.nics, now);
-        for &Burst { packet, lane, flits } in bursts.iter() {
+        let bursts = bursts.at(backplane.burst_rings.nics, now).drain();
+        let (mut tails, mut credits) =
+            (self.arrivals.batch(bursts.len()), refunds.batch(bursts.len()));
+        for &mut Burst { packet, lane, flits } in bursts {
             let Beyond { peer, delays: [there, back], .. } = beyond[lane >> *vc_bits];
             let first = now + Ticks(there.into());
             let last = first + Ticks(u64::from(flits) - 1);
-            let arrivals = self.arrivals.at(self.arrival_ring, last);
-            arrivals.push_if(packet != Ticket::NONE, (packet, peer as u16));
+            tails.push_if(
+                packet != Ticket::NONE,
+                self.arrival_ring.book(last, (packet, peer as u16)),
+            );
             let taken = if credit_return == CreditReturn::FirstFlit { first } else { last };
-            let credits = refunds.at(backplane.refund_rings.inside, taken + Ticks(back.into()));
-            credits.push(Refund { lane, flits });
+            credits.push(
+                backplane
+                    .refund_rings
+                    .inside
+                    .book(taken + Ticks(back.into()), Refund { lane, flits }),
+            );
         }
-        bursts.clear();
+        tails.close();
+        credits.close();
+        self.arrivals.file();
+        refunds.file();
     }
 
     #[inline(never)]
@@ -164,7 +167,7 @@ impl Nics {
         for &Refund { lane, flits } in due.iter() {
             let nic = lane >> bits;
             if self.endpoints[nic].refund(Vc((lane - (nic << bits)) as u8), flits) {
-                self.alarms.set(nic, now, now);
+                self.alarms.ring_now(nic, now);
             }
         }
         due.clear();
@@ -179,7 +182,7 @@ impl Nics {
         }
         for &(ticket, nic) in arrivals.iter() {
             if self.endpoints[nic].take_whole(&backplane.packets[ticket], now, tally) {
-                self.alarms.set(nic, now, now);
+                self.alarms.ring_now(nic, now);
             }
             backplane.packets.remove(ticket);
         }
@@ -195,13 +198,16 @@ impl Nics {
         network: &Network,
         tally: &mut Tally,
     ) {
+        let Backplane { bursts, packets, burst_rings, .. } = backplane;
+        let Alarms { booked, soon, ring, later } = &mut self.alarms;
+        let (mut sent, mut alarms) = (bursts.batch(due.len()), soon.batch(due.len()));
         for (nth, &nic) in due.iter().enumerate() {
-            due.get(nth + 2)
-                .inspect(|&&later| self.endpoints[later].prefetch_sender(S::pace(network)));
-            if self.alarms.booked[nic] != now {
+            if S::pace(network).switching.longest_train() > 1 || network.units.packet_flits == 1 {
+                due.get(nth + 2).inspect(|&&later| prefetch(&self.endpoints[later]));
+            }
+            if booked[nic] != now {
                 continue;
             }
-            self.alarms.booked[nic] = Ticks::NEVER;
             let (endpoint, lane) = (&mut self.endpoints[nic], self.lanes[nic]);
             let next = endpoint.run(
                 now,
@@ -209,9 +215,21 @@ impl Nics {
                 S::pace(network),
                 tally,
                 #[inline(always)]
-                |train, header| backplane.expect(lane + Lane::from(train.vc.0), train, header),
+                |train, header| {
+                    let burst = Burst::of(train, header, lane + Lane::from(train.vc.0), packets);
+                    sent.push(burst_rings.inside.book(train.first, burst));
+                },
             );
-            self.alarms.set(nic, next, now);
+            booked[nic] = next;
+            if next <= now + SOON {
+                alarms.push(ring.book(next, nic));
+            } else if next < Ticks::NEVER {
+                later.push(Reverse((next, nic)));
+            }
         }
+        sent.close();
+        alarms.close();
+        bursts.file();
+        soon.file();
     }
 }

@@ -3,6 +3,7 @@
 //! All routers of a rack are one large router whose requests happen never to meet. An input VC that
 //! holds flits is in exactly one place: on the agenda of its next stage, or asleep at its output.
 
+mod agenda;
 mod crossbar;
 mod form;
 mod routing;
@@ -12,11 +13,12 @@ mod vc_allocation;
 
 use std::ops::Range;
 
+use agenda::Agenda;
 use crossbar::CrossbarRequest;
 use flitwise_engine::{List, Table, Ticks};
 pub(super) use form::Form;
 use routing::Load;
-use state::{Agenda, Gate, InputVc, NOBODY, OutputVc, Progress};
+use state::{Gate, InputVc, Keys, NOBODY, OutputVc, Progress, Shape};
 use vc_allocation::VcRequest;
 
 use crate::arbiter::Merit;
@@ -34,22 +36,24 @@ struct Routers<const FLITS: bool, M> {
     vc_allocation: Ticks,
     switch_allocation: Ticks,
     one_packet_per_vc: bool,
-    vc_bits: u32,
-    /// The gates of each port.
-    speedup: usize,
+    shape: Shape,
     agenda: Agenda,
     inputs: Table<InputVc>,
     outputs: Table<OutputVc<M>>,
     gates: Table<Gate<M>>,
-    /// By input VC, what the arbiters of VCs and of the crossbar make of its packet, if keys count.
-    keys: Table<[u64; 2]>,
+    keys: Keys,
     /// By port, if the routing is adaptive.
     loads: Box<[Load]>,
     /// These last for a cycle.
     provisional: Vec<(Lane, Route)>,
-    vc_requests: [List<VcRequest>; 3],
+    vc_requests: List<VcRequest>,
+    refused: List<Lane>,
+    rivals: List<VcRequest>,
+    offers: List<VcRequest>,
     crossbar_requests: List<CrossbarRequest<M>>,
     winners: List<Lane>,
+    /// The gates whose sleepers a tail wakes.
+    freed: List<u16>,
 }
 
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
@@ -66,8 +70,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
             vc_allocation: design.vc_allocation,
             switch_allocation: design.switch_allocation,
             one_packet_per_vc: design.wait_for_tail_credit,
-            vc_bits: backplane.vc_bits,
-            speedup,
+            shape: Shape { vc_bits: backplane.vc_bits, speedup },
             agenda: Agenda::new(form.delays().longest, design.routing),
             inputs: lanes
                 .clone()
@@ -77,25 +80,18 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
             gates: (0..wiring.len() * speedup)
                 .map(|gate| Gate::new(wiring[gate / speedup].1))
                 .collect(),
-            keys: lanes.filter(|_| M::HAS_KEY).map(|_| [0; 2]).collect(),
+            keys: Keys(lanes.filter(|_| M::HAS_KEY).map(|_| [0; 2]).collect()),
             loads: (0..adaptive_ports).map(|port| Load::new(link(port), design)).collect(),
             provisional: Vec::new(),
-            vc_requests: Default::default(),
+            vc_requests: List::default(),
+            refused: List::default(),
+            rivals: List::default(),
+            offers: List::default(),
             crossbar_requests: List::default(),
             winners: List::default(),
+            freed: List::default(),
         };
         frame.mount(routers)
-    }
-
-    /// The gate with the output of a lane's port.
-    #[inline(always)]
-    fn exit_of(&self, lane: Lane) -> usize {
-        (usize::from(lane) >> self.vc_bits) * self.speedup
-    }
-
-    #[inline(always)]
-    fn key(&self, lane: Lane, allocator: usize) -> u64 {
-        if M::HAS_KEY { self.keys[lane][allocator] } else { 0 }
     }
 
     /// Runs a `stage` on the input VCs that are due with this `progress`. Returns whether any is.
@@ -134,16 +130,26 @@ impl<const FLITS: bool, M: Merit> Switches for Routers<FLITS, M> {
         if self.one_packet_per_vc {
             for &Refund { lane, .. } in refunds {
                 if self.outputs[lane].is_empty() {
-                    self.wake_sleepers(self.exit_of(lane), now);
+                    self.agenda.wake(
+                        &mut self.gates[self.shape.exit_of(lane)].exit.sleepers,
+                        &self.inputs,
+                        now,
+                    );
                 }
             }
         }
-        for &Burst { packet, lane, flits } in bursts {
-            let input = &mut self.inputs[lane];
-            self.agenda.at(input.progress, input.free_at.max(now)).push_if(input.flits == 0, lane);
-            input.flits += flits;
-            packets.join(&mut input.packets, packet);
-        }
+        self.agenda.plan(
+            bursts.len(),
+            #[inline(always)]
+            |agenda| {
+                for &Burst { packet, lane, flits } in bursts {
+                    let input = &mut self.inputs[lane];
+                    agenda.add_if(input.flits == 0, lane, input.progress, input.free_at.max(now));
+                    input.flits += flits;
+                    packets.join(&mut input.packets, packet);
+                }
+            },
+        );
     }
 
     /// Both allocators see the state that the cycle began with.
@@ -174,7 +180,7 @@ impl<const FLITS: bool, M: Merit> Switches for Routers<FLITS, M> {
     }
 
     fn wire(&self, port: usize) -> &Wire {
-        &self.gates[port * self.speedup].wire
+        &self.gates[port * self.shape.speedup].wire
     }
 
     fn waits(&self, ports: Range<usize>) -> Vec<Wait> {
@@ -182,10 +188,10 @@ impl<const FLITS: bool, M: Merit> Switches for Routers<FLITS, M> {
     }
 
     fn is_drained(&self, mut ports: Range<usize>) -> bool {
-        let mut lanes = ports.start << self.vc_bits..ports.end << self.vc_bits;
+        let mut lanes = ports.start << self.shape.vc_bits..ports.end << self.shape.vc_bits;
         lanes.all(|lane| self.inputs[lane].flits == 0 && self.outputs[lane].is_empty())
             && ports.all(|port| {
-                self.gates[port * self.speedup].exit.held == 0
+                self.gates[port * self.shape.speedup].exit.held == 0
                     && self.loads.get(port).is_none_or(Load::is_drained)
             })
     }

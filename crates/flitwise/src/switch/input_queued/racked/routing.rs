@@ -54,7 +54,8 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
             due.sort_unstable();
         }
         for &mut lane in due {
-            let (port, ticket) = (u32::from(lane) >> self.vc_bits, self.inputs[lane].packets.front);
+            let (port, ticket) =
+                (u32::from(lane) >> self.shape.vc_bits, self.inputs[lane].packets.front);
             let (nth, own_port) = turn.backplane.radix.split(port);
             let first_port = (port - own_port) as usize;
             match turn.sure_route(ticket, nth) {
@@ -89,10 +90,10 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     ) {
         let port = first_port + route.port.index();
         turn.vet(route, first_port, ticket);
-        prefetch(&self.gates[port * self.speedup]);
-        prefetch(&self.outputs[port << self.vc_bits]);
+        prefetch(&self.gates[port * self.shape.speedup]);
+        prefetch(&self.outputs[port << self.shape.vc_bits]);
         let input = &mut self.inputs[lane];
-        (input.output, input.vcs) = ((port << self.vc_bits) as Lane, route.vcs.0 as u16);
+        (input.output, input.vcs) = ((port << self.shape.vc_bits) as Lane, route.vcs.0 as u16);
         input.progress = if provisional { Progress::Unrouted } else { Progress::WantsVc };
         input.unsent = turn.backplane.packets[ticket].flits;
         match provisional {
@@ -102,7 +103,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         if M::HAS_KEY {
             let Design { vc_matching, switch_matching, .. } = &*self.form.design;
             let (packet, now) = (&turn.backplane.packets[ticket], turn.now);
-            self.keys[lane] = [vc_matching, switch_matching]
+            self.keys.0[lane] = [vc_matching, switch_matching]
                 .map(|it| it.arbiter.key_of(packet, now, turn.network));
         }
         self.agenda.at(Progress::WantsVc, turn.now).push(lane);
@@ -134,7 +135,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     /// Flits of an output whose credits are not back.
     pub(super) fn owed(&self, port: usize) -> u32 {
-        let vcs = &(*self.outputs)[port << self.vc_bits..(port + 1) << self.vc_bits];
+        let vcs = &(*self.outputs)[port << self.shape.vc_bits..(port + 1) << self.shape.vc_bits];
         vcs.iter().map(|vc| u32::from(vc.capacity - vc.room)).sum()
     }
 }
@@ -158,8 +159,8 @@ impl<const FLITS: bool, M: Merit> Sensor for View<'_, FLITS, M> {
 
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
         let (routers, port) = (&*self.routers, self.first_port + port.index());
-        let first = (port << routers.vc_bits) as Lane;
-        let free = routers.open_vcs(first, vcs.0 as u16 & !routers.taken_vcs(first, self.now));
+        let first = (port << routers.shape.vc_bits) as Lane;
+        let [_, free] = routers.free_vcs(first, vcs.0 as u16, self.now);
         VcSet(free.into()).filter(|vc| routers.output_vc(port, vc).room >= flits)
     }
 

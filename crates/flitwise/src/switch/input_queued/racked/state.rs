@@ -1,11 +1,40 @@
 //! What the routers of a rack keep, packed so that a hop touches few cache lines.
 
-use flitwise_engine::{Calendar, List, Ring, Ticks};
+use flitwise_engine::{Table, Ticks};
 
-use crate::arbiter::{Claim, Merit};
+use crate::arbiter::{Claim, Merit, Side};
 use crate::site::rack::{Lane, Line, Ticket, Wire};
 
+pub(super) const INPUT: usize = Side::Input as usize;
+pub(super) const OUTPUT: usize = Side::Output as usize;
 pub(super) const NOBODY: Lane = Lane::MAX;
+
+/// How lanes and gates are numbered.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub(super) vc_bits: u32,
+    /// The gates of each port.
+    pub(super) speedup: usize,
+}
+
+impl Shape {
+    /// The gate with the output of a lane's port.
+    #[inline(always)]
+    pub(super) fn exit_of(self, lane: Lane) -> usize {
+        (usize::from(lane) >> self.vc_bits) * self.speedup
+    }
+}
+
+/// By input VC, what the arbiters of VCs and of the crossbar make of its packet. Empty unless keys
+/// count.
+pub(super) struct Keys(pub(super) Table<[u64; 2]>);
+
+impl Keys {
+    #[inline(always)]
+    pub(super) fn of<M: Merit>(&self, lane: Lane) -> [u64; 2] {
+        if M::HAS_KEY { self.0[lane] } else { [0; 2] }
+    }
+}
 
 /// How far the packet at the front of an input VC has come.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +109,7 @@ impl<M: Merit> OutputVc<M> {
 /// An input of the crossbar. A port's first has its output too.
 #[repr(align(64))]
 pub(super) struct Gate<M> {
-    /// By [`Side`](crate::arbiter::Side): when the last train has crossed, the arbiter, and the
+    /// By [`Side`]: when the last train has crossed, the arbiter, and the
     /// gate that this would rather serve next.
     pub(super) free_at: [Ticks; 2],
     pub(super) claims: [Claim<M>; 2],
@@ -88,7 +117,7 @@ pub(super) struct Gate<M> {
     /// Decides between input VCs that want the same output, by the low byte of their lanes. Those
     /// of one port never straddle a multiple of 256.
     pub(super) vc_pointer: u8,
-    /// The requests for its output's VCs in this cycle, up to two.
+    /// The requests for its output's VCs in this cycle.
     pub(super) suitors: u8,
     pub(super) exit: Exit,
     pub(super) wire: Wire,
@@ -109,35 +138,11 @@ impl<M: Merit> Gate<M> {
         let (free_at, claims, pointers) = Default::default();
         Self { free_at, claims, pointers, vc_pointer: 0, suitors: 0, exit, wire }
     }
-}
 
-/// The input VCs that are due for routing, for the allocator of VCs, and for that of the crossbar.
-pub(super) struct Agenda {
-    calendar: Calendar<Lane>,
-    /// By [`Progress`].
-    rings: [Ring; 5],
-}
-
-impl Agenda {
-    pub(super) fn new(horizon: Ticks, routing: Ticks) -> Self {
-        let (calendar, [route, vc, crossbar]) = Calendar::new([horizon; 3]);
-        Self { calendar, rings: [route.delayed(routing), route, vc, crossbar, crossbar] }
-    }
-
-    /// Where an input VC goes that can go on from a time. A new packet takes its routing's delay.
+    /// The VCs of its output that packets have.
     #[inline(always)]
-    pub(super) fn at(&mut self, progress: Progress, time: Ticks) -> &mut List<Lane> {
-        self.calendar.at(self.rings[progress as usize], time)
-    }
-
-    #[inline(always)]
-    pub(super) fn take(&mut self, progress: Progress, now: Ticks) -> Option<List<Lane>> {
-        self.calendar.take(self.rings[progress as usize], now)
-    }
-
-    #[inline(always)]
-    pub(super) fn recycle(&mut self, progress: Progress, now: Ticks, list: List<Lane>) {
-        self.calendar.recycle(self.rings[progress as usize], now, list);
+    pub(super) fn taken_vcs(&self, now: Ticks) -> u16 {
+        self.exit.held | (self.exit.leaving * u16::from(self.free_at[OUTPUT] > now))
     }
 }
 

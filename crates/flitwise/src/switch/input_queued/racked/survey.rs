@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use flitwise_engine::Ticks;
 
+use super::state::OUTPUT;
 use super::{InputVc, Progress, Routers};
-use crate::arbiter::{Merit, Side};
+use crate::arbiter::Merit;
 use crate::ids::{Port, Vc, VcSet};
 use crate::site::rack::Backplane;
 use crate::switch::input_queued::survey::wanting_vc;
@@ -36,15 +37,15 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     /// The input VCs of one router that hold flits.
     fn occupied(&self, ports: Range<usize>) -> impl Iterator<Item = (usize, (Port, Vc), &InputVc)> {
-        let lanes = ports.start << self.vc_bits..ports.end << self.vc_bits;
+        let lanes = ports.start << self.shape.vc_bits..ports.end << self.shape.vc_bits;
         let inputs = lanes.clone().zip(&(*self.inputs)[lanes]).filter(|(_, input)| input.flits > 0);
         inputs.map(move |(lane, input)| (lane, self.within(ports.start, lane), input))
     }
 
     /// A lane, as the router that begins with `first_port` knows it.
     fn within(&self, first_port: usize, lane: usize) -> (Port, Vc) {
-        let port = lane >> self.vc_bits;
-        (Port((port - first_port) as u16), Vc((lane - (port << self.vc_bits)) as u8))
+        let port = lane >> self.shape.vc_bits;
+        (Port((port - first_port) as u16), Vc((lane - (port << self.shape.vc_bits)) as u8))
     }
 
     /// A packet that has no route yet is still behind the one before it, and shares its fate.
@@ -54,7 +55,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         }
         let (own_port, output_vc) = self.within(first_port, input.output.into());
         let port = first_port + own_port.index();
-        let crossed = self.gates[self.exit_of(input.output)].free_at[Side::Output as usize];
+        let crossed = self.gates[self.shape.exit_of(input.output)].free_at[OUTPUT];
         let outlet = |vc| {
             let (beyond, is_busy) = (self.output_vc(port, vc), crossed >= survey.now);
             let owed = [(beyond.capacity - beyond.room).into(), self.owed(port)];
@@ -63,8 +64,8 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         if !matches!(input.progress, Progress::WantsVc | Progress::Unrouted) {
             return Holdup::at(outlet(output_vc), flits);
         }
-        let unowned = input.vcs & !self.taken_vcs(input.output, survey.now);
-        let vcs = [input.vcs, unowned, self.open_vcs(input.output, unowned)];
+        let [unowned, free] = self.free_vcs(input.output, input.vcs, survey.now);
+        let vcs = [input.vcs, unowned, free];
         wanting_vc(flits, vcs.map(|vcs| VcSet(vcs.into())), outlet)
     }
 
