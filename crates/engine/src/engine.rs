@@ -1,12 +1,12 @@
 //! Advancing all partitions together.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
-use crate::barrier::Barrier;
+use crate::exchange::{Exchange, Standing};
+use crate::parallel::in_parallel;
 use crate::partition::Partition;
-use crate::post::Bag;
-use crate::{Messages, Post, Schedule, Site, Ticks, Violation};
+use crate::{Post, Schedule, Site, Ticks, Violation};
 
 /// How a call to [`Engine::advance`] ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,17 @@ pub enum Outcome {
     Interrupted,
 }
 
+/// How well a run has used its threads.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    /// The windows, after each of which the threads meet.
+    pub barriers: u64,
+    /// The sum, over the windows, of the [work](Site::work) of the thread that had most.
+    pub critical_work: u64,
+    /// The elapsed time for which all threads were in use.
+    pub shared_time: Duration,
+}
+
 /// Runs sites on threads, in windows between barriers.
 pub struct Engine<S: Site> {
     schedule: Schedule,
@@ -25,63 +36,7 @@ pub struct Engine<S: Site> {
     exchange: Exchange<S::Messages>,
     now: Ticks,
     abandoned: bool,
-}
-
-/// What one thread tells the others at the end of a window.
-#[repr(align(128))]
-struct Report<M: Messages> {
-    next_event: AtomicU64,
-    gave_up: AtomicBool,
-    bags: Vec<Mutex<Bag<M>>>,
-}
-
-/// Two sets of reports used in turn, so that one barrier per window is enough.
-struct Exchange<M: Messages> {
-    barrier: Barrier,
-    reports: [Vec<Report<M>>; 2],
-}
-
-impl<M: Messages> Exchange<M> {
-    fn new(threads: usize) -> Self {
-        let report = |_| Report {
-            next_event: AtomicU64::new(0),
-            gave_up: AtomicBool::new(false),
-            bags: (0..threads).map(|_| Mutex::default()).collect(),
-        };
-        let reports = [(); 2].map(|()| (0..threads).map(report).collect());
-        Self { barrier: Barrier::new(threads), reports }
-    }
-
-    /// Swaps mail with the other threads. Returns the next event anywhere, unless one gave up.
-    fn meet(
-        &self,
-        round: usize,
-        thread: usize,
-        post: &mut Post<M>,
-        next: Option<Ticks>,
-    ) -> Option<Ticks> {
-        fn open<T>(bag: &Mutex<T>) -> MutexGuard<'_, T> {
-            bag.lock().expect("no model code runs while a bag is open")
-        }
-        let reports = &self.reports[round % 2];
-        let mine = &reports[thread];
-        let sent = std::mem::replace(&mut post.earliest_outgoing, Ticks::NEVER);
-        mine.next_event.store(next.map_or(0, |next| next.min(sent).0), Ordering::Relaxed);
-        mine.gave_up.store(next.is_none(), Ordering::Relaxed);
-        for (bag, outgoing) in mine.bags.iter().zip(&mut post.outgoing) {
-            std::mem::swap(&mut *open(bag), outgoing);
-        }
-        self.barrier.wait();
-        let mut next = Ticks::NEVER;
-        for report in reports {
-            if report.gave_up.load(Ordering::Relaxed) {
-                return None;
-            }
-            next = next.min(Ticks(report.next_event.load(Ordering::Relaxed)));
-            post.unpack(&mut open(&report.bags[thread]));
-        }
-        Some(next)
-    }
+    effort: Effort,
 }
 
 impl<S: Site> Engine<S> {
@@ -92,7 +47,7 @@ impl<S: Site> Engine<S> {
         site: impl Fn(u32) -> Option<S> + Sync,
         local: impl Fn() -> S::Local + Sync,
     ) -> Option<Self> {
-        let threads = schedule.threads();
+        let (threads, start) = (schedule.threads(), Instant::now());
         let partitions = in_parallel(schedule.shares.iter(), |thread, share| {
             Some(Partition {
                 sites: share.sites.iter().map(|&index| site(index)).collect::<Option<_>>()?,
@@ -109,6 +64,7 @@ impl<S: Site> Engine<S> {
             schedule,
             now: Ticks::ZERO,
             abandoned: false,
+            effort: Effort { shared_time: start.elapsed(), ..Effort::default() },
         })
     }
 
@@ -117,23 +73,33 @@ impl<S: Site> Engine<S> {
         if self.abandoned {
             return Ok(Outcome::Interrupted);
         }
-        let first = self.next_event();
+        let (first, start) = (self.next_event(), Instant::now());
         let (schedule, exchange) = (&self.schedule, &self.exchange);
-        let outcomes = in_parallel(self.partitions.iter_mut(), |thread, partition| {
-            let (mut from, mut round) = (first, 0);
-            while from < until {
-                let window = from..(from + schedule.outer_window).min(until);
-                let ran = Violation::catch(|| partition.run(window, schedule.inner_window, stop));
-                let next = (ran == Ok(true)).then(|| partition.next_event());
-                match exchange.meet(round, thread, &mut partition.post, next) {
-                    Some(next) => from = next,
-                    None => return ran.map(|_| Outcome::Interrupted),
+        let reports = in_parallel(&mut self.partitions, |thread, partition| {
+            let (mut from, mut round, mut critical_work) = (first, 0, 0);
+            let outcome = loop {
+                if from >= until {
+                    break Ok(Outcome::Reached);
                 }
-                round += 1;
-            }
-            Ok(Outcome::Reached)
+                let (window, done) =
+                    (from..(from + schedule.outer_window).min(until), S::work(&partition.local));
+                let ran = Violation::catch(|| partition.run(window, schedule.inner_window, stop));
+                let work = S::work(&partition.local) - done;
+                let own = (ran == Ok(true))
+                    .then(|| Standing { next_event: partition.next_event(), work });
+                let Some(all) = exchange.meet(round, thread, &mut partition.post, own) else {
+                    break ran.map(|_| Outcome::Interrupted);
+                };
+                (from, round, critical_work) =
+                    (all.next_event, round + 1, critical_work + all.work);
+            };
+            (outcome, round, critical_work)
         });
-        let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>();
+        self.effort.barriers += reports[0].1;
+        self.effort.critical_work += reports[0].2;
+        self.effort.shared_time += start.elapsed();
+        let outcomes =
+            reports.into_iter().map(|(outcome, ..)| outcome).collect::<Result<Vec<_>, _>>();
         let outcome = outcomes.map(|outcomes| outcomes[0]);
         self.abandoned = outcome != Ok(Outcome::Reached);
         self.now = if self.abandoned { self.mean_time() } else { until.max(self.now) };
@@ -168,13 +134,38 @@ impl<S: Site> Engine<S> {
         places.map(|place| &self.partitions[place.partition as usize].sites[place.index as usize])
     }
 
-    /// The sites, in index order, for changes that do not affect when they must run.
-    pub fn sites_mut(&mut self) -> impl Iterator<Item = &mut S> {
-        let mut shares: Vec<Vec<_>> =
-            self.partitions.iter_mut().map(|it| it.sites.iter_mut().map(Some).collect()).collect();
-        let places = self.schedule.places.iter();
-        places
-            .filter_map(move |place| shares[place.partition as usize][place.index as usize].take())
+    /// What the run has taken so far.
+    pub fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    /// Has each site's own thread do `work` on it, which must not affect when it runs. There is one
+    /// of the `parts`, and one answer, for each site in index order.
+    pub fn visit<P: Send, R: Send>(
+        &mut self,
+        parts: Vec<P>,
+        work: impl Fn(&mut S, P) -> R + Sync,
+    ) -> Vec<R> {
+        let mut shares: Vec<Vec<P>> = self.partitions.iter().map(|_| Vec::new()).collect();
+        let places = &self.schedule.places;
+        for (place, part) in places.iter().zip(parts) {
+            shares[place.partition as usize].push(part);
+        }
+        let (start, orders) = (Instant::now(), &self.schedule.shares);
+        let mut answers =
+            in_parallel(self.partitions.iter_mut().zip(shares), |thread, (partition, parts)| {
+                let mut sites: Vec<_> =
+                    orders[thread].sites.iter().zip(&mut partition.sites).collect();
+                sites.sort_by_key(|&(&index, _)| index);
+                sites
+                    .into_iter()
+                    .zip(parts)
+                    .map(|((_, site), part)| work(site, part))
+                    .collect::<Vec<_>>()
+                    .into_iter()
+            });
+        self.effort.shared_time += start.elapsed();
+        places.iter().filter_map(|place| answers[place.partition as usize].next()).collect()
     }
 
     /// Changes every site between two advances; each is then asked for its next event again.
@@ -203,23 +194,4 @@ impl<S: Site> Engine<S> {
     pub fn locals_mut(&mut self) -> impl Iterator<Item = &mut S::Local> {
         self.partitions.iter_mut().map(|partition| &mut partition.local)
     }
-}
-
-/// Does `work` on each item at once, the first on the calling thread.
-fn in_parallel<T: Send, R: Send>(
-    items: impl Iterator<Item = T>,
-    work: impl Fn(usize, T) -> R + Sync,
-) -> Vec<R> {
-    let work = &work;
-    std::thread::scope(|scope| {
-        let mut items = items.enumerate();
-        let first = items.next();
-        let others: Vec<_> =
-            items.map(|(index, item)| scope.spawn(move || work(index, item))).collect();
-        let first = first.map(|(index, item)| work(index, item));
-        let others = others
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        first.into_iter().chain(others).collect()
-    })
 }

@@ -27,6 +27,11 @@ pub trait Site: Send {
         local: &mut Self::Local,
     ) -> Ticks;
 
+    /// A count of what a thread's sites have done, which never falls.
+    fn work(_local: &Self::Local) -> u64 {
+        0
+    }
+
     /// Hints that the site will run soon.
     #[inline(always)]
     fn prefetch(&self, _outlook: Outlook) {}

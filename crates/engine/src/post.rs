@@ -1,6 +1,8 @@
 //! Messages between sites.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::sync::Arc;
 
 use crate::schedule::Place;
@@ -21,6 +23,29 @@ pub trait Messages: 'static {
 
 /// Time, sender and sequence: the order in which signals are handed over.
 type SignalOrder = (Ticks, u32, u64);
+
+/// A signal in a heap, whose top is the first in order.
+struct Held<S>(SignalOrder, S);
+
+impl<S> Ord for Held<S> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+impl<S> PartialOrd for Held<S> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<S> PartialEq for Held<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<S> Eq for Held<S> {}
 
 /// What links have brought to a site, which must empty all three lists.
 pub struct Inbox<M: Messages> {
@@ -64,7 +89,7 @@ pub struct Post<M: Messages> {
     partition: u32,
     places: Arc<[Place]>,
     inboxes: Vec<Inbox<M>>,
-    signals: Vec<BTreeMap<SignalOrder, M::Signal>>,
+    signals: Vec<BinaryHeap<Held<M::Signal>>>,
     signals_held: usize,
     signals_sent: u64,
     /// When each site must run next.
@@ -88,7 +113,7 @@ impl<M: Messages> Post<M> {
             partition: partition as u32,
             places,
             inboxes: (0..sites).map(inbox).collect(),
-            signals: (0..sites).map(|_| BTreeMap::new()).collect(),
+            signals: (0..sites).map(|_| BinaryHeap::new()).collect(),
             signals_held: 0,
             signals_sent: 0,
             due: vec![Ticks::ZERO; sites],
@@ -165,7 +190,7 @@ impl<M: Messages> Post<M> {
     }
 
     fn hold_signal(&mut self, index: u32, order: SignalOrder, signal: M::Signal) {
-        self.signals[index as usize].insert(order, signal);
+        self.signals[index as usize].push(Held(order, signal));
         self.signals_held += 1;
     }
 
@@ -190,14 +215,14 @@ impl<M: Messages> Post<M> {
         if self.signals_held == 0 {
             return Ticks::NEVER;
         }
-        self.signals[self.running].first_key_value().map_or(Ticks::NEVER, |(order, _)| order.0)
+        self.signals[self.running].peek().map_or(Ticks::NEVER, |Held(order, _)| order.0)
     }
 
     /// Takes the running site's next signal that is due by `now`, with its sender.
     pub fn take_signal(&mut self, now: Ticks) -> Option<(u32, M::Signal)> {
-        let first = self.signals[self.running].first_entry().filter(|e| e.key().0 <= now)?;
+        let first = self.signals[self.running].peek_mut().filter(|first| first.0.0 <= now)?;
         self.signals_held -= 1;
-        let ((_, sender, _), signal) = first.remove_entry();
+        let Held((_, sender, _), signal) = PeekMut::pop(first);
         Some((sender, signal))
     }
 

@@ -26,6 +26,23 @@ pub(super) struct Waiting {
     pub(super) holdup: Holdup,
 }
 
+impl Waiting {
+    /// Whether the buffer beyond its link is nearly full.
+    pub(super) fn may_be_in_chain(&self) -> bool {
+        self.holdup.outlet.is_some_and(|outlet| outlet.is_tight)
+    }
+
+    /// What it waits for, if that is no other queue.
+    pub(super) fn culprit(&self) -> Culprit {
+        match self.link.zip(self.holdup.outlet) {
+            Some((link, outlet)) if outlet.is_busy => Culprit::Link(link),
+            Some((link, outlet)) if outlet.is_starved => Culprit::Credits(link),
+            _ if self.holdup.cause == Cause::Stash => Culprit::Stash(self.switch),
+            _ => Culprit::Switch(self.switch),
+        }
+    }
+}
+
 /// The end of a chain, and the links that the chain crosses on its way there.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Root {
@@ -33,28 +50,24 @@ pub(super) struct Root {
     pub(super) depth: u32,
 }
 
+pub(super) type WaitingInput = ((u32, Port), Vc, Waiting);
+
 /// The input VCs that wait at one instant, in the order of switches and ports.
-#[derive(Default)]
-pub(super) struct WaitGraph {
-    inputs: Vec<((u32, Port), Vc, Waiting)>,
+pub(super) struct WaitGraph<'a> {
+    inputs: Vec<&'a WaitingInput>,
     roots: Vec<Option<Root>>,
 }
 
-impl WaitGraph {
-    pub(super) fn add(&mut self, port: Port, vc: Vc, waiting: Waiting) {
-        self.inputs.push(((waiting.switch, port), vc, waiting));
-        self.roots.push(None);
-    }
-
-    pub(super) fn inputs(&self) -> Vec<Waiting> {
-        self.inputs.iter().map(|&(_, _, waiting)| waiting).collect()
+impl<'a> WaitGraph<'a> {
+    pub(super) fn new(inputs: Vec<&'a WaitingInput>) -> Self {
+        Self { roots: vec![None; inputs.len()], inputs }
     }
 
     pub(super) fn root(&mut self, start: &Waiting, links: Links) -> Root {
         let (mut chain, mut waiting) = (Vec::new(), *start);
         let mut root = loop {
             let Some(next) = self.downstream(&waiting, links) else {
-                break Root { culprit: culprit(&waiting), depth: 0 };
+                break Root { culprit: waiting.culprit(), depth: 0 };
             };
             if let Some(known) = self.roots[next] {
                 break Root { depth: known.depth + 1, ..known };
@@ -75,7 +88,7 @@ impl WaitGraph {
     /// The input VC that holds up a link: there must be little room, and most of what is missing
     /// must be waiting there rather than under way. In a shared buffer it may be another VC.
     fn downstream(&self, waiting: &Waiting, links: Links) -> Option<usize> {
-        let outlet = waiting.holdup.outlet.filter(|outlet| outlet.is_tight)?;
+        let outlet = waiting.holdup.outlet.filter(|_| waiting.may_be_in_chain())?;
         let vcs = self.at(links.ends(waiting.link?)?.to?);
         let flits = |input: usize| self.inputs[input].2.holdup.flits;
         let own = vcs.clone().find(|&input| self.inputs[input].1 == outlet.vc);
@@ -86,18 +99,9 @@ impl WaitGraph {
     }
 
     fn at(&self, (switch, Port(port)): (u32, Port)) -> Range<usize> {
-        let place = |&((switch, Port(port)), ..): &(_, _, _)| (switch, port);
+        let place = |&&((switch, Port(port)), ..): &&WaitingInput| (switch, port);
         let first = self.inputs.partition_point(|input| place(input) < (switch, port));
         let vcs = self.inputs[first..].iter().take_while(|input| place(input) == (switch, port));
         first..first + vcs.count()
-    }
-}
-
-fn culprit(&Waiting { switch, link, holdup }: &Waiting) -> Culprit {
-    match link.zip(holdup.outlet) {
-        Some((link, outlet)) if outlet.is_busy => Culprit::Link(link),
-        Some((link, outlet)) if outlet.is_starved => Culprit::Credits(link),
-        _ if holdup.cause == Cause::Stash => Culprit::Stash(switch),
-        _ => Culprit::Switch(switch),
     }
 }

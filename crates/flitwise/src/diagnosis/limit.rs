@@ -39,7 +39,7 @@ pub(crate) struct Symptoms {
 /// What a diagnosis is drawn from.
 pub(crate) struct Evidence<'a> {
     pub(crate) links: Links<'a>,
-    pub(crate) census: &'a Census,
+    pub(crate) census: Census<'a>,
     /// The ticks that the census stands for.
     pub(crate) surveyed: f64,
     /// By link.
@@ -51,8 +51,10 @@ type Suspects = ((Resource, Option<u8>), Vec<(Culprit, f64)>);
 
 impl Evidence<'_> {
     pub(crate) fn diagnose(&self, symptoms: Symptoms) -> Diagnosis {
-        let (blamed, waiting) = (self.census.blamed(), self.census.waiting.iter().sum::<f64>());
-        let [link, credits, vc, switch, stash] = self.census.waiting.map(|part| part / waiting);
+        let (blamed, waiting) =
+            (&self.census.blamed, self.census.totals.waiting.iter().sum::<f64>());
+        let [link, credits, vc, switch, stash] =
+            self.census.totals.waiting.map(|part| part / waiting);
         let mut trees: Vec<_> = blamed.iter().filter(|(_, blame)| self.is_tree(blame)).collect();
         trees.sort_by(|(_, a), (_, b)| b.tree_links.total_cmp(&a.tree_links));
         let tree = |&&(culprit, blame): &&(Culprit, Blame)| CongestionTree {
@@ -95,7 +97,7 @@ impl Evidence<'_> {
         }
         let Symptoms { is_saturated, latency, source_wait, queueing, .. } = symptoms;
         let blocked: f64 = blamed.iter().map(|(_, blame)| blame.blocking).sum();
-        let held_back = blocked > HELD_BACK * self.census.sources_active;
+        let held_back = blocked > HELD_BACK * self.census.totals.sources_active;
         let (measure, of): (fn(&Blame) -> f64, _) = match source_wait > queueing {
             at_source if held_back && (at_source || is_saturated) => {
                 (|blame| blame.blocking, "the time for which sources are blocked")
@@ -150,7 +152,8 @@ impl Evidence<'_> {
             _ => format!("the {} links", link_kind.unwrap_or_default()),
         });
         // A link may be idle for most of a trace, and yet full whenever it matters.
-        let congested = if is_throttled { self.census.congested / self.surveyed } else { 1.0 };
+        let congested =
+            if is_throttled { self.census.totals.congested / self.surveyed } else { 1.0 };
         let busy = match single.and_then(link_of) {
             _ if congested < 0.5 => "in bursts".into(),
             Some(link) => format!("{} utilised", percent(self.utilisation[link.0])),

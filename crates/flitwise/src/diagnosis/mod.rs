@@ -1,6 +1,6 @@
 //! Why a network is slow: where its latency goes, and what holds it back.
 //!
-//! A [`Census`] surveys every queue at sampled times. Each queue that waits is followed downstream
+//! A [`Surveyor`] looks at every queue at sampled times. Each queue that waits is followed downstream
 //! to the resource that it finally waits for, which takes the blame.
 
 mod blame;
@@ -11,6 +11,7 @@ mod links;
 mod schedule;
 mod split;
 mod stash_log;
+mod surveyor;
 
 pub(crate) use census::Census;
 pub use findings::{CongestionTree, Diagnosis, Limit, Resource, Stalls, Utilisation};
@@ -20,3 +21,4 @@ pub(crate) use schedule::{Stops, SurveyTimes};
 pub(crate) use split::IdleTimes;
 pub use split::LatencySplit;
 pub(crate) use stash_log::StashLog;
+pub(crate) use surveyor::Surveyor;

@@ -23,10 +23,10 @@ impl StashLog {
         Self { switches, surveys: Vec::new(), seen: 0, keeps_one_in: 1 }
     }
 
-    /// Adds a survey, given the flits in the stash of every switch.
-    pub(super) fn add(&mut self, time: Ticks, stashed: &[u32]) {
+    /// Adds a survey, given the flits in the stash of each switch.
+    pub(super) fn add(&mut self, time: Ticks, stashed: impl Fn(u32) -> u32) {
         if !self.switches.is_empty() && self.seen.is_multiple_of(self.keeps_one_in) {
-            let flits = self.switches.iter().map(|&switch| stashed[switch as usize]);
+            let flits = self.switches.iter().map(|&switch| stashed(switch));
             self.surveys.push((time, flits.collect()));
             if self.surveys.len() > (MOST_READINGS / self.switches.len()).max(FEWEST_SURVEYS) {
                 self.surveys = self.surveys.drain(..).step_by(2).collect();
@@ -49,9 +49,8 @@ mod tests {
 
     #[test]
     fn a_full_log_is_thinned_evenly() {
-        let stashed = vec![7; MOST_READINGS / FEWEST_SURVEYS];
-        let mut log = StashLog::new((0..stashed.len() as u32).collect());
-        (0..200).for_each(|time| log.add(Ticks(time), &stashed));
+        let mut log = StashLog::new((0..(MOST_READINGS / FEWEST_SURVEYS) as u32).collect());
+        (0..200).for_each(|time| log.add(Ticks(time), |_| 7));
         assert!(log.surveys.iter().map(|(time, _)| time.0).eq((0..200).step_by(8)));
     }
 }

@@ -5,11 +5,10 @@ use std::ops::Range;
 use flitwise_engine::Ticks;
 
 use super::{Plan, Simulation};
-use crate::diagnosis::{Census, Evidence, Links, StashLog, SurveyTimes};
-use crate::switch::Survey;
+use crate::diagnosis::{Evidence, Links, StashLog, SurveyTimes, Surveyor};
 
 pub(super) struct Observer {
-    pub(super) census: Census,
+    pub(super) surveyor: Surveyor,
     /// None until it begins to watch.
     times: Option<SurveyTimes>,
     /// Never, until each is known.
@@ -24,9 +23,8 @@ impl Observer {
     pub(super) fn new(plan: &Plan) -> Self {
         let switches = 0..plan.network.topology.switches();
         let stashes = StashLog::new(switches.filter(|&it| plan.switch_memory(it).1 > 0).collect());
-        let census = Census::new(Links::new(&plan.network), stashes);
         Self {
-            census,
+            surveyor: Surveyor::new(plan.network.topology.switches(), stashes),
             times: None,
             span: Ticks::NEVER..Ticks::NEVER,
             flits: Vec::new(),
@@ -71,18 +69,17 @@ impl Simulation<'_> {
 
     /// Takes the survey that is due now. Those of an empty network are skipped up to the `horizon`.
     pub(super) fn survey(&mut self, now: Ticks, horizon: Ticks) {
-        let is_empty = self.packets_in_flight() == 0;
-
-        let Observer { census, times, was_busy, .. } = &mut self.observer;
+        let (is_empty, links) = (self.packets_in_flight() == 0, Links::new(&self.plan.network));
+        let Observer { surveyor, times, was_busy, .. } = &mut self.observer;
         let (Some(times), Some(engine)) = (times, &mut self.engine) else { return };
         if is_empty {
             // Which later surveys of an empty network are skipped depends on the schedule.
-            if *was_busy && !census.stashes.switches.is_empty() {
-                census.log_stashes(engine.sites_mut(), Survey::new(now, &self.plan.network));
+            if *was_busy && !surveyor.stashes.switches.is_empty() {
+                surveyor.log_stashes(engine, links, now);
             }
             times.skip_to(engine.next_event().min(self.next_epoch).min(horizon).max(now));
         } else {
-            census.take(engine.sites_mut(), Links::new(&self.plan.network), now, times.take());
+            surveyor.take(engine, links, now, times.take());
         }
         *was_busy = !is_empty;
     }
@@ -102,7 +99,7 @@ impl Simulation<'_> {
     /// By link. A train counts when it is granted its link.
     pub(super) fn flits_observed(&self) -> Vec<u64> {
         match &self.observer {
-            Observer { times: None, census, .. } => vec![0; census.links.len()],
+            Observer { times: None, .. } => vec![0; Links::new(&self.plan.network).slots()],
             Observer { flits, .. } if !self.observer.is_watching() => flits.clone(),
             Observer { flits: before, .. } => {
                 self.flits_since_start().iter().zip(before).map(|(now, then)| now - then).collect()
@@ -122,6 +119,11 @@ impl Simulation<'_> {
             (Some(_), Some(times)) => times.covered,
             _ => length,
         };
-        Evidence { links, census: &self.observer.census, surveyed: surveyed.0 as f64, utilisation }
+        Evidence {
+            links,
+            census: self.observer.surveyor.census(links),
+            surveyed: surveyed.0 as f64,
+            utilisation,
+        }
     }
 }

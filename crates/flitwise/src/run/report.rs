@@ -40,8 +40,8 @@ impl Simulation<'_> {
         let names = plan.job_names().map(String::from);
         let jobs: BTreeMap<_, _> = names.zip(tallies.iter().enumerate().map(summary)).collect();
 
-        let mut digest = Xxh3::new();
-        (status, &tallies, &flits, &self.observer.census).hash(&mut digest);
+        let (mut digest, evidence) = (Xxh3::new(), self.evidence(&flits));
+        (status, &tallies, &flits, &evidence.census).hash(&mut digest);
         network.units.ticks_per_ns.to_bits().hash(&mut digest);
         jobs.values().for_each(|job| job.status.hash(&mut digest));
         self.endpoints().for_each(|endpoint| endpoint.counts.hash(&mut digest));
@@ -72,18 +72,31 @@ impl Simulation<'_> {
                 switching: network.pace.switching,
             },
             window: Window { start_ns, end_ns },
-            diagnosis: self.evidence(&flits).diagnose(self.symptoms(jobs.values())),
+            diagnosis: evidence.diagnose(self.symptoms(jobs.values())),
             jobs,
             deadlock: self.deadlock.clone(),
             stuck: (status == Status::Stuck).then(|| self.stuck()).flatten(),
             warnings,
-            engine: EngineSummary {
-                flit_hops: self.tallies().map(|tally| tally.flit_hops).sum(),
-                simulated_ns: network.units.ns(self.now()),
-                cpu_seconds: self.started.1.elapsed().as_secs_f64(),
-                wall_seconds: self.started.0.elapsed().as_secs_f64(),
-                threads: self.engine.as_ref().map_or(0, Engine::threads),
-            },
+            engine: self.engine_summary(),
+        }
+    }
+
+    fn engine_summary(&self) -> EngineSummary {
+        let (effort, wall) = (
+            self.engine.as_ref().map(Engine::effort).unwrap_or_default(),
+            self.started.0.elapsed(),
+        );
+        let thread_flit_hops: Vec<_> = self.tallies().map(|tally| tally.flit_hops).collect();
+        EngineSummary {
+            flit_hops: thread_flit_hops.iter().sum(),
+            simulated_ns: self.plan.network.units.ns(self.now()),
+            cpu_seconds: self.started.1.elapsed().as_secs_f64(),
+            wall_seconds: wall.as_secs_f64(),
+            serial_seconds: wall.saturating_sub(effort.shared_time).as_secs_f64(),
+            threads: thread_flit_hops.len(),
+            barriers: effort.barriers,
+            critical_flit_hops: effort.critical_work,
+            thread_flit_hops,
         }
     }
 

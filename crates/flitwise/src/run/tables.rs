@@ -101,7 +101,7 @@ impl Simulation<'_> {
     }
 
     fn link_table(&self, evidence: &Evidence, flits: &[u64], visit: &mut impl FnMut(&Table)) {
-        let (network, census, span) = (&self.plan.network, evidence.census, self.observed_span());
+        let (network, census, span) = (&self.plan.network, &evidence.census, self.observed_span());
         let links: Vec<_> = evidence.links.wired().enumerate().collect();
         let length_ns = network.units.ns(span.end - span.start);
         let mut rows = Rows::new("links", &links)
@@ -150,7 +150,7 @@ impl Simulation<'_> {
     }
 
     fn stash_table(&self, visit: &mut impl FnMut(&Table)) {
-        let log = &self.observer.census.stashes;
+        let log = &self.observer.surveyor.stashes;
         let mut readings = Vec::new();
         for (time, flits) in &log.surveys {
             readings.extend(log.switches.iter().zip(flits).map(|(&at, &flits)| (at, *time, flits)));

@@ -47,6 +47,9 @@ trait AnySite: Send {
     fn chassis_mut(&mut self) -> Option<&mut Chassis> {
         None
     }
+    fn switches(&self) -> usize {
+        1
+    }
     fn endpoints(&self) -> &[Endpoint];
     fn endpoints_mut(&mut self) -> &mut [Endpoint];
     fn wake_endpoints(&mut self, now: Ticks);
@@ -57,6 +60,11 @@ trait AnySite: Send {
 }
 
 impl Site {
+    /// How many it has.
+    pub(crate) fn switches(&self) -> usize {
+        self.0.switches()
+    }
+
     pub(crate) fn endpoints(&self) -> &[Endpoint] {
         self.0.endpoints()
     }
@@ -120,6 +128,10 @@ impl flitwise_engine::Site for Site {
         local: &mut Local,
     ) -> Ticks {
         self.0.advance(window, post, local)
+    }
+
+    fn work(local: &Local) -> u64 {
+        local.tally.flit_hops
     }
 
     #[inline(always)]

@@ -198,6 +198,14 @@ pub struct EngineSummary {
     pub cpu_seconds: f64,
     /// The elapsed time, set-up included.
     pub wall_seconds: f64,
+    /// The part of it that further threads could not have shortened.
+    pub serial_seconds: f64,
     /// The threads used.
     pub threads: usize,
+    /// How often they met.
+    pub barriers: u64,
+    /// The sum, over the times between meetings, of the flit-hops of the thread that had most.
+    pub critical_flit_hops: u64,
+    /// Those of each thread.
+    pub thread_flit_hops: Vec<u64>,
 }

@@ -51,6 +51,8 @@ pub(crate) trait Switches: Send + 'static {
     fn accept(&mut self, refunds: &[Refund], bursts: &[Burst], now: Ticks, packets: &mut Packets);
     /// Runs the stages that are due. Returns whether there were any.
     fn run(&mut self, turn: &mut Turn) -> bool;
+    /// Brings all their state into the cache.
+    fn stream_in(&self);
     /// Reports what waits in each switch, with its ports.
     fn survey(
         &self,
@@ -88,12 +90,14 @@ struct Rack<S> {
     switches: S,
     /// From when nothing is left in any calendar.
     idle_from: Ticks,
+    /// Those of its last turn.
+    flit_hops: u64,
 }
 
 impl Frame {
     pub(crate) fn mount<S: Switches>(mut self, switches: S) -> Site {
         self.nics.wake_all(Ticks::ZERO);
-        Site(Box::new(Rack { frame: self, switches, idle_from: Ticks::ZERO }))
+        Site(Box::new(Rack { frame: self, switches, idle_from: Ticks::ZERO, flit_hops: 0 }))
     }
 }
 
@@ -144,10 +148,19 @@ impl Turn<'_> {
 
 impl<S: Switches> Rack<S> {
     fn run(&mut self, window: Range<Ticks>, post: &mut Post<Traffic>, local: &mut Local) -> Ticks {
-        let Self { frame: Frame { network, backplane, nics }, switches, idle_from } = self;
+        let Self { frame: Frame { network, backplane, nics }, switches, idle_from, flit_hops } =
+            self;
         let Local { tally, candidates, .. } = local;
         let network = &**network;
         let memory = backplane.span().max(nics.span());
+        // In a turn that will touch most of its state, that streams in faster than it would be missed.
+        let is_long =
+            *flit_hops >= backplane.kinds.len() as u64 * u64::from(network.units.packet_flits);
+        if is_long && std::env::var_os("NS").is_none() {
+            switches.stream_in();
+            nics.endpoints.iter().for_each(Endpoint::stream_in);
+            backplane.packets.stream_in();
+        }
         if backplane.collect(post.inbox()) {
             *idle_from = window.start + memory;
         }
@@ -178,6 +191,7 @@ impl<S: Switches> Rack<S> {
                 turn.now += Ticks(1);
             }
         });
+        *flit_hops = turn.flit_hops;
         tally.flit_hops += turn.flit_hops;
         next.unwrap_or_else(|Violation(what)| {
             let Range { start, end } = turn.backplane.switches;
@@ -204,6 +218,10 @@ impl<S: Switches> AnySite for Rack<S> {
         local: &mut Local,
     ) -> Ticks {
         self.run(window, post, local)
+    }
+
+    fn switches(&self) -> usize {
+        self.frame.backplane.switches.len()
     }
 
     fn endpoints(&self) -> &[Endpoint] {

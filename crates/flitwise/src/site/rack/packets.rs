@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
-use flitwise_engine::prefetch;
+use flitwise_engine::stream_in;
 
 use crate::packet::Packet;
 
@@ -64,10 +64,9 @@ impl Packets {
         self.free.push(ticket);
     }
 
-    /// Puts a packet, if it is one, at the back of a line, and fetches its header.
+    /// Puts a packet, if it is one, at the back of a line.
     #[inline(always)]
     pub(crate) fn join(&mut self, line: &mut Line, ticket: Ticket) {
-        prefetch(&self.headers[ticket.0 as usize]);
         // An empty line's back is none.
         self.behind[line.back.0 as usize] = ticket;
         line.front = select_unpredictable(line.front == NONE, ticket, line.front);
@@ -81,6 +80,11 @@ impl Packets {
         let second = self.behind[front.0 as usize];
         *line = select_unpredictable(front == back, Line::default(), Line { front: second, back });
         front
+    }
+
+    pub(super) fn stream_in(&self) {
+        stream_in(&self.headers, |header| header.0.source);
+        stream_in(&self.behind, |ticket| ticket.0);
     }
 
     pub(super) fn is_empty(&self) -> bool {

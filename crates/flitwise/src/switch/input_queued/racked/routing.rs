@@ -53,6 +53,8 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
             // A routing senses the packets that were routed before its own.
             due.sort_unstable();
         }
+        due.iter()
+            .for_each(|&lane| prefetch(&turn.backplane.packets[self.inputs[lane].packets.front]));
         for &mut lane in due {
             let (port, ticket) =
                 (u32::from(lane) >> self.shape.vc_bits, self.inputs[lane].packets.front);
