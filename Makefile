@@ -11,7 +11,8 @@ PIP := $(BIN)/python -m pip install --quiet
 ALONE := env -u MAKEFLAGS -u MFLAGS
 CARGO_TEST := $(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
-.PHONY: install demo test test-rust test-python bench bench-overheads bench-features bench-programs bench-slingshot
+.PHONY: install demo test test-rust test-python bench bench-scaling bench-estimates bench-instructions
+.PHONY: bench-overheads bench-features bench-programs bench-slingshot
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -42,9 +43,21 @@ test-python: install .venv/checks.installed
 	$(BIN)/python -m mypy.stubtest flitwise._native
 	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
-# For example: make bench ARGS="--booksim PATH --supersim PATH --fogsim PATH"
+# For example: make bench ARGS="--booksim PATH --cnsim PATH --supersim PATH --fogsim PATH"
 bench: install
 	$(BIN)/python benches/compare.py $(ARGS)
+
+# Threads, size, load and length, each beside its target.
+bench-scaling: install
+	$(BIN)/python benches/scaling.py $(ARGS)
+
+# The memory and the time that `check` expects, beside those of the runs.
+bench-estimates: install
+	$(BIN)/python benches/estimates.py
+
+# Instructions per flit-hop, beside those on record. ARGS=--record renews that.
+bench-instructions: install
+	$(BIN)/python benches/instructions.py $(ARGS)
 
 # Start-up, sweeps, statistics and queries, each beside its target.
 bench-overheads: install

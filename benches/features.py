@@ -1,11 +1,10 @@
 """Times the stashing network with each feature on, beside the same network with none."""
 
 import argparse
-import sys
 from functools import partial
 
 import ours
-from measure import BenchmarkError, in_turns
+from measure import add_repeat, in_turns, run_main
 
 _USE = "network.switch.stash.use"
 _ECN = "network.endpoint.congestion_control=ecn"
@@ -31,11 +30,9 @@ HOTSPOTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeat", type=int, default=3, metavar="N", help="take the best of N")
+    add_repeat(parser)
     parser.add_argument("--groups", type=int, default=56, metavar="N", help="the network's size")
     options = parser.parse_args()
-    if options.repeat < 1:
-        parser.error("--repeat must be at least 1")
     size = f"network.topology.groups={options.groups}"
     common = [size, "run.warmup=2 us", "run.measure=8 us", "run.limit=10 us"]
     onset = ["jobs.aggressor.start=2 us"]
@@ -52,7 +49,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

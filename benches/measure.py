@@ -1,5 +1,6 @@
 """What a whole process costs."""
 
+import argparse
 import subprocess
 import sys
 import tempfile
@@ -57,3 +58,19 @@ def in_turns(runs: Mapping[str, Callable[[], T]], repeat: int) -> dict[str, list
         for name, run in runs.items():
             samples[name].append(run())
     return samples
+
+
+def run_main(main: Callable[[], None]) -> None:
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"error: {error}")
+
+
+def add_repeat(parser: argparse.ArgumentParser) -> None:
+    def count(text: str) -> int:
+        if int(text) < 1:
+            raise argparse.ArgumentTypeError("must be at least 1")
+        return int(text)
+
+    parser.add_argument("--repeat", type=count, default=3, metavar="N", help="take the best of N")

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import ours
-from measure import BenchmarkError, Cost, in_turns, measure
+from measure import BenchmarkError, Cost, add_repeat, in_turns, measure, run_main
 
 # The installed script, as users start it.
 FLITWISE = str(Path(sys.executable).with_name("flitwise"))
@@ -109,7 +109,7 @@ def cost_of(command: list[str]) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="cases to run")
-    parser.add_argument("--repeat", type=int, default=3, metavar="N", help="take the best of N")
+    add_repeat(parser)
     parser.add_argument("--cores", type=int, default=2, metavar="N", help="cores for the sweep")
     parser.add_argument("--scale", type=float, default=1, help="shrinks the work, for a trial")
     options = parser.parse_args()
@@ -125,7 +125,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

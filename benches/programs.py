@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ import dumpi_writer
 import flitwise as fw
 import ours
 import uniform_program
-from measure import BenchmarkError, Sample, in_turns
+from measure import Sample, add_repeat, in_turns, run_main
 
 _MIB = 1 << 20
 _MESH = {"topology": {"kind": "mesh", "shape": [4, 4]}}
@@ -86,11 +85,9 @@ def longer_traces(folder: Path, repeat: int) -> None:
 def main() -> None:
     parts = [beside_synthetic, long_computation, large_all_to_all, longer_traces]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeat", type=int, default=3, metavar="N", help="take the best of N")
+    add_repeat(parser)
     parser.add_argument("--only", choices=[part.__name__ for part in parts])
     options = parser.parse_args()
-    if options.repeat < 1:
-        parser.error("--repeat must be at least 1")
     with tempfile.TemporaryDirectory() as folder:
         for part in parts:
             if options.only in (None, part.__name__):
@@ -98,7 +95,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 import ours
-from measure import BenchmarkError, in_turns, measure
+from measure import add_repeat, in_turns, measure, run_main
 
 # One network, with the same routing and traffic, in which only the switch differs.
 _TILED = ["variant=baseline", "network.endpoint.acks=false"]
@@ -63,17 +63,12 @@ def largest(groups: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeat", type=int, default=3, metavar="N", help="take the best of N")
+    add_repeat(parser)
     parser.add_argument("--groups", type=int, metavar="N", help="shrink both networks")
     options = parser.parse_args()
-    if options.repeat < 1:
-        parser.error("--repeat must be at least 1")
     packet_hops(options.groups or 56, options.repeat)
     largest(options.groups or 545)
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -35,7 +35,7 @@ class Workload:
     packet_flits: int
     load: float
     period_cycles: int
-    """A peer warms up for one period and measures for another."""
+    """BookSim warms up for one period and measures for another."""
 
 
 WORKLOADS = {
@@ -43,4 +43,5 @@ WORKLOADS = {
     "w2": Workload(Grid(8, 3, wraps=True), 4, 32, packet_flits=8, load=0.3, period_cycles=500),
     "w3": Workload(Dragonfly(4), 2, 256, packet_flits=8, load=0.4, period_cycles=500),
     "w4": Workload(Dragonfly(5), 2, 256, packet_flits=24, load=0.4, period_cycles=240),
+    "mesh32": Workload(Grid(32, 2, wraps=False), 4, 32, 8, load=0.08, period_cycles=500),
 }

@@ -233,6 +233,8 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
         length = f"{_time(findings['warmup_ns'])} warm-up, {_time(findings['measure_ns'])} measured"
     threads = format_count(findings["threads"], "thread")
     needs = f"about {format_size(findings['memory_bytes'])}, {threads}"
+    if (seconds := findings.get("run_seconds")) is not None:
+        needs += f", roughly {_duration(seconds)}"
     yield Section("Run", [("Length", length), ("Needs", needs)])
     yield from _describe_warnings(findings["warnings"])
 
@@ -332,6 +334,12 @@ def format_latency(ns: float | None) -> str:
 
 def _time(ns: float) -> str:
     return _scaled(ns, ("ns", "us", "ms", "s"))
+
+
+def _duration(seconds: float) -> str:
+    units = (("h", 3600), ("min", 60), ("s", 1))
+    name, size = next((unit for unit in units if seconds >= 2 * unit[1]), units[-1])
+    return f"{seconds / size:,.0f} {name}" if seconds >= 2 else f"{max(seconds, 0.1):.1f} s"
 
 
 def format_size(size: float) -> str:

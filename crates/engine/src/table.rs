@@ -1,6 +1,6 @@
 //! Arrays with a cheaper check of their bounds.
 
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range, RangeFrom};
 
 /// An array whose panic names neither index nor length. Neither must then be in a register, which
 /// makes the check one instruction where it was three.
@@ -13,19 +13,30 @@ pub(crate) fn out_of_bounds() -> ! {
     panic!("an index lies outside its table")
 }
 
-impl<T, I: Into<usize>> Index<I> for Table<T> {
-    type Output = T;
-    #[inline(always)]
-    fn index(&self, index: I) -> &T {
-        self.0.get(index.into()).unwrap_or_else(|| out_of_bounds())
-    }
+macro_rules! index_by {
+    ($($index:ty => $position:ty, $output:ty;)*) => {$(
+        impl<T> Index<$index> for Table<T> {
+            type Output = $output;
+            #[inline(always)]
+            fn index(&self, index: $index) -> &$output {
+                self.0.get(<$position>::from(index)).unwrap_or_else(|| out_of_bounds())
+            }
+        }
+
+        impl<T> IndexMut<$index> for Table<T> {
+            #[inline(always)]
+            fn index_mut(&mut self, index: $index) -> &mut $output {
+                self.0.get_mut(<$position>::from(index)).unwrap_or_else(|| out_of_bounds())
+            }
+        }
+    )*};
 }
 
-impl<T, I: Into<usize>> IndexMut<I> for Table<T> {
-    #[inline(always)]
-    fn index_mut(&mut self, index: I) -> &mut T {
-        self.0.get_mut(index.into()).unwrap_or_else(|| out_of_bounds())
-    }
+index_by! {
+    u16 => usize, T;
+    usize => usize, T;
+    Range<usize> => Range<usize>, [T];
+    RangeFrom<usize> => RangeFrom<usize>, [T];
 }
 
 impl<T> Deref for Table<T> {
@@ -40,6 +51,12 @@ impl<T> DerefMut for Table<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.0
+    }
+}
+
+impl<T> From<Vec<T>> for Table<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self(items.into())
     }
 }
 

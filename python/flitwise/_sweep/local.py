@@ -10,8 +10,6 @@ from flitwise._sweep.machine import Limits
 from flitwise._sweep.process import Ending, Process
 from flitwise._sweep.task import Task
 
-# A Python interpreter with the engine loaded.
-_PROCESS_BYTES = 25_000_000
 # A process can hold on to memory that it has freed, which nothing here would count.
 _WORTH_A_NEW_PROCESS_BYTES = 100_000_000
 
@@ -31,7 +29,7 @@ def grant(task: Task, waiting: int, limits: Limits, held: Iterable[Grant]) -> Gr
     held = list(held)
     cores = limits.cores - sum(other.threads for other in held)
     memory = limits.memory_bytes - sum(other.memory_bytes for other in held)
-    needed = task.memory_bytes + _PROCESS_BYTES
+    needed = task.memory_bytes
     if held and (needed > memory or cores < (task.threads if task.threads_are_fixed else 1)):
         return None
     if task.threads_are_fixed:

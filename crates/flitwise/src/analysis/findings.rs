@@ -52,7 +52,7 @@ pub struct Findings {
     pub measure_ns: Option<f64>,
     /// What one iteration of each program holds, by job.
     pub programs: BTreeMap<String, Outline>,
-    /// Roughly the memory that the run needs below saturation.
+    /// Roughly the peak memory of a process that runs it, below saturation.
     pub memory_bytes: u64,
     /// The most threads that it will use.
     pub threads: usize,
@@ -82,6 +82,9 @@ pub struct Check {
     /// What follows from walking the routing.
     #[serde(flatten)]
     pub routes: RouteAnalysis,
+    /// Roughly how long the run takes on this machine, below saturation. None if a program repeats
+    /// until another job ends.
+    pub run_seconds: Option<f64>,
 }
 
 impl Plan {
@@ -95,7 +98,7 @@ impl Plan {
         {
             declared.into_iter().for_each(|declared| *declared = walked.min(*declared));
         }
-        Check { findings, routes }
+        Check { findings, routes, run_seconds: self.forecast_seconds() }
     }
 
     /// What is known of the run before it starts.

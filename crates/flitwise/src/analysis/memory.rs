@@ -5,20 +5,24 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::config::ConfigError;
 use crate::endpoint::Endpoint;
-use crate::link::Switching;
 use crate::network::Network;
-use crate::packet::Packet;
+use crate::site::rack::RackDesign;
 use crate::switch::SwitchDesign;
-use crate::train::Train;
 
+/// The interpreter with the engine loaded.
+pub(crate) const PROCESS_BYTES: u64 = 21_000_000;
 /// A site's wheel, inboxes and bookkeeping.
 const SITE_BYTES: f64 = 2000.0;
-/// A port's wire, queue of returning credits and measurements.
-const PORT_BYTES: f64 = 350.0;
+/// A port's wire and its queue of returning credits, or its state in a rack without its lanes.
+const PORT_BYTES: f64 = 100.0;
+const LANE_BYTES: f64 = 48.0;
+/// What is measured of a port, during the run and in the summary.
+const MEASURED_BYTES: f64 = 290.0;
 /// The small heap blocks that an endpoint owns.
-const ENDPOINT_HEAP_BYTES: f64 = 900.0;
-/// A train is in an inbox and then in a slab, and both keep the size of their busiest moment.
-const COPIES_OF_A_TRAIN: f64 = 6.0;
+const ENDPOINT_HEAP_BYTES: f64 = 500.0;
+/// What is on its way is in an inbox and then in a slab or a calendar, and all keep the size of their
+/// busiest moment. These are the bytes for a train and for a header, in a rack and elsewhere.
+const IN_FLIGHT_BYTES: [[f64; 2]; 2] = [[110.0, 130.0], [220.0, 300.0]];
 /// A run that needs less is not worth asking the system about.
 const SURELY_AVAILABLE: u64 = 1 << 27;
 
@@ -26,22 +30,26 @@ const SURELY_AVAILABLE: u64 = 1 << 27;
 /// spends `latency` in the network.
 pub(crate) fn estimate(
     network: &Network,
-    design: &dyn SwitchDesign,
+    (design, racks): (&dyn SwitchDesign, Option<&dyn RackDesign>),
     load: f64,
     latency: Ticks,
 ) -> u64 {
     let (topology, units) = (&network.topology, &network.units);
-    let whole_packets = matches!(network.pace.switching, Switching::Packet | Switching::Train);
     let packets = load * latency.0 as f64 / units.cycle.0 as f64 / f64::from(units.packet_flits);
-    let trains_per_packet =
-        if whole_packets { 1 } else { units.packet_flits } + u32::from(network.acks);
-    let packet_bytes = trains_per_packet as usize * size_of::<Train>()
-        + (1 + usize::from(network.acks)) * size_of::<Packet>();
-    let trains = packets * COPIES_OF_A_TRAIN * packet_bytes as f64;
-    let endpoint = size_of::<Endpoint>() as f64 + ENDPOINT_HEAP_BYTES + trains;
-    let switch =
-        design.state_bytes() as f64 + SITE_BYTES + PORT_BYTES * f64::from(topology.radix());
-    (endpoint * f64::from(topology.endpoints()) + switch * f64::from(topology.switches())) as u64
+    let answers = f64::from(u8::from(network.acks));
+    let trains = f64::from(units.packet_flits / network.longest_train()) + answers;
+    let [train, header] = IN_FLIGHT_BYTES[usize::from(racks.is_none())];
+    let in_flight = packets * (trains * train + (1.0 + answers) * header);
+    let endpoint = size_of::<Endpoint>() as f64 + ENDPOINT_HEAP_BYTES + in_flight;
+    let radix = f64::from(topology.radix());
+    let inside = match racks {
+        Some(racks) => radix * LANE_BYTES * racks.vcs().next_power_of_two() as f64,
+        None => design.state_bytes() as f64 + SITE_BYTES,
+    };
+    let switch = inside + (PORT_BYTES + MEASURED_BYTES) * radix;
+    PROCESS_BYTES
+        + (endpoint * f64::from(topology.endpoints()) + switch * f64::from(topology.switches()))
+            as u64
 }
 
 /// Refuses a run that needs more than the machine, or the container, has.

@@ -20,6 +20,7 @@ pub(crate) use reach::Reach;
 pub use routes::{DeadlockAnalysis, RouteAnalysis, Verdict};
 pub use stash_limit::StashLimit;
 pub use zero_load::ZeroLoad;
+pub(crate) use zero_load::route as idle_path;
 
 use crate::network::Network;
 use crate::topology::Peer;

@@ -47,7 +47,7 @@ impl Sensor for Idle {
 
 /// The class of each link on a packet's way, the source's first. Where the routing draws lots,
 /// this is one draw. A faulty routing's path ends early; a run reports the fault.
-pub(super) fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkClass> {
+pub(crate) fn route(network: &Network, source: u32, destination: u32) -> Vec<LinkClass> {
     let mut packet = Packet { source, destination, flits: 1, ..Packet::default() };
     let (topology, notes) = (&network.topology, vec![0; network.router.routing.notes()]);
     let [(mut switch, entry), exit] = [source, destination].map(|end| topology.attachment(end));

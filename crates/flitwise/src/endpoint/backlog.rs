@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flitwise_engine::{Ticks, prefetch};
+use flitwise_engine::Ticks;
 
 use super::Receipts;
 use super::agent::Agent;
@@ -96,11 +96,6 @@ impl Backlog {
             self.feeds.push(Feed { next, source, paused, job: index, class, endless });
         }
         self.find_next();
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_sources(&self) {
-        self.feeds.iter().for_each(|feed| prefetch(&*feed.source));
     }
 
     /// Makes it ready for the programs on its node.

@@ -141,14 +141,6 @@ impl Endpoint {
         self.injector.credits.expect(credit, now)
     }
 
-    /// Fetches all that it is likely to touch.
-    #[inline(always)]
-    pub(crate) fn stream_in(&self) {
-        prefetch(self);
-        prefetch(&*self.counts);
-        self.backlog.prefetch_sources();
-    }
-
     /// Fetches what receiving touches.
     #[inline(always)]
     pub(crate) fn prefetch_receiver(&self) {

@@ -263,6 +263,7 @@ impl Network {
             router: Router {
                 kind,
                 draws_ties: routing.draws_ties(),
+                may_be_sure: selection.is_none() && !routing.is_adaptive(),
                 senses_vcs: demands.senses_vcs,
                 picks_vcs_late: demands.picks_vcs_late,
                 selection,
@@ -324,6 +325,12 @@ impl Network {
     /// The link on a wired port.
     pub fn link_at(&self, switch: u32, port: Port) -> &LinkSpec {
         self.class(self.class_at(switch, port))
+    }
+
+    /// The most flits that pass under one grant.
+    #[inline(always)]
+    pub(crate) fn longest_train(&self) -> u32 {
+        self.pace.switching.longest_train().min(self.units.packet_flits)
     }
 
     /// The least time from a core cycle at one end of a link to its effect at the other.

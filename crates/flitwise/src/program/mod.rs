@@ -35,6 +35,7 @@ mod graph;
 mod group;
 mod job;
 mod outline;
+mod sample;
 mod script;
 mod settings;
 mod skeleton;

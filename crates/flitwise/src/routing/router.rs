@@ -81,6 +81,8 @@ pub struct Router {
     pub(crate) policies: [Box<dyn VcPolicy>; 2],
     pub(crate) senses_vcs: bool,
     pub(crate) draws_ties: bool,
+    /// Whether neither queues nor the room in VCs decide.
+    pub(crate) may_be_sure: bool,
     /// Present if the policies are [flexible](crate::vc::VcPolicyModel::selection).
     pub(crate) selection: Option<Selection>,
     /// Whether the switch [picks a VC](crate::switch::Demands::picks_vcs_late) by itself.
@@ -96,7 +98,7 @@ impl Router {
     /// What [`choose`](Self::choose) would give, if the routing has a short cut to it.
     #[inline(always)]
     pub(crate) fn sure_route(&self, switch: u32, packet: &Packet) -> Option<Route> {
-        if self.selection.is_some() {
+        if !self.may_be_sure {
             return None;
         }
         let &Packet { destination, route_state: state, .. } = packet;

@@ -4,6 +4,7 @@ mod assembly;
 mod deployment;
 mod embedding;
 mod ending;
+mod forecast;
 mod monitor;
 mod observer;
 mod plan;

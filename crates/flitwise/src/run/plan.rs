@@ -104,7 +104,7 @@ impl Plan {
         };
         plan.memory_bytes = memory::estimate(
             &plan.network,
-            &*plan.design,
+            (&*plan.design, plan.racks.as_deref()),
             plan.likely_load(),
             plan.zero_load[1].ticks,
         );
@@ -261,7 +261,7 @@ impl Plan {
 
     fn trains_per_cycle(&self) -> f64 {
         let network = &self.network;
-        let longest = network.pace.switching.longest_train().min(network.units.packet_flits);
+        let longest = network.longest_train();
         let trains = self.jobs.iter().enumerate().map(|(index, job)| match job.extent() {
             Extent::Endless { load, message_flits, .. } => {
                 load * f64::from(self.senders(index)) / message_flits.min(longest.into()) as f64

@@ -13,7 +13,6 @@ use super::cycle::consume;
 use super::{AnySite, Chassis, Cycle, Local, Scratch, Site, Traffic, hosting};
 use crate::endpoint::Endpoint;
 use crate::ids::Port;
-use crate::link::LinkSpec;
 use crate::network::Network;
 use crate::switch::{Survey, Switch, Wait};
 
@@ -164,7 +163,7 @@ fn run_endpoint<S: Switch>(switch: &mut S, index: usize, cycle: &mut Cycle) {
     let (network, pace) = (cycle.network, S::pace(cycle.network));
     let Chassis { wheel, wires, endpoints, endpoint_stages, hosts, .. } = &mut *cycle.chassis;
     let Some(endpoint) = endpoints.get_mut(index) else { return };
-    let link @ LinkSpec { clock, .. } = pace.link(network, endpoint.class);
+    let clock = pace.link(network, endpoint.class).clock;
     let mut next = clock.ceil(cycle.now);
     if next < cycle.now + pace.core.period() {
         let edge = next;
@@ -177,6 +176,7 @@ fn run_endpoint<S: Switch>(switch: &mut S, index: usize, cycle: &mut Cycle) {
         }
         if endpoint.can_block() {
             let (port, next_edge) = (endpoint.port, clock.ceil(cycle.now) + clock.period());
+            let link = pace.link(network, endpoint.class);
             endpoint.release(next_edge, network, |train| {
                 let wake = |time| wheel.wake(*endpoint_stages, index, time);
                 switch.credit(consume(train, (port, &link), pace, wake), cycle.now, network, wheel);

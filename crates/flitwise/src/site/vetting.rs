@@ -12,16 +12,26 @@ pub(super) fn check_wiring(switch: u32, port: Port, network: &Network) {
     assert!(is_mutual, "port {} of switch {switch} is wired one way", port.0);
 }
 
-/// Checks a route against the kind of link that is `wired` to its port, if any.
+/// Checks a route against the kind of link that is `wired` to its port, if any, and returns that.
 #[inline(always)]
-pub(super) fn vet(route: Route, wired: Option<LinkKind>, packet: &Packet, network: &Network) {
-    let declared = network.declared_hops.get(route.steps());
-    let fits = |&(kind, vcs)| wired == Some(kind) && route.vcs.without(vcs).is_empty();
-    if route.vcs.is_empty() || !declared.is_some_and(fits) {
-        misrouted(network, packet, route, [wired, declared.map(|&(kind, _)| kind)]);
-    }
+pub(super) fn vet(
+    route: Route,
+    wired: Option<LinkKind>,
+    packet: &Packet,
+    network: &Network,
+) -> LinkKind {
     if packet.switches_passed == u16::MAX {
         check_circling(network, packet);
+    }
+    match network.declared_hops.get(route.steps()) {
+        Some(&(kind, vcs))
+            if wired == Some(kind)
+                && !route.vcs.is_empty()
+                && route.vcs.without(vcs).is_empty() =>
+        {
+            kind
+        }
+        declared => misrouted(network, packet, route, [wired, declared.map(|&(kind, _)| kind)]),
     }
 }
 

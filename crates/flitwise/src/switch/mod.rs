@@ -107,6 +107,11 @@ pub trait SwitchDesign: Send + Sync {
     fn longest_pause(&self) -> Ticks;
     /// About how many bytes it takes to simulate one empty switch.
     fn state_bytes(&self) -> u64;
+    /// About how long it takes to simulate a train's way through one, on the machine of the
+    /// benchmarks.
+    fn hop_nanoseconds(&self, _network: &Network) -> f64 {
+        350.0
+    }
     /// The risks of these settings that users should know.
     fn warnings(&self) -> Vec<String> {
         Vec::new()

@@ -115,10 +115,9 @@ impl Backplane {
     ) -> (Self, Wiring) {
         let (horizon, memory) = (delays.horizon(network), delays.longest);
         let rings = |[inside, nics, outside]: [Ring; 3]| Rings { inside, nics, outside };
-        let (bursts, burst_rings) =
-            Calendar::new([horizon + memory, delays.lags[0], delays.lags[0]]);
+        let (bursts, burst_rings) = Calendar::new([horizon + memory, Ticks::ZERO, Ticks::ZERO]);
         let (refunds, refund_rings) =
-            Calendar::new([horizon, delays.at_nics(network), delays.lags[1]]);
+            Calendar::new([horizon, delays.at_nics(network), delays.credit_lag]);
         let (burst_rings, refund_rings) = (rings(burst_rings), rings(refund_rings));
         let connect = |(port, end): (u16, &Option<(Far, LinkClass)>)| {
             let (far, class) = end.unwrap_or((Far::Inside(port), LinkClass::default()));
@@ -175,6 +174,12 @@ impl Backplane {
     pub(crate) fn ports_of(&self, nth: usize) -> Range<usize> {
         let radix = self.radix.value() as usize;
         nth * radix..(nth + 1) * radix
+    }
+
+    /// The first port of a port's switch.
+    #[inline(always)]
+    pub(crate) fn first_beside(&self, port: usize) -> usize {
+        port - self.radix.split(port as u32).1 as usize
     }
 
     #[inline(always)]

@@ -11,8 +11,8 @@ pub(crate) struct Delays {
     /// From the time at which it sends a flit, and a credit, until that is on its link.
     pub(crate) flit: Ticks,
     pub(crate) credit: Ticks,
-    /// How far those times may lie ahead of the cycle that runs.
-    pub(crate) lags: [Ticks; 2],
+    /// How far ahead of the cycle that runs it may send a credit.
+    pub(crate) credit_lag: Ticks,
     /// What a credit takes in the switch that gets it.
     pub(crate) credit_intake: Ticks,
     /// At least the time from any cycle until all that it sends is on its links, and from a train's

@@ -52,8 +52,7 @@ impl<'a> Racks<'a> {
         design: &'a dyn RackDesign,
     ) -> Self {
         let (switches, radix) = (network.topology.switches(), network.topology.radix() as usize);
-        let usual = std::env::var("RP").map_or(USUAL_PORTS, |it| it.parse().unwrap());
-        let sizes = [usual.div_ceil(radix), MOST_LANES / (radix << vc_bits(design))];
+        let sizes = [USUAL_PORTS.div_ceil(radix), MOST_LANES / (radix << vc_bits(design))];
         Self { network, design, runs: runs(switches as usize, links, threads, sizes) }
     }
 

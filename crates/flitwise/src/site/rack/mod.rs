@@ -13,6 +13,7 @@ mod delays;
 mod layout;
 mod nics;
 mod packets;
+mod turn;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,13 +24,13 @@ use flitwise_engine::{Post, Ticks, Violation};
 pub(crate) use layout::Racks;
 use nics::Nics;
 pub(crate) use packets::{Line, Packets, Ticket};
+use turn::NO_SWITCH;
+pub(crate) use turn::Turn;
 
-use super::vetting::vet;
 use super::{AnySite, Local, Site, Traffic};
 use crate::endpoint::Endpoint;
 use crate::ids::Port;
 use crate::network::{Network, Pace};
-use crate::routing::{Candidate, Query, Route, Sensor};
 use crate::switch::{Survey, Wait};
 
 /// A switch model's form for racks. Only the models of this crate have one.
@@ -51,8 +52,6 @@ pub(crate) trait Switches: Send + 'static {
     fn accept(&mut self, refunds: &[Refund], bursts: &[Burst], now: Ticks, packets: &mut Packets);
     /// Runs the stages that are due. Returns whether there were any.
     fn run(&mut self, turn: &mut Turn) -> bool;
-    /// Brings all their state into the cache.
-    fn stream_in(&self);
     /// Reports what waits in each switch, with its ports.
     fn survey(
         &self,
@@ -72,95 +71,26 @@ pub(crate) struct Frame {
     nics: Nics,
 }
 
-/// One cycle of a rack, as its switches see it.
-pub(crate) struct Turn<'a> {
-    pub(crate) now: Ticks,
-    pub(crate) network: &'a Network,
-    pub(crate) backplane: &'a mut Backplane,
-    pub(crate) flit_hops: u64,
-    candidates: &'a mut Vec<Candidate>,
-    /// The switch whose routing is being asked, and is to blame if a self-check fails.
-    routing: u32,
-}
-
-const NO_SWITCH: u32 = u32::MAX;
-
 struct Rack<S> {
     frame: Frame,
     switches: S,
     /// From when nothing is left in any calendar.
     idle_from: Ticks,
-    /// Those of its last turn.
-    flit_hops: u64,
 }
 
 impl Frame {
     pub(crate) fn mount<S: Switches>(mut self, switches: S) -> Site {
         self.nics.wake_all(Ticks::ZERO);
-        Site(Box::new(Rack { frame: self, switches, idle_from: Ticks::ZERO, flit_hops: 0 }))
-    }
-}
-
-impl Turn<'_> {
-    /// The route of a packet in the `nth` switch, if the routing is sure of it without a query.
-    #[inline(always)]
-    pub(crate) fn sure_route(&mut self, ticket: Ticket, nth: u32) -> Option<Route> {
-        self.routing = self.backplane.switches.start + nth;
-        self.network.router.sure_route(self.routing, &self.backplane.packets[ticket])
-    }
-
-    /// Routes one for which it is not, like [`Cycle::route`](super::Cycle::route).
-    #[inline(always)]
-    pub(crate) fn route(
-        &mut self,
-        (ticket, lots): (Ticket, Ticks),
-        (nth, lane): (u32, usize),
-        sensor: &mut dyn Sensor,
-    ) -> Option<(Route, bool)> {
-        let Backplane { switches, seeds, packets, .. } = &*self.backplane;
-        let switch = (switches.start + nth, seeds[nth as usize]);
-        let mut query = Query {
-            draw: Query::first_draw(lots, lane),
-            era: self.network.failures.era(self.now),
-            ..Query::new(switch, &packets[ticket], &[], sensor)
-        };
-        self.network.router.choose(&mut query, self.candidates)
-    }
-
-    /// Checks either. The switch's ports begin with `first_port`.
-    #[inline(always)]
-    pub(crate) fn vet(&mut self, route: Route, first_port: usize, ticket: Ticket) {
-        let Backplane { radix, kinds, packets, .. } = &*self.backplane;
-        let exists = u64::from(route.port.0) < radix.value();
-        let wired = if exists { kinds[first_port + route.port.index()] } else { None };
-        vet(route, wired, &packets[ticket], self.network);
-        self.routing = NO_SWITCH;
-    }
-
-    /// Records in a header the hop that it will take.
-    #[inline(always)]
-    pub(crate) fn stamp(&mut self, ticket: Ticket, route: Route) {
-        let (packet, network) = (&mut self.backplane.packets[ticket], self.network);
-        route.stamp(packet);
-        packet.trail.add_link(network.declared_hops[route.steps()].0, network.trail_layout);
+        Site(Box::new(Rack { frame: self, switches, idle_from: Ticks::ZERO }))
     }
 }
 
 impl<S: Switches> Rack<S> {
     fn run(&mut self, window: Range<Ticks>, post: &mut Post<Traffic>, local: &mut Local) -> Ticks {
-        let Self { frame: Frame { network, backplane, nics }, switches, idle_from, flit_hops } =
-            self;
+        let Self { frame: Frame { network, backplane, nics }, switches, idle_from } = self;
         let Local { tally, candidates, .. } = local;
         let network = &**network;
         let memory = backplane.span().max(nics.span());
-        // In a turn that will touch most of its state, that streams in faster than it would be missed.
-        let is_long =
-            *flit_hops >= backplane.kinds.len() as u64 * u64::from(network.units.packet_flits);
-        if is_long && std::env::var_os("NS").is_none() {
-            switches.stream_in();
-            nics.endpoints.iter().for_each(Endpoint::stream_in);
-            backplane.packets.stream_in();
-        }
         if backplane.collect(post.inbox()) {
             *idle_from = window.start + memory;
         }
@@ -191,7 +121,6 @@ impl<S: Switches> Rack<S> {
                 turn.now += Ticks(1);
             }
         });
-        *flit_hops = turn.flit_hops;
         tally.flit_hops += turn.flit_hops;
         next.unwrap_or_else(|Violation(what)| {
             let Range { start, end } = turn.backplane.switches;
@@ -250,7 +179,7 @@ impl<S: Switches> AnySite for Rack<S> {
         survey.clear();
         self.switches.survey(backplane, survey, |ports, survey| {
             let own = nics.on(ports, vc_bits);
-            survey.add_sources(&mut (*nics.endpoints)[own]);
+            survey.add_sources(&mut nics.endpoints[own]);
             report(switch, survey);
             survey.clear();
             switch += 1;
@@ -264,7 +193,7 @@ impl<S: Switches> AnySite for Rack<S> {
     fn undrained(&self) -> Option<u32> {
         let Frame { backplane, nics, .. } = &self.frame;
         let is_drained = |ports: Range<usize>| {
-            let endpoints = &(*nics.endpoints)[nics.on(ports.clone(), backplane.vc_bits)];
+            let endpoints = &nics.endpoints[nics.on(ports.clone(), backplane.vc_bits)];
             endpoints.iter().all(Endpoint::is_drained)
                 && self.switches.is_drained(ports)
                 && backplane.packets.is_empty()

@@ -3,8 +3,6 @@
 use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
-use flitwise_engine::stream_in;
-
 use crate::packet::Packet;
 
 /// Where a header is kept. No result may depend on its value.
@@ -80,11 +78,6 @@ impl Packets {
         let second = self.behind[front.0 as usize];
         *line = select_unpredictable(front == back, Line::default(), Line { front: second, back });
         front
-    }
-
-    pub(super) fn stream_in(&self) {
-        stream_in(&self.headers, |header| header.0.source);
-        stream_in(&self.behind, |ticket| ticket.0);
     }
 
     pub(super) fn is_empty(&self) -> bool {

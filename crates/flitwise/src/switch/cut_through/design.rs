@@ -211,6 +211,10 @@ impl SwitchDesign for Design {
         self.turnaround + self.drain
     }
 
+    fn hop_nanoseconds(&self, _: &Network) -> f64 {
+        200.0
+    }
+
     fn state_bytes(&self) -> u64 {
         (self.radix * (self.vcs * size_of::<Lane>() + size_of::<Input>() + size_of::<Output>()))
             as u64

@@ -176,6 +176,10 @@ impl SwitchDesign for Design {
         self.turnaround * if self.pipelined { 1 } else { 2 }
     }
 
+    fn hop_nanoseconds(&self, network: &Network) -> f64 {
+        if network.longest_train() == 1 { 170.0 } else { 300.0 }
+    }
+
     fn state_bytes(&self) -> u64 {
         // Besides its own state, an input VC has a bit in each wheel slot and for each output.
         let input_vc = size_of::<InputVc>() + 6 + (64 + self.radix).div_ceil(8);

@@ -52,10 +52,11 @@ impl RackDesign for Form {
         Delays {
             flit: design.switch_allocation + design.crossbar,
             credit: design.switch_allocation,
-            lags: [
-                Ticks::ZERO,
-                if self.credit_return == CreditReturn::LastFlit { packet } else { Ticks::ZERO },
-            ],
+            credit_lag: if self.credit_return == CreditReturn::LastFlit {
+                packet
+            } else {
+                Ticks::ZERO
+            },
             credit_intake: design.credit_delay,
             longest: design.stages().into_iter().fold(packet, |sum, stage| sum + stage),
         }
@@ -63,8 +64,7 @@ impl RackDesign for Form {
 
     fn build(&self, frame: Frame, wiring: Wiring) -> Site {
         let Design { vc_matching, switch_matching, .. } = &*self.design;
-        let longest_train =
-            frame.network.pace.switching.longest_train().min(self.packet_flits.into());
+        let longest_train = frame.network.longest_train();
         match (longest_train, vc_matching.is_plain() && switch_matching.is_plain()) {
             (1, true) => Routers::<true, u32>::mount(self, frame, &wiring),
             (1, false) => Routers::<true, u128>::mount(self, frame, &wiring),

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use agenda::Agenda;
 use crossbar::CrossbarRequest;
-use flitwise_engine::{List, Table, Ticks, stream_in};
+use flitwise_engine::{List, Table, Ticks};
 pub(super) use form::Form;
 use routing::Load;
 use state::{Gate, InputVc, Keys, NOBODY, OutputVc, Progress, Shape};
@@ -168,12 +168,6 @@ impl<const FLITS: bool, M: Merit> Switches for Routers<FLITS, M> {
             self.traverse_crossbar(turn);
         }
         want_vcs | send
-    }
-
-    fn stream_in(&self) {
-        stream_in(&self.inputs, |input| input.flits.into());
-        stream_in(&self.outputs, |output| output.room.into());
-        stream_in(&self.gates, |gate| gate.suitors.into());
     }
 
     fn survey(

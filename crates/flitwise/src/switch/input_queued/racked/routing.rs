@@ -45,70 +45,75 @@ impl Load {
     }
 }
 
+#[inline(always)]
+fn keys(design: &Design, ticket: Ticket, turn: &Turn) -> [u64; 2] {
+    let (matchings, packet) =
+        ([&design.vc_matching, &design.switch_matching], &turn.backplane.packets[ticket]);
+    matchings.map(|it| it.arbiter.key_of(packet, turn.now, turn.network))
+}
+
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     /// Puts those that get a route on the agenda of this cycle's allocator of VCs.
     #[inline(never)]
     pub(super) fn route_fronts(&mut self, due: &mut [Lane], turn: &mut Turn) {
+        due.iter()
+            .for_each(|&lane| prefetch(&turn.backplane.packets[self.inputs[lane].packets.front]));
         if !self.loads.is_empty() {
             // A routing senses the packets that were routed before its own.
             due.sort_unstable();
+            return due.iter().for_each(|&lane| self.ask_routing(lane, turn));
         }
-        due.iter()
-            .for_each(|&lane| prefetch(&turn.backplane.packets[self.inputs[lane].packets.front]));
+        let mut routed = self.agenda.at(Progress::WantsVc, turn.now).writer(due.len());
+        let mut unsure = self.refused.writer(due.len());
         for &mut lane in due {
-            let (port, ticket) =
-                (u32::from(lane) >> self.shape.vc_bits, self.inputs[lane].packets.front);
-            let (nth, own_port) = turn.backplane.radix.split(port);
-            let first_port = (port - own_port) as usize;
-            match turn.sure_route(ticket, nth) {
-                Some(route) => self.follow((lane, ticket), first_port, (route, false), turn),
-                None => self.ask_routing(lane, (nth, first_port), turn),
+            let (input, port) = (&mut self.inputs[lane], usize::from(lane) >> self.shape.vc_bits);
+            let Some((output, vcs, packet)) = turn.take_sure_route(input.packets.front, port)
+            else {
+                unsure.push(lane);
+                continue;
+            };
+            input.aim(output << self.shape.vc_bits, vcs, packet.flits, Progress::WantsVc);
+            if M::HAS_KEY {
+                self.keys.0[lane] = keys(&self.form.design, input.packets.front, turn);
             }
+            prefetch(&self.gates[output * self.shape.speedup]);
+            prefetch(&self.outputs[input.output]);
+            routed.push(lane);
         }
+        routed.close();
+        unsure.close();
+        let mut unsure = std::mem::take(&mut self.refused);
+        unsure.drain().iter().for_each(|&lane| self.ask_routing(lane, turn));
+        self.refused = unsure;
     }
 
     #[inline(never)]
-    fn ask_routing(&mut self, lane: Lane, (nth, first_port): (u32, usize), turn: &mut Turn) {
+    fn ask_routing(&mut self, lane: Lane, turn: &mut Turn) {
         let ((port, input_vc), now) = (turn.backplane.split(lane), turn.now);
+        let (first_port, ticket) =
+            (turn.backplane.first_beside(port), self.inputs[lane].packets.front);
         let own_lane = (port - first_port) * self.form.design.vcs + input_vc.index();
-        let ticket = self.inputs[lane].packets.front;
-        let mut view = View { routers: self, first_port, input_vc, now };
-        match turn.route((ticket, now), (nth, own_lane), &mut view) {
-            Some(routed) => self.follow((lane, ticket), first_port, routed, turn),
-            None => {
-                self.inputs[lane].progress = Progress::Unrouted;
-                self.agenda.at(Progress::Unrouted, now + Ticks(1)).push(lane);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn follow(
-        &mut self,
-        (lane, ticket): (Lane, Ticket),
-        first_port: usize,
-        (route, provisional): (Route, bool),
-        turn: &mut Turn,
-    ) {
-        let port = first_port + route.port.index();
-        turn.vet(route, first_port, ticket);
-        prefetch(&self.gates[port * self.shape.speedup]);
-        prefetch(&self.outputs[port << self.shape.vc_bits]);
-        let input = &mut self.inputs[lane];
-        (input.output, input.vcs) = ((port << self.shape.vc_bits) as Lane, route.vcs.0 as u16);
-        input.progress = if provisional { Progress::Unrouted } else { Progress::WantsVc };
-        input.unsent = turn.backplane.packets[ticket].flits;
+        let routed = turn.route(
+            ticket,
+            (port, own_lane),
+            &mut View { routers: self, first_port, input_vc, now },
+        );
+        let Some((route, provisional)) = routed else {
+            self.inputs[lane].progress = Progress::Unrouted;
+            return self.agenda.at(Progress::Unrouted, now + Ticks(1)).push(lane);
+        };
+        let (output, flits) =
+            (first_port + route.port.index(), turn.backplane.packets[ticket].flits);
+        let progress = if provisional { Progress::Unrouted } else { Progress::WantsVc };
+        self.inputs[lane].aim(output << self.shape.vc_bits, route.vcs, flits, progress);
         match provisional {
             true => self.provisional.push((lane, route)),
-            false => self.commit(ticket, route, port, turn),
+            false => self.commit(ticket, route, output, turn),
         }
         if M::HAS_KEY {
-            let Design { vc_matching, switch_matching, .. } = &*self.form.design;
-            let (packet, now) = (&turn.backplane.packets[ticket], turn.now);
-            self.keys.0[lane] = [vc_matching, switch_matching]
-                .map(|it| it.arbiter.key_of(packet, now, turn.network));
+            self.keys.0[lane] = keys(&self.form.design, ticket, turn);
         }
-        self.agenda.at(Progress::WantsVc, turn.now).push(lane);
+        self.agenda.at(Progress::WantsVc, now).push(lane);
     }
 
     #[inline(always)]
@@ -137,7 +142,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     /// Flits of an output whose credits are not back.
     pub(super) fn owed(&self, port: usize) -> u32 {
-        let vcs = &(*self.outputs)[port << self.shape.vc_bits..(port + 1) << self.shape.vc_bits];
+        let vcs = &self.outputs[port << self.shape.vc_bits..(port + 1) << self.shape.vc_bits];
         vcs.iter().map(|vc| u32::from(vc.capacity - vc.room)).sum()
     }
 }

@@ -3,6 +3,7 @@
 use flitwise_engine::{Table, Ticks};
 
 use crate::arbiter::{Claim, Merit, Side};
+use crate::ids::VcSet;
 use crate::site::rack::{Lane, Line, Ticket, Wire};
 
 pub(super) const INPUT: usize = Side::Input as usize;
@@ -76,6 +77,13 @@ pub(super) struct InputVc {
 impl InputVc {
     pub(super) fn new(entrance: usize) -> Self {
         Self { entrance: entrance as u16, ..Self::default() }
+    }
+
+    /// Notes the route of its first packet, which has so many `flits`.
+    #[inline(always)]
+    pub(super) fn aim(&mut self, output: usize, vcs: VcSet, flits: u16, progress: Progress) {
+        (self.output, self.vcs) = (output as Lane, vcs.0 as u16);
+        (self.unsent, self.progress) = (flits, progress);
     }
 }
 

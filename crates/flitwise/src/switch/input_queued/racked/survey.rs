@@ -38,7 +38,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     /// The input VCs of one router that hold flits.
     fn occupied(&self, ports: Range<usize>) -> impl Iterator<Item = (usize, (Port, Vc), &InputVc)> {
         let lanes = ports.start << self.shape.vc_bits..ports.end << self.shape.vc_bits;
-        let inputs = lanes.clone().zip(&(*self.inputs)[lanes]).filter(|(_, input)| input.flits > 0);
+        let inputs = lanes.clone().zip(&self.inputs[lanes]).filter(|(_, input)| input.flits > 0);
         inputs.map(move |(lane, input)| (lane, self.within(ports.start, lane), input))
     }
 
