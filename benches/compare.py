@@ -34,8 +34,7 @@ def parse_options() -> argparse.Namespace:
         parser.add_argument(f"--{name}", type=executable, metavar="PATH", help="the peer's binary")
     add_repeat(parser)
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="cases to run")
-    options = parser.parse_args()
-    return options
+    return parser.parse_args()
 
 
 def executable(path: str) -> Path:

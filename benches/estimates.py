@@ -47,8 +47,8 @@ def cases(folder: Path) -> dict[str, tuple[Path | str, list[str]]]:
             ["network.topology.groups=12", "network.switching=flit", *ours.lasting(2000, 3000)],
         ),
         "flexvc": ("flexvc", []),
-        "halo": ("halo", []),
-        "slingshot": ("slingshot", []),
+        "halo": ("halo", ["jobs.noise=null", "jobs.halo.iterations=300"]),
+        "malbec": ("malbec", []),
         "shandy": ("shandy", []),
     }
 

@@ -72,7 +72,7 @@ def run_paths() -> None:
     def flit_hops(example: str, cycles: int, settings: dict[str, object]) -> int:
         times = {"warmup": 0, "measure": cycles, "limit": cycles}
         run = {f"run.{key}": f"{time} cycles" for key, time in times.items()}
-        summary = flitwise.run(example, {**settings, **run, "run.threads": 1}).summary
+        summary = flitwise.run(example, set={**settings, **run, "run.threads": 1}).summary
         os.getppid()
         return int(summary["engine"]["flit_hops"])
 

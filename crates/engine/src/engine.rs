@@ -1,11 +1,13 @@
 //! Advancing all partitions together.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use crate::exchange::{Exchange, Standing};
 use crate::parallel::in_parallel;
 use crate::partition::Partition;
+use crate::sharing::Stretch;
 use crate::{Post, Schedule, Site, Ticks, Violation};
 
 /// How a call to [`Engine::advance`] ended.
@@ -37,7 +39,13 @@ pub struct Engine<S: Site> {
     now: Ticks,
     abandoned: bool,
     effort: Effort,
+    is_thrifty: bool,
+    /// The last call that ran anything.
+    last: Option<Stretch>,
 }
+
+/// How a call ended on one thread, its windows, and their critical work.
+type Ending = (Result<Outcome, Violation>, u64, u64);
 
 impl<S: Site> Engine<S> {
     /// Builds each site on the thread that will run it, so that its memory is near.
@@ -64,8 +72,15 @@ impl<S: Site> Engine<S> {
             schedule,
             now: Ticks::ZERO,
             abandoned: false,
+            is_thrifty: false,
+            last: None,
             effort: Effort { shared_time: start.elapsed(), ..Effort::default() },
         })
+    }
+
+    /// Lets one thread do the work of all, for as long as there is too little to share.
+    pub fn be_thrifty(&mut self) {
+        self.is_thrifty = self.threads() > 1;
     }
 
     /// Runs every event before `until`, skipping idle time. Where the calls fall changes no result.
@@ -73,37 +88,56 @@ impl<S: Site> Engine<S> {
         if self.abandoned {
             return Ok(Outcome::Interrupted);
         }
-        let (first, start) = (self.next_event(), Instant::now());
-        let (schedule, exchange) = (&self.schedule, &self.exchange);
-        let reports = in_parallel(&mut self.partitions, |thread, partition| {
-            let (mut from, mut round, mut critical_work) = (first, 0, 0);
-            let outcome = loop {
-                if from >= until {
-                    break Ok(Outcome::Reached);
-                }
-                let (window, done) =
-                    (from..(from + schedule.outer_window).min(until), S::work(&partition.local));
-                let ran = Violation::catch(|| partition.run(window, schedule.inner_window, stop));
-                let work = S::work(&partition.local) - done;
-                let own = (ran == Ok(true))
-                    .then(|| Standing { next_event: partition.next_event(), work });
-                let Some(all) = exchange.meet(round, thread, &mut partition.post, own) else {
-                    break ran.map(|_| Outcome::Interrupted);
-                };
-                (from, round, critical_work) =
-                    (all.next_event, round + 1, critical_work + all.work);
-            };
-            (outcome, round, critical_work)
-        });
-        self.effort.barriers += reports[0].1;
-        self.effort.critical_work += reports[0].2;
-        self.effort.shared_time += start.elapsed();
-        let outcomes =
-            reports.into_iter().map(|(outcome, ..)| outcome).collect::<Result<Vec<_>, _>>();
-        let outcome = outcomes.map(|outcomes| outcomes[0]);
+        let (first, start, done) = (self.next_event(), Instant::now(), self.work());
+        let length = until.saturating_sub(first);
+        let pays = |last: Stretch| last.recommends_sharing(length, self.threads());
+        let was_shared = length > Ticks::ZERO && (!self.is_thrifty || self.last.is_none_or(pays));
+        let (outcome, barriers, critical_work) = match was_shared {
+            true => self.run_together(first..until, stop),
+            false => self.run_alone(first..until, stop),
+        };
+        let (elapsed, work) = (start.elapsed(), self.work() - done);
+        if barriers > 0 {
+            let seconds = elapsed.as_secs_f64();
+            self.last =
+                Some(Stretch { length, seconds, was_shared, barriers, work, critical_work });
+        }
+        self.effort.barriers += barriers;
+        self.effort.critical_work += critical_work;
+        self.effort.shared_time += elapsed * was_shared.into();
         self.abandoned = outcome != Ok(Outcome::Reached);
         self.now = if self.abandoned { self.mean_time() } else { until.max(self.now) };
         outcome
+    }
+
+    fn run_together(&mut self, time: Range<Ticks>, stop: &AtomicBool) -> Ending {
+        let (schedule, exchange) = (&self.schedule, &self.exchange);
+        let endings = in_parallel(&mut self.partitions, |thread, partition| {
+            in_windows(time.clone(), schedule, |round, window| {
+                let own = partition.run_window(window, schedule.inner_window, stop);
+                let all =
+                    exchange.meet(round, thread, &mut partition.post, own.clone().ok().flatten());
+                own.map(|_| all)
+            })
+        });
+        let failure = endings.iter().position(|(outcome, ..)| outcome.is_err());
+        endings[failure.unwrap_or(0)].clone()
+    }
+
+    fn run_alone(&mut self, time: Range<Ticks>, stop: &AtomicBool) -> Ending {
+        let Self { schedule, exchange, partitions, .. } = self;
+        in_windows(time, schedule, |round, window| {
+            for (thread, partition) in partitions.iter_mut().enumerate() {
+                let own = partition.run_window(window.clone(), schedule.inner_window, stop)?;
+                exchange.report(round, thread, &mut partition.post, own);
+            }
+            let threads = partitions.iter_mut().enumerate();
+            Ok(threads.fold(None, |_, (thread, it)| exchange.gather(round, thread, &mut it.post)))
+        })
+    }
+
+    fn work(&self) -> u64 {
+        self.locals().map(S::work).sum()
     }
 
     fn mean_time(&self) -> Ticks {
@@ -194,4 +228,21 @@ impl<S: Site> Engine<S> {
     pub fn locals_mut(&mut self) -> impl Iterator<Item = &mut S::Local> {
         self.partitions.iter_mut().map(|partition| &mut partition.local)
     }
+}
+
+/// Has one window after the other `run`, which returns where all threads then stand.
+fn in_windows(
+    Range { start: mut from, end }: Range<Ticks>,
+    schedule: &Schedule,
+    mut run: impl FnMut(u64, Range<Ticks>) -> Result<Option<Standing>, Violation>,
+) -> Ending {
+    let (mut round, mut critical_work) = (0, 0);
+    while from < end {
+        match run(round, from..(from + schedule.outer_window).min(end)) {
+            Ok(Some(all)) => (from, critical_work) = (all.next_event, critical_work + all.work),
+            cut_short => return (cut_short.map(|_| Outcome::Interrupted), round, critical_work),
+        }
+        round += 1;
+    }
+    (Ok(Outcome::Reached), round, critical_work)
 }

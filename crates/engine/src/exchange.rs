@@ -50,11 +50,20 @@ impl<M: Messages> Exchange<M> {
         post: &mut Post<M>,
         own: Option<Standing>,
     ) -> Option<Standing> {
-        fn open<T>(bag: &Mutex<T>) -> MutexGuard<'_, T> {
-            bag.lock().expect("no model code runs while a bag is open")
-        }
-        let reports = &self.reports[(round % 2) as usize];
-        let mine = &reports[thread];
+        self.report(round, thread, post, own);
+        self.barrier.wait();
+        self.gather(round, thread, post)
+    }
+
+    /// The first half of that.
+    pub(crate) fn report(
+        &self,
+        round: u64,
+        thread: usize,
+        post: &mut Post<M>,
+        own: Option<Standing>,
+    ) {
+        let mine = &self.reports[(round % 2) as usize][thread];
         let sent = std::mem::replace(&mut post.earliest_outgoing, Ticks::NEVER);
         mine.gave_up.store(own.is_none(), Ordering::Relaxed);
         if let Some(Standing { next_event, work }) = own {
@@ -64,9 +73,12 @@ impl<M: Messages> Exchange<M> {
         for (bag, outgoing) in mine.bags.iter().zip(&mut post.outgoing) {
             std::mem::swap(&mut *open(bag), outgoing);
         }
-        self.barrier.wait();
+    }
+
+    /// The second, once all have reported.
+    pub(crate) fn gather(&self, round: u64, thread: usize, post: &mut Post<M>) -> Option<Standing> {
         let mut all = Standing { next_event: Ticks::NEVER, work: 0 };
-        for report in reports {
+        for report in &self.reports[(round % 2) as usize] {
             if report.gave_up.load(Ordering::Relaxed) {
                 return None;
             }
@@ -76,4 +88,8 @@ impl<M: Messages> Exchange<M> {
         }
         Some(all)
     }
+}
+
+fn open<T>(bag: &Mutex<T>) -> MutexGuard<'_, T> {
+    bag.lock().expect("no model code runs while a bag is open")
 }

@@ -27,6 +27,7 @@ mod post;
 mod prefetch;
 mod random;
 mod schedule;
+mod sharing;
 mod table;
 mod time;
 mod violation;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Messages, Post, Ticks};
+use crate::exchange::Standing;
+use crate::{Messages, Post, Ticks, Violation};
 
 /// In a cluster of up to this many sites, fetching the next one early costs more than it saves.
 const SITES_IN_CACHE: usize = 64;
@@ -65,8 +66,21 @@ impl<S: Site> Partition<S> {
         earliest(&self.post.due)
     }
 
+    /// Returns where it then stands, unless `stop` has cut the window short.
+    pub(crate) fn run_window(
+        &mut self,
+        window: Range<Ticks>,
+        turn: Ticks,
+        stop: &AtomicBool,
+    ) -> Result<Option<Standing>, Violation> {
+        let done = S::work(&self.local);
+        let is_whole = Violation::catch(|| self.run(window, turn, stop))?;
+        Ok(is_whole
+            .then(|| Standing { next_event: self.next_event(), work: S::work(&self.local) - done }))
+    }
+
     /// Runs one cluster after the other through `window`. Returns false if `stop` cut that short.
-    pub(crate) fn run(&mut self, window: Range<Ticks>, turn: Ticks, stop: &AtomicBool) -> bool {
+    fn run(&mut self, window: Range<Ticks>, turn: Ticks, stop: &AtomicBool) -> bool {
         let post = &mut self.post;
         self.reached.fill(window.start);
         for (cluster, reached) in self.clusters.iter().zip(&mut self.reached) {

@@ -87,6 +87,24 @@ fn threads_windows_and_pauses_change_nothing() {
 }
 
 #[test]
+fn one_thread_that_does_the_work_of_all_changes_nothing() {
+    let mut engine = ring(3, SIGNAL_LATENCY, |id| (Ticks::ZERO, id));
+    engine.be_thrifty();
+    engine.advance(Ticks(7), &AtomicBool::new(false)).unwrap();
+    let shared = engine.effort().shared_time;
+    engine.advance(Ticks(1400), &AtomicBool::new(false)).unwrap();
+    assert_eq!(engine.effort().shared_time, shared);
+    assert_eq!(engine.sites().next().unwrap().heard, heard(1, Ticks(1), 1400));
+}
+
+#[test]
+fn each_site_is_visited_with_its_own_part() {
+    let mut engine = ring(5, SIGNAL_LATENCY, |id| (Ticks::ZERO, id));
+    let answers = engine.visit((0..SITES).collect(), |site, part| (site.id, part));
+    assert!(answers.into_iter().eq((0..SITES).map(|id| (id, id))));
+}
+
+#[test]
 fn idle_time_is_skipped() {
     let late = Ticks(1 << 50);
     let mut engine = ring(2, SIGNAL_LATENCY, |id| (late, id));

@@ -54,6 +54,8 @@ pub struct Findings {
     pub programs: BTreeMap<String, Outline>,
     /// Roughly the peak memory of a process that runs it, below saturation.
     pub memory_bytes: u64,
+    /// Whether its switches have the faster form that runs many as one.
+    pub in_racks: bool,
     /// The most threads that it will use.
     pub threads: usize,
     /// What a user should know before running it.
@@ -136,6 +138,7 @@ impl Plan {
             measure_ns: self.timetable.map(|times| units.ns(times.measure)),
             programs: self.outlines().collect(),
             memory_bytes: self.memory_bytes,
+            in_racks: self.racks.is_some(),
             threads: self.threads,
             warnings: self.warnings.clone(),
         }

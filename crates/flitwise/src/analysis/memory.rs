@@ -6,11 +6,11 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use crate::config::ConfigError;
 use crate::endpoint::Endpoint;
 use crate::network::Network;
-use crate::site::rack::RackDesign;
+use crate::site::rack::{RackDesign, USUAL_PORTS};
 use crate::switch::SwitchDesign;
 
 /// The interpreter with the engine loaded.
-pub(crate) const PROCESS_BYTES: u64 = 21_000_000;
+pub(crate) const PROCESS_BYTES: u64 = 23_000_000;
 /// A site's wheel, inboxes and bookkeeping.
 const SITE_BYTES: f64 = 2000.0;
 /// A port's wire and its queue of returning credits, or its state in a rack without its lanes.
@@ -20,9 +20,14 @@ const LANE_BYTES: f64 = 48.0;
 const MEASURED_BYTES: f64 = 290.0;
 /// The small heap blocks that an endpoint owns.
 const ENDPOINT_HEAP_BYTES: f64 = 500.0;
-/// What is on its way is in an inbox and then in a slab or a calendar, and all keep the size of their
-/// busiest moment. These are the bytes for a train and for a header, in a rack and elsewhere.
-const IN_FLIGHT_BYTES: [[f64; 2]; 2] = [[110.0, 130.0], [220.0, 300.0]];
+/// For a train and for a header, in a rack and elsewhere. What is on its way is in an inbox and then
+/// in a slab or a calendar.
+const IN_FLIGHT_BYTES: [[f64; 2]; 2] = [[140.0, 240.0], [80.0, 130.0]];
+/// Those keep the size of their busiest moment: so many standard deviations above their mean, as each
+/// site has many, and they grow in steps.
+const DEVIATIONS: f64 = 12.0;
+/// The copy of a packet that is kept until it is acknowledged, and its entry in a ledger.
+const COPY_BYTES: f64 = 600.0;
 /// A run that needs less is not worth asking the system about.
 const SURELY_AVAILABLE: u64 = 1 << 27;
 
@@ -39,17 +44,19 @@ pub(crate) fn estimate(
     let answers = f64::from(u8::from(network.acks));
     let trains = f64::from(units.packet_flits / network.longest_train()) + answers;
     let [train, header] = IN_FLIGHT_BYTES[usize::from(racks.is_none())];
-    let in_flight = packets * (trains * train + (1.0 + answers) * header);
+    let (radix, endpoints) = (f64::from(topology.radix()), f64::from(topology.endpoints()));
+    let site_ports = if racks.is_some() { radix.max(USUAL_PORTS as f64) } else { radix };
+    let sites = (radix * f64::from(topology.switches()) / site_ports).max(1.0);
+    let peak = packets + DEVIATIONS * (packets * sites / endpoints).sqrt();
+    let copies = if network.retransmission.is_on { packets * COPY_BYTES } else { 0.0 };
+    let in_flight = peak * (trains * train + (1.0 + answers) * header) + copies;
     let endpoint = size_of::<Endpoint>() as f64 + ENDPOINT_HEAP_BYTES + in_flight;
-    let radix = f64::from(topology.radix());
     let inside = match racks {
         Some(racks) => radix * LANE_BYTES * racks.vcs().next_power_of_two() as f64,
         None => design.state_bytes() as f64 + SITE_BYTES,
     };
     let switch = inside + (PORT_BYTES + MEASURED_BYTES) * radix;
-    PROCESS_BYTES
-        + (endpoint * f64::from(topology.endpoints()) + switch * f64::from(topology.switches()))
-            as u64
+    PROCESS_BYTES + (endpoint * endpoints + switch * f64::from(topology.switches())) as u64
 }
 
 /// Refuses a run that needs more than the machine, or the container, has.

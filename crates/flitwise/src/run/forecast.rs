@@ -19,14 +19,15 @@ const VERDICT_CYCLES: u64 = 4000;
 /// The load at which jobs that end by themselves are taken to send.
 const FINITE_LOAD: f64 = 0.4;
 
-/// Nanoseconds on the machine of the benchmarks: for a train's hop in a rack, for a packet in its
+/// Nanoseconds on the machine of the benchmarks: for a train's hop in a rack, for weighing queues, for a packet in its
 /// two endpoints, for a program's message in its two ranks, for setting up and summing up a port,
 /// and for a flit-hop of [`yardstick`].
 const RACK_HOP: f64 = 85.0;
+const WEIGHING: f64 = 150.0;
 const PACKET: f64 = 350.0;
 const PROGRAM_MESSAGE: f64 = 2500.0;
 const PORT: f64 = 1500.0;
-const YARDSTICK_HOP: f64 = 100.0;
+const YARDSTICK_HOP: f64 = 150.0;
 /// What each doubling of the memory beyond the caches adds to those.
 const CACHED_BYTES: f64 = 8e6;
 const MISSES_PER_DOUBLING: f64 = 0.12;
@@ -128,15 +129,16 @@ impl Plan {
             spread(messages.len()).fold((0, 0), |sum, nth| (sum.0 + 1, sum.1 + switches(nth)));
         let hop =
             if self.racks.is_some() { RACK_HOP } else { self.design.hop_nanoseconds(network) };
-        let path = hop * passed as f64 / f64::from(paths.max(1));
+        let switches = passed as f64 / f64::from(paths.max(1));
+        let routing = if network.is_adaptive() { WEIGHING } else { 0.0 };
         let answers = f64::from(u8::from(network.acks));
         let work = |&(_, bytes): &(_, u64)| {
             let flits = units.flits_of(bytes) as f64;
             let packets = bytes.div_ceil(units.packet_bytes().into()).max(1) as f64;
             let trains = packets.max(flits / f64::from(network.longest_train()));
+            let (trains, packets) = (trains + packets * answers, packets * (1.0 + answers));
             Work {
-                nanoseconds: (trains + packets * answers) * path
-                    + packets * (1.0 + answers) * PACKET,
+                nanoseconds: (trains * hop + packets * routing) * switches + packets * PACKET,
                 flits,
             }
         };

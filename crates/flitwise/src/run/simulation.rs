@@ -75,7 +75,10 @@ impl<'a> Simulation<'a> {
         let window = plan.timetable.map(|timetable| Window::new(plan, timetable, stops));
         let span = window.as_ref().map(|window| &window.span);
         let local = || Local::new(Tally::new(plan.windows(span, &courses)));
-        let engine = Violation::catch(|| assemble(plan, &receipts, local, monitor))?;
+        let mut engine = Violation::catch(|| assemble(plan, &receipts, local, monitor))?;
+        if plan.config().run.threads.is_none() {
+            engine.iter_mut().for_each(Engine::be_thrifty);
+        }
 
         let slowest =
             network.classes.iter().map(|link| link.clock.period()).max().unwrap_or_default();

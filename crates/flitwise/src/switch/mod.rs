@@ -110,7 +110,7 @@ pub trait SwitchDesign: Send + Sync {
     /// About how long it takes to simulate a train's way through one, on the machine of the
     /// benchmarks.
     fn hop_nanoseconds(&self, _network: &Network) -> f64 {
-        350.0
+        280.0
     }
     /// The risks of these settings that users should know.
     fn warnings(&self) -> Vec<String> {

@@ -128,11 +128,12 @@ fn overloading_job(draw: &mut Draw) -> Value {
     with(&job, json!({ "pattern": pattern, "message": message }))
 }
 
-fn combination(draw: &mut Draw) -> Value {
+/// With the default switch and VCs.
+pub fn network_and_job(draw: &mut Draw) -> Value {
     let (topology, own_routings) = topology(draw);
     let routing = if draw.chance(0.25) { routing_for_any(draw) } else { draw.pick(own_routings) };
     let switching = draw.pick(json!(["flit", "winner_take_all", "packet", "train"]));
-    let config = json!({
+    json!({
         "seed": draw.number(0, 1000),
         "network": {
             "topology": topology,
@@ -144,10 +145,14 @@ fn combination(draw: &mut Draw) -> Value {
             "endpoint": { "acks": draw.chance(0.3) },
         },
         "jobs": { "main": overloading_job(draw) },
-    });
+    })
+}
+
+fn combination(draw: &mut Draw) -> Value {
+    let config = network_and_job(draw);
     let (mut vcs, spare) = (plan(&config).findings().vcs_needed, u64::from(draw.chance(0.3)));
     vcs.values_mut().for_each(|count| *count = json!(count.as_u64().unwrap() * (1 + spare)));
-    let switch = switch(draw, &json!(vcs), switching == "packet");
+    let switch = switch(draw, &json!(vcs), config["network"]["switching"] == "packet");
     with(&config, json!({ "network": { "vcs": vcs, "switch": switch } }))
 }
 

@@ -1,6 +1,6 @@
 //! One config has one digest, however it is executed.
 
-use flitwise::{Monitor, Simulation, Status};
+use flitwise::{EngineSummary, Monitor, Simulation, Status};
 use serde_json::{Value, json};
 
 use crate::networks::Draw;
@@ -52,6 +52,37 @@ fn they_agree_on_bursts_with_pauses_alone_and_beside_a_trickle() {
             &config,
             json!({ "jobs.bursts": bursts, "jobs.main": trickle, "run": run }),
         ));
+    }
+}
+
+#[test]
+fn every_kind_of_switch_agrees_on_sixteen_threads() {
+    let tiled = json!({ "kind": "tiled", "stash": { "use": "retransmission", "share": 0.3 } });
+    let speculative = json!({ "kind": "input_queued", "speculative": true });
+    let others = ["input_queued", "output_queued", "cut_through", "rosetta"].map(Value::from);
+    for switch in others.into_iter().chain([tiled, speculative]) {
+        let config = json!({
+            "network": {
+                "topology": { "kind": "dragonfly", "endpoints_per_switch": 2, "switches_per_group": 4, "global_links_per_switch": 4, "groups": 16 },
+                "routing": "ugal",
+                "switching": "packet",
+                "max_packet": "4 flits",
+                "links": { "latency": { "endpoint": "1 cycle", "local": "4 cycles", "global": "30 cycles" } },
+                "switch": switch,
+                "endpoint": { "acks": true },
+            },
+            "jobs": { "main": { "kind": "synthetic", "load": 0.7, "stop": "300 cycles" } },
+        });
+        let [one, many] =
+            [1, 16].map(|threads| run(&with(&config, json!({ "run.threads": threads }))));
+        assert_eq!(one.digest, many.digest, "{config}");
+        assert_eq!(one.engine.critical_flit_hops, one.engine.flit_hops);
+        let EngineSummary { flit_hops, critical_flit_hops, thread_flit_hops, .. } = many.engine;
+        assert_eq!((thread_flit_hops.len(), flit_hops), (16, one.engine.flit_hops));
+        assert!(
+            (thread_flit_hops.into_iter().max().unwrap()..flit_hops / 4)
+                .contains(&critical_flit_hops)
+        );
     }
 }
 

@@ -23,7 +23,9 @@ pub(crate) struct Delays {
 impl Delays {
     /// For an arrival at a switch. Its sender may be a window ahead, which is no longer than a link.
     pub(super) fn horizon(&self, network: &Network) -> Ticks {
-        (longest_of(network.classes.iter()) + Ticks(2)) * 2 + self.longest + self.credit_intake
+        let from_switch = (longest_of(network.classes.iter()) + Ticks(1)) * 2
+            + self.flit.max(self.credit + self.credit_lag);
+        from_switch.max(self.at_nics(network) * 2) + self.credit_intake
     }
 
     /// For an arrival at an endpoint.

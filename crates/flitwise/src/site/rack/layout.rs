@@ -21,7 +21,7 @@ use crate::topology::Peer;
 /// The lanes of a rack are numbered in 16 bits, with one to spare.
 const MOST_LANES: usize = 1 << 15;
 /// Enough for long loops, and few enough to stay in the cache.
-const USUAL_PORTS: usize = 1024;
+pub(crate) const USUAL_PORTS: usize = 1024;
 /// A rack steps through every cycle while anything is under way, and keeps lists for each.
 const LONGEST_HORIZON: Ticks = Ticks(1 << 13);
 

@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub(crate) use backplane::{Backplane, Burst, Lane, Refund, Wire, Wiring};
 pub(crate) use delays::Delays;
 use flitwise_engine::{Post, Ticks, Violation};
-pub(crate) use layout::Racks;
+pub(crate) use layout::{Racks, USUAL_PORTS};
 use nics::Nics;
 pub(crate) use packets::{Line, Packets, Ticket};
 use turn::NO_SWITCH;

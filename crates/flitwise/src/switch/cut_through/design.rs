@@ -212,7 +212,7 @@ impl SwitchDesign for Design {
     }
 
     fn hop_nanoseconds(&self, _: &Network) -> f64 {
-        200.0
+        170.0
     }
 
     fn state_bytes(&self) -> u64 {
