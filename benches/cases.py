@@ -1,7 +1,7 @@
 """What Flitwise is compared on, with whom, and the ratio that it aims for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -40,10 +40,8 @@ def _on_booksims_file(peer: str, name: str, switching: str, target: int) -> Case
 
 def _stashing() -> Case:
     """No peer can model the example, so BookSim's rate on the workload most like it stands in."""
-    like = _on_booksims_file("booksim", "w4", "flit", 0)
-    return Case(
-        like.peer, like.workload, 300, lambda _: partial(ours.run, "stashing", 1), like.theirs
-    )
+    like = _on_booksims_file("booksim", "w4", "flit", 300)
+    return replace(like, own=lambda _: partial(ours.run, "stashing", 1))
 
 
 def _supersim(name: str) -> Case:

@@ -139,13 +139,11 @@ class Bench:
         cost, alone = ours.summarise(config, 1, *settings)
         counts = ours.summarise(config, MANY_THREADS, *settings)[1]["engine"]
         shared = alone["engine"]["wall_seconds"] - alone["engine"]["serial_seconds"]
-        serial, balanced = (
-            cost.wall_seconds - shared,
-            counts["flit_hops"] / counts["critical_flit_hops"],
-        )
+        serial = cost.wall_seconds - shared
+        ways = counts["flit_hops"] / counts["critical_flit_hops"]
         yield f"one thread: {cost.wall_seconds:.1f} s, of which {serial:.2f} s serial"
-        yield f"{MANY_THREADS} threads: {counts['barriers']} barriers, work shared {balanced:.1f} ways"
-        seconds = serial + shared / balanced + counts["barriers"] * BARRIER_SECONDS
+        yield f"{MANY_THREADS} threads: {counts['barriers']} barriers, work shared {ways:.1f} ways"
+        seconds = serial + shared / ways + counts["barriers"] * BARRIER_SECONDS
         yield at_least(
             f"projected, not measured: speed-up on {MANY_THREADS} cores",
             cost.wall_seconds / seconds,

@@ -1,9 +1,11 @@
 //! Lists of what is due in each of the next few cycles.
 
+use std::ops::Range;
+
 use crate::{List, Table, Ticks, Writer};
 
 /// Some of a calendar's lists, one for each tick, and a delay with which items go into them. Times
-/// that are its [span](Self::span) apart share a list.
+/// that are further apart than its horizon may share a list.
 ///
 /// Being plain data, a ring can be chosen by a look-up where a branch would be mispredicted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,7 +17,7 @@ pub struct Ring {
 
 impl Ring {
     /// The number of times that it tells apart.
-    pub fn span(self) -> Ticks {
+    fn span(self) -> Ticks {
         Ticks(u64::from(self.mask) + 1)
     }
 
@@ -72,6 +74,14 @@ impl<T: Copy + Default> Calendar<T> {
         &mut self.lists[ring.list(time)]
     }
 
+    /// The first of some `times` at which anything is due in one of the rings, or else their end.
+    pub fn next_due(&self, rings: &[Ring], times: Range<Ticks>) -> Ticks {
+        rings.iter().fold(times.end, |end, &ring| {
+            let mut distinct = (times.start.0..end.min(times.start + ring.span()).0).map(Ticks);
+            distinct.find(|&time| !self.lists[ring.list(time)].is_empty()).unwrap_or(end)
+        })
+    }
+
     /// Takes up to so many bookings, which wait until they are [filed](Self::file).
     ///
     /// A long loop that went to the lists itself would run one round at a time: the processor cannot
@@ -124,5 +134,18 @@ mod tests {
             calendar.recycle(long, Ticks(now), due.unwrap_or_default());
         }
         assert_eq!(**calendar.at(short, Ticks(0)), [0; 40]);
+    }
+
+    #[test]
+    fn the_next_item_is_found_in_any_ring() {
+        let (mut calendar, rings) = Calendar::new([Ticks(3), Ticks(100)]);
+        assert_eq!(calendar.next_due(&rings, Ticks(10)..Ticks::NEVER), Ticks::NEVER);
+        calendar.at(rings[1], Ticks(90)).push(());
+        assert_eq!(
+            [50, 99].map(|end| calendar.next_due(&rings, Ticks(10)..Ticks(end)).0),
+            [50, 90]
+        );
+        calendar.at(rings[0], Ticks(13)).push(());
+        assert_eq!(calendar.next_due(&rings, Ticks(10)..Ticks(99)), Ticks(13));
     }
 }

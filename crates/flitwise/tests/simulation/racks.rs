@@ -29,7 +29,7 @@ fn router(draw: &mut Draw, depth: &str) -> Value {
     })
 }
 
-/// None if the VCs that were drawn do not suit the routing or the buffers.
+/// None if the settings that were drawn do not go together, or not in a rack.
 fn racked(draw: &mut Draw) -> Option<Value> {
     let switching = draw.pick(json!(["flit", "packet", "train"]));
     let config = with(&network_and_job(draw), json!({ "network.switching": switching }));
@@ -79,7 +79,7 @@ fn random_networks_end_as_in_reference_mode() {
         compared += 1;
         deadlocked += u64::from(status == Status::Deadlock);
     }
-    assert!(10 * compared > 7 * all && deadlocked > 0, "{compared} ran, {deadlocked} deadlocked");
+    assert!(2 * compared > all && deadlocked > 0, "{compared} ran, {deadlocked} deadlocked");
 }
 
 #[test]
@@ -115,6 +115,7 @@ fn whatever_acts_inside_a_switch_keeps_it_out_of_a_rack() {
         json!({ "network.switch.switch_allocator": "wavefront" }),
         json!({ "network.switch.input_buffer": "1000000 flits" }),
         json!({ "network.vcs": 17 }),
+        json!({ "network.switching": "packet", "network.vcs": 2, "network.switch.input_speedup": 2 }),
         json!({ "network.links.latency": "20000 cycles" }),
         json!({ "network.errors.link_loss": 0.01 }),
         json!({ "network.endpoint.congestion_control": "ecn" }),

@@ -95,8 +95,11 @@ pub(crate) struct Backplane {
     pub(super) refunds: Calendar<Refund>,
     pub(super) burst_rings: Rings,
     pub(super) refund_rings: Rings,
-    /// For how long arrivals are remembered, for surveys.
+    /// How far ahead arrivals lie, and for how long they are remembered for surveys.
+    horizon: Ticks,
     memory: Ticks,
+    /// The cycles whose arrivals are still in their lists.
+    remembered: Range<Ticks>,
     pub(super) beyond: Table<Beyond>,
     /// By port, that of its link, if it has one.
     pub(super) kinds: Table<Option<LinkKind>>,
@@ -156,7 +159,9 @@ impl Backplane {
             refunds,
             burst_rings,
             refund_rings,
+            horizon,
             memory,
+            remembered: Ticks::ZERO..Ticks::ZERO,
             beyond: beyond.into_iter().collect(),
             kinds: ends.iter().map(|end| Some(network.class(end.as_ref()?.1).kind)).collect(),
             seeds: switches.clone().map(|switch| seed.child(switch.into())).collect(),
@@ -165,9 +170,25 @@ impl Backplane {
         (backplane, wiring)
     }
 
-    /// After so many cycles without an event, its calendars are empty.
-    pub(super) fn span(&self) -> Ticks {
-        self.burst_rings.inside.span()
+    /// The first of some `times` at which anything arrives or leaves, or else their end.
+    pub(super) fn next_due(&self, times: Range<Ticks>) -> Ticks {
+        let Rings { inside, nics, outside } = self.refund_rings;
+        let end = self.refunds.next_due(&[nics, outside, inside], times.clone());
+        // Beyond the horizon lies what is remembered.
+        let visible = end.min(times.start + self.horizon);
+        let next = self.bursts.next_due(&[self.burst_rings.inside], times.start..visible);
+        if next < visible { next } else { end }
+    }
+
+    /// Frees the lists of the arrivals that are too long ago.
+    #[inline(always)]
+    fn forget(&mut self, now: Ticks) {
+        let Range { start, end } = self.remembered;
+        let oldest = now.saturating_sub(self.memory);
+        for time in start.0..oldest.min(end).0 {
+            self.bursts.at(self.burst_rings.inside, Ticks(time)).clear();
+        }
+        self.remembered.start = start.max(oldest);
     }
 
     /// Those of the `nth` switch.
@@ -209,7 +230,8 @@ impl Backplane {
     #[inline(always)]
     pub(super) fn deliver(&mut self, switches: &mut impl Switches, now: Ticks) -> bool {
         let ring = self.burst_rings.inside;
-        self.bursts.at(ring, Ticks(now.0.wrapping_sub(self.memory.0))).clear();
+        self.forget(now);
+        self.remembered.end = now + Ticks(1);
         let (refunds, bursts) =
             (self.refunds.at(self.refund_rings.inside, now), self.bursts.at(ring, now));
         if refunds.is_empty() & bursts.is_empty() {
@@ -254,10 +276,10 @@ impl Backplane {
         refunds.clear();
     }
 
-    /// Takes in what other racks have sent. Returns whether there is anything.
+    /// Takes in what other racks have sent for the time from `now` on.
     #[inline(never)]
-    pub(super) fn collect(&mut self, inbox: &mut Inbox<Traffic>) -> bool {
-        let has_mail = !inbox.forward.is_empty() || !inbox.backward.is_empty();
+    pub(super) fn collect(&mut self, inbox: &mut Inbox<Traffic>, now: Ticks) {
+        self.forget(now);
         let mut headers = inbox.cargo.iter();
         for train in &inbox.forward {
             let header = if train.is_head() { headers.next() } else { None };
@@ -270,13 +292,12 @@ impl Backplane {
             self.refunds.at(self.refund_rings.inside, time).push(refund);
         }
         inbox.clear();
-        has_mail
     }
 
     /// By lane, the flits that have been accepted, and yet had not arrived some time `ago`.
     pub(crate) fn recent_flits(&mut self, now: Ticks, ago: Ticks) -> Vec<u16> {
         let mut recent = vec![0; self.beyond.len() << self.vc_bits];
-        for first in now.saturating_sub(self.memory).0..now.0 {
+        for first in self.remembered.start.0..self.remembered.end.0 {
             for burst in self.bursts.at(self.burst_rings.inside, Ticks(first)).iter() {
                 let arrived = (now.0 + 1).saturating_sub(first + ago.0).min(burst.flits.into());
                 recent[usize::from(burst.lane)] += burst.flits - arrived as u16;

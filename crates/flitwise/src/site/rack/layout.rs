@@ -22,7 +22,7 @@ use crate::topology::Peer;
 const MOST_LANES: usize = 1 << 15;
 /// Enough for long loops, and few enough to stay in the cache.
 pub(crate) const USUAL_PORTS: usize = 1024;
-/// A rack steps through every cycle while anything is under way, and keeps lists for each.
+/// A rack keeps lists for each cycle up to its horizon.
 const LONGEST_HORIZON: Ticks = Ticks(1 << 13);
 
 pub(crate) struct Racks<'a> {

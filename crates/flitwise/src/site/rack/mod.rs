@@ -52,6 +52,8 @@ pub(crate) trait Switches: Send + 'static {
     fn accept(&mut self, refunds: &[Refund], bursts: &[Burst], now: Ticks, packets: &mut Packets);
     /// Runs the stages that are due. Returns whether there were any.
     fn run(&mut self, turn: &mut Turn) -> bool;
+    /// The first of some `times` at which a stage is due, or else their end.
+    fn next_due(&self, times: Range<Ticks>) -> Ticks;
     /// Reports what waits in each switch, with its ports.
     fn survey(
         &self,
@@ -74,26 +76,21 @@ pub(crate) struct Frame {
 struct Rack<S> {
     frame: Frame,
     switches: S,
-    /// From when nothing is left in any calendar.
-    idle_from: Ticks,
 }
 
 impl Frame {
     pub(crate) fn mount<S: Switches>(mut self, switches: S) -> Site {
         self.nics.wake_all(Ticks::ZERO);
-        Site(Box::new(Rack { frame: self, switches, idle_from: Ticks::ZERO }))
+        Site(Box::new(Rack { frame: self, switches }))
     }
 }
 
 impl<S: Switches> Rack<S> {
     fn run(&mut self, window: Range<Ticks>, post: &mut Post<Traffic>, local: &mut Local) -> Ticks {
-        let Self { frame: Frame { network, backplane, nics }, switches, idle_from } = self;
+        let Self { frame: Frame { network, backplane, nics }, switches } = self;
         let Local { tally, candidates, .. } = local;
         let network = &**network;
-        let memory = backplane.span().max(nics.span());
-        if backplane.collect(post.inbox()) {
-            *idle_from = window.start + memory;
-        }
+        backplane.collect(post.inbox(), window.start);
         let mut turn = Turn {
             now: window.start,
             network,
@@ -103,23 +100,20 @@ impl<S: Switches> Rack<S> {
             routing: NO_SWITCH,
         };
         let next = Violation::catch(|| {
-            loop {
-                if turn.now >= *idle_from {
-                    turn.now = turn.now.max(nics.next_far_wake());
-                }
+            while turn.now < window.end {
                 let now = turn.now;
-                if now >= window.end {
-                    return now;
-                }
                 let is_busy = turn.backplane.deliver(switches, now)
                     | switches.run(&mut turn)
                     | nics.run::<S>(turn.backplane, now, network, tally);
                 turn.backplane.dispatch(post, now);
-                if is_busy {
-                    *idle_from = now + memory;
-                }
                 turn.now += Ticks(1);
+                // Looking ahead costs as much as a few empty cycles.
+                if !is_busy {
+                    let next = nics.next_due(turn.now..switches.next_due(turn.now..Ticks::NEVER));
+                    turn.now = turn.backplane.next_due(turn.now..next);
+                }
             }
+            turn.now
         });
         tally.flit_hops += turn.flit_hops;
         next.unwrap_or_else(|Violation(what)| {

@@ -77,14 +77,11 @@ impl Nics {
         }
     }
 
-    /// After so many cycles without an event, only far wake-ups are left.
-    pub(super) fn span(&self) -> Ticks {
-        self.alarms.ring.span()
-    }
-
-    #[inline(always)]
-    pub(super) fn next_far_wake(&self) -> Ticks {
-        self.alarms.next_far()
+    /// The first of some `times` at which a NIC has something to do, or else their end.
+    pub(super) fn next_due(&self, Range { start, end }: Range<Ticks>) -> Ticks {
+        let end =
+            self.arrivals.next_due(&[self.arrival_ring], start..end.min(self.alarms.next_far()));
+        self.alarms.soon.next_due(&[self.alarms.ring], start..end)
     }
 
     /// The NICs on some ports.

@@ -1,5 +1,7 @@
 //! What the input VCs of a rack do next, and when.
 
+use std::ops::Range;
+
 use flitwise_engine::{Booking, Calendar, List, Ring, Table, Ticks, Writer};
 
 use super::{InputVc, NOBODY, Progress};
@@ -32,6 +34,11 @@ impl Agenda {
     #[inline(always)]
     pub(super) fn recycle(&mut self, progress: Progress, now: Ticks, list: List<Lane>) {
         self.calendar.recycle(self.rings[progress as usize], now, list);
+    }
+
+    pub(super) fn next_due(&self, times: Range<Ticks>) -> Ticks {
+        let stages = Progress::Unrouted as usize..=Progress::Granted as usize;
+        self.calendar.next_due(&self.rings[stages], times)
     }
 
     /// Has the input VCs that sleep at an output ask for a VC again.

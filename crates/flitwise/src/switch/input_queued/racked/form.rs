@@ -32,8 +32,11 @@ impl Form {
         let fits = design.buffers.iter().all(|it| it.shared == 0 && it.reserved <= u16::MAX.into());
         let is_plain = (design.has_plain_path() && !design.speculative)
             && (design.output_speedup == 1 && network.injection_speedup == 1);
+        // Trains that leave one input side by side could have their credits overtake each other.
+        let keeps_order =
+            design.input_speedup == 1 || network.pace.credit_return == CreditReturn::FirstFlit;
         let packet_flits = network.units.packet_flits as u16;
-        (fits && is_plain && design.vcs <= u16::BITS as usize).then_some(Self {
+        (fits && is_plain && keeps_order && design.vcs <= u16::BITS as usize).then_some(Self {
             design,
             first,
             packet_flits,

@@ -170,6 +170,10 @@ impl<const FLITS: bool, M: Merit> Switches for Routers<FLITS, M> {
         want_vcs | send
     }
 
+    fn next_due(&self, times: Range<Ticks>) -> Ticks {
+        self.agenda.next_due(times)
+    }
+
     fn survey(
         &self,
         backplane: &mut Backplane,
