@@ -11,6 +11,7 @@ import platform
 import re
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,7 +30,7 @@ _SMALL = {
 }
 _UNIFORM = {"jobs.main.pattern": "uniform", "jobs.main.load": 0.4}
 _FLITS = {"network.switching": "flit"}
-PATHS: dict[str, tuple[str, int, dict[str, object]]] = {
+PATHS: dict[str, tuple[str, int, Mapping[str, object]]] = {
     "rack, flit by flit": ("mesh", 2000, _FLITS),
     "rack, trains": ("dragonfly", 2000, {**_UNIFORM, "network.routing": "minimal"}),
     "rack, adaptive": ("dragonfly", 1000, _UNIFORM),
@@ -69,7 +70,7 @@ def run_paths() -> None:
     """Each ends with a call that nothing else makes, at which Valgrind starts a new count."""
     import flitwise
 
-    def flit_hops(example: str, cycles: int, settings: dict[str, object]) -> int:
+    def flit_hops(example: str, cycles: int, settings: Mapping[str, object]) -> int:
         times = {"warmup": 0, "measure": cycles, "limit": cycles}
         run = {f"run.{key}": f"{time} cycles" for key, time in times.items()}
         summary = flitwise.run(example, set={**settings, **run, "run.threads": 1}).summary

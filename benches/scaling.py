@@ -20,6 +20,10 @@ BARRIER_SECONDS = 50e-6
 """Assumed for so many threads, with the swap of their mail."""
 
 
+Cases = list[tuple[str, Path | str, list[str], int]]
+"""Each with its name, config, settings and cycles."""
+
+
 class Bench:
     def __init__(self, folder: Path, repeat: int) -> None:
         self.folder, self.repeat = folder, repeat
@@ -40,13 +44,14 @@ class Bench:
 
     def threads(self) -> Iterator[str]:
         w3, w4, mesh = map(self.config, ("w3", "w4", "mesh32"))
-        for name, target, config, settings in [
+        cases: list[tuple[str, float, Path | str, list[str]]] = [
             ("w3", 1.8, w3, ours.lasting(500, 40_000)),
             ("w3 with trains", 1.8, w3, [TRAINS, *ours.lasting(500, 120_000)]),
             ("w4 with trains", 1.8, w4, [TRAINS, *ours.lasting(500, 120_000)]),
             ("stashing", 1.8, "stashing", []),
             ("mesh32", 1.4, mesh, ours.lasting(500, 30_000)),
-        ]:
+        ]
+        for name, target, config, settings in cases:
             yield at_least(
                 f"{name}: two threads against one", self.speed_up(config, 2, *settings), target
             )
@@ -81,11 +86,12 @@ class Bench:
             yield at_most(name, cost / small, target)
 
     def loads(self) -> Iterator[str]:
-        for name, config, settings, cycles in [
+        cases: Cases = [
             ("w3", self.config("w3"), [], 15_000),
             ("w3 with trains", self.config("w3"), [TRAINS], 50_000),
             ("stashing", "stashing", [], 8000),
-        ]:
+        ]
+        for name, config, settings, cycles in cases:
             runs = {
                 str(load): partial(
                     ours.run,
@@ -106,19 +112,17 @@ class Bench:
     def lengths(self) -> Iterator[str]:
         """The shorter run is long enough to fill every queue that has an end."""
         small = ["network.topology.groups=12"]
-        for name, config, settings, cycles in [
+        cases: Cases = [
             ("w3 with trains", self.config("w3"), [TRAINS], 10_000),
             ("the same in overload", self.config("w3"), [TRAINS, "jobs.main.load=1"], 10_000),
             ("w1 in overload", self.config("w1"), ["jobs.main.load=0.6"], 5000),
             ("stashing of 12 groups", "stashing", small, 20_000),
             ("the same in overload", "stashing", [*small, "jobs.main.load=1"], 20_000),
-        ]:
-            short, long = (
-                ours.summarise(config, 1, *settings, *ours.lasting(2000, times * cycles))[
-                    0
-                ].peak_bytes
-                for times in (1, 10)
-            )
+        ]
+        for name, config, settings, cycles in cases:
+            lengths = (ours.lasting(2000, times * cycles) for times in (1, 10))
+            runs = (ours.summarise(config, 1, *settings, *length) for length in lengths)
+            short, long = (cost.peak_bytes for cost, _ in runs)
             yield at_most(
                 f"{name}: memory at ten times the length: {long / 1e6:.0f} MB", long / short, 1.1
             )
