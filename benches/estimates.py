@@ -48,6 +48,13 @@ def cases(folder: Path) -> dict[str, tuple[Path | str, list[str]]]:
         ),
         "flexvc": ("flexvc", []),
         "halo": ("halo", ["jobs.noise=null", "jobs.halo.iterations=300"]),
+        "halo beside a load": (
+            "halo",
+            [
+                'jobs.noise={kind="synthetic", load=0.2, placement={avoid="halo"}}',
+                "jobs.halo.of.compute=200 us",
+            ],
+        ),
         "malbec": ("malbec", []),
         "shandy": ("shandy", []),
     }

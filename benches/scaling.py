@@ -13,8 +13,8 @@ from measure import add_repeat, in_turns, run_main
 from workloads import WORKLOADS, Dragonfly
 
 TRAINS = "network.switching=train"
-LARGEST = 16
-"""The p of the largest dragonfly that is timed: 279,040 endpoints."""
+LARGEST = "network.topology.global_links_per_switch=17"
+"""With a p of 16, this makes the 279,040 endpoints of the largest Slingshot network."""
 MANY_THREADS = 64
 BARRIER_SECONDS = 50e-6
 """Assumed for so many threads, with the swap of their mail."""
@@ -74,16 +74,21 @@ class Bench:
             )
 
     def sizes(self) -> Iterator[str]:
-        cycles = {4: 100_000, 8: 8000, LARGEST: 1500}
-        runs = {
-            str(p): partial(ours.run, self.dragonfly(p), 1, TRAINS, *ours.lasting(500, count))
-            for p, count in cycles.items()
+        sizes = {
+            "1,056": (4, ours.lasting(500, 100_000)),
+            "16,512": (8, ours.lasting(500, 8000)),
+            "279,040": (16, [LARGEST, *ours.lasting(500, 1000)]),
         }
-        samples = in_turns(runs, min(self.repeat, 2)).values()
-        small, *larger = (min(sample.ns_per_flit_hop for sample in each) for each in samples)
-        for p, cost, target in zip((8, LARGEST), larger, (1.3, 2), strict=True):
-            name = f"{Dragonfly(p).nodes:,} endpoints against 1,056: {cost:.1f} and {small:.1f} ns"
-            yield at_most(name, cost / small, target)
+        runs = {
+            name: partial(ours.run, self.dragonfly(p), 1, TRAINS, *settings)
+            for name, (p, settings) in sizes.items()
+        }
+        samples = in_turns(runs, self.repeat).items()
+        costs = {name: min(sample.ns_per_flit_hop for sample in each) for name, each in samples}
+        small = costs.pop("1,056")
+        for (name, cost), target in zip(costs.items(), (1.3, 2), strict=True):
+            figures = f"{name} endpoints against 1,056: {cost:.1f} and {small:.1f} ns"
+            yield at_most(figures, cost / small, target)
 
     def loads(self) -> Iterator[str]:
         cases: Cases = [
@@ -110,14 +115,15 @@ class Bench:
             )
 
     def lengths(self) -> Iterator[str]:
-        """The shorter run is long enough to fill every queue that has an end."""
         small = ["network.topology.groups=12"]
+        tiny = ["network.topology.groups=3", "jobs.main.load=1"]
         cases: Cases = [
             ("w3 with trains", self.config("w3"), [TRAINS], 10_000),
             ("the same in overload", self.config("w3"), [TRAINS, "jobs.main.load=1"], 10_000),
             ("w1 in overload", self.config("w1"), ["jobs.main.load=0.6"], 5000),
             ("stashing of 12 groups", "stashing", small, 20_000),
             ("the same in overload", "stashing", [*small, "jobs.main.load=1"], 20_000),
+            ("3 groups in overload, once full", "stashing", tiny, 150_000),
         ]
         for name, config, settings, cycles in cases:
             lengths = (ours.lasting(2000, times * cycles) for times in (1, 10))
@@ -138,21 +144,27 @@ class Bench:
         )
 
     def projection(self) -> Iterator[str]:
-        """From counts of work that do not depend on the cores, and the times of one thread."""
-        config, settings = self.dragonfly(LARGEST), [TRAINS, *ours.lasting(500, 3500)]
-        cost, alone = ours.summarise(config, 1, *settings)
-        counts = ours.summarise(config, MANY_THREADS, *settings)[1]["engine"]
-        shared = alone["engine"]["wall_seconds"] - alone["engine"]["serial_seconds"]
-        serial = cost.wall_seconds - shared
+        """From counts of work that do not depend on the cores, and from times on those at hand."""
+        config, settings = self.dragonfly(16), [TRAINS, LARGEST, *ours.lasting(500, 3500)]
+        (one, alone), (many, shared) = (
+            ours.summarise(config, threads, *settings) for threads in (1, MANY_THREADS)
+        )
+        work, counts = _shared_seconds(alone), shared["engine"]
+        serial = many.wall_seconds - _shared_seconds(shared)
         ways = counts["flit_hops"] / counts["critical_flit_hops"]
-        yield f"one thread: {cost.wall_seconds:.1f} s, of which {serial:.2f} s serial"
-        yield f"{MANY_THREADS} threads: {counts['barriers']} barriers, work shared {ways:.1f} ways"
-        seconds = serial + shared / ways + counts["barriers"] * BARRIER_SECONDS
+        yield f"one thread: {one.wall_seconds:.1f} s, of which {work:.1f} s can be shared"
+        yield f"{MANY_THREADS} threads: {serial:.2f} s serial, {counts['barriers']} barriers"
+        yield f"the busiest thread of each window has 1/{ways:.1f} of the work"
+        windows = work / ways + counts["barriers"] * BARRIER_SECONDS
         yield at_least(
             f"projected, not measured: speed-up on {MANY_THREADS} cores",
-            cost.wall_seconds / seconds,
+            one.wall_seconds / (serial + windows),
             32,
         )
+
+
+def _shared_seconds(summary: ours.Summary) -> float:
+    return float(summary["engine"]["wall_seconds"] - summary["engine"]["serial_seconds"])
 
 
 def at_least(name: str, value: float, target: float) -> str:

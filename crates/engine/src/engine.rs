@@ -230,6 +230,13 @@ impl<S: Site> Engine<S> {
     }
 }
 
+/// Freeing a large network takes as long as many windows, so each thread frees its own part.
+impl<S: Site> Drop for Engine<S> {
+    fn drop(&mut self) {
+        in_parallel(self.partitions.drain(..), |_, partition| drop(partition));
+    }
+}
+
 /// Has one window after the other `run`, which returns where all threads then stand.
 fn in_windows(
     Range { start: mut from, end }: Range<Ticks>,

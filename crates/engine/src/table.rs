@@ -1,6 +1,6 @@
 //! Arrays with a cheaper check of their bounds.
 
-use std::ops::{Deref, DerefMut, Index, IndexMut, Range, RangeFrom};
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 
 /// An array whose panic names neither index nor length. Neither must then be in a register, which
 /// makes the check one instruction where it was three.
@@ -36,7 +36,6 @@ index_by! {
     u16 => usize, T;
     usize => usize, T;
     Range<usize> => Range<usize>, [T];
-    RangeFrom<usize> => RangeFrom<usize>, [T];
 }
 
 impl<T> Deref for Table<T> {
@@ -73,8 +72,9 @@ mod tests {
     #[test]
     #[should_panic(expected = "outside its table")]
     fn the_last_item_is_the_last() {
-        let mut table: Table<_> = (0..3).collect();
+        let mut table: Table<usize> = (0..3).collect();
         table[2u16] += 1;
-        table[usize::try_from(table[2u16]).unwrap()] = 0;
+        let beyond: usize = table[2u16];
+        table[beyond] = 0;
     }
 }

@@ -36,6 +36,6 @@ pub fn run(
 /// What has been measured so far.
 pub fn conclude(simulation: &Simulation) -> (Summary, Tables) {
     let mut tables = Tables::new();
-    simulation.tables(|table| drop(tables.insert(table.name, to_parquet(table))));
-    (simulation.summary(), tables)
+    let summary = simulation.tables(|table| drop(tables.insert(table.name, to_parquet(table))));
+    (summary, tables)
 }

@@ -85,7 +85,7 @@ pub struct Check {
     #[serde(flatten)]
     pub routes: RouteAnalysis,
     /// Roughly how long the run takes on this machine, below saturation. None if a program repeats
-    /// until another job ends.
+    /// until another job ends, or if the routing fails.
     pub run_seconds: Option<f64>,
 }
 

@@ -1,8 +1,8 @@
 //! How much memory a run needs, and how much there is.
 
-use flitwise_engine::Ticks;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
+use super::ZeroLoad;
 use crate::config::ConfigError;
 use crate::endpoint::Endpoint;
 use crate::network::Network;
@@ -28,19 +28,23 @@ const IN_FLIGHT_BYTES: [[f64; 2]; 2] = [[140.0, 240.0], [80.0, 130.0]];
 const DEVIATIONS: f64 = 12.0;
 /// The copy of a packet that is kept until it is acknowledged, and its entry in a ledger.
 const COPY_BYTES: f64 = 600.0;
+/// Where no path has more switches, most are of the longest kind. In a large grid they are half as long.
+const FEW_SWITCHES: f64 = 5.0;
 /// A run that needs less is not worth asking the system about.
 const SURELY_AVAILABLE: u64 = 1 << 27;
 
-/// A rough figure for a run below saturation, in which endpoints offer `load` and each flit
-/// spends `latency` in the network.
+/// A rough figure for a run below saturation, in which endpoints offer `load` and no path is
+/// longer than the `farthest`.
 pub(crate) fn estimate(
     network: &Network,
     (design, racks): (&dyn SwitchDesign, Option<&dyn RackDesign>),
     load: f64,
-    latency: Ticks,
+    farthest: &ZeroLoad,
 ) -> u64 {
     let (topology, units) = (&network.topology, &network.units);
-    let packets = load * latency.0 as f64 / units.cycle.0 as f64 / f64::from(units.packet_flits);
+    let mean_share = (0.5 + 0.5 * FEW_SWITCHES / f64::from(farthest.switches)).min(1.0);
+    let latency = farthest.ticks.0 as f64 * mean_share;
+    let packets = load * latency / units.cycle.0 as f64 / f64::from(units.packet_flits);
     let answers = f64::from(u8::from(network.acks));
     let trains = f64::from(units.packet_flits / network.longest_train()) + answers;
     let [train, header] = IN_FLIGHT_BYTES[usize::from(racks.is_none())];

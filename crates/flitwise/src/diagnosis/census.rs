@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::StashLog;
 use super::blame::Culprit;
-use super::{LinkId, StashLog};
 use crate::switch::Cause;
 
 /// A number of flits over time.
@@ -78,12 +78,16 @@ pub(crate) struct Census<'a> {
 }
 
 impl Census<'_> {
-    /// The share of the waiting in switches that has been traced to a link or its credits.
-    pub(crate) fn share_of(&self, link: LinkId) -> f64 {
-        let find = |culprit| self.blamed.binary_search_by_key(&culprit, |&(it, _)| it).ok();
-        let blames = [Culprit::Link(link), Culprit::Credits(link)].into_iter().filter_map(find);
-        let queueing = blames.fold(0.0, |sum, at| sum + self.blamed[at].1.queueing);
-        queueing / self.totals.waiting.iter().sum::<f64>()
+    /// By link, the share of the waiting in switches that has been traced to it or its credits.
+    pub(crate) fn shares(&self) -> Vec<f64> {
+        let mut queueing = vec![0.0; self.links.len()];
+        for (culprit, blame) in &self.blamed {
+            if let Culprit::Link(link) | Culprit::Credits(link) = culprit {
+                queueing[link.0] += blame.queueing;
+            }
+        }
+        let waiting: f64 = self.totals.waiting.iter().sum();
+        queueing.into_iter().map(|part| part / waiting).collect()
     }
 }
 

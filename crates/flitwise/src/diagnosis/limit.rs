@@ -66,7 +66,7 @@ impl Evidence<'_> {
         };
         let kinds = (0..).zip(&self.links.network.links);
         Diagnosis {
-            limit: self.limit(&blamed, symptoms),
+            limit: self.limit(blamed, symptoms),
             stalls: (waiting > 0.0).then_some(Stalls { link, credits, vc, switch, stash }),
             congestion_trees: trees.iter().take(MOST_TREES).map(tree).collect(),
             utilisation: kinds

@@ -141,18 +141,18 @@ impl Endpoint {
         self.injector.credits.expect(credit, now)
     }
 
+    /// The same for a credit that is due.
+    #[inline(always)]
+    pub(crate) fn refund(&mut self, vc: Vc, flits: u16) -> bool {
+        self.injector.credits.refund(vc, flits)
+    }
+
     /// Fetches what receiving touches.
     #[inline(always)]
     pub(crate) fn prefetch_receiver(&self) {
         prefetch(&self.hooks);
         prefetch(&self.receiver.endpoint);
         prefetch(&self.counts);
-    }
-
-    /// The same for a credit that is due.
-    #[inline(always)]
-    pub(crate) fn refund(&mut self, vc: Vc, flits: u16) -> bool {
-        self.injector.credits.refund(vc, flits)
     }
 
     /// Takes a packet whose tail arrives `now`. Returns whether to run the endpoint for it.

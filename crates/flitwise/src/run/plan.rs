@@ -63,6 +63,7 @@ impl Plan {
         let mut warnings = Vec::new();
         let mut network =
             Network::new(&mut config, &mut warnings).map_err(|e| e.within("network"))?;
+        network.router.may_be_sure &= !config.run.reference;
         let design =
             config.network.switch.design(&network).map_err(|e| e.within("network.switch"))?;
         warnings.extend(design.warnings());
@@ -106,7 +107,7 @@ impl Plan {
             &plan.network,
             (&*plan.design, plan.racks.as_deref()),
             plan.likely_load(),
-            plan.zero_load[1].ticks,
+            &plan.zero_load[1],
         );
         plan.memory_bytes +=
             RANK_BYTES * plan.deployments.all().map(|it| it.seats.len() as u64).sum::<u64>();

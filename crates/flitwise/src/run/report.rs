@@ -7,7 +7,7 @@ use flitwise_engine::{Engine, Ticks};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
-use crate::diagnosis::{IdleTimes, Symptoms};
+use crate::diagnosis::{Evidence, IdleTimes, Symptoms};
 use crate::job::{Feedback, Role};
 use crate::stats::{
     Batches, Bin, EngineSummary, Estimate, Event, Fairness, Intervals, JobSummary, JobTally,
@@ -29,9 +29,19 @@ pub(super) struct EndpointLoads {
 impl Simulation<'_> {
     /// What has been measured so far. A run that has not ended counts as interrupted.
     pub fn summary(&self) -> Summary {
+        let flits = self.flits_observed();
+        self.summarise(&self.job_tallies(), &flits, &self.evidence(&flits))
+    }
+
+    /// `flits` are those that each link has been seen to carry.
+    pub(super) fn summarise(
+        &self,
+        tallies: &[JobTally],
+        flits: &[u64],
+        evidence: &Evidence,
+    ) -> Summary {
         let (plan, network) = (self.plan, &self.plan.network);
         let status = self.ending.unwrap_or(Status::Interrupted);
-        let (tallies, flits) = (self.job_tallies(), self.flits_observed());
         let span = self.window.as_ref().map_or(self.observed_span(), |window| window.span.clone());
         let [start_ns, end_ns] =
             [span.start, span.end].map(|time| network.units.ns(time.min(self.now())));
@@ -40,8 +50,8 @@ impl Simulation<'_> {
         let names = plan.job_names().map(String::from);
         let jobs: BTreeMap<_, _> = names.zip(tallies.iter().enumerate().map(summary)).collect();
 
-        let (mut digest, evidence) = (Xxh3::new(), self.evidence(&flits));
-        (status, &tallies, &flits, &evidence.census).hash(&mut digest);
+        let mut digest = Xxh3::new();
+        (status, tallies, flits, &evidence.census).hash(&mut digest);
         network.units.ticks_per_ns.to_bits().hash(&mut digest);
         jobs.values().for_each(|job| job.status.hash(&mut digest));
         self.endpoints().for_each(|endpoint| endpoint.counts.hash(&mut digest));

@@ -6,12 +6,13 @@ use flitwise_engine::Ticks;
 
 use super::Simulation;
 use crate::diagnosis::Evidence;
-use crate::stats::{Bin, JobTally, PathCounts, Rows, Table};
+use crate::stats::{Bin, JobTally, PathCounts, Rows, Summary, Table};
 use crate::switch::Cause;
 
 impl Simulation<'_> {
-    /// Shows each table of what has been measured so far to `visit`.
-    pub fn tables(&self, mut visit: impl FnMut(&Table)) {
+    /// Shows each table of what has been measured so far to `visit`, and gives the
+    /// [summary](Self::summary), which shares much of that work.
+    pub fn tables(&self, mut visit: impl FnMut(&Table)) -> Summary {
         let (tallies, names) = (self.job_tallies(), self.plan.job_names().collect::<Vec<_>>());
         self.latency_table(&tallies, &names, &mut visit);
         self.hop_table(&tallies, &names, &mut visit);
@@ -23,6 +24,7 @@ impl Simulation<'_> {
         self.link_table(&evidence, &flits, &mut visit);
         self.switch_table(&evidence, &mut visit);
         self.stash_table(&mut visit);
+        self.summarise(&tallies, &flits, &evidence)
     }
 
     fn latency_table(&self, tallies: &[JobTally], jobs: &[&str], visit: &mut impl FnMut(&Table)) {
@@ -104,6 +106,7 @@ impl Simulation<'_> {
         let (network, census, span) = (&self.plan.network, &evidence.census, self.observed_span());
         let links: Vec<_> = evidence.links.wired().enumerate().collect();
         let length_ns = network.units.ns(span.end - span.start);
+        let shares = census.shares();
         let mut rows = Rows::new("links", &links)
             .integer("link", |(row, _)| *row)
             .label("kind", network.topology.link_kinds(), |(_, (_, ends))| ends.kind.index())
@@ -132,7 +135,7 @@ impl Simulation<'_> {
                 census.links[link.0].stalls[cause as usize] / evidence.surveyed * length_ns
             });
         }
-        visit(&rows.float("blame", |(_, (link, _))| census.share_of(*link)).table);
+        visit(&rows.float("blame", |(_, (link, _))| shares[link.0]).table);
     }
 
     fn switch_table(&self, evidence: &Evidence, visit: &mut impl FnMut(&Table)) {

@@ -48,3 +48,28 @@ fn nothing_is_expected_of_a_program_that_repeats_until_another_job_ends() {
         None
     );
 }
+
+#[test]
+fn an_endless_job_is_charged_for_as_long_as_others_compute() {
+    let noise = json!({ "kind": "synthetic", "load": 0.2 });
+    let of = json!({ "kind": "halo3d", "face": "64 B", "compute": "10 ms" });
+    let first = json!({ "kind": "skeleton", "of": of, "placement": { "ranks": 8 } });
+    let second = with(&first, json!({ "after": "first" }));
+    let beside_one = seconds(noise.clone(), json!({ "jobs.first": first })).unwrap();
+    let alone = seconds(noise.clone(), json!({ "run.measure": "10 ms" })).unwrap();
+    assert_near(Some(beside_one / alone), 1.0, 0.2);
+    let beside_two = seconds(noise, json!({ "jobs.first": first, "jobs.second": second })).unwrap();
+    assert_near(Some(beside_two / beside_one), 2.0, 0.1);
+}
+
+#[test]
+fn a_lone_sender_is_found() {
+    let [first, last] = [(0, 63), (63, 0)].map(|(source, destination)| {
+        let messages = vec![(0, source, destination, 1 << 20); 100];
+        let larger = json!({ "network.topology.shape": [8, 8] });
+        seconds(json!({ "kind": "listed", "messages": messages }), larger).unwrap()
+    });
+    let silent = seconds(json!({ "kind": "pulse", "messages": 1 }), json!({})).unwrap();
+    assert_near(Some(first / last), 1.0, 1e-9);
+    assert!(first > 100.0 * silent);
+}

@@ -188,10 +188,10 @@ impl<S: Switches> AnySite for Rack<S> {
         let Frame { backplane, nics, .. } = &self.frame;
         let is_drained = |ports: Range<usize>| {
             let endpoints = &nics.endpoints[nics.on(ports.clone(), backplane.vc_bits)];
-            endpoints.iter().all(Endpoint::is_drained)
-                && self.switches.is_drained(ports)
-                && backplane.packets.is_empty()
+            endpoints.iter().all(Endpoint::is_drained) && self.switches.is_drained(ports)
         };
-        self.each_switch().find_map(|(switch, ports)| (!is_drained(ports)).then_some(switch))
+        let first = self.each_switch().find_map(|(switch, it)| (!is_drained(it)).then_some(switch));
+        // A header that no queue holds belongs to no switch.
+        first.or((!backplane.packets.is_empty()).then_some(backplane.switches.start))
     }
 }

@@ -8,7 +8,7 @@ use super::state::OUTPUT;
 use super::{InputVc, Progress, Routers};
 use crate::arbiter::Merit;
 use crate::ids::{Port, Vc, VcSet};
-use crate::site::rack::Backplane;
+use crate::site::rack::{Backplane, Lane};
 use crate::switch::input_queued::survey::wanting_vc;
 use crate::switch::{Cause, Holdup, Survey, Wait};
 
@@ -64,7 +64,8 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         if !matches!(input.progress, Progress::WantsVc | Progress::Unrouted) {
             return Holdup::at(outlet(output_vc), flits);
         }
-        let [unowned, free] = self.free_vcs(input.output, input.vcs, survey.now);
+        let [unowned, free] =
+            self.free_vcs((port << self.shape.vc_bits) as Lane, input.vcs, survey.now);
         let vcs = [input.vcs, unowned, free];
         wanting_vc(flits, vcs.map(|vcs| VcSet(vcs.into())), outlet)
     }
