@@ -53,10 +53,13 @@ fn nothing_is_expected_of_a_program_that_repeats_until_another_job_ends() {
 fn an_endless_job_is_charged_for_as_long_as_others_compute() {
     let noise = json!({ "kind": "synthetic", "load": 0.2 });
     let of = json!({ "kind": "halo3d", "face": "64 B", "compute": "10 ms" });
-    let first = json!({ "kind": "skeleton", "of": of, "placement": { "ranks": 8 } });
+    let first =
+        json!({ "kind": "skeleton", "of": of, "iterations": 1, "placement": { "ranks": 8 } });
     let second = with(&first, json!({ "after": "first" }));
     let beside_one = seconds(noise.clone(), json!({ "jobs.first": first })).unwrap();
-    let alone = seconds(noise.clone(), json!({ "run.measure": "10 ms" })).unwrap();
+    // Like a program, reference mode keeps the switches out of racks.
+    let as_long = json!({ "run.measure": "10 ms", "run.reference": true });
+    let alone = seconds(noise.clone(), as_long).unwrap();
     assert_near(Some(beside_one / alone), 1.0, 0.2);
     let beside_two = seconds(noise, json!({ "jobs.first": first, "jobs.second": second })).unwrap();
     assert_near(Some(beside_two / beside_one), 2.0, 0.1);
