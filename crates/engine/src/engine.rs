@@ -173,8 +173,8 @@ impl<S: Site> Engine<S> {
         self.effort
     }
 
-    /// Has each site's own thread do `work` on it, which must not affect when it runs. There is one
-    /// of the `parts`, and one answer, for each site in index order.
+    /// Has the thread that last ran each site do `work` on it, which must not affect when it runs.
+    /// There is one of the `parts`, and one answer, for each site in index order.
     pub fn visit<P: Send, R: Send>(
         &mut self,
         parts: Vec<P>,
@@ -186,19 +186,19 @@ impl<S: Site> Engine<S> {
             shares[place.partition as usize].push(part);
         }
         let (start, orders) = (Instant::now(), &self.schedule.shares);
-        let mut answers =
-            in_parallel(self.partitions.iter_mut().zip(shares), |thread, (partition, parts)| {
-                let mut sites: Vec<_> =
-                    orders[thread].sites.iter().zip(&mut partition.sites).collect();
-                sites.sort_by_key(|&(&index, _)| index);
-                sites
-                    .into_iter()
-                    .zip(parts)
-                    .map(|((_, site), part)| work(site, part))
-                    .collect::<Vec<_>>()
-                    .into_iter()
-            });
-        self.effort.shared_time += start.elapsed();
+        let visit = |thread: usize, (partition, parts): (&mut Partition<S>, Vec<P>)| {
+            let mut sites: Vec<_> = orders[thread].sites.iter().zip(&mut partition.sites).collect();
+            sites.sort_by_key(|&(&index, _)| index);
+            let answers = sites.into_iter().zip(parts).map(|((_, site), part)| work(site, part));
+            answers.collect::<Vec<_>>().into_iter()
+        };
+        let is_shared = self.last.is_none_or(|last| last.was_shared);
+        let each = self.partitions.iter_mut().zip(shares);
+        let mut answers = match is_shared {
+            true => in_parallel(each, visit),
+            false => each.enumerate().map(|(thread, it)| visit(thread, it)).collect(),
+        };
+        self.effort.shared_time += start.elapsed() * is_shared.into();
         places.iter().filter_map(|place| answers[place.partition as usize].next()).collect()
     }
 
