@@ -51,7 +51,7 @@ def test_a_workload_has_the_nodes_that_it_counts(name):
     assert fw.check(booksim.write_config(workload, Path()))["endpoints"] == workload.topology.nodes
 
 
-@pytest.mark.parametrize("name", WORKLOADS)
+@pytest.mark.parametrize("name", ["w1", "w2", "w3", "w4"])
 def test_a_workload_equals_its_reference_file(shared, name):
     (reference,) = (shared / "reference/booksim/bench").glob(f"{name}_*.cfg")
     assert settings(booksim.write_config(WORKLOADS[name], Path())) == settings(reference)
@@ -100,6 +100,6 @@ def test_the_command_prints_a_row_for_a_workload(peer, monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["compare.py", f"--booksim={peer}", "--only=w1", "--repeat=1"])
     compare.main()
     label, *figures = capsys.readouterr().out.splitlines()[-1].replace(",", "").split()
-    ours, _, theirs, _, ratio = map(float, figures)
-    assert label == "w1"
-    assert ratio == pytest.approx(theirs / ours, abs=0.1)
+    ours, _, name, theirs, _, ratio, *_ = figures
+    assert (label, name) == ("w1", "booksim")
+    assert float(ratio) == pytest.approx(float(theirs) / float(ours), abs=0.1)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -82,9 +83,12 @@ def test_check_describes_the_network(cli, cli_json):
     whole = fw.check("stashing")
     assert [whole[key] for key in ("endpoints", "switches", "radix")] == [3080, 616, 20]
     findings = cli_json("check", "dragonfly")
-    assert findings == fw.check("dragonfly")
+    assert findings == fw.check("dragonfly") | {"run_seconds": ANY}
+    assert findings["in_racks"] and not whole["in_racks"]
+    assert 0 < findings["run_seconds"] < whole["run_seconds"]
     text = " ".join(cli("check", "dragonfly").stdout.split())
     assert findings["zero_load_latency"][1]["formula"] in text
+    assert "roughly" in text
 
 
 def test_check_shows_a_trees_taper_and_its_bound(cli):

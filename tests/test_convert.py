@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -58,4 +59,5 @@ def test_only_a_key_that_booksim_lacks_is_taken_for_the_end_of_ours(cli, mesh):
 
 
 def test_our_own_configs_have_nothing_to_skip(cli_json):
-    assert cli_json("check", "mesh", "--skip-unsupported") == cli_json("check", "mesh")
+    expected = cli_json("check", "mesh") | {"run_seconds": ANY}
+    assert cli_json("check", "mesh", "--skip-unsupported") == expected

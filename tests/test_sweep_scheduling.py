@@ -15,7 +15,7 @@ from support import tiny
 GB = 10**9
 
 
-def first_round(points, memory_bytes=0, threads=8, fixed=False):
+def first_round(points, memory_bytes=GB // 40, threads=8, fixed=False):
     """The threads of the points that start at once on 8 cores and 10 GB."""
     task = Task("", "", (), "", (), memory_bytes, threads, fixed, cost=1)
     held = []
