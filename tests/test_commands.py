@@ -84,7 +84,7 @@ def test_check_describes_the_network(cli, cli_json):
     assert [whole[key] for key in ("endpoints", "switches", "radix")] == [3080, 616, 20]
     findings = cli_json("check", "dragonfly")
     assert findings == fw.check("dragonfly") | {"run_seconds": ANY}
-    assert findings["in_racks"] and not whole["in_racks"]
+    assert (findings["in_racks"], whole["in_racks"]) == (True, False)
     assert 0 < findings["run_seconds"] < whole["run_seconds"]
     text = " ".join(cli("check", "dragonfly").stdout.split())
     assert findings["zero_load_latency"][1]["formula"] in text
