@@ -99,7 +99,7 @@ impl<T: Copy + Default> Calendar<T> {
         }
     }
 
-    /// Takes that out, if it is anything, so that more can be booked meanwhile.
+    /// Takes out what is due at a time, if anything, so that more can be booked meanwhile.
     #[inline(always)]
     pub fn take(&mut self, ring: Ring, time: Ticks) -> Option<List<T>> {
         let list = self.at(ring, time);
