@@ -7,11 +7,11 @@ use rand::Rng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{ConfigError, PerLink, in_range};
 use crate::failures::Failures;
-use crate::ids::{LinkClass, LinkKind, Port};
-use crate::network::Network;
+use crate::ids::{LinkKind, Port};
+use crate::link::LinkSpec;
 use crate::packet::{Flags, Packet};
+use crate::settings::{ConfigError, PerLink, in_range};
 use crate::stats::{Event, Setback, Tally};
 
 /// The chances that a packet of any length comes to harm. By default, none.
@@ -120,16 +120,15 @@ impl Errors {
     pub(crate) fn cross_link(
         &self,
         packet: &mut Packet,
-        (end, class, time): ((u32, Port), LinkClass, Ticks),
-        network: &Network,
+        (end, link, time): ((u32, Port), &LinkSpec, Ticks),
+        (known, retry_limit): (&Failures, u16),
         random: &mut Stream,
         tally: &mut Tally,
     ) -> Ticks {
-        let link = network.class(class);
         let (chances, retries) = self.links[link.kind.index()];
         let mut failures = 0;
         while let Some(harm) = chances.draw(random) {
-            if !retries || failures == network.retransmission.retry_limit {
+            if !retries || failures == retry_limit {
                 packet.flags.insert(harm);
                 if retries {
                     tally.give_up(packet, time, Setback::LinkRetries);
@@ -139,7 +138,7 @@ impl Errors {
             tally.count(Event::LinkRetry, packet);
             failures += 1;
         }
-        let slowdown = network.failures.slowdown(end, time, packet.flits, link);
+        let slowdown = known.slowdown(end, time, packet.flits, link);
         let attempt = link.clock.period() * packet.flits.into() + slowdown + link.flight() * 2;
         let delay = link.clock.ceil(attempt) * failures.into() + slowdown;
         tally.expect_activity(time + delay);

@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use flitwise_engine::Ticks;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{ConfigError, NetworkConfig, PerLink, Time, in_range};
 use crate::ids::Port;
 use crate::link::LinkSpec;
-use crate::topology::{Directory, FarthestPair, LinkName, Name, Peer, Topology, UNREACHED};
+use crate::settings::{ConfigError, PerLink, Time, in_range};
+use crate::topology::{Damaged, Directory, LinkName, Name, Topology, UNREACHED};
 use crate::units::Units;
 
 const USUAL_LANES: u32 = 4;
@@ -62,12 +62,13 @@ pub(crate) struct Failures {
 impl Failures {
     /// Errors are placed within `network`.
     pub(crate) fn new(
-        NetworkConfig { failures: configs, links, .. }: &NetworkConfig,
+        configs: &[FailureConfig],
+        lanes: Option<&PerLink<u32>>,
         topology: &dyn Topology,
         units: &Units,
     ) -> Result<Self, ConfigError> {
         let (mut failures, kinds) = (Self::default(), topology.link_kinds());
-        let lanes = PerLink::resolve(links.lanes.as_ref(), "links.lanes", kinds, |&lanes| {
+        let lanes = PerLink::resolve(lanes, "links.lanes", kinds, |&lanes| {
             in_range("", lanes, 1, MOST_LANES)
         })?;
         if configs.is_empty() {
@@ -220,49 +221,5 @@ impl Failures {
             islands[switch as usize].filter(|_| !damaged.failed.contains(&end))
         };
         (0..whole.endpoints()).map(island_of).collect()
-    }
-}
-
-/// A topology whose failed links are unwired.
-struct Damaged {
-    whole: Arc<dyn Topology>,
-    failed: FxHashSet<(u32, Port)>,
-}
-
-impl Topology for Damaged {
-    fn switches(&self) -> u32 {
-        self.whole.switches()
-    }
-
-    fn endpoints(&self) -> u32 {
-        self.whole.endpoints()
-    }
-
-    fn radix(&self) -> u32 {
-        self.whole.radix()
-    }
-
-    fn link_kinds(&self) -> &'static [&'static str] {
-        self.whole.link_kinds()
-    }
-
-    fn peer(&self, switch: u32, port: Port) -> Peer {
-        if self.failed.contains(&(switch, port)) {
-            Peer::Unwired
-        } else {
-            self.whole.peer(switch, port)
-        }
-    }
-
-    fn farthest_pair(&self) -> FarthestPair {
-        self.whole.farthest_pair()
-    }
-
-    fn attachment(&self, endpoint: u32) -> (u32, Port) {
-        self.whole.attachment(endpoint)
-    }
-
-    fn default_routing(&self) -> &'static str {
-        "shortest_path"
     }
 }

@@ -6,6 +6,8 @@ use flitwise_engine::Bits;
 pub const MAX_RADIX: u32 = 512;
 /// The most VCs on a link.
 pub const MAX_VCS: u32 = 64;
+/// The most classes in a network, `default` included.
+pub const MAX_CLASSES: usize = 8;
 
 /// A port of a switch: an input and an output on one link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,5 +128,17 @@ impl VcSet {
     #[inline(always)]
     pub fn iter_from(self, start: usize) -> impl Iterator<Item = Vc> {
         Bits::rotated(self.0, start).map(|bit| Vc(bit as u8))
+    }
+}
+
+/// A class by its number. The class `default` is the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TrafficClass(pub(crate) u8);
+
+impl TrafficClass {
+    /// The class as an array index.
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
     }
 }

@@ -21,6 +21,7 @@
 mod analysis;
 pub mod arbiter;
 pub mod buffer;
+mod combining;
 pub mod config;
 mod diagnosis;
 mod endpoint;
@@ -31,6 +32,7 @@ mod host;
 pub mod ids;
 pub mod job;
 pub mod link;
+mod machine;
 pub mod network;
 pub mod node;
 pub mod packet;
@@ -39,8 +41,11 @@ pub mod protocol;
 pub mod qos;
 pub mod routing;
 mod run;
+mod settings;
+mod setup;
 pub mod site;
 mod stats;
+mod survey;
 pub mod switch;
 pub mod topology;
 pub mod traffic;
@@ -50,19 +55,20 @@ pub mod units;
 pub mod vc;
 
 pub use analysis::{
-    Check, Deadlock, DeadlockAnalysis, Findings, IdleBuffer, IdlePorts, PathFindings,
-    RouteAnalysis, StashLimit, ThroughputBound, Verdict, ZeroLoad,
+    Deadlock, DeadlockAnalysis, IdleBuffer, IdlePorts, RouteAnalysis, StashLimit, ThroughputBound,
+    Verdict, ZeroLoad,
 };
 pub use config::{Config, ConfigError};
 pub use diagnosis::{
     CongestionTree, Diagnosis, LatencySplit, Limit, Resource, Stalls, Utilisation,
 };
-pub use endpoint::{Injection, QueueOrder};
 pub use flitwise_engine as engine;
 #[doc(hidden)]
 pub use inventory;
-pub use run::{Delivery, Monitor, Phase, Plan, Progress, Simulation};
-pub use stats::{
-    BlockedRank, CollectiveSummary, Column, EngineSummary, Fairness, Intervals, JobSummary,
-    Latency, NetworkSummary, ProgramSummary, Spread, Status, Stuck, Summary, Table, Window,
+pub use network::{Injection, QueueOrder};
+pub use run::{
+    Check, Delivery, EngineSummary, Fairness, Findings, Intervals, JobSummary, Monitor,
+    NetworkSummary, PathFindings, Phase, Plan, Progress, Simulation, Spread, Status, Summary,
+    Window,
 };
+pub use stats::{BlockedRank, CollectiveSummary, Column, Latency, ProgramSummary, Stuck, Table};

@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 use flitwise_engine::Ticks;
 
-use crate::qos::{MAX_CLASSES, TrafficClass};
+use crate::ids::{MAX_CLASSES, TrafficClass};
 use crate::trail::Trail;
 
 /// One-bit facts about a packet.

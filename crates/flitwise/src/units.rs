@@ -2,8 +2,8 @@
 
 use flitwise_engine::Ticks;
 
-use crate::config::{Chosen, ConfigError, Size, SizeUnit, Time, TimeUnit};
 use crate::framing::{Frame, FramingModel};
+use crate::settings::{Chosen, ConfigError, Size, SizeUnit, Time, TimeUnit};
 
 /// The largest message.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 40;

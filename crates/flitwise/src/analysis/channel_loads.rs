@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::walk::Walk;
-use crate::diagnosis::Links;
 use crate::job::Job;
-use crate::network::Network;
+use crate::network::{Links, Network};
 
 /// The messages that are drawn, from all endpoints together, of a job whose shares no formula gives.
 const SAMPLE: usize = 1 << 21;

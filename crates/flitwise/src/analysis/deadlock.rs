@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
-use crate::switch::Wait;
+use crate::survey::Wait;
 use crate::topology::Peer;
 
 /// A network in which some packets will never move.

@@ -30,7 +30,7 @@ pub struct IdlePorts {
 }
 
 impl IdleBuffer {
-    pub(super) fn new(network: &Network, design: &dyn SwitchDesign) -> Self {
+    pub(crate) fn new(network: &Network, design: &dyn SwitchDesign) -> Self {
         let ports = ports_by_kind(network);
         let all_ports: f64 = ports.iter().sum();
         let (mut links, mut all_flits, mut idle_flits) = (Vec::new(), 0.0, 0.0);

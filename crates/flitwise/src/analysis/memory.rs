@@ -3,9 +3,9 @@
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::ZeroLoad;
-use crate::config::ConfigError;
 use crate::endpoint::Endpoint;
 use crate::network::Network;
+use crate::settings::ConfigError;
 use crate::site::rack::{RackDesign, USUAL_PORTS};
 use crate::switch::SwitchDesign;
 

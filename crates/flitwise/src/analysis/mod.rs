@@ -3,7 +3,6 @@
 mod channel_loads;
 mod deadlock;
 mod dependencies;
-mod findings;
 mod idle_buffer;
 pub(crate) mod memory;
 mod reach;
@@ -14,9 +13,9 @@ mod zero_load;
 
 pub use channel_loads::ThroughputBound;
 pub use deadlock::Deadlock;
-pub use findings::{Check, Findings, PathFindings};
 pub use idle_buffer::{IdleBuffer, IdlePorts};
 pub(crate) use reach::Reach;
+pub(crate) use routes::Routes;
 pub use routes::{DeadlockAnalysis, RouteAnalysis, Verdict};
 pub use stash_limit::StashLimit;
 pub use zero_load::ZeroLoad;

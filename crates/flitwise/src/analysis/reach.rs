@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
-use crate::config::ConfigError;
 use crate::network::Network;
+use crate::settings::ConfigError;
 
 /// Who can reach whom, at one time.
 pub(crate) struct Reach<'a> {

@@ -9,8 +9,9 @@ use super::channel_loads::{JobLoads, ThroughputBound, has_shares};
 use super::dependencies::Dependencies;
 use super::walk::{Halt, Walk, destinations};
 use crate::job::Job;
+use crate::network::Network;
 use crate::packet::Flags;
-use crate::run::Plan;
+use crate::switch::SwitchDesign;
 use crate::vc::Safety;
 
 /// Questions to the routing and its answers, together. They take a few seconds.
@@ -32,7 +33,7 @@ pub struct RouteAnalysis {
     pub throughput_bound: Option<BTreeMap<String, ThroughputBound>>,
     /// The least safe hop that was seen, of requests and of replies.
     #[serde(skip)]
-    pub(super) walked: [Safety; 2],
+    pub(crate) walked: [Safety; 2],
 }
 
 /// Whether the routing, with its VCs and buffers, can deadlock.
@@ -73,15 +74,23 @@ impl DeadlockAnalysis {
     }
 }
 
-impl Plan {
+/// A network's routes, and the endless jobs that take them.
+pub(crate) struct Routes<'a> {
+    pub(crate) network: &'a Network,
+    pub(crate) design: &'a dyn SwitchDesign,
+    /// Each with its name.
+    pub(crate) jobs: Vec<(&'a str, &'a dyn Job)>,
+}
+
+impl Routes<'_> {
     /// Walks every route. This takes up to a few seconds.
-    pub fn analyse_routes(&self) -> RouteAnalysis {
+    pub(crate) fn analyse(&self) -> RouteAnalysis {
         let mut analysis = self.walk_routes().unwrap_or_else(|deadlock| RouteAnalysis {
             deadlock,
             throughput_bound: None,
             walked: [Safety::Safe; 2],
         });
-        let network = &self.network;
+        let network = self.network;
         let shares_with_replies =
             network.reply_queue.is_some() && !network.vcs.keeps_replies_apart();
         if shares_with_replies && analysis.deadlock.verdict != Verdict::NotFree {
@@ -92,7 +101,7 @@ impl Plan {
     }
 
     fn walk_routes(&self) -> Result<RouteAnalysis, DeadlockAnalysis> {
-        let network = &*self.network;
+        let network = self.network;
         if !Walk::is_possible(network) {
             let reason =
                 "this routing's answers do not follow from the packet and the queues alone";
@@ -101,7 +110,7 @@ impl Plan {
         let mut dependencies =
             Dependencies::new(network).ok_or_else(DeadlockAnalysis::too_large)?;
         let (mut walk, groups) = (Walk::new(network), destinations(network));
-        let mut loads = JobLoads::new(network, self.endless_jobs());
+        let mut loads = JobLoads::new(network, self.jobs.iter().copied());
 
         // Only flexible VCs let replies and requests meet.
         let are_mixed = network.router.selection.is_some() && network.vcs.keeps_replies_apart();
@@ -132,7 +141,7 @@ impl Plan {
             loads = loads.and_then(|loads| loads.add(&walk, group));
         }
 
-        let deadlock = match dependencies.cycle(&walk.class_vcs, &*self.design) {
+        let deadlock = match dependencies.cycle(&walk.class_vcs, self.design) {
             Some(cycle) if !cycle.is_empty() => {
                 let reason =
                     format!("{} buffers can each wait for the next, in a cycle", cycle.len());
@@ -156,14 +165,15 @@ impl Plan {
 
     /// The bounds that cost next to nothing: on a small network, of jobs whose shares are known.
     pub(crate) fn quick_bounds(&self) -> Option<BTreeMap<String, ThroughputBound>> {
-        let network = &*self.network;
+        let network = self.network;
         if network.topology.endpoints() > MOST_QUICK_ENDPOINTS
             || network.router.routing.traits().is_slow
             || !Walk::is_possible(network)
         {
             return None;
         }
-        let mut loads = JobLoads::new(network, self.endless_jobs().filter(|it| has_shares(it.1)))?;
+        let mut loads =
+            JobLoads::new(network, self.jobs.iter().copied().filter(|it| has_shares(it.1)))?;
         let mut walk = Walk::new(network);
         for group in destinations(network) {
             walk.towards(group[0], Flags::default(), QUICK_WORK).ok()?;
@@ -181,7 +191,9 @@ impl Plan {
                 "job `{name}` offers more than the network can carry: a load of {load:.3} fills {link}"
             ))
         };
-        self.endless_jobs()
+        self.jobs
+            .iter()
+            .copied()
             .filter(|(_, job)| job.stop() == Ticks::NEVER)
             .filter_map(warning)
             .collect()

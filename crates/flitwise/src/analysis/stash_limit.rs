@@ -28,7 +28,7 @@ pub struct StashLimit {
 }
 
 impl StashLimit {
-    pub(super) fn new(network: &Network, design: &dyn SwitchDesign) -> Self {
+    pub(crate) fn new(network: &Network, design: &dyn SwitchDesign) -> Self {
         let (units, trip) = (&network.units, RoundTrip::new(network, design));
         let packets = packets_per_endpoint(network, design);
         let packet_time = f64::from(units.packet_flits) * units.cycle.0 as f64;

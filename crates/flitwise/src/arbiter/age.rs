@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arbiter, ArbiterModel, Contender};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// The oldest packet wins, so sources get equal shares however far away they are.
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]

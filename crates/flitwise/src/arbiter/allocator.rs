@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::config::{ConfigError, Family};
+use crate::settings::{ConfigError, Family};
 
 /// The settings of a kind of allocator.
 pub trait AllocatorModel: Send + Sync {

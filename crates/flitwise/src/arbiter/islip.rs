@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::separable::Settings;
 use super::{Allocator, AllocatorModel, Side};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// Outputs grant and inputs accept. Only the first round moves the
 /// arbiters, and speculative requests count as much as others.

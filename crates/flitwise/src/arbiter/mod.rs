@@ -25,9 +25,9 @@ pub(crate) use matcher::Matcher;
 pub use round_robin::round_robin_rank;
 pub use separable::Separable;
 
-use crate::config::{ConfigError, Family};
 use crate::network::Network;
 use crate::packet::Packet;
+use crate::settings::{ConfigError, Family};
 
 /// The settings of a kind of arbiter.
 pub trait ArbiterModel: Send + Sync {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arbiter, ArbiterModel, Contender};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// The packet whose job has the highest `priority` wins. Lower ones can starve.
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]

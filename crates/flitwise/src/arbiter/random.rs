@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arbiter, ArbiterModel, Contender};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// Each requester is as likely to win as any other.
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]

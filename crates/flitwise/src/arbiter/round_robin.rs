@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arbiter, ArbiterModel, Contender};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// The first requester after the last winner wins.
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Allocator, AllocatorModel, Matrix, Request, Side, Verdict};
-use crate::config::{ConfigError, in_range};
+use crate::settings::{ConfigError, in_range};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Allocator, AllocatorModel, Matrix, Request, Verdict};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// Grants the diagonals of the request matrix one after another, which leaves no input and output
 /// idle that could be matched. The first diagonal moves on with each allocation. Under an arbiter

@@ -1,9 +1,6 @@
 //! How a port's buffer is divided between its VCs.
 
-use crate::config::ConfigError;
 use crate::ids::VcSet;
-use crate::link::LinkSpec;
-use crate::network::Network;
 
 /// A buffer with some room reserved for each VC and the rest shared (a DAMQ).
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,42 +20,6 @@ pub struct BufferShape {
 }
 
 impl BufferShape {
-    /// `flits` divided evenly between a link's VCs, if each then holds enough.
-    pub fn partitioned(
-        flits: u32,
-        link: &LinkSpec,
-        network: &Network,
-    ) -> Result<Self, ConfigError> {
-        let least = network.pace.switching.least_room(network.units.packet_flits);
-        Ok(Self { shared: 0, ..Self::shared(flits, least.max(flits / link.vcs), link, network)? })
-    }
-
-    /// `flits` shared by a link's VCs but for what each has `reserved`.
-    pub fn shared(
-        flits: u32,
-        reserved: u32,
-        link: &LinkSpec,
-        network: &Network,
-    ) -> Result<Self, ConfigError> {
-        let least = network.pace.switching.least_room(network.units.packet_flits);
-        let needed = (link.vcs * reserved).max(least);
-        if flits < needed {
-            let (name, vcs) = (link.name, link.vcs);
-            let why = if least > 1 {
-                ", as `packet` switching needs room for a whole packet"
-            } else {
-                ""
-            };
-            let problem = format!(
-                "the buffer on {name} links is too small: it holds {flits} flits, and needs {vcs} × {} for its VCs{why}",
-                reserved.max(least)
-            );
-            return Err(ConfigError::new("", problem, format!("give it at least {needed} flits")));
-        }
-        let shared = flits - link.vcs * reserved;
-        Ok(Self { vcs: link.vcs, reserved, shared, entry_vcs: link.entry_vcs, ..Self::default() })
-    }
-
     /// Flits in all.
     pub fn capacity(&self) -> u32 {
         self.vcs * self.reserved + self.shared

@@ -6,17 +6,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::parse::pass_up;
-use super::{Chosen, Length, PerLink, Rate, Size, Time};
-use crate::endpoint::{Injection, QueueOrder};
 use crate::errors::ErrorsConfig;
 use crate::failures::FailureConfig;
 use crate::framing::FramingModel;
 use crate::link::{CreditReturn, Switching};
-use crate::program::{NicChoice, SoftwareStack};
+use crate::network::{Injection, QueueOrder};
+use crate::node::NodeConfig;
 use crate::protocol::{ProtocolModel, RetransmissionConfig};
 use crate::qos::ClassConfig;
 use crate::routing::RoutingModel;
+use crate::settings::{Chosen, Length, PerLink, Rate, Size, Time, pass_up};
 use crate::switch::SwitchModel;
 use crate::topology::{LinkName, TopologyModel};
 use crate::vc::VcPolicyModel;
@@ -186,29 +185,5 @@ impl Default for EndpointConfig {
             retransmit: false,
             reorder_buffer: None,
         }
-    }
-}
-
-/// The hosts that own the NICs.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct NodeConfig {
-    /// NICs in each node, which takes that many consecutive endpoints.
-    pub endpoints: u32,
-    /// The time that a program's message takes between two ranks of a node, besides its copying.
-    /// News takes as long between a rank and a NIC on another switch, and for a trace's trigger.
-    pub latency: Time,
-    /// How fast a rank copies such a message.
-    pub rate: Rate,
-    /// The software under programs that name none. By default none.
-    pub stack: Option<SoftwareStack>,
-    /// Which NIC their messages take, unless their job says.
-    pub nic: Option<NicChoice>,
-}
-
-impl Default for NodeConfig {
-    fn default() -> Self {
-        let (latency, rate) = (Time::literal("100 ns"), Rate::literal("50 GB/s"));
-        Self { endpoints: 1, latency, rate, stack: None, nic: None }
     }
 }

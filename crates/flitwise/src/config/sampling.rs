@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use crate::settings::Time;
 
 /// BookSim's rules for how long to warm up and to measure. They decide what `warmup` and
 /// `measure` leave open.

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::parse::{parse, pass_up};
-use super::{ConfigError, JobConfig, NetworkConfig, SamplingConfig, Time};
+use super::{NetworkConfig, SamplingConfig};
+use crate::job::JobConfig;
+use crate::settings::{ConfigError, FixedTables, Registration, Time, parse, pass_up};
 
 /// One simulation: a network, the jobs on it, and how long to run them.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -24,6 +25,8 @@ pub struct Config {
     #[serde(default)]
     pub run: RunConfig,
 }
+
+inventory::submit!(FixedTables(Registration::schema_of::<Config>));
 
 fn default_seed() -> u64 {
     1

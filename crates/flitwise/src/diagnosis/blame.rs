@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{LinkId, Links};
 use crate::ids::{Port, Vc};
-use crate::switch::{Cause, Holdup};
+use crate::network::{LinkId, Links};
+use crate::survey::{Cause, Holdup};
 
 /// A resource at the end of a chain of waiting queues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

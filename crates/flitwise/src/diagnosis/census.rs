@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use super::StashLog;
 use super::blame::Culprit;
-use crate::switch::Cause;
+use crate::survey::Cause;
 
 /// A number of flits over time.
 #[derive(Clone, Copy, Debug, Default)]

@@ -65,7 +65,7 @@ impl Limit {
     }
 }
 
-/// Parts of the waiting in switches, by [`Cause`](crate::switch::Cause).
+/// Parts of the waiting in switches, by [`Cause`](crate::survey::Cause).
 #[derive(Clone, Copy, Debug, Serialize)]
 #[expect(missing_docs, reason = "the fields are the causes")]
 pub struct Stalls {

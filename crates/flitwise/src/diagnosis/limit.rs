@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::blame::Culprit;
 use super::census::Blame;
-use super::{
-    Census, CongestionTree, Diagnosis, Limit, LinkId, Links, Resource, Stalls, Utilisation,
-};
+use super::{Census, CongestionTree, Diagnosis, Limit, Resource, Stalls, Utilisation};
 use crate::ids::LinkKind;
+use crate::network::{LinkId, Links};
 use crate::stats::finite;
 
 /// While packets wait for less than this part of their latency, nothing is said to limit.

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame::{Culprit, Root, WaitGraph, Waiting, WaitingInput};
 use super::census::{Blame, Level, LinkCensus, SwitchCensus, Totals};
-use super::{Census, LinkId, Links, StashLog};
-use crate::endpoint::Activity;
+use super::{Census, StashLog};
 use crate::ids::Port;
+use crate::network::{LinkId, Links};
 use crate::site::Site;
-use crate::switch::{Cause, Holdup, Survey};
+use crate::survey::{Activity, Cause, Holdup, Survey};
 
 type Stalls = [f64; Cause::COUNT];
 

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 use super::Receipts;
 use super::receiver::{Arrival, Whole};
 use super::send_queues::Pending;
+use crate::ids::TrafficClass;
 use crate::job::{Extent, Feedback, Job, Message, Source};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
-use crate::qos::TrafficClass;
 use crate::stats::{JobTally, Tally};
 use crate::units::Units;
 

@@ -8,13 +8,14 @@ use super::Receipts;
 use super::agent::Agent;
 use super::doorbell::{Doorbell, News};
 use super::receiver::{Arrival, Whole};
-use super::send_queues::{Pending, QueueOrder, SendQueues};
+use super::send_queues::{Pending, SendQueues};
+use crate::combining::Leg;
 use crate::host::{Address, Letter};
+use crate::ids::TrafficClass;
 use crate::job::{Extent, Job, Message, Source};
-use crate::network::Network;
+use crate::network::{Network, QueueOrder};
 use crate::packet::{Flags, Packet};
-use crate::protocol::{Leg, Outgoing};
-use crate::qos::TrafficClass;
+use crate::protocol::Outgoing;
 use crate::stats::Tally;
 use crate::units::Units;
 

@@ -3,10 +3,10 @@
 use flitwise_engine::Ticks;
 
 use crate::buffer::Credits;
-use crate::ids::{LinkClass, LinkKind};
+use crate::ids::{LinkClass, LinkKind, TrafficClass};
 use crate::network::Network;
 use crate::packet::Packet;
-use crate::qos::{Scheduler, TrafficClass};
+use crate::qos::Scheduler;
 
 /// A packet is cut only for a class with room for it, so none holds up another class's.
 pub(super) struct Classes {

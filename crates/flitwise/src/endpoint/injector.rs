@@ -1,25 +1,13 @@
 //! An endpoint's side of its link to the switch.
 
 use flitwise_engine::Ticks;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use crate::buffer::{BufferShape, Credits};
 use crate::ids::{LinkClass, Port, Vc, VcSet};
-use crate::network::{Network, Pace};
+use crate::network::{Injection, Network, Pace};
 use crate::packet::{Flags, Packet};
 use crate::protocol::Trays;
 use crate::train::Train;
-
-/// Which of its link's VCs a packet takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Injection {
-    /// The next that has room.
-    InTurn,
-    /// Each serves an equal range of destinations.
-    ByDestination,
-}
 
 /// Sends one data packet at a time, and urgent ones ahead of it: control packets, or else replies
 /// that must not wait for a blocked request.

@@ -15,22 +15,20 @@ pub(crate) use backlog::MOST_WAITING;
 use classes::Classes;
 pub(crate) use doorbell::News;
 use flitwise_engine::{Seed, Stream, Ticks, prefetch};
-pub use injector::Injection;
 use injector::Injector;
 use intake::Intake;
 pub(crate) use receipts::Receipts;
 use receiver::{Arrival, Receiver};
-pub use send_queues::QueueOrder;
 
-use crate::buffer::Credit;
-use crate::ids::{LinkClass, LinkKind, Port, Vc};
+use crate::buffer::{BufferShape, Credit};
+use crate::ids::{LinkClass, Port, Vc};
 use crate::job::Job;
 use crate::link::Passage;
 use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::protocol::{EndpointContext, EndpointHooks, FabricAck, Fate, Outgoing};
 use crate::stats::{EndpointCounts, Tally};
-use crate::switch::{Outlet, Survey, SwitchDesign};
+use crate::survey::{Activity, Survey};
 use crate::train::Train;
 
 /// One NIC. It acts on the edges of its link's clock, and stalls only requests, if its
@@ -54,23 +52,14 @@ pub(crate) struct Endpoint {
     random: Option<Box<Stream>>,
 }
 
-/// How an endpoint fares that has something to send.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Activity {
-    Sending,
-    /// More waits than its link or its protocols let through.
-    Backlogged,
-    /// It lacks credits.
-    Blocked(Outlet),
-}
-
 impl Endpoint {
+    /// It feeds a `buffer` of its switch, in which each traffic class has one of the `reserves`.
     pub(crate) fn new(
         id: u32,
         (port, class): (Port, LinkClass),
         error_seed: Option<Seed>,
         network: &Network,
-        switch: &dyn SwitchDesign,
+        (buffer, reserves): (BufferShape, &[u32]),
         jobs: &[Box<dyn Job>],
     ) -> Self {
         let hooks: Box<[_]> = network
@@ -83,8 +72,8 @@ impl Endpoint {
             class,
             next_timer: earliest_timer(&hooks),
             intake: network.reply_queue.map(|capacity| Box::new(Intake::new(capacity))),
-            classes: Classes::new(network, class, switch.class_reserves(LinkKind::ENDPOINT)),
-            injector: Injector::new(&switch.input_buffer(LinkKind::ENDPOINT)),
+            classes: Classes::new(network, class, reserves),
+            injector: Injector::new(&buffer),
             backlog: Backlog::new(id, network, jobs),
             receiver: Receiver::new(id),
             counts: vec![EndpointCounts::default(); jobs.len()].into(),
@@ -353,7 +342,8 @@ impl Endpoint {
             return Ticks::ZERO;
         };
         let end = network.topology.attachment(self.receiver.endpoint);
-        let delay = errors.cross_link(packet, (end, self.class, now), network, random, tally);
+        let crossing = (end, network.class(self.class), now);
+        let delay = errors.cross_link(packet, crossing, network.hazards(), random, tally);
         self.injector.free_at += delay;
         delay
     }
@@ -383,7 +373,7 @@ impl Endpoint {
         self.injector.flits_sent
     }
 
-    pub(crate) fn survey(&mut self, survey: &Survey) -> Option<(Port, Activity)> {
+    fn survey(&mut self, survey: &Survey) -> Option<(Port, Activity)> {
         let is_busy = self.injector.free_at >= survey.now;
         let activity = match self.injector.data_vc() {
             Some(vc) if !is_busy => {
@@ -420,4 +410,12 @@ fn context<'a>(
     tally: &'a mut Tally,
 ) -> EndpointContext<'a> {
     EndpointContext { now, trays: &mut injector.trays, tally }
+}
+
+/// Adds a switch's endpoints to its survey.
+pub(crate) fn survey_sources(endpoints: &mut [Endpoint], survey: &mut Survey) {
+    for endpoint in endpoints {
+        let source = endpoint.survey(survey);
+        survey.sources.extend(source);
+    }
 }

@@ -6,30 +6,13 @@ use std::iter::successors;
 
 use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use slab::Slab;
 
-use crate::network::Network;
+use crate::ids::{MAX_CLASSES, TrafficClass};
+use crate::network::{Network, QueueOrder};
 use crate::packet::{Flags, Packet};
 use crate::protocol::Outgoing;
-use crate::qos::{MAX_CLASSES, TrafficClass};
 use crate::units::Units;
-
-/// How an endpoint queues its messages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum QueueOrder {
-    /// A queue for each destination and traffic class. The queues take turns, one packet each.
-    PerDestination,
-    /// One queue: each message waits for all before it.
-    Single,
-    /// A queue for each job. Those of the highest priority take turns, one message each.
-    PerJob,
-    /// None: a source with a load stands still until its message can be sent, and never makes up
-    /// for that time. Other jobs have one queue.
-    None,
-}
 
 /// What is left to send of one message.
 #[derive(Clone, Copy, Debug)]

@@ -6,11 +6,11 @@ use flitwise_engine::{Seed, Ticks};
 
 use super::rank::{Open, Owner};
 use super::{Context, Order, Rank};
+use crate::combining::Segment;
+use crate::ids::TrafficClass;
 use crate::program::{
     Algorithm, Collective, Exchange, Mode, Operation, Schedule, Sizes, Step, Transfer, Volume,
 };
-use crate::protocol::Segment;
-use crate::qos::TrafficClass;
 
 /// The processor that pays for a collective's messages, so that it goes on beside a computation.
 const PROGRESS_CPU: u16 = u16::MAX;

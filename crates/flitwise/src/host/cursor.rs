@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::config::ConfigError;
 use crate::program::{Awaits, Call, Calls, Code, Graph, Request, Step};
+use crate::settings::ConfigError;
 
 /// A step's *token* is its request in a sequence, and its number in a graph.
 pub(super) enum Cursor {

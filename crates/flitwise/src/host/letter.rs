@@ -6,7 +6,7 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
 use super::Address;
-use crate::qos::TrafficClass;
+use crate::ids::TrafficClass;
 
 /// What a message is for. Each key is that of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

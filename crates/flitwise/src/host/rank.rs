@@ -11,8 +11,8 @@ use super::cursor::{Cursor, Next};
 use super::matching::Matcher;
 use super::processors::{Processors, Work};
 use super::{Account, Address, Context, Deployment, Event, Occupation};
-use crate::config::ConfigError;
 use crate::program::{Awaits, Step};
+use crate::settings::ConfigError;
 
 /// After so many iterations in a row in which nothing happens, a rank has finished. One that
 /// repeats them without end would never let time pass.

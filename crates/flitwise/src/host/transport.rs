@@ -7,7 +7,8 @@ use super::letter::{Envelope, Letter, Purpose};
 use super::processors::Work;
 use super::rank::{Open, Owner};
 use super::{Address, Context, Event, Order, Rank};
-use crate::program::{Mode, NicChoice, Step, Transfer, Volume};
+use crate::node::NicChoice;
+use crate::program::{Mode, Step, Transfer, Volume};
 use crate::stats::Handover;
 
 impl Rank {

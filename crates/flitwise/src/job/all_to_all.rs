@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::generated::Generated;
 use super::{Job, JobModel, Machine};
-use crate::config::{ConfigError, Time};
+use crate::settings::{ConfigError, Time};
 use crate::traffic::{MessageSize, Scan};
 
 /// Every NIC sends one message to every other rank, in an order of its rank's own.

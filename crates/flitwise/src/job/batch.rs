@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::generated::{Generated, uniform};
 use super::{Job, JobModel, Machine};
-use crate::config::{Chosen, ConfigError, Time};
+use crate::settings::{Chosen, ConfigError, Time};
 use crate::traffic::{MessageSize, PatternModel};
 
 /// Every NIC issues so many messages, one in each cycle in which it may.

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{JobModel, Machine};
-use crate::config::{ConfigError, Size, in_range};
-use crate::program::{Algorithm, Collective, Group, Operation, Program, ProgramJob, ProgramModel};
+use crate::job::ProgramJob;
+use crate::program::{Algorithm, Collective, Group, Operation, Program, ProgramModel};
+use crate::settings::{ConfigError, Size, in_range};
 
 /// Every rank calls one collective in each iteration.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

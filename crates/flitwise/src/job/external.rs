@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, JobModel, Machine};
-use crate::config::ConfigError;
-use crate::program::{Program, ProgramJob, ProgramModel};
+use crate::job::ProgramJob;
+use crate::program::{Program, ProgramModel};
+use crate::settings::ConfigError;
 
 /// Its messages are sent while the run goes on, from Python or Rust, by whoever advances it.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flitwise_engine::{Seed, Stream, Ticks};
 
 use super::Machine;
-use crate::config::{ConfigError, Time};
+use crate::settings::{ConfigError, Time};
 use crate::traffic::{MessageSize, Sizes};
 
 /// What holds back the messages of a job's sources, and what they cause. A message is *complete*

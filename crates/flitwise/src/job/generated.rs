@@ -6,7 +6,7 @@ use flitwise_engine::{Seed, Ticks};
 
 use super::feedback::{Replies, Rounds};
 use super::{Extent, Feedback, Job, Machine, Message, Role, Source};
-use crate::config::{Chosen, ConfigError, Load, Time, in_range};
+use crate::settings::{Chosen, ConfigError, Load, Time, in_range};
 use crate::traffic::{Arrivals, ArrivalsModel, MessageSize, Pattern, PatternModel, Sizes};
 
 /// The most messages of one NIC in a finite job.

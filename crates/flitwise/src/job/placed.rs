@@ -8,8 +8,9 @@ use flitwise_engine::Ticks;
 
 use super::placement::{first_ranks, group_ranks};
 use super::{Extent, Feedback, Job, Machine, Message, Role, Source};
-use crate::config::{ConfigError, JobConfig, Placement, suggest};
+use crate::job::{JobConfig, Placement};
 use crate::program::Application;
+use crate::settings::{ConfigError, suggest};
 
 /// Where and when a job runs.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::generated::{Generated, full_load, paced, uniform};
 use super::{Job, JobModel, Machine};
-use crate::config::{Chosen, ConfigError, Load, Time};
+use crate::settings::{Chosen, ConfigError, Load, Time};
 use crate::traffic::{ArrivalsModel, MessageSize, PatternModel};
 
 /// Every NIC sends so many messages, from when the run begins to measure. The job's `start`

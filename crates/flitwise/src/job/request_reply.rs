@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::generated::{Generated, bernoulli, uniform};
 use super::{Job, JobModel, Machine};
-use crate::config::{Chosen, ConfigError, Load, Time};
+use crate::settings::{Chosen, ConfigError, Load, Time};
 use crate::traffic::{ArrivalsModel, MessageSize, PatternModel};
 
 /// Every NIC sends requests, and answers those that it gets. Replies go ahead of requests, on VCs

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::generated::{Generated, full_load, paced};
 use super::{Job, JobModel, Machine};
-use crate::config::{Chosen, ConfigError, Load, in_range};
+use crate::settings::{Chosen, ConfigError, Load, in_range};
 use crate::traffic::{ArrivalsModel, Listed, MessageSize, Pattern, PatternModel};
 
 /// One rank sends to one other.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::ids::TrafficClass;
 use crate::packet::Packet;
-use crate::qos::{TrafficClass, TrafficClasses};
+use crate::qos::TrafficClasses;
 
 /// A job or a traffic class may ask for order.
 #[derive(Clone)]
@@ -14,7 +15,7 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    pub(super) fn new(by_job: Arc<[bool]>, classes: &TrafficClasses) -> Self {
+    pub(crate) fn new(by_job: Arc<[bool]>, classes: &TrafficClasses) -> Self {
         let bits = classes.all().iter().rev().map(|class| u8::from(class.is_ordered));
         Self { by_job, classes: bits.fold(0, |all, bit| all << 1 | bit) }
     }

@@ -19,7 +19,7 @@ pub struct Pace {
     /// When a train's credits return.
     pub credit_return: CreditReturn,
     /// Whether every link runs on the core's clock.
-    pub(super) one_clock: bool,
+    pub(crate) one_clock: bool,
 }
 
 impl Pace {

@@ -1,11 +1,11 @@
 //! Programs: what each rank of an application sends, receives and computes, and in which order.
 //!
 //! Trace readers, skeletons and collectives all lower to a [`Program`]. A kind of job that runs one
-//! implements [`ProgramModel`], and is registered as a [`ProgramJob`]:
+//! implements [`ProgramModel`], and is registered as a [`ProgramJob`](crate::job::ProgramJob):
 //!
 //! ```
-//! use flitwise::job::{JobModel, Machine};
-//! use flitwise::program::{Program, ProgramJob, ProgramModel};
+//! use flitwise::job::{JobModel, Machine, ProgramJob};
+//! use flitwise::program::{Program, ProgramModel};
 //! use flitwise::{Config, ConfigError, Monitor, Plan};
 //!
 //! #[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
@@ -30,35 +30,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod application;
 mod collective;
 mod graph;
 mod group;
-mod job;
 mod outline;
 mod sample;
 mod script;
 mod settings;
 mod skeleton;
-mod stack;
 mod step;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use application::{Application, ProgramModel};
 pub use collective::{Algorithm, Collective, Operation, Sizes};
 pub(crate) use collective::{Exchange, Schedule};
 pub use graph::{Awaits, Graph, GraphBuilder};
 pub use group::Group;
-pub use job::{Application, ProgramJob, ProgramModel};
 pub use outline::{CollectiveOutline, Outline, Volume};
 pub use script::{Call, Request, Script};
-pub use settings::NicChoice;
-pub(crate) use settings::Rules;
+pub(crate) use settings::{ProgramSettings, Rules};
 pub use skeleton::SkeletonModel;
-pub use stack::SoftwareStack;
+pub(crate) use skeleton::skeleton;
 pub use step::{ANY_SOURCE, ANY_TAG, Mode, Step, Transfer};
 
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// A rank's calls, which are made or read only when they are asked for.
 pub type Calls = Box<dyn Iterator<Item = Result<Call, ConfigError>> + Send>;

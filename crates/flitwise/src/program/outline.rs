@@ -10,7 +10,7 @@ use super::{
     ANY_SOURCE, Algorithm, Call, Code, Collective, Group, Mode, Operation, Program, Rules, Sizes,
     Step, Transfer,
 };
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 use crate::units::{MAX_MESSAGE_BYTES, Units};
 
 /// What one iteration of a program holds, with sizes and times as the program gives them.

@@ -6,18 +6,19 @@ use flitwise_engine::Ticks;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::stack::Costs;
-use super::{Algorithm, Collective, Operation, Program, SoftwareStack};
-use crate::config::{ConfigError, Size, Time, in_range, parse};
-use crate::job::Machine;
-use crate::qos::{ClassName, TrafficClass};
+use super::{Algorithm, Collective, Operation, Program};
+use crate::ids::TrafficClass;
+use crate::machine::Machine;
+use crate::node::{Costs, NicChoice, SoftwareStack};
+use crate::qos::ClassName;
+use crate::settings::{ConfigError, Size, Time, in_range, parse};
 
 const MAX_ITERATIONS: u64 = 1_000_000_000;
 
 /// The settings of every kind of program.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct ProgramSettings {
+pub(crate) struct ProgramSettings {
     /// How often each rank runs its code. By default once, or as a skeleton says.
     iterations: Option<u64>,
     /// In place of `iterations`, another job: this one repeats until that has ended.
@@ -44,18 +45,6 @@ pub(super) struct ProgramSettings {
     /// The traffic classes of collectives by operation, such as `{ all_reduce = "fast" }`. They
     /// replace any that the program names.
     collective_classes: Option<BTreeMap<String, ClassName>>,
-}
-
-/// Which of its node's NICs a message takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum NicChoice {
-    /// Each of a rank's messages takes the next, at both ends.
-    InTurn,
-    /// The ranks of a node are dealt out among its NICs, and each sends and receives by its own.
-    ByRank,
-    /// The one that the receiving rank has under `by_rank`, at both ends.
-    ByDestination,
 }
 
 /// The algorithm of each collective.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use super::Collective;
-use crate::qos::TrafficClass;
+use crate::ids::TrafficClass;
 
 /// In a receive, stands for every rank.
 pub const ANY_SOURCE: u32 = u32::MAX;

@@ -5,7 +5,7 @@ use crate::network::Network;
 use crate::packet::{Flags, Packet};
 
 /// Answers each data packet with one flit. It runs last, so a dropped packet gets no answer.
-pub(super) struct Acks;
+pub(crate) struct Acks;
 
 impl Protocol for Acks {
     fn in_endpoint(&self, _: u32, _: &Network) -> Option<Box<dyn EndpointHooks>> {

@@ -6,9 +6,9 @@ use crate::packet::{Flags, Packet};
 
 /// It runs first, so that no other protocol sees a damaged packet.
 #[derive(Clone, Copy)]
-pub(super) struct Checksum {
+pub(crate) struct Checksum {
     /// Whether anybody would act on a negative acknowledgement.
-    pub(super) complains: bool,
+    pub(crate) complains: bool,
 }
 
 impl Protocol for Checksum {

@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{EndpointContext, EndpointHooks, Fate, Outgoing, Protocol, ProtocolModel};
-use crate::config::{ConfigError, Size, Time, in_range};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
+use crate::settings::{ConfigError, Size, Time, in_range};
 use crate::topology::Topology;
 use crate::units::Units;
 

@@ -3,30 +3,31 @@
 
 mod acks;
 mod checksum;
-mod combining;
 mod ecn;
 mod ledger;
 mod none;
 mod parking;
 mod resend;
+mod retransmission;
 mod sequence;
 mod slingshot;
-mod stack;
 
 use std::collections::VecDeque;
 
-pub(crate) use combining::{Leg, Segment, Tree};
+pub(crate) use acks::Acks;
+pub(crate) use checksum::Checksum;
 use flitwise_engine::Ticks;
 pub(crate) use ledger::Timeout;
 pub use ledger::{Ledger, Outcome};
-pub use stack::RetransmissionConfig;
-pub(crate) use stack::{Retransmission, Stack};
+pub(crate) use resend::Resend;
+pub(crate) use retransmission::Retransmission;
+pub use retransmission::RetransmissionConfig;
+pub(crate) use sequence::Sequence;
 
-use crate::config::{ConfigError, Family};
-use crate::ids::{Port, VcSet};
+use crate::ids::{Port, TrafficClass, VcSet};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
-use crate::qos::TrafficClass;
+use crate::settings::{ConfigError, Family};
 use crate::stats::{Event, Setback, Tally};
 use crate::topology::Topology;
 use crate::units::Units;

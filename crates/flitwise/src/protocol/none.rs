@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Protocol, ProtocolModel};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 use crate::topology::Topology;
 use crate::units::Units;
 

@@ -6,7 +6,7 @@ use super::{EndpointContext, EndpointHooks, Fate, Ledger, Outcome, Protocol};
 use crate::network::Network;
 use crate::packet::{Flags, Packet};
 
-pub(super) struct Resend;
+pub(crate) struct Resend;
 
 impl Protocol for Resend {
     fn in_endpoint(&self, _: u32, network: &Network) -> Option<Box<dyn EndpointHooks>> {

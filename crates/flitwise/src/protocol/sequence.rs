@@ -3,18 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::{EndpointContext, EndpointHooks, Fate, Protocol};
+use crate::ids::TrafficClass;
 use crate::network::{Network, Order};
 use crate::packet::{Flags, Packet};
-use crate::qos::TrafficClass;
 use crate::stats::Event;
 
 #[derive(Clone)]
-pub(super) struct Sequence {
-    pub(super) order: Order,
+pub(crate) struct Sequence {
+    pub(crate) order: Order,
     /// Whether a packet, and so its acknowledgement, can arrive twice.
-    pub(super) has_duplicates: bool,
-    pub(super) reorder_flits: u32,
-    pub(super) acks: bool,
+    pub(crate) has_duplicates: bool,
+    pub(crate) reorder_flits: u32,
+    pub(crate) acks: bool,
 }
 
 impl Protocol for Sequence {

@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{EndpointContext, EndpointHooks, FabricAck, Outgoing, Protocol, ProtocolModel};
-use crate::config::{ConfigError, Size, Time};
+use crate::ids::TrafficClass;
 use crate::network::Network;
 use crate::packet::Packet;
-use crate::qos::TrafficClass;
+use crate::settings::{ConfigError, Size, Time};
 use crate::topology::Topology;
 use crate::units::Units;
 

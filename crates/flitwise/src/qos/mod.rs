@@ -10,11 +10,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use crate::config::{ConfigError, OneOrMany, Size, in_range, suggest};
+use crate::ids::{MAX_CLASSES, TrafficClass};
+use crate::settings::{ConfigError, OneOrMany, Size, in_range, suggest};
 use crate::units::Units;
 
-/// The most classes in a network, `default` included.
-pub const MAX_CLASSES: usize = 8;
 const DEFAULT: &str = "default";
 const MOST_DSCP: u8 = 63;
 /// A smaller share of a link would let no packet through in any run.
@@ -89,18 +88,6 @@ impl Display for ClassName {
             Self::Name(name) => write!(out, "called `{name}`"),
             Self::Dscp(code) => write!(out, "with DSCP {code}"),
         }
-    }
-}
-
-/// A class by its number. The class `default` is the first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct TrafficClass(pub(crate) u8);
-
-impl TrafficClass {
-    /// The class as an array index.
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        self.0.into()
     }
 }
 

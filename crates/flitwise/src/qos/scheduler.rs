@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use flitwise_engine::{Bits, Ticks};
 
-use super::{Service, TrafficClass};
+use super::Service;
+use crate::ids::TrafficClass;
 
 /// A class may fall so many full packets behind its minimum or its maximum, and make up for that.
 const SLACK_PACKETS: u64 = 4;

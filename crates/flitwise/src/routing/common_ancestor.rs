@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Candidate, Choice, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits, by_switch,
 };
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, Port};
+use crate::settings::{ConfigError, in_range};
 use crate::topology::{FatTree, Topology};
 
 /// Every sample multiplies the draws that an analysis must walk.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 use crate::topology::{Butterfly, Topology};
 
 /// On a butterfly: each stage takes the output that one digit of the destination names, the highest

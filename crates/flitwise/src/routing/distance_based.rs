@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Candidate, Detours, Hops, Outline, Query, Routing, Step, Traits};
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
 use crate::network::Network;
 use crate::protocol::Protocol;
+use crate::settings::ConfigError;
 use crate::topology::{Topology, UNREACHED};
 
 /// The table has a byte for each pair of a switch and a switch with endpoints.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Routing, RoutingModel, Terrain, dragonfly};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// On a dragonfly: at most a local, a global and a local hop. Elsewhere: the topology's default
 /// routing.

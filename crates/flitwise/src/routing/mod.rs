@@ -34,10 +34,10 @@ pub use spread::{Choice, Spread};
 pub use terrain::Terrain;
 pub use traits::{Detours, Outline, Traits};
 
-use crate::config::{ConfigError, Family};
 use crate::ids::{LinkKind, Port};
 use crate::network::Network;
 use crate::protocol::Protocol;
+use crate::settings::{ConfigError, Family};
 
 /// The settings of a kind of routing.
 pub trait RoutingModel: Send + Sync {

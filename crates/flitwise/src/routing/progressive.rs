@@ -7,8 +7,8 @@ use super::{
     Candidate, Detours, Hops, Outline, Query, Routing, RoutingModel, Step, Terrain, Traits,
     dragonfly, ugal,
 };
-use crate::config::{Chosen, ConfigError, Size};
 use crate::ids::LinkKind;
+use crate::settings::{Chosen, ConfigError, Size};
 
 /// As `ugal`, but a packet that has set off minimally chooses once more at the second switch. On a
 /// dragonfly it does so only while it is in its first group. Elsewhere every switch must have endpoints.

@@ -4,9 +4,8 @@ use flitwise_engine::{Seed, Ticks};
 
 use super::script::Script;
 use super::{Candidate, Routing, Sensor};
-use crate::ids::{Port, VcSet};
+use crate::ids::{Port, TrafficClass, VcSet};
 use crate::packet::Packet;
-use crate::qos::TrafficClass;
 use crate::vc::VcPolicy;
 
 /// The fields of a [`Query`] that say where a packet is.
@@ -169,6 +168,12 @@ impl<'a> Query<'a> {
         }
         self.draw = self.draw.wrapping_add(1);
         self.seed.child(self.draw).below(bound)
+    }
+
+    /// The number of the packet's job, modulo `bound`. Analysis tries every one.
+    #[inline]
+    pub(super) fn by_job(&mut self, bound: u32) -> u32 {
+        if self.is_analysed() { self.random(bound) } else { u32::from(self.packet.job) % bound }
     }
 
     /// A number in `0..bound` that is the same for all packets of a flow at this switch. The

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Query};
-use crate::config::{ConfigError, in_range};
+use crate::settings::{ConfigError, in_range};
 
 /// How a packet chooses among hops that are equally good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -18,6 +18,9 @@ pub enum Choice {
     Spray,
     /// The shortest queue, and any of equal ones.
     Adaptive,
+    /// By its job. The jobs, in the order of their names, take the hops in turn, so each can have a
+    /// parallel link to itself.
+    Job,
 }
 
 /// A [`Choice`], checked. A routing that uses one passes on [`is_adaptive`](Self::is_adaptive), as
@@ -95,6 +98,7 @@ impl Spread {
         match self.choice {
             Choice::Destination => Some(share % count),
             Choice::FlowHash => Some(query.hashed(count, self.flows)),
+            Choice::Job => Some(query.by_job(count)),
             Choice::Spray => Some(query.random(count)),
             Choice::Adaptive => (count == 1).then_some(0),
         }

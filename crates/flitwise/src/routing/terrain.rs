@@ -6,9 +6,9 @@ use std::sync::Arc;
 use flitwise_engine::Ticks;
 
 use super::{Routing, RoutingModel};
-use crate::config::{Chosen, ConfigError, Size};
 use crate::ids::Port;
 use crate::qos::TrafficClasses;
+use crate::settings::{Chosen, ConfigError, Size};
 use crate::topology::{Dragonfly, Topology};
 use crate::units::Units;
 

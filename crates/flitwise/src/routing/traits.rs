@@ -21,6 +21,8 @@ pub struct Traits {
     pub notes_add_no_hops: bool,
     /// It reads [queues beyond](super::Query::queue_beyond) its switch, which takes keeping news.
     pub hears_neighbours: bool,
+    /// It heeds the `bias` of a packet's traffic class.
+    pub reads_bias: bool,
     /// How far its paths stray from the shortest.
     pub detours: Detours,
 }
@@ -57,6 +59,7 @@ impl Default for Traits {
             is_slow: false,
             notes_add_no_hops: false,
             hears_neighbours: false,
+            reads_bias: false,
             detours: Detours::None,
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::valiant::Journeys;
 use super::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, dragonfly};
-use crate::config::{Chosen, ConfigError, Size};
+use crate::settings::{Chosen, ConfigError, Size};
 
 /// The first switch chooses between the minimal path and one of Valiant's, by the product of each
 /// path's length and the queue before its first hop. On a dragonfly a detour counts as twice as long.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Detours, Query, Routing, RoutingModel, Step, Terrain, Traits, dragonfly};
-use crate::config::{Chosen, ConfigError};
+use crate::settings::{Chosen, ConfigError};
 
 /// Minimally to a random switch that has endpoints, then minimally to the destination, with VCs
 /// for each of the two. On a dragonfly that switch is outside the source's group, unless the

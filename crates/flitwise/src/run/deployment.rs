@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::config::{Config, ConfigError};
+use crate::combining::Tree;
+use crate::config::Config;
 use crate::host::{Deployment, Deployments};
 use crate::job::{Job, Placed};
 use crate::network::Network;
-use crate::protocol::Tree;
+use crate::settings::ConfigError;
 use crate::switch::SwitchDesign;
 use crate::topology::Peer;
 

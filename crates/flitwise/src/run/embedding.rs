@@ -4,9 +4,10 @@ use flitwise_engine::{Ticks, Violation};
 use serde::Serialize;
 
 use super::Simulation;
-use crate::config::{ConfigError, in_range};
 use crate::host::{Address, Deployment, Letter};
-use crate::stats::{Handover, Status};
+use crate::run::Status;
+use crate::settings::{ConfigError, in_range};
+use crate::stats::Handover;
 use crate::units::MAX_MESSAGE_BYTES;
 
 /// A message of an `external` job that has arrived.

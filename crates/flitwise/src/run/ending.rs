@@ -6,9 +6,11 @@ use super::{Phase, Simulation};
 use crate::analysis::{Deadlock, Reach};
 use crate::endpoint::MOST_WAITING;
 use crate::host::Deployment;
+use crate::network::Network;
 use crate::protocol::Timeout;
+use crate::run::Status;
 use crate::site::Site;
-use crate::stats::{Casualty, Status};
+use crate::stats::{Casualty, Setback, Stuck};
 
 /// How many times slower than its link a congested endpoint may send without being called stuck.
 const SLOWEST_SERVICE: u64 = 100;
@@ -91,5 +93,34 @@ impl Simulation<'_> {
             true => Status::Completed,
         });
         Ok(())
+    }
+}
+
+impl Casualty {
+    pub(super) fn describe(self, job: &str, network: &Network) -> Stuck {
+        let ((source, destination), limit) = (self.flow, network.retransmission.retry_limit);
+        let advice = match network.errors {
+            Some(_) => "lower network.errors, or raise network.retransmission.retry_limit",
+            None => "raise network.retransmission.retry_limit",
+        };
+        let cause = match self.setback {
+            Setback::Drop => "was dropped, and never arrived".into(),
+            Setback::Retries => {
+                format!("was still unacknowledged after {limit} retries: {advice} or timeout")
+            }
+            Setback::LinkRetries => {
+                format!("had not crossed a link after {limit} retries: {advice}")
+            }
+        };
+        Stuck {
+            time_ns: network.units.ns(self.time),
+            job: job.into(),
+            source: Some(source),
+            destination: Some(destination),
+            ranks: Vec::new(),
+            explanation: format!(
+                "A packet of job `{job}` from endpoint {source} to endpoint {destination} {cause}."
+            ),
+        }
     }
 }

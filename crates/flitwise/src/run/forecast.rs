@@ -8,8 +8,8 @@ use flitwise_engine::{Ticks, Violation};
 use serde_json::json;
 
 use super::{Monitor, Plan};
-use crate::Config;
 use crate::analysis::{idle_path, memory};
+use crate::config::Config;
 use crate::host::Deployment;
 use crate::job::Extent;
 use crate::program::Volume;

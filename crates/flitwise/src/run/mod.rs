@@ -1,6 +1,7 @@
 //! From a config to a result: planning, phases and the report.
 
 mod assembly;
+mod check;
 mod deployment;
 mod embedding;
 mod ending;
@@ -15,6 +16,7 @@ mod sampling;
 mod saturation;
 mod simulation;
 mod succession;
+mod summary;
 mod tables;
 mod timetable;
 mod trial;
@@ -22,7 +24,11 @@ mod warmup;
 mod watchdog;
 mod window;
 
+pub use check::{Check, Findings, PathFindings};
 pub use embedding::Delivery;
 pub use monitor::{Monitor, Phase, Progress};
 pub use plan::Plan;
 pub use simulation::Simulation;
+pub use summary::{
+    EngineSummary, Fairness, Intervals, JobSummary, NetworkSummary, Spread, Status, Summary, Window,
+};

@@ -5,7 +5,8 @@ use std::ops::Range;
 use flitwise_engine::Ticks;
 
 use super::{Plan, Simulation};
-use crate::diagnosis::{Evidence, Links, StashLog, SurveyTimes, Surveyor};
+use crate::diagnosis::{Evidence, StashLog, SurveyTimes, Surveyor};
+use crate::network::Links;
 
 pub(super) struct Observer {
     pub(super) surveyor: Surveyor,

@@ -12,15 +12,19 @@ use super::succession::{Course, Ties};
 use super::timetable::Timetable;
 use super::{Monitor, Simulation};
 use crate::analysis::{Reach, ZeroLoad, memory};
-use crate::config::{Config, ConfigError, NodeConfig, RunConfig, in_range};
+use crate::config::{Config, RunConfig};
 use crate::host::Deployments;
 use crate::ids::LinkKind;
-use crate::job::{Extent, Feedback, Job, Machine, Placed, Scope};
+use crate::job::{Extent, Feedback, Job, Placed, Scope};
 use crate::link::LinkSpec;
+use crate::machine::Machine;
 use crate::network::Network;
+use crate::node::NodeConfig;
 use crate::program::{Outline, Program};
+use crate::run::Summary;
+use crate::settings::{ConfigError, in_range};
+use crate::setup;
 use crate::site::rack::{RackDesign, Racks};
-use crate::stats::Summary;
 use crate::switch::SwitchDesign;
 use crate::topology::Peer;
 
@@ -62,7 +66,7 @@ impl Plan {
     pub fn new(mut config: Config) -> Result<Self, ConfigError> {
         let mut warnings = Vec::new();
         let mut network =
-            Network::new(&mut config, &mut warnings).map_err(|e| e.within("network"))?;
+            setup::network(&mut config, &mut warnings).map_err(|e| e.within("network"))?;
         network.router.may_be_sure &= !config.run.reference;
         let design =
             config.network.switch.design(&network).map_err(|e| e.within("network.switch"))?;
@@ -114,7 +118,8 @@ impl Plan {
         memory::check(plan.memory_bytes)?;
         plan.set_timetable().map_err(|error| error.within("run"))?;
         plan.ties = plan.ties()?;
-        let overloads = plan.quick_bounds().map(|bounds| plan.overloads(&bounds));
+        let routes = plan.routes();
+        let overloads = routes.quick_bounds().map(|bounds| routes.overloads(&bounds));
         plan.warnings.extend(overloads.unwrap_or_default());
         Ok(plan)
     }

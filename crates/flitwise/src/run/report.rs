@@ -8,11 +8,12 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
 use crate::diagnosis::{Evidence, IdleTimes, Symptoms};
-use crate::job::{Feedback, Role};
-use crate::stats::{
-    Batches, Bin, EngineSummary, Estimate, Event, Fairness, Intervals, JobSummary, JobTally,
-    NetworkSummary, Spread, Status, Summary, Tally, Window, finite,
+use crate::job::Feedback;
+use crate::machine::Role;
+use crate::run::{
+    EngineSummary, Fairness, Intervals, JobSummary, NetworkSummary, Spread, Status, Summary, Window,
 };
+use crate::stats::{Batches, Bin, Estimate, Event, JobTally, Tally, finite};
 
 /// The version of the summary's layout.
 const FORMAT: u32 = 1;

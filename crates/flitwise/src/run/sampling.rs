@@ -4,7 +4,8 @@ use flitwise_engine::{Engine, Ticks};
 
 use super::Simulation;
 use super::window::{Stage, Window};
-use crate::config::{ConfigError, SamplingConfig, Steadiness, in_range};
+use crate::config::{SamplingConfig, Steadiness};
+use crate::settings::{ConfigError, in_range};
 use crate::stats::Bin;
 use crate::units::Units;
 

@@ -17,8 +17,9 @@ use super::{Monitor, Phase, Plan, Progress};
 use crate::analysis::Deadlock;
 use crate::diagnosis::Stops;
 use crate::endpoint::{Endpoint, Receipts};
+use crate::run::Status;
 use crate::site::{Local, Site};
-use crate::stats::{Casualty, Event, JobCounts, Status, Tally};
+use crate::stats::{Casualty, Event, JobCounts, Tally};
 
 /// The fewest endpoint cycles between epochs.
 const EPOCH_CYCLES: u64 = 256;

@@ -4,8 +4,8 @@
 use flitwise_engine::Ticks;
 
 use super::{Plan, Simulation};
-use crate::config::{ConfigError, JobConfig, suggest};
-use crate::job::Delayed;
+use crate::job::{Delayed, JobConfig};
+use crate::settings::{ConfigError, suggest};
 use crate::stats::ProgramTally;
 
 /// The jobs on whose end one depends.

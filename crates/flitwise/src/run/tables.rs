@@ -6,8 +6,9 @@ use flitwise_engine::Ticks;
 
 use super::Simulation;
 use crate::diagnosis::Evidence;
-use crate::stats::{Bin, JobTally, PathCounts, Rows, Summary, Table};
-use crate::switch::Cause;
+use crate::run::Summary;
+use crate::stats::{Bin, JobTally, PathCounts, Rows, Table};
+use crate::survey::Cause;
 
 impl Simulation<'_> {
     /// Shows each table of what has been measured so far to `visit`, and gives the

@@ -5,7 +5,8 @@ use std::ops::Range;
 use flitwise_engine::Ticks;
 
 use super::sampling::Periods;
-use crate::config::{ConfigError, RunConfig, Time};
+use crate::config::RunConfig;
+use crate::settings::{ConfigError, Time};
 use crate::units::Units;
 
 /// An automatic warm-up grows to at most this many times its least length.

@@ -3,13 +3,13 @@
 use flitwise_engine::{Seed, Stages, Stream, Ticks, Wheel};
 
 use super::hooks::Hooks;
+use super::switch::SwitchDesign;
 use super::vetting::check_wiring;
 use crate::endpoint::Endpoint;
 use crate::host::Hosts;
 use crate::ids::{LinkClass, LinkKind, Port};
 use crate::job::Job;
 use crate::network::Network;
-use crate::switch::SwitchDesign;
 use crate::topology::Peer;
 use crate::train::Train;
 
@@ -90,7 +90,7 @@ impl Chassis {
                         (Port(port), class),
                         error_seed,
                         network,
-                        design,
+                        design.entrance(),
                         jobs,
                     ));
                     Wire { peer: endpoints.len() as u32 - 1, ..wire }

@@ -3,12 +3,12 @@
 use flitwise_engine::{Stages, Ticks, Wheel};
 
 use super::shared::{Content, Signal};
+use super::switch::Switch;
 use super::{Chassis, Cycle};
 use crate::ids::{LinkKind, Port};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::protocol::{Deed, FabricAck, Fate, SwitchContext, SwitchHooks};
-use crate::switch::Switch;
 
 pub(super) struct Hooks {
     /// Each with the index of its protocol.

@@ -105,6 +105,7 @@ impl Cycle<'_> {
         };
         errors.cross_switch(packet, random);
         let (end, class) = ((self.chassis.id, port), self.chassis.wires[port.index()].class);
-        errors.cross_link(packet, (end, class, time), self.network, random, self.tally)
+        let crossing = (end, self.network.class(class), time);
+        errors.cross_link(packet, crossing, self.network.hazards(), random, self.tally)
     }
 }

@@ -9,6 +9,7 @@ mod inspection;
 mod mounted;
 pub(crate) mod rack;
 mod shared;
+pub(crate) mod switch;
 mod vetting;
 
 use std::ops::Range;
@@ -26,7 +27,7 @@ use crate::host::Hosts;
 use crate::ids::Port;
 use crate::job::Job;
 use crate::network::Network;
-use crate::switch::{Survey, Wait};
+use crate::survey::{Survey, Wait};
 
 /// Calls are dynamic once per window here, and static inside.
 pub struct Site(Box<dyn AnySite>);

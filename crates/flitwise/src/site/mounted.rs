@@ -10,11 +10,12 @@ use std::sync::Arc;
 use flitwise_engine::{Outlook, Post, Ticks, Violation, prefetch};
 
 use super::cycle::consume;
+use super::switch::Switch;
 use super::{AnySite, Chassis, Cycle, Local, Scratch, Site, Traffic, hosting};
-use crate::endpoint::Endpoint;
+use crate::endpoint::{Endpoint, survey_sources};
 use crate::ids::Port;
 use crate::network::Network;
-use crate::switch::{Survey, Switch, Wait};
+use crate::survey::{Survey, Wait};
 
 struct Mounted<S> {
     network: Arc<Network>,
@@ -95,7 +96,7 @@ impl<S: Switch> AnySite for Mounted<S> {
     fn survey(&mut self, survey: &mut Survey, report: &mut dyn FnMut(u32, &Survey)) {
         survey.clear();
         self.switch.survey(survey);
-        survey.add_sources(&mut self.chassis.endpoints);
+        survey_sources(&mut self.chassis.endpoints, survey);
         report(self.chassis.id, survey);
     }
 

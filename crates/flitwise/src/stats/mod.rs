@@ -6,7 +6,6 @@ mod program;
 mod records;
 mod series;
 mod stuck;
-mod summary;
 mod table;
 mod tally;
 
@@ -18,9 +17,6 @@ pub(crate) use records::{Hop, Records};
 pub(crate) use series::{Bin, Series};
 pub use stuck::{BlockedRank, Stuck};
 pub(crate) use stuck::{Casualty, Setback};
-pub use summary::{
-    EngineSummary, Fairness, Intervals, JobSummary, NetworkSummary, Spread, Status, Summary, Window,
-};
 pub use table::{Column, Table};
 pub(crate) use table::{Rows, finite};
 pub(crate) use tally::{EndpointCounts, Event, JobCounts, JobTally, PathCounts, Tally};

@@ -3,7 +3,6 @@
 use flitwise_engine::Ticks;
 use serde::Serialize;
 
-use crate::network::Network;
 use crate::packet::Packet;
 
 /// Why a packet will never arrive.
@@ -17,42 +16,15 @@ pub(crate) enum Setback {
 /// A packet that will never arrive. The earliest is the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Casualty {
-    time: Ticks,
-    flow: (u32, u32),
+    pub(crate) time: Ticks,
+    pub(crate) flow: (u32, u32),
     pub(crate) job: u8,
-    setback: Setback,
+    pub(crate) setback: Setback,
 }
 
 impl Casualty {
     pub(super) fn new(packet: &Packet, time: Ticks, setback: Setback) -> Self {
         Self { time, flow: packet.flow(), job: packet.job, setback }
-    }
-
-    pub(crate) fn describe(self, job: &str, network: &Network) -> Stuck {
-        let ((source, destination), limit) = (self.flow, network.retransmission.retry_limit);
-        let advice = match network.errors {
-            Some(_) => "lower network.errors, or raise network.retransmission.retry_limit",
-            None => "raise network.retransmission.retry_limit",
-        };
-        let cause = match self.setback {
-            Setback::Drop => "was dropped, and never arrived".into(),
-            Setback::Retries => {
-                format!("was still unacknowledged after {limit} retries: {advice} or timeout")
-            }
-            Setback::LinkRetries => {
-                format!("had not crossed a link after {limit} retries: {advice}")
-            }
-        };
-        Stuck {
-            time_ns: network.units.ns(self.time),
-            job: job.into(),
-            source: Some(source),
-            destination: Some(destination),
-            ranks: Vec::new(),
-            explanation: format!(
-                "A packet of job `{job}` from endpoint {source} to endpoint {destination} {cause}."
-            ),
-        }
     }
 }
 

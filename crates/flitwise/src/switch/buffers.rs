@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::damq::DamqSettings;
 use crate::buffer::BufferShape;
-use crate::config::{ConfigError, PerLink, Size};
 use crate::link::LinkSpec;
 use crate::network::Network;
+use crate::settings::{ConfigError, PerLink, Size};
 use crate::units::Units;
 
 /// What each VC of an infinite buffer holds: more than fits in memory on all but a few ports.
@@ -132,4 +132,42 @@ pub(super) fn stored_whole(store_and_forward: bool) -> Option<&'static str> {
 /// The flits of an output buffer that count as memory, which an infinite one's do not.
 pub(super) fn memory(buffer: &BufferShape) -> u64 {
     if buffer.reserved == INFINITE { 0 } else { buffer.capacity().into() }
+}
+
+impl BufferShape {
+    /// `flits` divided evenly between a link's VCs, if each then holds enough.
+    pub fn partitioned(
+        flits: u32,
+        link: &LinkSpec,
+        network: &Network,
+    ) -> Result<Self, ConfigError> {
+        let least = network.pace.switching.least_room(network.units.packet_flits);
+        Ok(Self { shared: 0, ..Self::shared(flits, least.max(flits / link.vcs), link, network)? })
+    }
+
+    /// `flits` shared by a link's VCs but for what each has `reserved`.
+    pub fn shared(
+        flits: u32,
+        reserved: u32,
+        link: &LinkSpec,
+        network: &Network,
+    ) -> Result<Self, ConfigError> {
+        let least = network.pace.switching.least_room(network.units.packet_flits);
+        let needed = (link.vcs * reserved).max(least);
+        if flits < needed {
+            let (name, vcs) = (link.name, link.vcs);
+            let why = if least > 1 {
+                ", as `packet` switching needs room for a whole packet"
+            } else {
+                ""
+            };
+            let problem = format!(
+                "the buffer on {name} links is too small: it holds {flits} flits, and needs {vcs} × {} for its VCs{why}",
+                reserved.max(least)
+            );
+            return Err(ConfigError::new("", problem, format!("give it at least {needed} flits")));
+        }
+        let shared = flits - link.vcs * reserved;
+        Ok(Self { vcs: link.vcs, reserved, shared, entry_vcs: link.entry_vcs, ..Self::default() })
+    }
 }

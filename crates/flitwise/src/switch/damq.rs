@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::core_cycles;
 use crate::buffer::BufferShape;
-use crate::config::{ConfigError, PerLink, Size, in_range};
 use crate::link::LinkSpec;
 use crate::network::Network;
+use crate::settings::{ConfigError, PerLink, Size, in_range};
 
 pub(super) const CAN_DEADLOCK: &str =
     "with so little of a shared buffer reserved for each VC, the network can deadlock";

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::Demands;
 use super::minimal_flits::MinimalFlits;
 use crate::buffer::Credit;
-use crate::config::{ConfigError, Time};
 use crate::ids::{Port, Vc, VcSet};
 use crate::network::Network;
 use crate::routing::Route;
+use crate::settings::{ConfigError, Time};
 
 /// What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows the
 /// flits that are routed to a port and those whose credits are overdue.

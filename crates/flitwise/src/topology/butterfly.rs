@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FarthestPair, Peer, Topology, TopologyModel, check_size};
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::{ConfigError, in_range};
 
 /// With two ways at each, more would be beyond the largest network.
 const MAX_STAGES: u32 = 24;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::global_links::{GlobalLinks, on_circle_of_groups};
 use super::group_grid::GroupGrid;
 use super::{FarthestPair, Peer, Topology, TopologyModel, check_size, skipping};
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::{ConfigError, in_range};
 
 /// Groups of switches, fully connected or in rows and columns, with every pair of groups joined by global links.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::global_links::{GlobalLinks, on_circle_of_groups};
 use super::{FarthestPair, Peer, Place, Topology, TopologyModel, check_size, skipping};
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::{ConfigError, in_range};
 
 /// Groups in which each leaf has a link to each spine. Leaves hold the endpoints, and the spines'
 /// global links join every pair of groups.

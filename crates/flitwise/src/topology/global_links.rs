@@ -1,7 +1,7 @@
 //! The links that join every pair of a dragonfly's groups.
 
 use super::{on_circle, skipping, unskipped};
-use crate::config::{ConfigError, in_range};
+use crate::settings::{ConfigError, in_range};
 
 /// A group numbers its global links by the group that they reach, skipping itself, once for each
 /// parallel copy. Consecutive runs of them go to its members in order, as evenly as they divide.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Cable, FarthestPair, Gap, Lattice, Peer, Topology, TopologyModel, check_size, one_for_each,
 };
-use crate::config::{ConfigError, OneOrMany, Time};
 use crate::ids::{LinkKind, Port};
+use crate::settings::{ConfigError, OneOrMany, Time};
 
 /// A grid of switches, each with a link to each neighbour.
 #[derive(Deserialize, Serialize, JsonSchema)]

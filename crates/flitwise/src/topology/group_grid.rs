@@ -6,8 +6,8 @@ use std::ops::Range;
 use flitwise_engine::Divisor;
 
 use super::{skipping, unskipped};
-use crate::config::{ConfigError, in_range};
 use crate::ids::MAX_RADIX;
+use crate::settings::{ConfigError, in_range};
 
 /// Members stand in rows, and are linked to all others of their row and of their column.
 ///

@@ -10,8 +10,8 @@ use super::{
     Cable, FarthestPair, Gap, Lattice, Peer, Topology, TopologyModel, check_size, on_circle,
     one_for_each,
 };
-use crate::config::{ConfigError, OneOrMany, Time, TimeUnit};
 use crate::ids::{LinkKind, Port};
+use crate::settings::{ConfigError, OneOrMany, Time, TimeUnit};
 
 /// With two switches along each, more would be beyond the largest network.
 const MAX_DIMENSIONS: usize = 24;

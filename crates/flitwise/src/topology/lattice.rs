@@ -3,8 +3,8 @@
 use flitwise_engine::Divisor;
 
 use super::{check_size, one_for_each, product};
-use crate::config::{ConfigError, OneOrMany, in_range};
 use crate::ids::MAX_RADIX;
+use crate::settings::{ConfigError, OneOrMany, in_range};
 
 /// The longest side, which keeps a route's length within a packet's hop count.
 const MAX_SIDE: u32 = 4096;

@@ -1,6 +1,7 @@
 //! Topologies: switches, ports, links and their kinds. A topology knows no buffers or traffic.
 
 mod butterfly;
+mod damaged;
 mod distances;
 mod dragonfly;
 mod dragonfly_plus;
@@ -19,6 +20,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) use butterfly::Butterfly;
+pub(crate) use damaged::Damaged;
 pub use distances::UNREACHED;
 pub use dragonfly::{Dragonfly, Place};
 pub use dragonfly_plus::DragonflyPlus;
@@ -30,8 +32,8 @@ pub use names::{Directory, LinkName, Name};
 pub(crate) use parking_lot::ParkingLot;
 pub use wiring::Wiring;
 
-use crate::config::{ConfigError, Family, Rate, Time, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::{ConfigError, Family, Rate, Time, in_range};
 
 /// The most endpoints, and the most switches, in a network.
 pub const MAX_SIZE: u64 = 1 << 24;

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Peer, Topology};
-use crate::config::ConfigError;
 use crate::ids::Port;
+use crate::settings::ConfigError;
 
 /// The name of a switch or an endpoint: that in a graph's file, or else its number.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

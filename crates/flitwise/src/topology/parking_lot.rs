@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FarthestPair, Peer, Topology, TopologyModel, check_size};
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::{ConfigError, in_range};
 
 /// Keeps a route's length within a packet's hop count.
 const MAX_SWITCHES: u32 = 4096;

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Cable, FarthestPair, Peer, Topology, UNREACHED, check_size};
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::ConfigError;
 
 /// The most ports that the search for the diameter looks at. A larger graph is searched from an
 /// even sample of its switches.
@@ -82,7 +82,7 @@ impl Wiring {
 
     /// Gives every switch this many ports, the spare ones unwired. Errors are placed at `radix`.
     pub fn pad(&mut self, radix: u32) -> Result<(), ConfigError> {
-        self.radix = crate::config::in_range("radix", radix, self.radix, MAX_RADIX)?;
+        self.radix = crate::settings::in_range("radix", radix, self.radix, MAX_RADIX)?;
         Ok(())
     }
 

@@ -3,10 +3,11 @@
 use flitwise_engine::Stream;
 use rand::Rng;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::Weights;
-use crate::config::{ConfigError, Size, SizeUnit};
+use crate::settings::{ConfigError, Size, SizeUnit, parse, pass_up};
 use crate::units::Units;
 
 /// One size, a list of equally likely ones, or a distribution.
@@ -144,5 +145,16 @@ impl Sizes {
                 bytes.iter().zip(weights.shares()).map(|(&bytes, share)| flits(bytes) * share).sum()
             }
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for MessageSize {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            table @ Value::Object(_) => parse(table).map(Self::Drawn),
+            list @ Value::Array(_) => parse(list).map(Self::List),
+            one => parse(one).map(Self::One),
+        }
+        .map_err(pass_up)
     }
 }

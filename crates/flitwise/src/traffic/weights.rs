@@ -5,7 +5,7 @@ use std::ops::Range;
 use flitwise_engine::Stream;
 use rand::Rng;
 
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// The chances of some choices, as running sums.
 #[derive(Clone, Debug)]

@@ -12,9 +12,9 @@ use std::fmt::{self, Display};
 pub use selection::Selection;
 use serde::Serialize;
 
-use crate::config::Family;
 use crate::ids::{LinkKind, Vc, VcSet};
 use crate::routing::{Candidate, Outline, Step};
+use crate::settings::Family;
 
 /// What a VC policy may know of the routing.
 #[derive(Clone, Copy, Debug)]

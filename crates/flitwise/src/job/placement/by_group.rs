@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::PlacementModel;
-use crate::config::{ConfigError, distinct_below, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, distinct_below, in_range};
 
 /// The first nodes of some of the topology's groups.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::PlacementModel;
-use crate::config::{ConfigError, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, in_range};
 
 /// A share of the nodes, spread evenly from the first on. A job that avoids this one gets those
 /// in between.

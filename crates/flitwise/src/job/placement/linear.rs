@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::PlacementModel;
-use crate::config::{ConfigError, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, in_range};
 
 /// Nodes in rising order, at equal steps.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

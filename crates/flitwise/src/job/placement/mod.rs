@@ -11,9 +11,8 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::Machine;
-use crate::config::{
-    ConfigError, Family, Placement, PlacementSettings, distinct_below, in_range, settings_of,
-};
+use crate::job::{Placement, PlacementSettings};
+use crate::settings::{ConfigError, Family, distinct_below, in_range, settings_of};
 
 const MAX_RANKS: u32 = 1 << 24;
 

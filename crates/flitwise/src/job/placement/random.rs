@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::PlacementModel;
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// Nodes drawn at random, in random order.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use super::phase::Phase::{self, *};
 use super::{Algorithm, Collective, Operation, Sizes};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 const KIB: u64 = 1024;
 /// MPICH counts elements, which a program does not. They are taken for doubles.

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Group;
-use crate::qos::TrafficClass;
+use crate::ids::TrafficClass;
 
 /// What a collective does.
 #[derive(

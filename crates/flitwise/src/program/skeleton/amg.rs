@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::grid::{Grid, halo_bytes, v_cycle};
 use super::{SkeletonModel, share};
-use crate::config::{ConfigError, Size, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program};
+use crate::settings::{ConfigError, Size, in_range};
 
 /// A V-cycle of an algebraic multigrid solver: halos with six heavy peers that shrink from level to
 /// level, then an all-reduce of 8 B. The largest pair's bytes are read off a heat map of the

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Size, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program};
+use crate::settings::{ConfigError, Size, in_range};
 
 /// A time step of miniAMR, which the DesignForward trace is taken to be. In each stage faces are
 /// exchanged axis by axis, and a checksum is all-reduced. Refining then takes an all-to-all of 4 B

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Collective, Operation, Program, Sizes};
+use crate::settings::{ConfigError, in_range};
 
 /// A real FFT of a cube and its inverse, on pencils: all-to-alls along the rows, the columns twice,
 /// and the rows again. Each pair's bytes are those of the DesignForward trace; their order is a

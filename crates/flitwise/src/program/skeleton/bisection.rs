@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SkeletonModel, two_or_more};
-use crate::config::{ConfigError, Size, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::Program;
+use crate::settings::{ConfigError, Size, in_range};
 
 /// Each rank of the lower half exchanges messages with its counterpart in the upper half.
 #[derive(Deserialize, Serialize, JsonSchema)]

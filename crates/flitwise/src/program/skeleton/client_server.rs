@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SkeletonModel, two_or_more};
-use crate::config::{ConfigError, Size, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::Program;
+use crate::settings::{ConfigError, Size, Time, in_range};
 
 /// Each rank of the lower half is a client of its counterpart in the upper half, and sends it 100
 /// requests, each when the one before is answered. A client's iteration is a request's latency.

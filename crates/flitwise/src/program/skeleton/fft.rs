@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Collective, Operation, Program};
+use crate::settings::{ConfigError, Time, in_range};
 
 /// An FFT of a complex cube on pencils: rank 0 broadcasts the problem and scatters each rank's
 /// share of it, 64 B each; then three computations with a transpose along the rows and one along

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::{Grid, halo_bytes};
-use crate::config::{ConfigError, Size};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::Program;
+use crate::settings::{ConfigError, Size};
 
 /// BoxLib's update of a halo, with up to 26 neighbours. In 125 iterations each pair gets the bytes
 /// of the DesignForward trace, but for 64 B of reductions. That they fall into so many is a guess,

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SkeletonModel, two_or_more};
-use crate::config::{ConfigError, Size, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Algorithm, Collective, Group, Operation, Program, Script};
+use crate::settings::{ConfigError, Size, Time, in_range};
 
 /// One of GPCNeT's tests, as a victim or, with `until`, as a congestor.
 #[derive(Deserialize, Serialize, JsonSchema)]

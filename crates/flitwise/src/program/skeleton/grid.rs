@@ -4,9 +4,9 @@ use std::array::from_fn;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::config::{ConfigError, Size};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Group, check_places};
+use crate::settings::{ConfigError, Size};
 
 /// The first axis runs fastest, unless the ranks have been renumbered.
 #[derive(Clone)]

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Size, Time};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::Program;
+use crate::settings::{ConfigError, Size, Time};
 
 /// Ember's halo3d: in each of 100 iterations a computation, then an exchange of faces along each
 /// axis in turn.

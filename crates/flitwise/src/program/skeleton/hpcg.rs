@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program};
+use crate::settings::{ConfigError, Time, in_range};
 
 /// An iteration of HPCG: a V-cycle of four levels with three halos on each but the coarsest, which
 /// has one; a halo for the product; and three all-reduces of 8 B. A halo has up to 26 neighbours.

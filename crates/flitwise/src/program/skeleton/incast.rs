@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SkeletonModel, two_or_more};
-use crate::config::{ConfigError, Size};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program};
+use crate::settings::{ConfigError, Size};
 
 /// Ember's incast: after a barrier, every rank sends to the last.
 #[derive(Deserialize, Serialize, JsonSchema)]

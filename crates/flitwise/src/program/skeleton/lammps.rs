@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Size, Time};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program, Script};
+use crate::settings::{ConfigError, Size, Time};
 
 /// A time step of LAMMPS in a periodic box: positions go to six neighbours one after the other,
 /// forces are computed and come back the same way, and 8 B are all-reduced.

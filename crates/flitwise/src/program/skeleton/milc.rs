@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Size, Time};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program};
+use crate::settings::{ConfigError, Size, Time};
 
 /// An iteration of MILC's conjugate gradients on a periodic lattice of four dimensions: for the
 /// even and the odd sites, an exchange with eight neighbours that overlaps the computation, then an

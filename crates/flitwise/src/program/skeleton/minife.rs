@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::{Grid, halo_bytes};
-use crate::config::{ConfigError, Size};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Operation, Program};
+use crate::settings::{ConfigError, Size};
 
 /// Conjugate gradients: in each of 200 iterations a halo with up to 26 neighbours, sent by blocking
 /// calls, and two all-reduces of 8 B. The largest pair's 42 MB are read off a heat map of the

@@ -21,12 +21,9 @@ mod resnet;
 mod sweep3d;
 mod training;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{Program, ProgramJob, ProgramModel};
-use crate::config::{Chosen, ConfigError, Family};
-use crate::job::{JobModel, Machine};
+use super::Program;
+use crate::machine::Machine;
+use crate::settings::{Chosen, ConfigError, Family};
 
 /// The settings of a skeleton.
 pub trait SkeletonModel: Send + Sync {
@@ -43,25 +40,15 @@ impl Family for dyn SkeletonModel {
     const NAME: &'static str = "skeleton";
 }
 
-/// Imitates the communication of an application or a benchmark. It is not the application, and its
-/// results say so.
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    /// What it imitates.
-    of: Chosen<dyn SkeletonModel>,
-}
-
-crate::register!(dyn JobModel, "skeleton", ProgramJob<Settings>);
-
-impl ProgramModel for Settings {
-    fn build(&self, machine: &Machine) -> Result<Program, ConfigError> {
-        let program = self.of.build(machine).map_err(|error| error.within("of"))?;
-        let values = serde_json::json!(self.of);
-        let guesses = self.of.guessed().iter().map(|&key| format!("{key} = {}", values[key]));
-        let origin = format!("a skeleton of {}", program.origin);
-        Ok(Program { origin, guesses: Some(guesses.collect()), ..program })
-    }
+/// A skeleton's program, which says what it imitates and what is guessed.
+pub(crate) fn skeleton(
+    of: &Chosen<dyn SkeletonModel>,
+    machine: &Machine,
+) -> Result<Program, ConfigError> {
+    let (program, values) = (of.build(machine)?, serde_json::json!(of));
+    let guesses = of.guessed().iter().map(|&key| format!("{key} = {}", values[key]));
+    let origin = format!("a skeleton of {}", program.origin);
+    Ok(Program { origin, guesses: Some(guesses.collect()), ..program })
 }
 
 /// Refuses a skeleton that needs two ranks where there is a place for one.

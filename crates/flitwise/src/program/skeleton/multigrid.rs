@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::grid::{Grid, halo_bytes, v_cycle};
 use super::{SkeletonModel, share};
-use crate::config::{ConfigError, Size, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Algorithm, Collective, Group, Operation, Program};
+use crate::settings::{ConfigError, Size, in_range};
 
 /// A V-cycle of BoxLib's solver on a periodic grid. Each pair's bytes are those of the
 /// DesignForward trace, in which edges and corners cross only the boundary. There is no

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
-use crate::config::{ConfigError, Size, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Collective, Group, Operation, Program};
+use crate::settings::{ConfigError, Size, Time, in_range};
 
 /// A data-parallel step of ResNet-50: a third of the computation goes forward, and on the way back
 /// each bucket of gradients is all-reduced while the next is computed.

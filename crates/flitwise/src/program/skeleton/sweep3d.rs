@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
 use super::grid::Grid;
-use crate::config::{ConfigError, Size, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::Program;
+use crate::settings::{ConfigError, Size, Time, in_range};
 
 /// Ember's sweep3d: wavefronts from each of the four corners, twice. For each block a rank receives
 /// from two neighbours, computes, and sends to the other two.

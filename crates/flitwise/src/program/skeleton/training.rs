@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::SkeletonModel;
-use crate::config::{ConfigError, Size, Time, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
 use crate::program::{Collective, Group, Operation, Program, Script};
+use crate::settings::{ConfigError, Size, Time, in_range};
 
 /// A step of a transformer under data, tensor and expert parallelism. Forward and backward, each
 /// layer has two all-reduces of its activations in the tensor group, and two all-to-alls of them in

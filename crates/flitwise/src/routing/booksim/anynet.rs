@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use flitwise_engine::Ticks;
 
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
 use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits, by_switch};
+use crate::settings::ConfigError;
 use crate::topology::{Peer, Topology};
 
 const MOST_SWITCHES: u32 = 4096;

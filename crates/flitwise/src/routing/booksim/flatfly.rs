@@ -1,10 +1,10 @@
 //! Valiant's routing and UGAL on BookSim's flattened butterfly.
 
 use super::Function;
-use crate::config::ConfigError;
 use crate::ids::Port;
 use crate::routing::lattice::classes;
 use crate::routing::{Candidate, Query, Routing, Step, Terrain, Traits, wandering};
+use crate::settings::ConfigError;
 use crate::topology::{HyperX, Topology};
 
 /// By how much a detour's product of hops and flits must be the smaller.

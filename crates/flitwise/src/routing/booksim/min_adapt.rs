@@ -1,9 +1,9 @@
 //! BookSim's `min_adapt`. Its set of candidates keeps one of each priority, so the only adaptive
 //! hop that is left is that of the lowest dimension.
 
-use crate::config::{Chosen, ConfigError};
 use crate::routing::lattice::round_ring;
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits};
+use crate::settings::{Chosen, ConfigError};
 use crate::topology::{Grid, Topology};
 
 /// The steps are one for each class of dimension order, which are the escapes and have the lowest

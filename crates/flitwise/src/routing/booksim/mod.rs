@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Routing, RoutingModel, Terrain, dragonfly};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 use crate::topology::Dragonfly;
 
 /// One of BookSim's routing functions, faults included. BookSim files use these where our routing

@@ -1,8 +1,8 @@
 //! BookSim's UGAL on the dragonfly.
 
 use super::{DetourRule, G, L, Paths, TRAITS, Trip};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Detours, Query, Routing, Step, Terrain, Traits};
+use crate::settings::ConfigError;
 use crate::topology::Topology;
 
 const RULE: DetourRule = DetourRule { threshold: 30 };

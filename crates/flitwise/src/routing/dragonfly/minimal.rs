@@ -3,10 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::{BETWEEN_GROUPS, FROM_GATEWAY, G, L, Paths, TRAITS, WITHIN_GROUP};
-use crate::config::ConfigError;
 use crate::routing::{
     Candidate, Detours, Outline, Position, Query, Routing, Step, Terrain, Traits,
 };
+use crate::settings::ConfigError;
 use crate::topology::{Dragonfly, Topology};
 
 pub(in crate::routing) struct Minimal(Paths);

@@ -16,8 +16,8 @@ pub(super) use ugal::Ugal;
 pub(super) use valiant::Valiant;
 
 use super::{Candidate, Detours, Hops, Outline, Query, Step, Terrain, Traits};
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
+use crate::settings::ConfigError;
 use crate::topology::{Dragonfly, Place, Topology};
 
 const L: LinkKind = Dragonfly::LOCAL;
@@ -33,6 +33,7 @@ const TRAITS: Traits = Traits {
     is_slow: false,
     notes_add_no_hops: true,
     hears_neighbours: false,
+    reads_bias: false,
     detours: Detours::FromFirstSwitch,
 };
 

@@ -1,9 +1,9 @@
 //! Progressive adaptive routing with local detours, PAR6/2 (García et al., ICPP 2013).
 
 use super::{BETWEEN_GROUPS, DetourRule, G, L, Paths, TRAITS, Trip, WITHIN_GROUP};
-use crate::config::ConfigError;
 use crate::ids::Port;
 use crate::routing::{Candidate, Detours, Hops, Outline, Query, Routing, Step, Terrain, Traits};
+use crate::settings::ConfigError;
 
 /// What may follow a global hop into the destination's group, and into another.
 const IN_LAST_GROUP: Hops = Hops::of(&[L, L]);

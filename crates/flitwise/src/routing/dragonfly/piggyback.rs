@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::news::{Board, News};
 use super::{TRAITS, Trip, Ugal};
-use crate::config::{ConfigError, Size, Time, in_range};
 use crate::network::Network;
 use crate::packet::Flags;
 use crate::protocol::Protocol;
 use crate::routing::{Candidate, Outline, Query, Routing, RoutingModel, Step, Terrain, Traits};
+use crate::settings::{ConfigError, Size, Time, in_range};
 
 /// On a dragonfly: as `ugal`, but a packet also detours if its minimal global link is saturated.
 /// Each switch tells its group which of its own are. The switch's `sensor` decides what counts.

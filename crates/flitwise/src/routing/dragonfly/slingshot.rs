@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{G, L, Paths, TRAITS, Trip};
-use crate::config::{Chosen, ConfigError, Size, in_range, parse};
 use crate::ids::Port;
 use crate::routing::{
     Candidate, Detours, Hops, Query, Routing, RoutingModel, Step, Terrain, Traits,
 };
+use crate::settings::{Chosen, ConfigError, Size, in_range, parse};
 use crate::topology::{Dragonfly, Peer, Place, Topology};
 
 const MOST_CANDIDATES: u32 = 4;
@@ -324,6 +324,7 @@ impl Routing for Slingshot {
         Traits {
             avoids_failures: true,
             hears_neighbours: true,
+            reads_bias: true,
             detours: Detours::Unplanned,
             ..TRAITS
         }

@@ -1,8 +1,8 @@
 //! UGAL on the dragonfly.
 
 use super::{DetourRule, TRAITS, Valiant};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Outline, Query, Routing, Step, Terrain, Traits};
+use crate::settings::ConfigError;
 
 pub(in crate::routing) struct Ugal {
     pub(super) valiant: Valiant,

@@ -1,8 +1,8 @@
 //! Valiant's randomised routing on the dragonfly.
 
 use super::{BETWEEN_GROUPS, G, L, Paths, TRAITS, Trip, WITHIN_GROUP};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Outline, Query, Routing, Step, Terrain, Traits};
+use crate::settings::ConfigError;
 use crate::topology::Topology;
 
 /// A packet's state is one more than its waypoint, or zero once it has none ahead.

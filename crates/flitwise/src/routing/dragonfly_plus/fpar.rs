@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{GLOBAL, LATE_GLOBAL, LATE_LOCAL, LOCAL, PATH, hop};
-use crate::config::{ConfigError, Size};
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
+use crate::settings::{ConfigError, Size};
 use crate::topology::{DragonflyPlus, Place, Topology};
 
 /// On a Dragonfly+: each switch takes the shortest queue of the shortest way on, unless all those

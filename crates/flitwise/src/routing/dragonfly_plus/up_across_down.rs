@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{GLOBAL, LOCAL, PATH, hop};
-use crate::config::ConfigError;
 use crate::routing::{
     Candidate, Choice, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits, by_switch,
 };
+use crate::settings::ConfigError;
 use crate::topology::{DragonflyPlus, Topology};
 
 /// On a Dragonfly+: up to a spine that has a link to the destination's group, across, and down.

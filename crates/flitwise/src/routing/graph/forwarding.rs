@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::Order;
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
 use crate::routing::Terrain;
+use crate::settings::ConfigError;
 use crate::topology::{Peer, Topology};
 
 /// The most pairs of switches, and the most links looked at, for the tables of all eras.

@@ -136,7 +136,7 @@ fn tables(
     terrain: &Terrain,
     rules: Rules,
     suits: impl Fn(&[Forwarding]) -> bool,
-) -> Result<Vec<Forwarding>, crate::config::ConfigError> {
+) -> Result<Vec<Forwarding>, crate::settings::ConfigError> {
     Forwarding::check_size(terrain)?;
     let by = |order: Order| -> Vec<_> {
         let graph = |era: &Arc<dyn Topology>| Graph::new(&**era, &order, terrain, rules);

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Forwarding, Layered, Rules, tables};
-use crate::config::{ConfigError, in_range};
 use crate::routing::{Choice, Detours, Routing, RoutingModel, Spread, Terrain};
+use crate::settings::{ConfigError, in_range};
 use crate::topology::Topology;
 
 /// More layers than this are not spent by default just for more paths.

@@ -7,9 +7,9 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
 use super::Classes;
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, Port};
 use crate::routing::{Candidate, Detours, Query, Routing, Spread, Step, Terrain, Traits};
+use crate::settings::{ConfigError, in_range};
 use crate::topology::{Peer, Topology};
 
 const MOST_CLASSES: u32 = 42;

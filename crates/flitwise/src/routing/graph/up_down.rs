@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Layered, Rules, tables};
-use crate::config::ConfigError;
 use crate::routing::{Choice, Routing, RoutingModel, Spread, Terrain};
+use crate::settings::ConfigError;
 
 /// On any topology: the shortest paths that never go up after going down, which need one VC. Up is
 /// away from the endpoints if that joins them all, and otherwise towards a central switch. It finds

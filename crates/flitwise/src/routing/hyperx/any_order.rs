@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Rows, next_step};
-use crate::config::ConfigError;
 use crate::routing::{
     Candidate, Choice, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits, by_switch,
 };
+use crate::settings::ConfigError;
 use crate::topology::Topology;
 
 /// On a HyperX: any hop that corrects a coordinate. Each hop of a path has its own VCs.

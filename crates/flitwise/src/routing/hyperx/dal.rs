@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::skipping_dimensions::SkippingDimensions;
 use super::{Rows, next_step, weigh};
-use crate::config::{ConfigError, Size, in_range};
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
+use crate::settings::{ConfigError, Size, in_range};
 
 /// With the hops of the longest shortest path, these take all VCs that a link may have.
 const MAX_DETOURS: u32 = 40;

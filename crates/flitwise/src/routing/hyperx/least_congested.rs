@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Rows, hop, next_step};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
+use crate::settings::ConfigError;
 use crate::topology::Topology;
 
 /// On a HyperX: a packet leaves its first switch by the shortest of all queues, wherever that leads,

@@ -6,8 +6,8 @@ mod least_congested;
 mod skipping_dimensions;
 
 use super::{Candidate, Query, Step, Terrain, lattice};
-use crate::config::ConfigError;
 use crate::ids::Port;
+use crate::settings::ConfigError;
 use crate::topology::{Gap, HyperX, Topology};
 
 /// A HyperX and its classes of VCs.

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Rows, weigh};
-use crate::config::{ConfigError, Size, in_range};
 use crate::ids::MAX_VCS;
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, wandering};
+use crate::settings::{ConfigError, Size, in_range};
 
 /// On a HyperX: goes through the dimensions in order, several times. In every round but the last a
 /// packet may skip a dimension for one with a shorter queue. Each round has its own VCs.

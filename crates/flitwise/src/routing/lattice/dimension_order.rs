@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::coordinates::Coordinates;
 use super::{LOCAL, Space, classes, round_ring};
-use crate::config::ConfigError;
 use crate::ids::MAX_VCS;
 use crate::routing::{
     Candidate, Choice, Hops, Position, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits,
     by_switch,
 };
+use crate::settings::ConfigError;
 use crate::topology::{Gap, Grid, ParkingLot, Topology};
 
 /// On a mesh, torus, HyperX or parking lot: corrects one coordinate after the other, lowest

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{LOCAL, Space};
-use crate::config::{ConfigError, in_range};
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
+use crate::settings::{ConfigError, in_range};
 
 /// On a mesh, torus or HyperX: of the hops that lead nearer and have room for the whole packet, the
 /// one with the shortest queue. If there is none, dimension order on an escape VC.

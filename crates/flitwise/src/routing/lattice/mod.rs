@@ -10,8 +10,8 @@ mod xy_yx;
 use std::ops::Range;
 
 use super::{Candidate, Query, Step, Terrain};
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
+use crate::settings::ConfigError;
 use crate::topology::{Gap, Grid, HyperX, Lattice, Topology};
 
 const LOCAL: LinkKind = Grid::LOCAL;

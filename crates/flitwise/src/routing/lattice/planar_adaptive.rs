@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Space, classes};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
+use crate::settings::ConfigError;
 
 /// On a mesh: the shorter queue of the lowest dimension still to go and the one after it. Three
 /// classes of VCs serve any number of dimensions.

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Bundle, Space, classes};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
+use crate::settings::ConfigError;
 use crate::topology::{Gap, Grid, Topology};
 
 /// On a mesh: in dimension order to a random switch of the box that the source and the destination

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Space, classes};
-use crate::config::ConfigError;
 use crate::routing::{Candidate, Query, Routing, RoutingModel, Step, Terrain, Traits, by_switch};
+use crate::settings::ConfigError;
 
 /// On a mesh, torus or HyperX: a packet's first switch decides whether it corrects the lowest
 /// dimension first or the highest. Each order has its own VCs.

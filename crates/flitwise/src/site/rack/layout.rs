@@ -14,8 +14,8 @@ use crate::job::Job;
 use crate::link::Switching;
 use crate::network::Network;
 use crate::site::Site;
+use crate::site::switch::SwitchDesign;
 use crate::site::vetting::check_wiring;
-use crate::switch::SwitchDesign;
 use crate::topology::Peer;
 
 /// The lanes of a rack are numbered in 16 bits, with one to spare.
@@ -112,8 +112,9 @@ impl<'a> Racks<'a> {
         }
         let (delays, place) = (design.delays(), (switches.clone(), seed));
         let (backplane, wiring) = Backplane::new(place, &ends, &delays, (vc_bits(design), network));
-        let nic =
-            |(id, link, port)| (Endpoint::new(id, link, None, network, switch_design, jobs), port);
+        let nic = |(id, link, port)| {
+            (Endpoint::new(id, link, None, network, switch_design.entrance(), jobs), port)
+        };
         let nics = Nics::new(endpoints.into_iter().map(nic), &backplane, delays.at_nics(network));
         design.build(Frame { network: network.clone(), backplane, nics }, wiring)
     }

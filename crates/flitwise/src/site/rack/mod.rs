@@ -28,10 +28,10 @@ use turn::NO_SWITCH;
 pub(crate) use turn::Turn;
 
 use super::{AnySite, Local, Site, Traffic};
-use crate::endpoint::Endpoint;
+use crate::endpoint::{Endpoint, survey_sources};
 use crate::ids::Port;
 use crate::network::{Network, Pace};
-use crate::switch::{Survey, Wait};
+use crate::survey::{Survey, Wait};
 
 /// A switch model's form for racks. Only the models of this crate have one.
 pub struct Racked(pub(crate) Box<dyn RackDesign>);
@@ -173,7 +173,7 @@ impl<S: Switches> AnySite for Rack<S> {
         survey.clear();
         self.switches.survey(backplane, survey, |ports, survey| {
             let own = nics.on(ports, vc_bits);
-            survey.add_sources(&mut nics.endpoints[own]);
+            survey_sources(&mut nics.endpoints[own], survey);
             report(switch, survey);
             survey.clear();
             switch += 1;

@@ -4,7 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::{CutThrough, Lane};
 use crate::ids::{Port, Vc};
-use crate::switch::{Cause, Holdup, Outlet, Survey};
+use crate::survey::{Cause, Holdup, Outlet, Survey};
 
 impl<const PLAIN: bool> CutThrough<PLAIN> {
     /// A packet that has no route yet is still behind the one before it, and shares its fate.

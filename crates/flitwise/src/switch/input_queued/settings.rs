@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::design::{Design, Matching};
 use crate::arbiter::{AllocatorModel, Arbiter, ArbiterModel};
-use crate::config::{Chosen, ConfigError, PerLink, Size, Time, in_range};
 use crate::link::Switching;
 use crate::network::Network;
+use crate::settings::{Chosen, ConfigError, PerLink, Size, Time, in_range};
 use crate::switch::buffers::{Capacity, Sizing, stored_whole};
 use crate::switch::damq::{self, DamqSettings};
 use crate::switch::gauge::SensorSettings;

@@ -4,7 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::{InputQueued, Progress};
 use crate::ids::{Port, Vc, VcSet};
-use crate::switch::{Cause, Holdup, Outlet, Survey};
+use crate::survey::{Cause, Holdup, Outlet, Survey};
 
 impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     pub(super) fn survey_inputs(&mut self, survey: &mut Survey) {

@@ -4,7 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::{InputVc, OutputQueued};
 use crate::ids::{Port, Vc};
-use crate::switch::{Cause, Holdup, Survey};
+use crate::survey::{Cause, Holdup, Survey};
 
 impl OutputQueued {
     /// A packet that has no route yet is still behind the one before it, and shares its fate.

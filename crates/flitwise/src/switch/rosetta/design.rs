@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Input, Output, Requests, Rosetta};
 use crate::buffer::BufferShape;
-use crate::config::{ConfigError, PerLink, Size, SizeUnit, Time};
 use crate::ids::LinkKind;
 use crate::link::{LinkSpec, Passage};
 use crate::network::Network;
 use crate::packet::Packet;
+use crate::settings::{ConfigError, PerLink, Size, SizeUnit, Time};
 use crate::site::{Chassis, Site};
 use crate::switch::{Demands, SwitchDesign, SwitchModel, most_vcs, needs_whole_packets};
 

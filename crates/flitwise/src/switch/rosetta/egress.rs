@@ -4,10 +4,9 @@ use flitwise_engine::Ticks;
 use rustc_hash::FxHashMap;
 
 use super::Rosetta;
-use crate::ids::Port;
+use crate::ids::{Port, TrafficClass};
 use crate::packet::Packet;
 use crate::protocol::{FabricAck, Outgoing};
-use crate::qos::TrafficClass;
 use crate::site::Cycle;
 
 /// Throttled sources keep a port's queue short, so it is calm only once it is less busy than this.

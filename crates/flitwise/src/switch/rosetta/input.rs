@@ -8,11 +8,10 @@ use super::output::Output;
 use super::requests::Requests;
 use super::{Design, Path, Rosetta};
 use crate::buffer::{Queue, Slot};
-use crate::ids::{Port, Vc, VcSet};
+use crate::ids::{Port, TrafficClass, Vc, VcSet};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::protocol::FabricAck;
-use crate::qos::TrafficClass;
 use crate::routing::{Route, Sensor};
 use crate::site::{Cycle, InputBuffer};
 

@@ -5,9 +5,9 @@ use flitwise_engine::Ticks;
 use super::design::Design;
 use super::{Path, Rosetta, news};
 use crate::buffer::Credits;
-use crate::ids::{LinkClass, LinkKind, Port, VcSet};
+use crate::ids::{LinkClass, LinkKind, MAX_CLASSES, Port, TrafficClass, VcSet};
 use crate::network::Network;
-use crate::qos::{MAX_CLASSES, Scheduler, TrafficClass};
+use crate::qos::Scheduler;
 use crate::site::Cycle;
 use crate::switch::Switch;
 

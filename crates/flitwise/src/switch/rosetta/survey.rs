@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use flitwise_engine::Ticks;
 
 use super::{Path, Rosetta};
-use crate::switch::{Holdup, Survey};
+use crate::survey::{Holdup, Survey};
 use crate::train::Train;
 
 impl Rosetta {

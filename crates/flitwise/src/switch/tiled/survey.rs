@@ -5,7 +5,7 @@ use flitwise_engine::{Bits, Ticks};
 use super::Tiled;
 use crate::buffer::Queue;
 use crate::ids::{Port, Vc};
-use crate::switch::{Cause, Holdup, Outlet, Survey};
+use crate::survey::{Cause, Holdup, Outlet, Survey};
 
 impl Tiled {
     pub(super) fn survey_inputs(&mut self, survey: &mut Survey) {

@@ -8,8 +8,8 @@ use std::ops::Range;
 use flitwise_engine::Divisor;
 
 use super::{FarthestPair, Peer, Topology, check_size};
-use crate::config::ConfigError;
 use crate::ids::{LinkKind, Port};
+use crate::settings::ConfigError;
 
 /// Each is named after the level below it. Links further up share the last.
 const LINK_KINDS: [&str; crate::trail::MAX_LINK_KINDS] =

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FatTree, Tier};
-use crate::config::{ConfigError, OneOrMany, in_range};
 use crate::ids::MAX_RADIX;
+use crate::settings::{ConfigError, OneOrMany, in_range};
 use crate::topology::{Topology, TopologyModel, one_for_each, product};
 
 /// A binary tree of more would be beyond the largest network.

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FatTree, Tier};
-use crate::config::{ConfigError, in_range};
 use crate::ids::MAX_RADIX;
+use crate::settings::{ConfigError, in_range};
 use crate::topology::{Topology, TopologyModel};
 
 /// One switch, with an endpoint on each port.

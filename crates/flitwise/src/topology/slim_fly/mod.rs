@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::global_links::on_circle_of_groups;
 use super::{FarthestPair, Peer, Topology, TopologyModel, check_size};
-use crate::config::{ConfigError, in_range};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
+use crate::settings::{ConfigError, in_range};
 
 /// 2q² switches, none more than two links from another, each with about 3q/2 links to others.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arrivals, ArrivalsModel, Geometric};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// A message in each cycle with the same probability.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

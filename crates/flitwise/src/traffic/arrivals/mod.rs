@@ -10,7 +10,7 @@ use std::sync::Arc;
 use flitwise_engine::Stream;
 use rand::Rng;
 
-use crate::config::{ConfigError, Family};
+use crate::settings::{ConfigError, Family};
 
 /// The settings of a kind of arrival process.
 pub trait ArrivalsModel: Send + Sync {
@@ -62,7 +62,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::config::Chosen;
+    use crate::settings::Chosen;
 
     #[test]
     fn every_process_keeps_its_rate() {

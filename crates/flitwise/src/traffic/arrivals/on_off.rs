@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arrivals, ArrivalsModel, Geometric};
-use crate::config::{ConfigError, in_range};
+use crate::settings::{ConfigError, in_range};
 
 /// A source turns on and off at random, and while on sends fast enough to make up its load.
 /// Give two of the three probabilities: the third follows from the load.

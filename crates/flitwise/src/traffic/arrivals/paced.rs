@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arrivals, ArrivalsModel};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// Each message is followed by the next after its own size divided by the load, which is rounded
 /// up or down to whole cycles at random.

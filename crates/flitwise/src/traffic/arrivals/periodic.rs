@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arrivals, ArrivalsModel};
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 
 /// Messages at equal intervals, from a random time in the first. At load 1 there is no gap.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use super::{Built, PatternModel, fixed};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// One set of ranks sends to its mirror image, and the other half a side away, in every dimension.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, PatternModel, fixed, moved};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// Each rank sends to the one as far from the last as it is from the first. With a power of two
 /// of ranks, that inverts every bit.

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::uniform::other_rank;
 use super::{Built, Pattern, PatternModel, one_in};
-use crate::config::{ConfigError, OneOrMany, distinct_below, in_range};
-use crate::job::{Machine, Role};
+use crate::machine::{Machine, Role};
+use crate::settings::{ConfigError, OneOrMany, distinct_below, in_range};
 use crate::traffic::Weights;
 
 /// A share of the messages goes to a few ranks, and the rest is uniform.

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel};
-use crate::config::{ConfigError, in_range};
-use crate::job::{Machine, Role};
+use crate::machine::{Machine, Role};
+use crate::settings::{ConfigError, in_range};
 
 /// Ranks form consecutive sets, in each of which all send to the first. That one only receives.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel, one_per_rank};
-use crate::config::{ConfigError, OneOrMany, in_range};
-use crate::job::{Machine, Role};
+use crate::machine::{Machine, Role};
+use crate::settings::{ConfigError, OneOrMany, in_range};
 use crate::traffic::Weights;
 
 /// The destination of each rank, as a list.

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Listed, PatternModel, one_per_rank};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// Each rank draws its destinations by a row of weights.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -25,8 +25,8 @@ use flitwise_engine::Stream;
 pub(crate) use list::Listed;
 pub(crate) use scan::Scan;
 
-use crate::config::{ConfigError, Family};
-use crate::job::{Machine, Role};
+use crate::machine::{Machine, Role};
+use crate::settings::{ConfigError, Family};
 
 /// What a [`PatternModel`] builds.
 type Built = Result<Arc<dyn Pattern>, ConfigError>;

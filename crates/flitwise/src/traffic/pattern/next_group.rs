@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel, one_in};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// Each rank sends to random ranks of the next group, and the last group to the first.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

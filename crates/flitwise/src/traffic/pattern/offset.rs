@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel, moved};
-use crate::config::{ConfigError, OneOrMany};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, OneOrMany};
 use crate::traffic::Weights;
 
 /// Each rank sends to the one a given number further on, counting round from the last to the first.

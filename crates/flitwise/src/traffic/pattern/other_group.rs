@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::uniform::other_rank;
 use super::{Built, Pattern, PatternModel, moved, one_in};
-use crate::config::{ConfigError, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, in_range};
 
 /// The ranks form equal groups, and each sends to another group.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

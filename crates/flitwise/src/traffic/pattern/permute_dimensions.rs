@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use super::{Built, PatternModel, fixed};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// Each rank sends to the point that has its own coordinates in another order.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

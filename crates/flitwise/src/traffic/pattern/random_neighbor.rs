@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use super::{Built, Pattern, PatternModel, moved, one_in};
-use crate::job::Machine;
+use crate::machine::Machine;
 
 /// Each message goes one step up or down one ring, at random.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

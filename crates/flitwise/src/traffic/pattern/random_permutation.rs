@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, PatternModel, fixed};
-use crate::job::Machine;
+use crate::machine::Machine;
 
 /// Each rank sends to one and receives from one, which by chance may be itself.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

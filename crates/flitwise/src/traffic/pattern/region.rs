@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use super::{Built, Pattern, PatternModel, one_in};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// Every side is cut in half, and each rank sends to random ranks of its own part, itself included.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel, one_in};
-use crate::config::{ConfigError, in_range};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, in_range};
 
 /// Each rank sends one message to every other, and then begins again.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]

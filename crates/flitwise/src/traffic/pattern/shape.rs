@@ -1,7 +1,7 @@
 //! Ranks as the points of a grid.
 
-use crate::config::{ConfigError, distinct_below};
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::{ConfigError, distinct_below};
 
 /// Consecutive ranks share a point, each in a *seat* of its own. The first dimension varies fastest.
 pub(super) struct Shape {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use super::{Built, PatternModel, fixed, moved};
-use crate::job::Machine;
+use crate::machine::Machine;
 
 /// Each rank sends just short of half way round each ring, so that all go the same way.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

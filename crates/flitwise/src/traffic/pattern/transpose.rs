@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel, fixed, one_in};
-use crate::config::ConfigError;
-use crate::job::Machine;
+use crate::machine::Machine;
+use crate::settings::ConfigError;
 
 /// The ranks form a square, in which row and column change places. With a power of four of ranks,
 /// that swaps the halves of their bits.

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Built, Pattern, PatternModel, one_in};
-use crate::config::{ConfigError, OneOrMany, distinct_below};
-use crate::job::{Machine, Role};
+use crate::machine::{Machine, Role};
+use crate::settings::{ConfigError, OneOrMany, distinct_below};
 
 /// Every other rank is equally likely.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]

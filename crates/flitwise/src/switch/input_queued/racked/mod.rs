@@ -28,7 +28,7 @@ use crate::site::Site;
 use crate::site::rack::{
     Backplane, Burst, Frame, Lane, Packets, RackDesign, Refund, Switches, Turn, Wire, Wiring,
 };
-use crate::switch::{Survey, Wait};
+use crate::survey::{Survey, Wait};
 
 /// `FLITS` says that every train is a single flit, and `M` whether the arbiters have keys.
 struct Routers<const FLITS: bool, M> {

@@ -9,8 +9,8 @@ use super::{InputVc, Progress, Routers};
 use crate::arbiter::Merit;
 use crate::ids::{Port, Vc, VcSet};
 use crate::site::rack::{Backplane, Lane};
+use crate::survey::{Cause, Holdup, Survey, Wait};
 use crate::switch::input_queued::survey::wanting_vc;
-use crate::switch::{Cause, Holdup, Survey, Wait};
 
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     pub(super) fn survey_each(

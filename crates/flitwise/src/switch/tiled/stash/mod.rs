@@ -26,9 +26,9 @@ use side_band::SideBand;
 pub(super) use storage::Deposit;
 
 use super::Tiled;
-use crate::config::Chosen;
 use crate::ids::LinkKind;
 use crate::network::Network;
+use crate::settings::Chosen;
 use crate::switch::layout::Layout;
 
 pub(super) struct Stash {

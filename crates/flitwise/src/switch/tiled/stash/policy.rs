@@ -3,10 +3,10 @@
 use flitwise_engine::Ticks;
 
 use super::{Access, Location};
-use crate::config::{ConfigError, Family};
 use crate::ids::Port;
 use crate::network::Network;
 use crate::packet::Packet;
+use crate::settings::{ConfigError, Family};
 
 /// The settings of a use of the stash.
 pub trait StashUseModel: Send + Sync {

@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Host, Needs, StashUseModel};
-use crate::config::{AutoOr, Chosen, ConfigError, OneOrMany, PerLink, Size, Time, in_range};
 use crate::link::LinkSpec;
 use crate::network::Network;
+use crate::settings::{AutoOr, Chosen, ConfigError, OneOrMany, PerLink, Size, Time, in_range};
 
 /// The idle parts of the port buffers, pooled.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

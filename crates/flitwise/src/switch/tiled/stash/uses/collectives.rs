@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::ConfigError;
+use crate::combining::Leg;
 use crate::packet::Packet;
-use crate::protocol::Leg;
+use crate::settings::ConfigError;
 use crate::switch::stash::{Access, Host, Location, Needs, StashUse, StashUseModel};
 
 /// Holds the partial results of barriers and all-reduces whose algorithm is `in_network`. Each

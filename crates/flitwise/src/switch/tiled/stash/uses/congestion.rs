@@ -4,8 +4,8 @@ use flitwise_engine::Ticks;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{ConfigError, in_range};
 use crate::packet::Packet;
+use crate::settings::{ConfigError, in_range};
 use crate::switch::stash::{
     Access, Blocked, Host, Location, Needs, Relief, StashUse, StashUseModel,
 };

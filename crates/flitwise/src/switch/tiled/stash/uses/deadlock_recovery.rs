@@ -4,9 +4,9 @@ use flitwise_engine::Ticks;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{ConfigError, Time};
 use crate::ids::Port;
 use crate::packet::Packet;
+use crate::settings::{ConfigError, Time};
 use crate::switch::stash::{
     Access, Blocked, Host, Location, Needs, Relief, StashUse, StashUseModel,
 };

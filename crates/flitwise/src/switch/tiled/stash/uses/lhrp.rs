@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::custody::Custody;
 use super::schedule::{OVERHEAD, Schedule};
-use crate::config::{ConfigError, Size};
 use crate::ids::Port;
 use crate::packet::{Flags, Packet};
 use crate::protocol::Outcome;
+use crate::settings::{ConfigError, Size};
 use crate::switch::stash::{
     Access, Handling, Host, Inlet, Location, Needs, StashUse, StashUseModel,
 };

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::ConfigError;
+use crate::settings::ConfigError;
 use crate::switch::stash::{Host, Needs, StashUse, StashUseModel};
 
 /// There is no stash, and ports keep their whole buffers.

@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::custody::Custody;
-use crate::config::ConfigError;
 use crate::ids::Port;
 use crate::packet::Packet;
 use crate::protocol::Outcome;
+use crate::settings::ConfigError;
 use crate::switch::stash::{
     Access, Handling, Host, Inlet, Location, Needs, StashUse, StashUseModel,
 };

@@ -2,9 +2,9 @@
 
 use flitwise_engine::Ticks;
 
-use crate::config::{ConfigError, in_range};
 use crate::ids::Port;
 use crate::packet::{Flags, Packet};
+use crate::settings::{ConfigError, in_range};
 use crate::switch::stash::Host;
 
 /// The authors' default for SRP.

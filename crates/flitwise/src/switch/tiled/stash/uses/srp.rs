@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use super::custody::Custody;
 use super::schedule::{OVERHEAD, Schedule};
-use crate::config::{ConfigError, Size, Time};
 use crate::ids::Port;
 use crate::packet::{Flags, Packet, PacketId};
 use crate::protocol::Outcome;
+use crate::settings::{ConfigError, Size, Time};
 use crate::switch::stash::{
     Access, Blocked, Handling, Host, Inlet, Location, Needs, Relief, StashUse, StashUseModel,
 };

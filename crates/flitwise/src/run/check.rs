@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{IdleBuffer, RouteAnalysis, StashLimit, ZeroLoad};
+use super::Plan;
+use crate::analysis::{IdleBuffer, RouteAnalysis, Routes, StashLimit, ZeroLoad};
 use crate::link::Switching;
 use crate::program::Outline;
-use crate::run::Plan;
 use crate::vc::Safety;
 
 /// What is known of a run before it starts.
@@ -90,10 +90,24 @@ pub struct Check {
 }
 
 impl Plan {
+    pub(super) fn routes(&self) -> Routes<'_> {
+        Routes {
+            network: &self.network,
+            design: &*self.design,
+            jobs: self.endless_jobs().collect(),
+        }
+    }
+
+    /// Walks every route. This takes up to a few seconds.
+    pub fn analyse_routes(&self) -> RouteAnalysis {
+        self.routes().analyse()
+    }
+
     /// The findings, with those that take up to a few seconds.
     pub fn check(&self) -> Check {
         let (mut findings, routes) = (self.findings(), self.analyse_routes());
-        let overloads = routes.throughput_bound.iter().flat_map(|bounds| self.overloads(bounds));
+        let overloads =
+            routes.throughput_bound.iter().flat_map(|bounds| self.routes().overloads(bounds));
         findings.warnings.extend(overloads.filter(|warning| !self.warnings.contains(warning)));
         let PathFindings { requests, replies, .. } = &mut findings.paths;
         for (declared, walked) in [Some(requests), replies.as_mut()].into_iter().zip(routes.walked)

@@ -4,15 +4,14 @@ use std::cell::LazyCell;
 
 use flitwise_engine::{Clock, Ticks};
 
-use super::classes::{Classes, PortClasses, Times};
+use super::classes::{Classes, Times};
 use super::timebase::ticks_per_core_cycle;
-use crate::config::{
-    Config, ConfigError, LinkOverride, LinksConfig, NetworkConfig, PerLink, Rate, Size, SizeUnit,
-    Time, TimeUnit, in_range,
-};
+use crate::config::{Config, LinkOverride, LinksConfig, NetworkConfig};
 use crate::framing::Frame;
 use crate::ids::{LinkKind, Port, VcSet};
 use crate::link::LinkSpec;
+use crate::network::PortClasses;
+use crate::settings::{ConfigError, PerLink, Rate, Size, SizeUnit, Time, TimeUnit, in_range};
 use crate::topology::{Cable, Directory, Topology};
 use crate::units::Units;
 

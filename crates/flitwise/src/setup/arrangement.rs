@@ -1,15 +1,8 @@
 //! What an arrangement of VCs allows, and the smallest ones that do.
 
 use crate::ids::LinkKind;
+use crate::network::Arrangement;
 use crate::vc::{Paths, Safety, VcPolicyModel};
-
-/// VCs by link kind.
-#[derive(Clone, Debug)]
-pub(crate) struct Arrangement {
-    pub(crate) ordinary: Vec<u32>,
-    /// All zero if replies have none of their own.
-    pub(crate) replies: Vec<u32>,
-}
 
 impl Arrangement {
     pub(super) fn totals(&self, copies: u32) -> Vec<u32> {

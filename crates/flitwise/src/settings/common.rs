@@ -24,7 +24,7 @@ pub struct WithCommon<F: ?Sized, C> {
 }
 
 impl<F: Family + ?Sized, C: DeserializeOwned> WithCommon<F, C> {
-    pub(super) fn read(mut value: Value, default_kind: Option<&str>) -> Result<Self, ConfigError> {
+    pub(crate) fn read(mut value: Value, default_kind: Option<&str>) -> Result<Self, ConfigError> {
         let common = split_off(&mut value, F::common_settings());
         Ok(Self { model: Chosen::read(value, default_kind)?, common: parse(common)? })
     }

@@ -1,9 +1,9 @@
-//! A look at a switch between two cycles: what waits in it, and for what.
+//! A look at a switch between two cycles: what waits in it, and for what. [`switch`](crate::switch)
+//! exports it.
 
 use flitwise_engine::Ticks;
 
 use crate::buffer::{Credits, Queue, TrainStore};
-use crate::endpoint::{Activity, Endpoint};
 use crate::ids::{Port, Vc};
 use crate::network::Network;
 
@@ -50,7 +50,7 @@ impl Outlet {
     }
 
     /// The same outlet, for flits that have their credits already.
-    pub(super) fn with_credits(self) -> Self {
+    pub(crate) fn with_credits(self) -> Self {
         Self { is_starved: false, is_tight: false, ..self }
     }
 
@@ -77,6 +77,25 @@ impl Holdup {
     pub fn at(outlet: Outlet, flits: u32) -> Self {
         Self { flits, cause: outlet.cause(), outlet: Some(outlet) }
     }
+}
+
+/// How an endpoint fares that has something to send.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Activity {
+    Sending,
+    /// More waits than its link or its protocols let through.
+    Backlogged,
+    /// It lacks credits.
+    Blocked(Outlet),
+}
+
+/// An input VC that holds flits, and an output VC that they need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait {
+    /// Where the flits are.
+    pub input: (Port, Vc),
+    /// Where they must go.
+    pub output: (Port, Vc),
 }
 
 /// What a switch reports of itself. Trains and credits are handed over early, so only those due
@@ -114,17 +133,9 @@ impl<'a> Survey<'a> {
         self.sources.clear();
     }
 
-    /// Adds the switch's endpoints.
-    pub(crate) fn add_sources(&mut self, endpoints: &mut [Endpoint]) {
-        for endpoint in endpoints {
-            let source = endpoint.survey(self);
-            self.sources.extend(source);
-        }
-    }
-
     /// The flits of an input's queue that arrived at least `ago`. If packets are stored `whole`,
     /// none is late before the first tail is.
-    pub(super) fn overdue(&self, store: &TrainStore, queue: Queue, ago: Ticks, whole: bool) -> u32 {
+    pub(crate) fn overdue(&self, store: &TrainStore, queue: Queue, ago: Ticks, whole: bool) -> u32 {
         if whole && store.tail_arrival(queue).is_none_or(|tail| tail + ago > self.now) {
             return 0;
         }
@@ -149,7 +160,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The same, from its room and from the flits that it and its link are owed.
-    pub(super) fn outlet_with(
+    pub(crate) fn outlet_with(
         &self,
         (port, vc): (Port, Vc),
         room: u32,

@@ -1,8 +1,8 @@
 //! Numbers and names for the directions of links.
 
+use super::Network;
 use crate::ids::{LinkKind, Port};
 use crate::link::LinkSpec;
-use crate::network::Network;
 use crate::topology::Peer;
 
 /// One direction of a link: first those that leave each port, then those that leave endpoints.

@@ -1,8 +1,14 @@
 //! Nodes: the hosts that run ranks, each with one or more endpoints.
 
-use flitwise_engine::Ticks;
+mod settings;
+mod stack;
 
-use crate::config::{ConfigError, NodeConfig, in_range};
+use flitwise_engine::Ticks;
+pub use settings::{NicChoice, NodeConfig};
+pub(crate) use stack::Costs;
+pub use stack::SoftwareStack;
+
+use crate::settings::{ConfigError, in_range};
 use crate::topology::Topology;
 use crate::units::Units;
 

@@ -1,62 +1,31 @@
 //! The protocols that a config implies, in the order in which their hooks run.
 
 use flitwise_engine::Ticks;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::Protocol;
-use super::acks::Acks;
-use super::checksum::Checksum;
-use super::ledger::Timeout;
-use super::resend::Resend;
-use super::sequence::Sequence;
-use crate::config::{ConfigError, NetworkConfig, Time, in_range};
+use crate::config::NetworkConfig;
 use crate::errors::Errors;
 use crate::failures::Failures;
 use crate::network::Order;
+use crate::protocol::{
+    Acks, Checksum, Protocol, Resend, Retransmission, RetransmissionConfig, Sequence, Timeout,
+};
 use crate::qos::ClassConfig;
+use crate::settings::{ConfigError, in_range};
 use crate::topology::Topology;
 use crate::units::Units;
 
 const MOST_RETRIES: u16 = 10_000;
 const RETRANSMIT: &str = "set network.endpoint.retransmit = true, or give a tiled switch's stash the use \"retransmission\"";
 
-/// When packets are sent again, by their source or from the stash of its switch.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct RetransmissionConfig {
-    /// How long an acknowledgement is awaited. For one packet it doubles with each time-out, up to
-    /// eightfold. By default four times the slowest recent round trip; or for ever, if no error
-    /// gets past the links' retries.
-    pub timeout: Option<Time>,
-    /// How often in a row a harmed packet is sent again, from end to end or on one link. Beyond that
-    /// the run ends as `stuck`.
-    pub retry_limit: u16,
-}
-
-impl Default for RetransmissionConfig {
-    fn default() -> Self {
-        Self { timeout: None, retry_limit: 100 }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Retransmission {
-    /// Whether anybody holds copies.
-    pub(crate) is_on: bool,
-    pub(crate) timeout: Timeout,
-    pub(crate) retry_limit: u16,
-}
-
-pub(crate) struct Stack {
-    pub(crate) protocols: Vec<Box<dyn Protocol>>,
-    pub(crate) errors: Option<Errors>,
-    pub(crate) retransmission: Retransmission,
+pub(super) struct Stack {
+    pub(super) protocols: Vec<Box<dyn Protocol>>,
+    pub(super) errors: Option<Errors>,
+    pub(super) retransmission: Retransmission,
 }
 
 impl Stack {
     /// Errors are placed within `network`.
-    pub(crate) fn new(
+    pub(super) fn new(
         config: &NetworkConfig,
         topology: &dyn Topology,
         units: Units,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::parse::{UNKNOWN_KEY, parse, pass_up};
-use super::{Config, ConfigError, suggest};
+use super::{ConfigError, suggest};
 
 /// A trait object that models implement, such as `dyn TopologyModel`.
 pub trait Family: Send + Sync + 'static {
@@ -49,6 +49,11 @@ pub struct Registration {
 }
 
 inventory::collect!(Registration);
+
+/// The schema of the tables around the models. It registers as they do, since it is made of them.
+pub(crate) struct FixedTables(pub(crate) fn() -> Value);
+
+inventory::collect!(FixedTables);
 
 #[doc(hidden)]
 impl Registration {
@@ -122,7 +127,8 @@ fn kinds_of(family: &str) -> impl Iterator<Item = &'static Registration> {
 pub(super) fn owners_of(key: &str) -> Vec<String> {
     let models = registrations().into_iter().filter(|model| model.has_key(key));
     let mut owners: Vec<_> = models.map(|m| format!("the {} `{}`", m.family, m.kind)).collect();
-    let mut tables = vec![(String::new(), Registration::schema_of::<Config>())];
+    let mut tables: Vec<_> =
+        inventory::iter::<FixedTables>().map(|it| (String::new(), it.0())).collect();
     while let Some((path, table)) = tables.pop() {
         for (name, child) in table["properties"].as_object().into_iter().flatten() {
             if name == key && !path.is_empty() {
@@ -182,7 +188,7 @@ impl<F: Family + ?Sized> Chosen<F> {
         self.kind
     }
 
-    pub(super) fn read(value: Value, default_kind: Option<&str>) -> Result<Self, ConfigError> {
+    pub(crate) fn read(value: Value, default_kind: Option<&str>) -> Result<Self, ConfigError> {
         let (kind, key, settings) = match value {
             Value::Object(mut table) => {
                 (table.shift_remove("kind").or(default_kind.map(Value::from)), "kind", table)

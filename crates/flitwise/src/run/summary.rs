@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Latency, ProgramSummary, Stuck, finite};
 use crate::analysis::Deadlock;
 use crate::diagnosis::{Diagnosis, LatencySplit};
 use crate::link::Switching;
+use crate::stats::{Latency, ProgramSummary, Stuck, finite};
 
 /// How a run or a job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

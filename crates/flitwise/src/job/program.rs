@@ -8,16 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::settings::ProgramSettings;
-use super::{Outline, Program, Rules, check_places};
-use crate::config::{ConfigError, parse, pass_up, settings_of, split_off};
-use crate::job::{Extent, Job, JobModel, Machine, Source};
-
-/// The settings of a kind of program.
-pub trait ProgramModel: Send + Sync {
-    /// Checks the settings and reads any files. The machine's `nodes` are the places for ranks.
-    fn build(&self, machine: &Machine) -> Result<Program, ConfigError>;
-}
+use super::{Extent, Job, JobModel, Machine, Source};
+use crate::program::{Application, ProgramModel, ProgramSettings};
+use crate::settings::{ConfigError, parse, pass_up, settings_of, split_off};
 
 /// A kind of job: a program's own settings, in one table with those that all programs have.
 #[derive(Serialize)]
@@ -44,14 +37,8 @@ impl<M> ProgramJob<M> {
 
 impl<M: ProgramModel> JobModel for ProgramJob<M> {
     fn build(&self, machine: &Machine) -> Result<Box<dyn Job>, ConfigError> {
-        let program = self.model.build(machine)?;
-        check_places(program.ranks().into(), machine.nodes)?;
-        if program.ranks() == 0 {
-            return Err(ConfigError::new("", "the program has no rank", "give it one or more"));
-        }
-        let rules = self.common.rules(&program, machine)?;
-        let outline = Outline::new(&program, &rules, &machine.units)?;
-        Ok(Box::new(Arc::new(Application { program, rules, outline })))
+        let application = Application::new(self.model.build(machine)?, &self.common, machine)?;
+        Ok(Box::new(Arc::new(application)))
     }
 }
 
@@ -76,13 +63,6 @@ impl<M: JsonSchema> JsonSchema for ProgramJob<M> {
         }
         schema.try_into().expect("a schema stays one")
     }
-}
-
-/// A program that has been checked, with the rules under which it runs.
-pub struct Application {
-    pub(crate) program: Program,
-    pub(crate) rules: Rules,
-    pub(crate) outline: Outline,
 }
 
 impl Job for Arc<Application> {

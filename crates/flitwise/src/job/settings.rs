@@ -4,12 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::parse::{parse, pass_up};
-use super::{Chosen, OneOrMany, Time, WithCommon};
+use super::{JobModel, PlacementModel};
 use crate::framing::FramingModel;
-use crate::job::{JobModel, PlacementModel};
 use crate::qos::ClassName;
-use crate::traffic::MessageSize;
+use crate::settings::{Chosen, OneOrMany, Time, WithCommon, parse, pass_up};
 
 /// A job's table.
 pub type JobConfig = WithCommon<dyn JobModel, JobSettings>;
@@ -66,17 +64,6 @@ impl<'de> Deserialize<'de> for Placement {
                 WithCommon::read(rule, Some("linear")).map(Self::Rule)
             }
             nodes => parse(nodes).map(Self::Nodes),
-        }
-        .map_err(pass_up)
-    }
-}
-
-impl<'de> Deserialize<'de> for MessageSize {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Value::deserialize(deserializer)? {
-            table @ Value::Object(_) => parse(table).map(Self::Drawn),
-            list @ Value::Array(_) => parse(list).map(Self::List),
-            one => parse(one).map(Self::One),
         }
         .map_err(pass_up)
     }
