@@ -45,6 +45,7 @@ FAULTS = {
         "network.topology",
         "fewer",
     ),
+    "absent job": ("halo", {"jobs.main.iterations": 1}, "jobs.main.kind", "`halo`"),
     "zero threads": ("mesh", {"run.threads": 0}, "run.threads", "from 1"),
 }
 

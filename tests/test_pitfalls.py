@@ -221,7 +221,7 @@ def test_each_job_may_have_a_parallel_link_to_itself():
 
 
 def test_every_time_in_a_result_names_its_unit():
-    result = fw.run("halo", set={"run.paths": True, "jobs.main.iterations": 1}, out="out")
+    result = fw.run("halo", set={"run.paths": True, "jobs.halo.iterations": 1}, out="out")
 
     def keys(data):
         for key, value in data.items():

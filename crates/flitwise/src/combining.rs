@@ -128,7 +128,7 @@ impl Tree {
             destination: self.address(vertex),
             job: segment.job,
             scratch: segment.tree,
-            message: segment.instance,
+            message: Packet::message_number(segment.instance, Default::default()),
             index: segment.index,
             bytes: segment.bytes as u32,
             flits: units.flits_of(segment.bytes) as u16,

@@ -18,13 +18,13 @@ use crate::stats::{Event, Setback, Tally};
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ErrorsConfig {
-    /// That a link damages it. Its destination notices, and answers with a negative acknowledgement.
+    /// The chance that a link damages a packet. Its destination notices, and answers with a negative acknowledgement.
     pub link_corruption: Option<PerLink<f64>>,
-    /// That it vanishes on a link, which only a time-out reveals.
+    /// The chance that a packet vanishes on a link, which only a time-out reveals.
     pub link_loss: Option<PerLink<f64>>,
-    /// That a switch damages it.
+    /// The chance that a switch damages a packet.
     pub switch_corruption: f64,
-    /// That it vanishes in a switch.
+    /// The chance that a packet vanishes in a switch.
     pub switch_loss: f64,
     /// A seed for errors alone, in place of the config's.
     pub seed: Option<u64>,

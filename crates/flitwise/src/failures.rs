@@ -105,8 +105,7 @@ impl Failures {
             }
         };
         let ticks = |key, time: &Option<Time>| {
-            time.as_ref()
-                .map_or(Ok(Ticks::ZERO), |time| units.ticks(time).map_err(|e| e.within(key)))
+            time.as_ref().map_or(Ok(Ticks::ZERO), |time| units.time(key, time))
         };
         let from = ticks("at", &config.at)?;
         if let Some(left) = config.lanes_left {

@@ -99,7 +99,7 @@ impl Passage {
 
     /// The earliest start of a run of the same flits at `period` that overtakes none of these.
     #[inline(always)]
-    pub fn paced_start(self, period: Ticks) -> Ticks {
+    fn paced_start(self, period: Ticks) -> Ticks {
         self.first.max(self.last.saturating_sub(period * u64::from(self.flits - 1)))
     }
 
@@ -140,6 +140,14 @@ impl LinkSpec {
     pub fn departure(&self, ready: Passage, free_at: Ticks) -> Passage {
         let start = self.clock.ceil(ready.paced_start(self.clock.period()).max(free_at));
         Passage::paced(ready.flits, start, self.clock.period())
+    }
+
+    /// The same, and keeps the wire until they have all entered it.
+    #[inline(always)]
+    pub fn book(&self, ready: Passage, free_at: &mut Ticks) -> Passage {
+        let departure = self.departure(ready, *free_at);
+        *free_at = departure.last + self.clock.period();
+        departure
     }
 
     /// From the start of a flit's transmission to its arrival.

@@ -73,6 +73,11 @@ pub struct Holdup {
 }
 
 impl Holdup {
+    /// Flits that wait for the switch itself.
+    pub fn inside(flits: u32) -> Self {
+        Self { flits, cause: Cause::Switch, outlet: None }
+    }
+
     /// Flits that wait for an outlet.
     pub fn at(outlet: Outlet, flits: u32) -> Self {
         Self { flits, cause: outlet.cause(), outlet: Some(outlet) }

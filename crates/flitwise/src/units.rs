@@ -36,6 +36,11 @@ impl Units {
         })
     }
 
+    /// The same for the setting `key`.
+    pub fn time(&self, key: &str, time: &Time) -> Result<Ticks, ConfigError> {
+        self.ticks(time).map_err(|error| error.within(key))
+    }
+
     /// A time in ticks, not rounded.
     pub(crate) fn exact_ticks(&self, time: &Time) -> f64 {
         match time.unit {
@@ -46,7 +51,7 @@ impl Units {
 
     /// The setting `key`, a time that must be above zero.
     pub fn duration(&self, key: &str, time: &Time) -> Result<Ticks, ConfigError> {
-        match self.ticks(time).map_err(|error| error.within(key))? {
+        match self.time(key, time)? {
             Ticks::ZERO => {
                 Err(ConfigError::new(key, format!("{time} is too short"), "use at least 1 cycle"))
             }
@@ -115,16 +120,29 @@ impl Units {
         (size.amount * f64::from(unit) * 1e3).round() / 1e3
     }
 
+    /// The largest message. Its packets must be numbered within 32 bits.
+    pub fn largest_message(&self) -> u64 {
+        MAX_MESSAGE_BYTES.min(u64::from(u32::MAX) * u64::from(self.packet_bytes()))
+    }
+
+    /// That size for people.
+    pub(crate) fn largest_message_text(&self) -> String {
+        match self.largest_message() {
+            MAX_MESSAGE_BYTES => "1024 GiB".into(),
+            bytes => format!("{bytes} B, which is {} packets", u32::MAX),
+        }
+    }
+
     /// The size of a message, rounded up to whole bytes.
     pub fn message_bytes(&self, size: &Size) -> Result<u64, ConfigError> {
         let bytes = self.exact_bytes(size, self.packet_bytes()).ceil();
-        if (1.0..=MAX_MESSAGE_BYTES as f64).contains(&bytes) {
+        if (1.0..=self.largest_message() as f64).contains(&bytes) {
             return Ok(bytes as u64);
         }
         Err(ConfigError::new(
             "",
             format!("{size} is out of range"),
-            "use a size from 1 B to 1024 GiB",
+            format!("use a size from 1 B to {}", self.largest_message_text()),
         ))
     }
 
@@ -135,7 +153,7 @@ impl Units {
 
     /// The setting `key` in nanoseconds.
     pub fn nanoseconds(&self, key: &str, time: &Time) -> Result<f64, ConfigError> {
-        Ok(self.ns(self.ticks(time).map_err(|error| error.within(key))?))
+        Ok(self.ns(self.time(key, time)?))
     }
 
     /// The whole flits that fit in a buffer of this size.

@@ -49,14 +49,12 @@ impl StashLimit {
     }
 }
 
-/// A packet lies wholly in one port's part of the pool.
 fn packets_per_endpoint(network: &Network, design: &dyn SwitchDesign) -> f64 {
-    let footprint = network.units.packet_flits.next_multiple_of(design.page_flits());
-    let places = |kind| design.port_memory(kind).1 / u64::from(footprint);
     let of_switch = |switch| {
-        let kinds = || network.topology.peers(switch).filter_map(Peer::kind);
-        let endpoints = kinds().filter(|&kind| kind == LinkKind::ENDPOINT).count();
-        (endpoints > 0).then(|| kinds().map(places).sum::<u64>() as f64 / endpoints as f64)
+        let kinds = network.topology.peers(switch).filter_map(Peer::kind);
+        let places = design.stash_places(&*network.topology, switch, &network.units);
+        let endpoints = kinds.filter(|&kind| kind == LinkKind::ENDPOINT).count();
+        (endpoints > 0).then(|| places as f64 / endpoints as f64)
     };
     (0..network.topology.switches()).filter_map(of_switch).fold(f64::INFINITY, f64::min)
 }

@@ -76,7 +76,8 @@ pub struct NetworkConfig {
     /// When packets are sent again.
     #[serde(default)]
     pub retransmission: RetransmissionConfig,
-    /// Further protocols, whose hooks run in this order.
+    /// Protocols beside the endpoints' congestion control, such as a plug-in's. Their hooks run in
+    /// this order.
     #[serde(default)]
     pub protocols: Vec<Chosen<dyn ProtocolModel>>,
 }

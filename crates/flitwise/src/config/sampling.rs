@@ -31,8 +31,8 @@ pub struct SamplingConfig {
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Steadiness {
-    /// Of the mean packet latency.
+    /// The most that the mean packet latency may change, such as 0.05 of itself. By default any.
     pub latency: Option<f64>,
-    /// Of the accepted load.
+    /// The most that the accepted load may change, likewise.
     pub load: Option<f64>,
 }

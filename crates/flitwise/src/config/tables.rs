@@ -35,7 +35,14 @@ fn default_seed() -> u64 {
 impl Config {
     /// Reads a config from plain data.
     pub fn from_value(value: Value) -> Result<Self, ConfigError> {
+        let jobs = value["jobs"].as_object().into_iter().flatten();
+        let whole = jobs.filter(|(_, job)| job.is_string() || job.get("kind").is_some());
+        let whole: Vec<_> = whole.map(|(name, _)| format!("`{name}`")).collect();
         parse(value).map_err(|mut error: ConfigError| {
+            if error.problem == "a job needs a kind" && !whole.is_empty() {
+                let (whole, kinds) = (whole.join(", "), error.fix);
+                error.fix = format!("to change a job, name one of {whole}; for a new one, {kinds}");
+            }
             if error.problem.ends_with("job called \"blast\"") {
                 error.fix = "use `synthetic`, which is what SuperSim calls a blast".into();
             }

@@ -25,6 +25,7 @@ pub(super) struct Whole {
 /// A message of which some packets have come, in any order.
 #[derive(Default)]
 struct Partial {
+    created: Ticks,
     packets: u32,
     bytes: u64,
     /// The number of packets and whether the message is measured, known from its last packet.
@@ -145,10 +146,14 @@ impl Receiver {
         }
         let key = (packet.source, packet.message, packet.flags.has(Flags::ACK));
         let message = self.partial.entry(key).or_default();
-        message.packets = message.packets.wrapping_add(1);
+        if message.created != packet.created {
+            // Numbers recur, and an earlier message with this one may have lost a packet for good.
+            *message = Partial { created: packet.created, ..Partial::default() };
+        }
+        message.packets += 1;
         message.bytes += u64::from(packet.bytes);
         if is_last {
-            message.whole = Some((packet.index.wrapping_add(1), measured));
+            message.whole = Some((packet.index + 1, measured));
         }
         let (_, measured) = message.whole.filter(|&(packets, _)| packets == message.packets)?;
         self.partial
@@ -173,5 +178,19 @@ mod tests {
         receiver.accept(&rest.split_off(1), Some(&packet));
         rest.split_off(1);
         receiver.accept(&rest, None);
+    }
+
+    #[test]
+    fn a_message_inherits_nothing_from_a_broken_one_of_its_number() {
+        let mut receiver = Receiver::new(0);
+        let mut take = |nth, created, index| {
+            let (message, created) =
+                (Packet::message_number(nth, Default::default()), Ticks(created));
+            let flags = if index == 1 { Flags::LAST } else { Flags::default() };
+            let packet = Packet { message, created, index, flags, bytes: 10, ..Packet::default() };
+            receiver.assemble(&packet).map(|whole| whole.bytes)
+        };
+        assert_eq!(take(5, 0, 1), None);
+        assert_eq!([take(5 + (1 << 28), 9, 0), take(5 + (1 << 28), 9, 1)], [None, Some(20)]);
     }
 }

@@ -161,7 +161,7 @@ impl Rank {
         let (units, shape) =
             (cx.network.units_of(self.address.job), &cx.network.trees[tree as usize]);
         let packet_bytes = u64::from(units.packet_bytes());
-        let segments = bytes.div_ceil(packet_bytes).clamp(1, u32::MAX.into()) as u32;
+        let segments = bytes.div_ceil(packet_bytes).max(1) as u32;
         if back == segments {
             self.account.sent.add(Volume { messages: 1, bytes });
             cx.tally.count_bypass(bytes, self.steps[step as usize].since..cx.now);

@@ -16,7 +16,7 @@ struct Settings {
     operation: Operation,
     /// Its size, as the operation describes it. Only a barrier has none.
     size: Option<Size>,
-    /// By default MPICH's, which follows from the size.
+    /// How it becomes messages. By default MPICH's choice, which follows from the size.
     algorithm: Option<Algorithm>,
     /// Splits the ranks into groups of so many consecutive ones, each with a collective of its own.
     /// The last may have fewer.

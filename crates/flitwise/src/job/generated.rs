@@ -113,7 +113,7 @@ impl Generated {
 
     pub(super) fn until(mut self, stop: Option<&Time>) -> Result<Self, ConfigError> {
         if let Some(stop) = stop {
-            self.stop = self.machine.units.ticks(stop).map_err(|error| error.within("stop"))?;
+            self.stop = self.machine.units.time("stop", stop)?;
         }
         Ok(self)
     }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::{Extent, Job, Machine, Message, Source};
-use crate::settings::ConfigError;
-use crate::units::MAX_MESSAGE_BYTES;
+use crate::settings::{ConfigError, in_range};
 
 /// One row of a message list.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +44,7 @@ impl MessageList {
                 return Err(ConfigError::new(column, problem, fix));
             }
         }
-        let bytes = crate::settings::in_range("bytes", row.bytes, 0, MAX_MESSAGE_BYTES)?;
+        let bytes = in_range("bytes", row.bytes, 0, self.machine.units.largest_message())?;
         let time = self.machine.units.ticks_of_ns(row.time_ns).map_err(|e| e.within("time_ns"))?;
         let ranks = row.source.max(row.destination) as usize + 1;
         if self.by_rank.len() < ranks {

@@ -77,7 +77,7 @@ impl Placed {
             return Err(ConfigError::new("placement", problem, "give each rank a node of its own"));
         }
 
-        let active = units.ticks(&settings.start).map_err(|e| e.within("start"))?..job.stop();
+        let active = units.time("start", &settings.start)?..job.stop();
         if active.is_empty() {
             let problem = format!("the job would stop before it has run from {}", settings.start);
             let fix = "use a time after `start`: both count from the beginning of the run";

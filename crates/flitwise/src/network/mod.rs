@@ -26,7 +26,7 @@ use crate::node::{Memory, Nodes};
 use crate::packet::{Flags, Packet};
 use crate::protocol::{Protocol, Retransmission, Timeout};
 use crate::qos::TrafficClasses;
-use crate::routing::{Router, Routing, Step};
+use crate::routing::{Router, Step};
 use crate::topology::Topology;
 use crate::trail::TrailLayout;
 use crate::units::Units;

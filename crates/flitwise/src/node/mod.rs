@@ -21,7 +21,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     pub(crate) fn new(config: &NodeConfig, units: &Units) -> Result<Self, ConfigError> {
-        let latency = units.ticks(&config.latency).map_err(|error| error.within("latency"))?;
+        let latency = units.time("latency", &config.latency)?;
         if config.rate.amount < 1e-3 {
             let problem = format!("{} is too slow", config.rate);
             return Err(ConfigError::new("rate", problem, "use at least \"1 MB/s\""));

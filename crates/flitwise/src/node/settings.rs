@@ -19,7 +19,7 @@ pub struct NodeConfig {
     pub rate: Rate,
     /// The software under programs that name none. By default none.
     pub stack: Option<SoftwareStack>,
-    /// Which NIC their messages take, unless their job says.
+    /// Which NIC their messages take, unless their job says. By default `in_turn`.
     pub nic: Option<NicChoice>,
 }
 

@@ -11,7 +11,7 @@ use super::{
     Step, Transfer,
 };
 use crate::settings::ConfigError;
-use crate::units::{MAX_MESSAGE_BYTES, Units};
+use crate::units::Units;
 
 /// What one iteration of a program holds, with sizes and times as the program gives them.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -90,6 +90,7 @@ struct History {
 struct Walk<'a> {
     outline: Outline,
     rules: &'a Rules,
+    units: &'a Units,
     collectives: BTreeMap<(Operation, Algorithm), Volume>,
     /// The longest that a rank may compute and pause.
     most_ns: f64,
@@ -118,8 +119,17 @@ impl Outline {
         };
         let ((collectives, models, histories, is_active, busy_ns), most_ns) =
             (Default::default(), units.ns(units.latest) / 2.0);
-        let mut walk =
-            Walk { outline, rules, collectives, most_ns, models, histories, is_active, busy_ns };
+        let mut walk = Walk {
+            outline,
+            rules,
+            units,
+            collectives,
+            most_ns,
+            models,
+            histories,
+            is_active,
+            busy_ns,
+        };
         let mut disagreement = None;
         for rank in 0..program.ranks {
             walk.visit_code(rank, program.code(rank, 0))?;
@@ -216,8 +226,9 @@ impl Walk<'_> {
     }
 
     fn check_size(&self, bytes: u64) -> Result<(), (String, &'static str)> {
-        if self.rules.scaled(bytes) > MAX_MESSAGE_BYTES || bytes >= 1 << 62 {
-            let problem = format!("{bytes} B at a scale of {} is over 1024 GiB", self.rules.scale);
+        if self.rules.scaled(bytes) > self.units.largest_message() || bytes >= 1 << 62 {
+            let (scale, largest) = (self.rules.scale, self.units.largest_message_text());
+            let problem = format!("{bytes} B at a scale of {scale} is over {largest}");
             return Err((problem, "lower the size or `scale`"));
         }
         Ok(())

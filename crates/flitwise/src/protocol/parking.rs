@@ -5,14 +5,20 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::sequence::FIRST_NUMBER;
 use crate::packet::{Packet, PacketId};
 
-#[derive(Default)]
 struct Flow {
     /// The highest limit that an answer has named.
     limit: u32,
     /// In the order of their numbers.
     parked: VecDeque<(u32, PacketId)>,
+}
+
+impl Default for Flow {
+    fn default() -> Self {
+        Self { limit: FIRST_NUMBER, parked: VecDeque::new() }
+    }
 }
 
 /// By source, destination and job.

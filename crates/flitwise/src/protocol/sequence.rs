@@ -8,6 +8,9 @@ use crate::network::{Network, Order};
 use crate::packet::{Flags, Packet};
 use crate::stats::Event;
 
+/// Numbers wrap. They begin just before that, so that every run passes it and no fault can hide there.
+pub(super) const FIRST_NUMBER: u32 = u32::MAX - 3;
+
 #[derive(Clone)]
 pub(crate) struct Sequence {
     pub(crate) order: Order,
@@ -62,7 +65,7 @@ impl Numbers {
     /// What becomes of a numbered packet. Those of ordered jobs are kept, and released in turn.
     fn take(&mut self, flow: Flow, packet: &Packet, endpoint: &mut EndpointContext) -> Fate {
         let (is_ordered, key) = (self.rules.order.binds(packet), (flow, packet.sequence));
-        let awaited = self.awaited.entry(flow).or_default();
+        let awaited = self.awaited.entry(flow).or_insert(FIRST_NUMBER);
         let lead = packet.sequence.wrapping_sub(*awaited).cast_signed();
         if lead < 0 || lead > 0 && self.early.contains_key(&key) {
             endpoint.count(Event::Duplicate, packet);
@@ -106,7 +109,7 @@ impl EndpointHooks for Numbers {
                 class: packet.class(),
                 is_data: true,
             };
-            let next = self.sent.entry(flow).or_default();
+            let next = self.sent.entry(flow).or_insert(FIRST_NUMBER);
             packet.sequence = std::mem::replace(next, next.wrapping_add(1));
         }
     }

@@ -49,7 +49,7 @@ impl ProtocolModel for Settings {
         Ok(Box::new(Rules {
             threshold: units.at_least("congested_above", &self.congested_above, 1)?,
             window: window.transpose()?,
-            memory: units.ticks(&self.memory).map_err(|error| error.within("memory"))?,
+            memory: units.time("memory", &self.memory)?,
         }))
     }
 }

@@ -9,7 +9,6 @@ use crate::job::{Job, Placed};
 use crate::network::Network;
 use crate::settings::ConfigError;
 use crate::switch::SwitchDesign;
-use crate::topology::Peer;
 
 /// Tells the `network` what it must know of the programs among the `jobs`.
 pub(super) fn deploy(
@@ -79,11 +78,9 @@ fn share_stashes(network: &mut Network, design: &dyn SwitchDesign) -> Result<(),
     let Network { trees, topology, units, .. } = network;
     let mut sharers = FxHashMap::<u32, u64>::default();
     trees.iter().flat_map(Tree::switches).for_each(|it| *sharers.entry(it).or_default() += 1);
-    let packet = u64::from(units.packet_flits.next_multiple_of(design.page_flits()));
     for tree in trees {
         let share = |switch| {
-            let kinds = topology.peers(switch).filter_map(Peer::kind);
-            let places: u64 = kinds.map(|kind| design.port_memory(kind).1 / packet).sum();
+            let places = design.stash_places(&**topology, switch, units);
             (places / 2 / sharers[&switch], switch, places)
         };
         let (window, switch, places) = tree.switches().map(share).min().unwrap_or_default();

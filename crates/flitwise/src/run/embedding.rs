@@ -8,7 +8,6 @@ use crate::host::{Address, Deployment, Letter};
 use crate::run::Status;
 use crate::settings::{ConfigError, in_range};
 use crate::stats::Handover;
-use crate::units::MAX_MESSAGE_BYTES;
 
 /// A message of an `external` job that has arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -71,7 +70,8 @@ impl<'a> Simulation<'a> {
         let site = deployment.seats[in_range("source", source, 0, last)? as usize].site;
         let to =
             Address { job: deployment.job, rank: in_range("destination", destination, 0, last)? };
-        let bytes = in_range("bytes", bytes, 0, MAX_MESSAGE_BYTES)?;
+        let bytes =
+            in_range("bytes", bytes, 0, network.units_of(deployment.job).largest_message())?;
         let wanted = time_ns.map(|ns| network.units.ticks_of_ns(ns)).transpose();
         let wanted = wanted.map_err(|error| error.within("time_ns"))?.unwrap_or(self.now());
         let start = self.courses[job].release + self.plan.scopes[job].active.start;

@@ -53,6 +53,30 @@ impl Simulation<'_> {
         self.starved_at(since)
     }
 
+    /// Whether an event is too late for the clocks to be exact in what it causes. Each time of a
+    /// config is within their range, but jobs that follow each other add theirs up.
+    pub(super) fn outlasts_clocks(&self, event: Ticks) -> bool {
+        (self.plan.network.units.latest * 3..Ticks::NEVER).contains(&event)
+    }
+
+    /// Why a run that [outlasts its clocks](Self::outlasts_clocks) cannot go on.
+    pub(super) fn out_of_time(&self) -> Stuck {
+        let (units, mut names) = (&self.plan.network.units, self.plan.job_names().enumerate());
+        let unfinished = names.find(|&(job, _)| !self.is_over(job)).map_or("", |it| it.1);
+        Stuck {
+            time_ns: units.ns(self.now()),
+            job: unfinished.into(),
+            source: None,
+            destination: None,
+            ranks: Vec::new(),
+            explanation: format!(
+                "The run would go on beyond {:.0} s, where this network's clocks end. Shorten it, or \
+                 use rounder rates and latencies, which allow a coarser tick.",
+                units.ns(units.latest * 3) / 1e9
+            ),
+        }
+    }
+
     pub(super) fn first_drop(&self, jobs: impl IntoIterator<Item = usize>) -> Option<Casualty> {
         jobs.into_iter()
             .flat_map(|job| self.tallies().filter_map(move |tally| tally.jobs[job].first_drop))

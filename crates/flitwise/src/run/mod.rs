@@ -14,6 +14,7 @@ mod recorder;
 mod report;
 mod sampling;
 mod saturation;
+mod scheduling;
 mod simulation;
 mod succession;
 mod summary;

@@ -1,18 +1,17 @@
 //! Checking a config, and deriving all that a run needs from it.
 
 use std::num::NonZero;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use flitwise_engine::{Seed, Ticks, Violation};
 
 use super::deployment::deploy;
-use super::succession::{Course, Ties};
+use super::succession::Ties;
 use super::timetable::Timetable;
 use super::{Monitor, Simulation};
 use crate::analysis::{Reach, ZeroLoad, memory};
-use crate::config::{Config, RunConfig};
+use crate::config::Config;
 use crate::host::Deployments;
 use crate::ids::LinkKind;
 use crate::job::{Extent, Feedback, Job, Placed, Scope};
@@ -39,11 +38,11 @@ const ENDPOINTS_PER_THREAD: u64 = 128;
 
 /// A config that has passed every check, ready to run any number of times.
 pub struct Plan {
-    config: Config,
-    pub(crate) network: Arc<Network>,
-    pub(crate) design: Arc<dyn SwitchDesign>,
+    pub(super) config: Config,
+    pub(super) network: Arc<Network>,
+    pub(super) design: Arc<dyn SwitchDesign>,
     /// Present if the switches run in racks.
-    pub(crate) racks: Option<Box<dyn RackDesign>>,
+    pub(super) racks: Option<Box<dyn RackDesign>>,
     /// In the order of their names. Their ranks are nodes, and their times those of the run.
     pub(super) jobs: Vec<Box<dyn Job>>,
     /// By job.
@@ -51,14 +50,14 @@ pub struct Plan {
     pub(super) ties: Vec<Ties>,
     pub(super) deployments: Arc<Deployments>,
     /// When endless jobs are measured. None if every job ends by itself and is measured whole.
-    pub(crate) timetable: Option<Timetable>,
+    pub(super) timetable: Option<Timetable>,
     /// By job, the time that an endpoint takes to send the longest message of any endless job that
     /// has a node in common with it.
     pub(super) longest_messages: Vec<Ticks>,
-    pub(crate) zero_load: [ZeroLoad; 2],
-    pub(crate) memory_bytes: u64,
-    pub(crate) threads: usize,
-    pub(crate) warnings: Vec<String>,
+    pub(super) zero_load: [ZeroLoad; 2],
+    pub(super) memory_bytes: u64,
+    pub(super) threads: usize,
+    pub(super) warnings: Vec<String>,
 }
 
 impl Plan {
@@ -124,34 +123,6 @@ impl Plan {
         Ok(plan)
     }
 
-    fn set_timetable(&mut self) -> Result<(), ConfigError> {
-        let (run, units) = (&self.config.run, &self.network.units);
-        let endless = || (0..self.jobs.len()).filter(|&job| self.offered(job).is_some());
-        let active: Vec<_> = endless().map(|job| self.scopes[job].active.clone()).collect();
-        let farthest = self.zero_load[1].ticks;
-        let transit = farthest + self.longest_endless_message();
-        let timetable =
-            Timetable::new(run, units, farthest, transit, self.trains_per_cycle(), &active)?;
-
-        let RunConfig { warmup, measure, precision, limit, sampling, .. } = run;
-        let asks_for_window =
-            warmup.is_some() || measure.is_some() || precision.is_some() || sampling.is_some();
-        if !active.iter().any(|span| asks_for_window || span.end == Ticks::NEVER) {
-            if asks_for_window || limit.is_some() {
-                self.warnings.push("run.warmup, measure, precision, sampling and limit do not apply: every job ends by itself and is measured whole".into());
-            }
-            return Ok(());
-        }
-        if timetable.warmup < transit {
-            let ns = units.ns(transit);
-            self.warnings.push(format!("the warm-up is shorter than a message's {ns} ns through the idle network, so accepted loads read low"));
-        }
-        self.timetable = Some(timetable);
-        let missed = (0..self.jobs.len()).filter_map(|job| self.misses(job, &timetable.reach()));
-        self.warnings.extend(missed.collect::<Vec<_>>());
-        Ok(())
-    }
-
     /// The config, with its defaults filled in.
     pub fn config(&self) -> &Config {
         &self.config
@@ -165,7 +136,7 @@ impl Plan {
     }
 
     /// What each program holds, by job.
-    pub(crate) fn outlines(&self) -> impl Iterator<Item = (String, Outline)> {
+    pub(super) fn outlines(&self) -> impl Iterator<Item = (String, Outline)> {
         self.programs().map(|(name, _, outline)| (name.into(), outline.clone()))
     }
 
@@ -192,7 +163,7 @@ impl Plan {
         self.config.jobs.keys().map(String::as_str)
     }
 
-    pub(crate) fn endless_jobs(&self) -> impl Iterator<Item = (&str, &dyn Job)> {
+    pub(super) fn endless_jobs(&self) -> impl Iterator<Item = (&str, &dyn Job)> {
         let jobs = self.job_names().zip(self.jobs.iter().map(Box::as_ref));
         jobs.filter(|(_, job)| job.extent().load().is_some())
     }
@@ -230,32 +201,6 @@ impl Plan {
         self.longest_messages.iter().copied().max().unwrap_or_default()
     }
 
-    /// When each job is measured, given the window of the endless ones.
-    pub(super) fn windows(
-        &self,
-        endless: Option<&Range<Ticks>>,
-        courses: &[Course],
-    ) -> impl Iterator<Item = Range<Ticks>> {
-        self.scopes.iter().enumerate().map(move |(job, scope)| match endless {
-            Some(span) if !self.is_finite(job) => scope.within(span),
-            Some(span) if self.awaits_window(job) => span.start + scope.active.start..Ticks::NEVER,
-            _ => courses[job].release + scope.active.start..Ticks::NEVER,
-        })
-    }
-
-    /// The warning for an endless job that is never active in the `window`.
-    pub(super) fn misses(&self, job: usize, window: &Range<Ticks>) -> Option<String> {
-        let (name, scope) = (self.job_names().nth(job)?, &self.scopes[job]);
-        let [start, stop] =
-            [scope.active.start, scope.active.end].map(|it| self.network.units.ns(it));
-        let reason = match scope.active.end <= window.start {
-            true => format!("it stops at {stop} ns, before the window opens: shorten run.warmup"),
-            false => format!("it starts at {start} ns, after the window closes: raise run.measure"),
-        };
-        (!self.is_finite(job) && scope.within(window).is_empty())
-            .then(|| format!("job `{name}` is not measured: {reason}"))
-    }
-
     /// The part of the time for which an average endpoint may be expected to send.
     fn likely_load(&self) -> f64 {
         let endpoints = f64::from(self.network.topology.endpoints());
@@ -265,20 +210,8 @@ impl Plan {
         (finite + loads.iter().sum::<f64>()).min(1.0)
     }
 
-    fn trains_per_cycle(&self) -> f64 {
-        let network = &self.network;
-        let longest = network.longest_train();
-        let trains = self.jobs.iter().enumerate().map(|(index, job)| match job.extent() {
-            Extent::Endless { load, message_flits, .. } => {
-                load * f64::from(self.senders(index)) / message_flits.min(longest.into()) as f64
-            }
-            Extent::Finite { .. } | Extent::Program => 0.0,
-        });
-        trains.sum()
-    }
-
     /// Flits of a switch's port buffers: all of them, and those that its stash may use.
-    pub(crate) fn switch_memory(&self, switch: u32) -> (u64, u64) {
+    pub(super) fn switch_memory(&self, switch: u32) -> (u64, u64) {
         let kinds = self.network.topology.peers(switch).filter_map(Peer::kind);
         let ports = kinds.map(|kind| self.design.port_memory(kind));
         ports.fold((0, 0), |sum, (all, lent)| (sum.0 + all, sum.1 + lent))

@@ -111,6 +111,9 @@ impl Simulation<'_> {
 
     /// Why the run is stuck: a lost packet, or else the first program whose ranks wait for ever.
     pub(super) fn stuck(&self) -> Option<Stuck> {
+        if self.has_outlasted_clocks {
+            return Some(self.out_of_time());
+        }
         let names: Vec<_> = self.plan.job_names().collect();
         let (network, mut jobs) = (&self.plan.network, 0..names.len());
         let is_stalled = |&job: &usize| {

@@ -81,6 +81,7 @@ impl Simulation<'_> {
                 endpoints: network.topology.endpoints(),
                 switches: network.topology.switches(),
                 switching: network.pace.switching,
+                cycle_ns: network.units.ns(network.units.cycle),
             },
             window: Window { start_ns, end_ns },
             diagnosis: evidence.diagnose(self.symptoms(jobs.values())),

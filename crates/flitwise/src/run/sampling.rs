@@ -26,7 +26,7 @@ pub(super) struct Periods {
 
 impl Periods {
     pub(super) fn new(config: &SamplingConfig, units: &Units) -> Result<Self, ConfigError> {
-        let length = units.ticks(&config.period).map_err(|error| error.within("period"))?;
+        let length = units.time("period", &config.period)?;
         if length < units.cycle {
             let (problem, fix) = ("this would measure nothing", "use at least 1 cycle");
             return Err(ConfigError::new("period", problem, fix));

@@ -45,6 +45,7 @@ pub struct Simulation<'a> {
     pub(super) deadlock: Option<Deadlock>,
     /// The packet for want of which the run is stuck.
     pub(super) casualty: Option<Casualty>,
+    pub(super) has_outlasted_clocks: bool,
     pub(super) stops: Stops,
     pub(super) next_epoch: Ticks,
     /// Longer than any silence of a network that is still alive.
@@ -100,6 +101,7 @@ impl<'a> Simulation<'a> {
             recorder: None,
             deadlock: None,
             casualty: None,
+            has_outlasted_clocks: false,
             stops,
             next_epoch: Ticks::ZERO,
             patience: (stride + slowest * (u64::from(network.units.packet_flits) + 2) + pause) * 4,
@@ -293,21 +295,32 @@ impl<'a> Simulation<'a> {
         // Until the next event, only these times can change a decision.
         let deadlines = [awaited_until, starved_at, dead_at, livelock_at].into_iter().chain(stops);
         let eves = deadlines.filter(|&time| time > now).map(|time| time - Ticks(1));
-        let quiet_until = eves.chain(self.engine.as_ref().map(Engine::next_event)).min();
+        let next_event = self.engine.as_ref().map(Engine::next_event);
+        if next_event.is_some_and(|time| self.outlasts_clocks(time)) {
+            (self.has_outlasted_clocks, self.ending) = (true, Some(Status::Stuck));
+            return Ok(());
+        }
+        let quiet_until = eves.chain(next_event).min();
         self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
 
+        self.publish_progress(now, window_end.max(last_stop));
+        Ok(())
+    }
+
+    /// Tells the monitor how far it is, by its finite jobs and by the time that it must `reach`.
+    fn publish_progress(&self, now: Ticks, reach: Ticks) {
         let part = |done: u64, all: u64| if all == 0 { 1.0 } else { done as f64 / all as f64 };
         let delivered = |job: usize| match self.plan.jobs[job].application().map(|it| &it.outline) {
             Some(it) => Some((self.progress(job).steps, it.steps.saturating_mul(it.iterations?))),
             None => Some((self.counts(job).messages, self.plan.jobs[job].extent().messages()?)),
         };
-        let (done, listed) = finite_jobs()
+        let (done, listed) = (0..self.plan.jobs.len())
+            .filter(|&job| self.plan.is_finite(job))
             .filter_map(delivered)
             .fold((0, 0), |sum, it| (sum.0 + it.0, it.1.saturating_add(sum.1)));
-        let fraction = part(now.0, window_end.max(last_stop).0).min(part(done, listed)).min(1.0);
+        let fraction = part(now.0, reach.0).min(part(done, listed)).min(1.0);
         let time_ns = self.plan.network.units.ns(now);
         *self.monitor.shared_progress() = Progress { phase: self.phase, time_ns, fraction };
-        Ok(())
     }
 
     /// The packets that the finite jobs have had delivered, and whether they await more. Jobs that

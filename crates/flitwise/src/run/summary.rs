@@ -65,6 +65,8 @@ pub struct NetworkSummary {
     pub switches: u32,
     /// The switching mode.
     pub switching: Switching,
+    /// The flit time of an endpoint link.
+    pub cycle_ns: f64,
 }
 
 /// What was measured of one job. A figure that has no samples is absent.

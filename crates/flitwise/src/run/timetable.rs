@@ -52,9 +52,8 @@ impl Timetable {
         trains: f64,
         active: &[Range<Ticks>],
     ) -> Result<Self, ConfigError> {
-        let ticks = |key, time: &Option<Time>| {
-            time.as_ref().map(|time| units.ticks(time).map_err(|e| e.within(key))).transpose()
-        };
+        let ticks =
+            |key, time: &Option<Time>| time.as_ref().map(|time| units.time(key, time)).transpose();
         let times = |time: Ticks, count| Ticks(time.0.saturating_mul(count)).min(units.latest);
         let settled = times(transit, 10).max(times(units.cycle, 2000));
         let (warmup, limit) = (ticks("warmup", &run.warmup)?, ticks("limit", &run.limit)?);

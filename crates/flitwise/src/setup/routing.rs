@@ -7,6 +7,9 @@ use crate::failures::Failures;
 use crate::routing::{DistanceBased, Routing, Terrain};
 use crate::settings::ConfigError;
 
+/// A packet holds its step in a byte, beside the marks of its first and its last hop.
+const MAX_STEPS: usize = 254;
+
 /// Returns it after its kind, which is filled in if the config names none.
 pub(super) fn build(
     config: &mut NetworkConfig,
@@ -29,6 +32,10 @@ pub(super) fn build(
         let fix = "use \"shortest_path\" or \"up_down\", \"valiant\", \"ugal\" or \"par\" over them, \
                    or \"slingshot\" on a dragonfly";
         return Err(ConfigError::new("routing", problem, fix));
+    }
+    if routing.reference_path().len() > MAX_STEPS {
+        let problem = format!("`{kind}` declares a reference path of over {MAX_STEPS} steps");
+        return Err(ConfigError::new("routing", problem, "use fewer classes of VCs"));
     }
     warnings.extend(routing.warning());
     if let Some(class) =

@@ -1,7 +1,7 @@
 //! The choice of the tick.
 
 /// The most ticks in a core cycle that are tried for an exact fit.
-const FINEST: u32 = 1000;
+pub(super) const FINEST: u32 = 1000;
 
 /// Ticks in a core cycle, and whether all the given times are then whole.
 ///

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use flitwise_engine::{Clock, Ticks};
 
 use super::classes::{Classes, Times};
-use super::timebase::ticks_per_core_cycle;
+use super::timebase::{FINEST, ticks_per_core_cycle};
 use crate::config::{Config, LinkOverride, LinksConfig, NetworkConfig};
 use crate::framing::Frame;
 use crate::ids::{LinkKind, Port, VcSet};
@@ -20,9 +20,12 @@ const NS_PER_METRE: f64 = 5.0;
 const MAX_FLIT_BYTES: f64 = 65_536.0;
 const MAX_PACKET_FLITS: f64 = 8192.0;
 const USUAL_PACKET_FLITS: f64 = 16.0;
-/// With the limits on the packet and the tick, this keeps a train's duration within 32 bits.
 const MAX_CORE_CYCLES_PER_FLIT: f64 = 500.0;
 const MAX_LATENCY_CYCLES: f64 = 1e7;
+
+// A train holds its duration in 32 bits.
+const _: () =
+    assert!(MAX_PACKET_FLITS * MAX_CORE_CYCLES_PER_FLIT * (FINEST as f64) < u32::MAX as f64);
 
 pub(super) struct Timing {
     pub(super) units: Units,

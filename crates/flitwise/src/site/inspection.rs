@@ -108,4 +108,18 @@ impl Cycle<'_> {
         let crossing = (end, self.network.class(class), time);
         errors.cross_link(packet, crossing, self.network.hazards(), random, self.tally)
     }
+
+    /// The same for a head that is `ready` for a link, which its retries then keep beyond `free_at`.
+    pub fn expose_on_link(
+        &mut self,
+        packet: &mut Packet,
+        port: Port,
+        ready: Ticks,
+        free_at: &mut Ticks,
+    ) -> Ticks {
+        let start = ready.max(*free_at);
+        let held = self.expose(packet, port, start);
+        *free_at = start + held;
+        held
+    }
 }

@@ -13,7 +13,9 @@ use crate::network::{Network, Pace};
 use crate::packet::Packet;
 use crate::protocol::FabricAck;
 use crate::survey::{Survey, Wait};
+use crate::topology::{Peer, Topology};
 use crate::train::Train;
+use crate::units::Units;
 
 /// What all switches of a network have in common.
 pub trait SwitchDesign: Send + Sync {
@@ -61,6 +63,13 @@ pub trait SwitchDesign: Send + Sync {
 }
 
 impl dyn SwitchDesign + '_ {
+    /// The full packets that fit in a switch's stash. Each lies wholly in one port's part.
+    pub(crate) fn stash_places(&self, topology: &dyn Topology, switch: u32, units: &Units) -> u64 {
+        let footprint = u64::from(units.packet_flits.next_multiple_of(self.page_flits()));
+        let kinds = topology.peers(switch).filter_map(Peer::kind);
+        kinds.map(|kind| self.port_memory(kind).1 / footprint).sum()
+    }
+
     /// The buffer that an endpoint feeds, and each traffic class's reserve in it.
     pub(super) fn entrance(&self) -> (BufferShape, &[u32]) {
         (self.input_buffer(LinkKind::ENDPOINT), self.class_reserves(LinkKind::ENDPOINT))

@@ -35,12 +35,13 @@ pub(super) fn vet(
     }
 }
 
-/// A packet that never arrives would keep the drain going for ever. Only in a huge network could a
+/// A packet that never arrives would keep the drain going for ever. Only in a very long network could a
 /// sound route, with its detours, be this long.
 #[cold]
 fn check_circling(network: &Network, packet: &Packet) {
     let &Packet { source, destination, switches_passed, .. } = packet;
-    if network.topology.switches() < u32::from(switches_passed) / 4 {
+    let longest = network.topology.switches().min(4 * network.topology.farthest_pair().hops);
+    if longest < u32::from(switches_passed) / 4 {
         Violation(format!(
             "the routing `{}` sent the packet from {source} to {destination} through {switches_passed} switches, so it goes round in circles",
             network.router.kind

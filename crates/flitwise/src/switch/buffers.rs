@@ -17,7 +17,7 @@ use crate::units::Units;
 /// What each VC of an infinite buffer holds: more than fits in memory on all but a few ports.
 const INFINITE: u32 = 1 << 24;
 
-/// A size, or `"infinite"`.
+/// A size, or `"infinite"`, which is 16,777,216 flits for each VC.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Capacity {

@@ -14,8 +14,8 @@ use crate::network::Network;
 use crate::routing::Route;
 use crate::settings::{ConfigError, Time};
 
-/// What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows the
-/// flits that are routed to a port and those whose credits are overdue.
+/// What an adaptive routing reads as the queue before a hop. The input-queued router has a rule
+/// of its own without it: the flits that are routed to a port, and those whose credits are overdue.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct SensorSettings {
@@ -69,8 +69,7 @@ impl SensorSettings {
 
     /// A gauge for switches with at most `vcs` on a link.
     pub(super) fn gauge(&self, network: &Network, vcs: usize) -> Result<Gauge, ConfigError> {
-        let delay =
-            network.units.ticks(&self.delay).map_err(|e| e.within("delay").within("sensor"))?;
+        let delay = network.units.time("sensor.delay", &self.delay)?;
         if !network.is_adaptive() {
             return Ok(Gauge::default());
         }

@@ -32,8 +32,7 @@ impl QueuesDesign {
     pub(super) fn cross_idle(trains: &mut [Passage], link: &LinkSpec) {
         let mut free_at = Ticks::ZERO;
         for train in trains {
-            let departure = link.departure(*train, free_at);
-            free_at = departure.last + link.clock.period();
+            let departure = link.book(*train, &mut free_at);
             *train = departure.delayed(link.flight());
         }
     }
@@ -209,7 +208,7 @@ impl OutputQueues {
             let room = link.credits.room_for(vc, wanted, edge);
             let allowance = switching.allowance(room, || train.packet_flits);
             if allowance == 0
-                || (train.is_head() && link.credits.open_vcs(VcSet(1 << vc.0), edge).is_empty())
+                || (train.is_head() && link.credits.open_vcs(VcSet::of(vc), edge).is_empty())
             {
                 lacks_credits = true;
                 continue;

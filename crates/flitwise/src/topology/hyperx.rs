@@ -107,6 +107,11 @@ pub struct HyperX {
 }
 
 impl HyperX {
+    /// The links on a minimal path between two switches.
+    pub fn hops(&self, from: u32, to: u32) -> u32 {
+        self.lattice.gaps(from, to).count() as u32
+    }
+
     /// Links between switches.
     pub const LOCAL: LinkKind = LinkKind(1);
 
@@ -184,7 +189,7 @@ impl Topology for HyperX {
     }
 
     fn farthest_pair(&self) -> FarthestPair {
-        let hops = self.lattice.gaps(0, self.switches() - 1).count() as u32;
+        let hops = self.hops(0, self.switches() - 1);
         FarthestPair { source: 0, destination: self.endpoints() - 1, hops }
     }
 

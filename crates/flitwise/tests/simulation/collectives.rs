@@ -84,7 +84,7 @@ fn groups_of_any_size_run_side_by_side() {
 }
 
 /// A dragonfly of 72 endpoints whose stashes combine.
-fn combining(job: Value) -> Value {
+pub fn combining(job: Value) -> Value {
     json!({
         "network": {
             "topology": { "kind": "dragonfly", "endpoints_per_switch": 2, "switches_per_group": 4, "global_links_per_switch": 2 },

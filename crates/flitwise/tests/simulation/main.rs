@@ -34,6 +34,7 @@ mod topologies;
 mod traffic;
 mod traffic_classes;
 mod workloads;
+mod wraps;
 mod zero_load;
 
 use flitwise::config::set;

@@ -1,9 +1,7 @@
 //! The steps of programs, and how long each takes.
 
-use flitwise::job::{JobModel, Machine};
-use flitwise::program::{
-    ANY_SOURCE, Mode, Program, ProgramJob, ProgramModel, Script, Step, Transfer,
-};
+use flitwise::job::{JobModel, Machine, ProgramJob};
+use flitwise::program::{ANY_SOURCE, Mode, Program, ProgramModel, Script, Step, Transfer};
 use flitwise::{Column, ConfigError, JobSummary, Monitor, Simulation, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -59,7 +59,7 @@ fn racked(draw: &mut Draw) -> Option<Value> {
 }
 
 #[track_caller]
-fn assert_as_in_reference_mode(config: &Value, threads: &[u64]) -> Summary {
+pub fn assert_as_in_reference_mode(config: &Value, threads: &[u64]) -> Summary {
     let reference = run(&with(config, json!({ "run.reference": true })));
     for &threads in threads {
         let summary = run(&with(config, json!({ "run.threads": threads })));

@@ -10,8 +10,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use flitwise::ConfigError;
-use flitwise::job::{Job, JobModel, Machine};
-use flitwise::program::{Program, ProgramJob, ProgramModel};
+use flitwise::job::{Job, JobModel, Machine, ProgramJob};
+use flitwise::program::{Program, ProgramModel};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

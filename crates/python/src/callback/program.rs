@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use flitwise::ConfigError;
-use flitwise::job::{JobModel, Machine};
+use flitwise::job::{JobModel, Machine, ProgramJob};
 use flitwise::program::{
     ANY_SOURCE, ANY_TAG, Algorithm, Call, Code, Collective, Group, Mode, Operation, Program,
-    ProgramJob, ProgramModel, Request, Sizes, Step, Transfer,
+    ProgramModel, Request, Sizes, Step, Transfer,
 };
 use flitwise::qos::ClassName;
 use pyo3::Python;

@@ -46,7 +46,7 @@ impl ByWaypoint {
     }
 
     fn distance(&self, from: u32, to: u32) -> u32 {
-        self.hyperx.lattice().gaps(from, to).count() as u32
+        self.hyperx.hops(from, to)
     }
 }
 

@@ -48,7 +48,7 @@ impl RoutingModel for Settings {
             factor: in_range("factor", self.factor, 0.0, 1000.0)?,
             threshold,
             interval: interval.unwrap_or(Ok(units.cycle * units.packet_flits.into()))?,
-            delay: units.ticks(&self.delay).map_err(|error| error.within("delay"))?,
+            delay: units.time("delay", &self.delay)?,
         }))
     }
 }

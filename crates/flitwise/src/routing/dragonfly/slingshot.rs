@@ -29,7 +29,8 @@ struct Settings {
     /// How many times the queues before the detours count, since each stands for others that the
     /// switch cannot see.
     caution: u32,
-    /// What is added to that. A traffic class may have its own.
+    /// What is added to the cost of each detour, in favour of minimal paths. A traffic class may have
+    /// its own.
     bias: Size,
 }
 

@@ -20,7 +20,7 @@ const MOST_LAYERS: u16 = 42;
 struct Settings {
     /// How a packet chooses among the links that lie on a shortest path.
     choice: Choice,
-    /// With `flow_hash`, the flows of each pair of endpoints. By default one.
+    /// With `flow_hash`, the flows of each pair of endpoints. By default 1.
     flows: Option<u32>,
     /// What makes a path short.
     metric: Metric,

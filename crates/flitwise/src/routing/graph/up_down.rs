@@ -15,7 +15,7 @@ use crate::settings::ConfigError;
 struct Settings {
     /// How a packet chooses among the links that lie on such a path.
     choice: Choice,
-    /// With `flow_hash`, the flows of each pair of endpoints. By default one.
+    /// With `flow_hash`, the flows of each pair of endpoints. By default 1.
     flows: Option<u32>,
 }
 

@@ -66,7 +66,7 @@ impl Routing for AnyOrder {
 
     fn hops(&self, switch: u32, destination: u32) -> Option<u32> {
         let hyperx = &self.rows.hyperx;
-        Some(hyperx.lattice().gaps(switch, hyperx.attachment(destination).0).count() as u32)
+        Some(hyperx.hops(switch, hyperx.attachment(destination).0))
     }
 
     fn traits(&self) -> Traits {

@@ -80,7 +80,7 @@ impl Space {
         let (goal, _) = self.attachment(destination);
         match self {
             Self::Grid(grid) => grid.hops(switch, goal),
-            Self::HyperX(hyperx) => hyperx.lattice().gaps(switch, goal).count() as u32,
+            Self::HyperX(hyperx) => hyperx.hops(switch, goal),
         }
     }
 

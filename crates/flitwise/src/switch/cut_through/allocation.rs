@@ -23,7 +23,9 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
                 continue;
             }
             if is_reviewed {
-                retry = retry.min(self.design.reviews.ceil(cycle.next()));
+                // Rounding up a later tick would be exact for a far shorter time.
+                let reviews = self.design.reviews;
+                retry = retry.min(reviews.floor(cycle.now) + reviews.period());
             }
             let output = &mut self.outputs[route.port.index()];
             if output.opens_at > cycle.now {
@@ -86,8 +88,8 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
         (output.claim, output.pointer) = (UNCLAIMED, port as u16 + 1);
         let crossed = left.delayed(self.design.pipeline - pace.core.period());
         if cycle.has_errors() {
-            let start = output.link_free_at.max(crossed.first);
-            output.link_free_at = start + cycle.expose(self.store.header(slot), route.port, start);
+            let header = self.store.header(slot);
+            cycle.expose_on_link(header, route.port, crossed.first, &mut output.link_free_at);
         }
         // A consumption buffer takes a packet in every cycle.
         let held_until = if route.step().is_none() { cycle.next() } else { left.last };

@@ -107,8 +107,7 @@ impl Output {
         pace: Pace,
     ) -> Passage {
         let link = pace.link(network, self.class);
-        let departure = link.departure(crossed, self.link_free_at);
-        self.link_free_at = departure.last + link.clock.period();
+        let departure = link.book(crossed, &mut self.link_free_at);
         self.opens_at = until.max(pace.core.ceil(self.link_free_at.saturating_sub(self.horizon)));
         departure.delayed(link.latency)
     }

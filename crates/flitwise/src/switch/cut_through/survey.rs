@@ -4,7 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::{CutThrough, Lane};
 use crate::ids::{Port, Vc};
-use crate::survey::{Cause, Holdup, Outlet, Survey};
+use crate::survey::{Holdup, Outlet, Survey};
 
 impl<const PLAIN: bool> CutThrough<PLAIN> {
     /// A packet that has no route yet is still behind the one before it, and shares its fate.
@@ -22,7 +22,7 @@ impl<const PLAIN: bool> CutThrough<PLAIN> {
             let holdup =
                 match route.vcs.iter().max_by_key(|&vc| credits.room(vc).min(packet.into())) {
                     Some(best) => Holdup::at(self.outlet(route.port, best, survey), flits),
-                    None => Holdup { flits, cause: Cause::Switch, outlet: None },
+                    None => Holdup::inside(flits),
                 };
             survey.at_inputs.push((port, vc, holdup));
         }

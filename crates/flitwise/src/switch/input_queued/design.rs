@@ -158,8 +158,7 @@ impl SwitchDesign for Design {
             vc_free_at = granted.last.max(left.first);
             *train = left.delayed(batches.join(left.first) - left.first + self.crossbar);
             if self.queues.is_none() {
-                let departure = output.departure(*train, link_free_at);
-                link_free_at = departure.last + output.clock.period();
+                let departure = output.book(*train, &mut link_free_at);
                 *train = departure.delayed(output.latency);
             }
         }

@@ -79,8 +79,7 @@ impl Output {
         ready: Ticks,
         cycle: &mut Cycle,
     ) {
-        let start = self.link_free_at.max(ready);
-        self.link_free_at = start + cycle.expose(packet, port, start);
+        cycle.expose_on_link(packet, port, ready, &mut self.link_free_at);
     }
 
     /// Books the link for a train that has `crossed`, and returns when it reaches the far end.
@@ -92,8 +91,7 @@ impl Output {
         now: Ticks,
         design: &Design,
     ) -> Passage {
-        let departure = link.departure(crossed, self.link_free_at);
-        self.link_free_at = departure.last + link.clock.period();
+        let departure = link.book(crossed, &mut self.link_free_at);
         if let Some(in_flight) = &mut self.in_flight {
             in_flight.add(
                 crossed.flits,

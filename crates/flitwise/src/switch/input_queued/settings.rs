@@ -152,8 +152,7 @@ impl Settings {
             switch_allocation = switch_allocation.max(vc_allocation);
         }
         let crossbar = cycles("crossbar_cycles", self.crossbar_cycles, 1)?;
-        let credit_delay =
-            network.units.ticks(&self.credit_delay).map_err(|e| e.within("credit_delay"))?;
+        let credit_delay = network.units.time("credit_delay", &self.credit_delay)?;
         let access = DamqSettings::access(self.damq.as_ref(), network)?;
         if self.damq.is_some() && self.output_speedup > 1 && !has_queues {
             let problem = "two VCs could then take the same shared room in one cycle";

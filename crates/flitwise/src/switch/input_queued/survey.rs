@@ -62,7 +62,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         let input = &self.inputs[index];
         let (route, progress, output_vc) = (input.route, input.progress, input.output_vc);
         if route.vcs.is_empty() {
-            return Holdup { flits, cause: Cause::Switch, outlet: None };
+            return Holdup::inside(flits);
         }
         if !matches!(progress, Progress::WantsVc | Progress::Unrouted) {
             return Holdup::at(self.outlet(route.port, output_vc, survey), flits);

@@ -91,8 +91,7 @@ impl SwitchModel for Settings {
     fn design(&self, network: &Network) -> Result<Arc<dyn SwitchDesign>, ConfigError> {
         let routing = core_cycles("routing_cycles", self.routing_cycles, 0, network)?;
         let crossbar = core_cycles("crossbar_cycles", self.crossbar_cycles, 1, network)?;
-        let credit_delay =
-            network.units.ticks(&self.credit_delay).map_err(|e| e.within("credit_delay"))?;
+        let credit_delay = network.units.time("credit_delay", &self.credit_delay)?;
         let access = DamqSettings::access(self.damq.as_ref(), network)?;
         let turnaround = access + routing + network.pace.core.period() + credit_delay;
 

@@ -66,7 +66,7 @@ impl OutputQueued {
     pub(super) fn has_room_beyond(&mut self, index: usize, cycle: &Cycle) -> bool {
         let InputVc { route, output_vc, queue, .. } = self.inputs[index];
         let flits = self.store[self.store.front(queue)].packet_flits;
-        !self.queues.with_room(route.port, VcSet(1 << output_vc.0), flits, cycle.next()).is_empty()
+        !self.queues.with_room(route.port, VcSet::of(output_vc), flits, cycle.next()).is_empty()
     }
 
     /// Lets packets in until the next one does not fit. None passes it, so that it cannot starve.

@@ -64,7 +64,9 @@ mod tests {
 
     #[test]
     fn packets_come_out_whole_and_in_the_order_of_their_places() {
-        let (mut line, mut store) = (Line::default(), TrainStore::default());
+        // The third place lies beyond the wrap.
+        let mut line = Line { issued: u32::MAX - 1, completed: u32::MAX - 1, ..Line::default() };
+        let mut store = TrainStore::default();
         let tickets = [line.join(), line.join(), line.join()];
         let mut write = |packet: u16, offset: u16| {
             let mut flit = Train::whole(&Packet { flits: 2, ..Packet::default() });

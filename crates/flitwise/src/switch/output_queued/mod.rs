@@ -113,6 +113,7 @@ impl OutputQueued {
                 };
                 (arrival, input.progress) = (tail, Progress::New);
             }
+            // Unlike the input-queued router, it routes a packet while the one before leaves.
             arrival += self.design.routing;
         }
         input.ready = input.ready.max(network.pace.core.ceil(arrival));

@@ -4,7 +4,7 @@ use flitwise_engine::Ticks;
 
 use super::{InputVc, OutputQueued};
 use crate::ids::{Port, Vc};
-use crate::survey::{Cause, Holdup, Survey};
+use crate::survey::{Holdup, Survey};
 
 impl OutputQueued {
     /// A packet that has no route yet is still behind the one before it, and shares its fate.
@@ -17,7 +17,7 @@ impl OutputQueued {
                 continue;
             }
             let holdup = match route.vcs.is_empty() {
-                true => Holdup { flits, cause: Cause::Switch, outlet: None },
+                true => Holdup::inside(flits),
                 false => Holdup::at(self.queues.outlet(route.port, output_vc, survey), flits),
             };
             survey.at_inputs.push((port, vc, holdup));

@@ -17,6 +17,7 @@ mod input;
 mod news;
 mod output;
 mod requests;
+mod settings;
 mod survey;
 
 use std::sync::Arc;

@@ -148,13 +148,11 @@ impl Rosetta {
         *bus = crossed.last;
         let (link, mut held) = (network.class(output.class), Ticks::ZERO);
         if cycle.has_errors() {
-            let start = output.link_free_at.max(crossed.first);
-            held = cycle.expose(self.store.header(slot), port, start);
-            output.link_free_at = start + held;
+            let header = self.store.header(slot);
+            held = cycle.expose_on_link(header, port, crossed.first, &mut output.link_free_at);
         }
         let (departure, period) =
-            (link.departure(crossed, output.link_free_at), link.clock.period());
-        output.link_free_at = departure.last + period;
+            (link.book(crossed, &mut output.link_free_at), link.clock.period());
         let lead = period * self.design.output_buffer.into() + self.design.first_word;
         output.opens_at = pace.core.floor(output.link_free_at.saturating_sub(lead));
         if output.opens_at > cycle.now && !output.wanted.is_empty() {

@@ -23,6 +23,7 @@ mod multiplexer;
 mod output;
 mod row_bus;
 mod sensor;
+mod settings;
 mod shape;
 pub mod stash;
 mod survey;

@@ -65,7 +65,7 @@ impl Tiled {
         });
         match in_the_way.max_by_key(|&output| self.outputs[output].flits_bound) {
             Some(output) => Holdup::at(self.outlet_of(ahead[output], survey), flits),
-            None => Holdup { flits, cause: Cause::Switch, outlet: None },
+            None => Holdup::inside(flits),
         }
     }
 

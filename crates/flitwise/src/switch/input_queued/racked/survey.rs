@@ -9,7 +9,7 @@ use super::{InputVc, Progress, Routers};
 use crate::arbiter::Merit;
 use crate::ids::{Port, Vc, VcSet};
 use crate::site::rack::{Backplane, Lane};
-use crate::survey::{Cause, Holdup, Survey, Wait};
+use crate::survey::{Holdup, Survey, Wait};
 use crate::switch::input_queued::survey::wanting_vc;
 
 impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
@@ -51,7 +51,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
     /// A packet that has no route yet is still behind the one before it, and shares its fate.
     fn holdup(&self, input: &InputVc, flits: u32, first_port: usize, survey: &Survey) -> Holdup {
         if input.vcs == 0 {
-            return Holdup { flits, cause: Cause::Switch, outlet: None };
+            return Holdup::inside(flits);
         }
         let (own_port, output_vc) = self.within(first_port, input.output.into());
         let port = first_port + own_port.index();

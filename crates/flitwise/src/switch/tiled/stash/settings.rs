@@ -149,8 +149,7 @@ impl StashSettings {
         let usable_flits: Vec<_> = lent_flits.iter().map(room).collect();
         self.check_room(&usable_flits, network)?;
 
-        let latency =
-            units.ticks(&self.side_band_latency).map_err(|e| e.within("side_band_latency"))?;
+        let latency = units.time("side_band_latency", &self.side_band_latency)?;
         let interval = self.side_band_interval.as_ref().map(|time| units.ticks(time));
         let interval = interval.transpose().map_err(|error| error.within("side_band_interval"))?;
         Ok(Some(StashDesign {
