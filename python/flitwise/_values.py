@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
 from flitwise._errors import ConfigError
@@ -13,6 +14,8 @@ MAX_VALUES = 100_000
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 _QUANTITY = re.compile(r"([-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*((?:[^\W\d_]|/)*)")
+# Sums and quotients of longer ones could overflow.
+_LONGEST_QUANTITY = 100
 _QUOTED = r""" "(?:\\.|[^"\\])*" | '[^']*' """
 # An apostrophe inside a word opens no quotation.
 _PUNCTUATION = re.compile(rf"(?<!\w)(?:{_QUOTED}) | [][{{}}(),]", re.VERBOSE)
@@ -43,7 +46,8 @@ class Quantity(NamedTuple):
     @staticmethod
     def of(value: object) -> "Quantity | None":
         """Reads a value such as 0.4, "0.4" or "10 KB". Anything else gives None."""
-        match = _QUANTITY.fullmatch(str(value).strip())
+        text = str(value).strip()
+        match = len(text) <= _LONGEST_QUANTITY and _QUANTITY.fullmatch(text)
         return Quantity(Decimal(match[1].replace("_", "")), match[2]) if match else None
 
     def to(self, unit: str) -> "Quantity | None":
@@ -69,6 +73,14 @@ def _base(unit: str) -> tuple[str, int]:
 def as_text(value: object) -> str:
     """A value as one would type it."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def listed(key: str, values: Iterable[Any]) -> list[Any]:
+    """Refuses too many without listing them all: they may be endless."""
+    first = list(islice(values, MAX_VALUES + 1))
+    if len(first) > MAX_VALUES:
+        raise ConfigError(None, key, f"there are over {MAX_VALUES:,} values", "give fewer")
+    return first
 
 
 def parse_values(key: str, text: str) -> list[Any]:
@@ -103,6 +115,20 @@ def range_ends(text: str) -> list[str]:
         if mark.search(text):
             return [end.strip() for end in mark.split(text, maxsplit=1)]
     return [text]
+
+
+def parse_ends(text: str) -> tuple[Quantity | None, Quantity | None]:
+    """Reads a range's ends, or a lone amount as both. One that is left out is None.
+
+    Both are None if the text is neither. In `1:2 KB` the one unit serves both ends.
+    """
+    ends = range_ends(text)
+    amounts = [amount for end in ends if (amount := Quantity.of(end))]
+    if not amounts or len(amounts) < sum(map(bool, ends)):
+        return None, None
+    unit = amounts[0].unit or amounts[-1].unit
+    low, high = (Quantity(number, own or unit) for number, own in (amounts[0], amounts[-1]))
+    return low if ends[0] else None, high if ends[-1] else None
 
 
 def parse_amounts(key: str, text: str) -> list[Quantity]:

@@ -11,7 +11,9 @@ from flitwise._values import (
     TRUTHS,
     Quantity,
     as_text,
+    listed,
     parse_amounts,
+    parse_ends,
     parse_values,
     range_ends,
     split_list,
@@ -83,16 +85,16 @@ def _matching(wanted: Any, name: str, values: Sequence[str], option: str) -> set
         found = {v for v in values if v.lstrip("-").isdecimal() and int(v) in wanted}
     else:
         if isinstance(wanted, Iterable) and not isinstance(wanted, str | Mapping):
-            wanted = list(wanted)
+            wanted = listed(name, wanted)
         text = as_text(wanted)
         found = _equal(text, values) or _in_range(text.strip(), name, values)
     if found:
         return found
     if parts := _parts(wanted, name):
         return set().union(*(_matching(part, name, values, option) for part in parts))
-    listed = ", ".join(values[:_MOST_LISTED]) + (", ..." if len(values) > _MOST_LISTED else "")
+    choices = ", ".join(values[:_MOST_LISTED]) + (", ..." if len(values) > _MOST_LISTED else "")
     problem = f"`{name}` is never {text}" if text.strip() else f"`{name}` is given no value"
-    raise ConfigError(None, option, problem, f"choose from {listed}")
+    raise ConfigError(None, option, problem, f"choose from {choices}")
 
 
 def _parts(wanted: Any, name: str) -> Sequence[Any]:
@@ -123,17 +125,14 @@ def _in_range(text: str, name: str, values: Sequence[str]) -> set[str]:
     ends = range_ends(text)
     if text.count(":") == 2 and "," not in text and Quantity.of(ends[0]):
         return _on_steps(values, *parse_amounts(name, text))
-    amounts = [amount for end in ends if (amount := Quantity.of(end))]
-    if len(ends) < 2 or not amounts or len(amounts) < sum(map(bool, ends)):
+    low, high = parse_ends(text)
+    if len(ends) < 2 or not (low or high):
         return set()
-    # In `1:2 KB` the one unit serves both ends.
-    unit = amounts[0].unit or amounts[-1].unit
-    low, high = (Quantity(number, own or unit) for number, own in (amounts[0], amounts[-1]))
     return {
         value
         for value in values
-        if (not ends[0] or _order(value, low) in (0, 1))
-        and (not ends[1] or _order(value, high) in (-1, 0))
+        if (not low or _order(value, low) in (0, 1))
+        and (not high or _order(value, high) in (-1, 0))
     }
 
 

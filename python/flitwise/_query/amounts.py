@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._values import Quantity, range_ends
+from flitwise._values import Quantity, parse_ends
 
 # Times that are computed are rounded to femtoseconds, so that equal ones compare equal.
 NS_DIGITS = 6
@@ -46,16 +46,13 @@ def read_span(field: str, column: str, text: str, cycle_ns: Callable[[], float])
             return "flits", float(flits.number)
         raise refusal("is not in a unit of this field")
 
-    ends = range_ends(text.strip())
-    amounts = [amount for end in ends if (amount := Quantity.of(end))]
-    if not amounts or len(amounts) < sum(map(bool, ends)):
+    start, end = parse_ends(text.strip())
+    converted = [convert(amount) for amount in (start, end) if amount]
+    if not converted:
         raise refusal("is not a number or a range FROM:TO")
-    # In `1:2us` the one unit serves both ends.
-    unit = amounts[0].unit or amounts[-1].unit
-    converted = [convert(Quantity(number, own or unit)) for number, own in amounts]
     (column, low), (high_column, high) = converted[0], converted[-1]
     if column != high_column:
         raise refusal("mixes bytes and flits")
     if low > high:
         raise refusal("ends before it begins")
-    return Span(column, low if ends[0] else -math.inf, high if ends[-1] else math.inf)
+    return Span(column, low if start else -math.inf, high if end else math.inf)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from flitwise._errors import ConfigError
 from flitwise._names import choose, find
 from flitwise._query.amounts import Span, read_span
-from flitwise._values import TRUTHS, as_text
+from flitwise._values import TRUTHS, as_text, listed
 from flitwise._variables import Terms
 
 # The columns that a field may stand for. A table has at most one of each.
@@ -94,12 +94,12 @@ def _conditions(terms: Terms, fields: Fields) -> list[_Condition]:
             for text in _texts(given, field, fields.texts(column)):
                 condition.values[column].append(text)
         elif pa.types.is_boolean(kind):
-            for text in _numbers(given):
+            for text in _numbers(given, field):
                 condition.values[column].append(
                     int(TRUTHS[choose(text, list(TRUTHS), "truth value")])
                 )
         else:
-            for text in _numbers(given):
+            for text in _numbers(given, field):
                 condition.add(read_span(field, column, text, fields.cycle_ns))
         if not condition.columns():
             raise ConfigError(None, field, "no value is given", "give one, or leave the field out")
@@ -107,25 +107,25 @@ def _conditions(terms: Terms, fields: Fields) -> list[_Condition]:
 
 
 def _texts(given: object, field: str, known: Sequence[str]) -> Iterator[str]:
-    for item in _items(given):
+    for item in _items(given, field):
         text = as_text(item) if isinstance(item, list | dict | bool | None) else str(item)
         # A name may itself hold a comma.
         for part in [text] if find(text, known) is not None else text.split(","):
             yield choose(part, known, field)
 
 
-def _numbers(given: object) -> Iterator[str]:
+def _numbers(given: object, field: str) -> Iterator[str]:
     if isinstance(given, range) and given.step == 1 and given:
         yield f"{given.start}:{given.stop - 1}"
         return
-    for item in _items(given):
+    for item in _items(given, field):
         if isinstance(item, range):
-            yield from _numbers(item)
+            yield from _numbers(item, field)
         else:
             yield from filter(str.strip, str(item).strip("[] ").split(","))
 
 
-def _items(given: object) -> Iterable[object]:
+def _items(given: object, field: str) -> Iterable[object]:
     if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
-        return given
+        return listed(field, given)
     return [given]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flitwise._config import as_plain
 from flitwise._errors import ConfigError
-from flitwise._values import MAX_VALUES, Quantity, as_text, parse_values
+from flitwise._values import MAX_VALUES, Quantity, as_text, listed, parse_values
 from flitwise._variables import is_load
 
 MAX_POINTS = MAX_VALUES
@@ -28,12 +28,12 @@ class Axis(NamedTuple):
         """A variable with its values, or paired variables with a tuple for each step."""
         if isinstance(names, str):
             name = names.strip()
-            return Axis([name], [[value] for value in _listed(name, values)])
+            return Axis([name], [[value] for value in _values_of(name, values)])
         label = ", ".join(map(str, names)) if isinstance(names, tuple) else repr(names)
         if not (isinstance(names, tuple) and names and all(isinstance(n, str) for n in names)):
             fix = "use a dotted key, a name from `define`, or a tuple of those"
             raise ConfigError(None, label, "this is not a variable's name", fix)
-        steps = _listed(label, values)
+        steps = _values_of(label, values)
         for step in steps:
             if not isinstance(step, list) or len(step) != len(names):
                 problem = f"{as_text(step)} is not one value for each of these variables"
@@ -53,20 +53,32 @@ def axes_of(vary: Mapping[Any, Iterable[Any]] | None) -> list[Axis]:
     if not isinstance(vary, Mapping | None):
         fix = 'write vary={"jobs.main.load": [0.1, 0.2]}'
         raise ConfigError(None, "vary", "this is not a dict", fix)
-    return [Axis.of(names, values) for names, values in (vary or {}).items()]
+    axes = []
+    for names, values in (vary or {}).items():
+        axes.append(Axis.of(names, values))
+        check_size(axes)
+    return axes
 
 
-def _listed(key: str, values: object) -> list[Any]:
+def check_size(axes: Sequence[Axis]) -> None:
+    """Call it for each new axis: many long ones would take long to list, and much memory."""
+    if math.prod(len(axis.steps) for axis in axes) <= MAX_POINTS:
+        return
+    sizes = [len(distinct(axis.steps)) for axis in axes]
+    if math.prod(sizes) > MAX_POINTS:
+        product = " x ".join(f"{size:,}" for size in sizes)
+        problem = f"a sweep may have {MAX_POINTS:,} points, and this one has at least {product}"
+        raise ConfigError(None, "", problem, "take fewer values, or split the sweep")
+
+
+def _values_of(key: str, values: object) -> list[Any]:
     if isinstance(values, str):
         return parse_values(key, values)
     if not isinstance(values, Iterable) or isinstance(values, Mapping | bytes):
         raise ConfigError(None, key, f"{values!r} is not a list of values", "put it in a list")
-    listed = [as_plain(value, [key]) for value in itertools.islice(values, MAX_POINTS + 1)]
-    if not listed:
+    if not (plain := [as_plain(value, [key]) for value in listed(key, values)]):
         raise ConfigError(None, key, "there are no values", "give at least one")
-    if len(listed) > MAX_POINTS:
-        raise ConfigError(None, key, f"there are over {MAX_POINTS:,} values", "give fewer")
-    return listed
+    return plain
 
 
 class Grid:
@@ -79,11 +91,7 @@ class Grid:
         for name in names:
             if names.count(name) > 1:
                 raise ConfigError(None, name, "this is varied twice", "give all its values at once")
-        sizes = [len(axis.steps) for axis in self._axes]
-        if math.prod(sizes) > MAX_POINTS:
-            product = " x ".join(f"{size:,}" for size in sizes)
-            problem = f"a sweep may have {MAX_POINTS:,} points, and this one has {product}"
-            raise ConfigError(None, "", problem, "take fewer values, or split the sweep")
+        check_size(self._axes)
         self.points: list[Values] = [
             dict(zip(names, itertools.chain(*steps), strict=True))
             for steps in itertools.product(*(axis.steps for axis in self._axes))

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from flitwise._errors import ConfigError
-from flitwise._sweep.grid import Axis
+from flitwise._sweep.grid import Axis, check_size
 
 
 def add_variables(parser: ArgumentParser) -> None:
@@ -43,4 +43,5 @@ def axes(options: Namespace) -> list[Axis]:
             raise ConfigError(
                 None, option, "there is nothing to pair with", "put it after a --vary"
             )
+        check_size(axes)
     return axes
