@@ -68,6 +68,11 @@ def test_a_path_follows_the_routing():
         assert passed == [0, 1, 2, 5, 8]
 
 
+def test_a_name_has_no_escapes_for_halves_of_a_character():
+    fw.query(fw.run(tiny("\U0001f680"), set=SETTINGS), perfetto="trace.json", limit=1)
+    assert "job \U0001f680" in Path("trace.json").read_text(encoding="utf-8")
+
+
 def test_the_command_states_its_limit_and_keeps_an_existing_file(cli):
     fw.run(tiny("</script>"), set=SETTINGS, out="result")
     assert "default limit" in cli("query", "result", "--perfetto=trace.json").stderr

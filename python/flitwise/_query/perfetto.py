@@ -47,7 +47,9 @@ def export(subject: Subject, question: Question, file: Path, overwrite: bool) ->
         raise ConfigError(None, "--perfetto", problem, fix)
     packets = pa.concat_tables(answer)
     events = _events(packets.to_pylist(), _paths(answer.points.chosen[0][1], packets))
-    output.write(json.dumps({"displayTimeUnit": "ns", "traceEvents": list(events)}).encode())
+    trace = {"displayTimeUnit": "ns", "traceEvents": list(events)}
+    # Perfetto refuses the pairs of escapes that stand for a character such as an emoji.
+    output.write(json.dumps(trace, ensure_ascii=False).encode())
     return packets
 
 
