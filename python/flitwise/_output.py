@@ -3,11 +3,13 @@
 import mmap
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from flitwise._errors import ConfigError
+from flitwise._scratch import scratch_beside
+from flitwise._store import writing_to
 
 SIGNATURE = "Drawn by Flitwise"
 """In the metadata of our figures and pages, which may therefore be drawn again."""
@@ -36,13 +38,11 @@ class Output:
         self.path = path
         self.format = path.suffix[1:].lower()
         self._option = option
-        try:
+        with writing_to(path, option):
             if os.path.lexists(path) and not (overwrite or (signed and self._is_ours())):
                 reason = "was not drawn by Flitwise" if signed else "exists already"
                 fix = "choose another name, or replace it with --overwrite (Python: overwrite=True)"
-                raise self._refusal(f"this file {reason}, and would be lost", fix)
-        except OSError as error:
-            raise self._unwritable(error) from None
+                raise ConfigError(str(path), option, f"this file {reason}, and would be lost", fix)
 
     def write(self, content: bytes) -> None:
         with self.writing() as file:
@@ -51,19 +51,13 @@ class Output:
     @contextmanager
     def writing(self) -> Iterator[BinaryIO]:
         """What is written takes the file's place if the block ends well."""
-        staged = self.path.parent / f".unplaced-{os.urandom(4).hex()}"
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with writing_to(self.path, self._option), scratch_beside(self.path) as scratch:
+            staged = scratch / "file"
             with staged.open("wb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             staged.replace(self.path)
-        except OSError as error:
-            raise self._unwritable(error) from None
-        finally:
-            with suppress(OSError):
-                staged.unlink()
 
     def _is_ours(self) -> bool:
         if not (self.path.is_file() and self.path.stat().st_size):
@@ -73,10 +67,3 @@ class Output:
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
         ):
             return content.find(SIGNATURE.encode()) >= 0
-
-    def _unwritable(self, error: OSError) -> ConfigError:
-        fix = "choose a folder that you can write to, on a disk with room"
-        return self._refusal(f"cannot write here: {error.strerror}", fix)
-
-    def _refusal(self, problem: str, fix: str) -> ConfigError:
-        return ConfigError(str(self.path), self._option, problem, fix)

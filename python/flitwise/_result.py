@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,11 @@ def program_jobs(summary: Mapping[str, Any]) -> list[str]:
     return [name for name, job in summary["jobs"].items() if job.get("program")]
 
 
+def _stamp(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns
+
+
 class Result(Views):
     """What one simulation measured. `run` and `open` make these.
 
@@ -73,6 +79,8 @@ class Result(Views):
         self._stored_in = stored_in
         # Parquet, by the table's name.
         self._tables = dict(tables)
+        # Files are read only when asked for, and by then may be another run's.
+        self._stamps = {name: _stamp(it) for name, it in tables.items() if isinstance(it, Path)}
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -140,7 +148,7 @@ class Result(Views):
         return self._read("paths")
 
     def _read(self, name: str) -> pyarrow.Table:
-        with self._open(name) as file:
+        with self._reading(name), self._open(name) as file:
             # An Arrow thread that lets go of Python's bytes as the interpreter exits aborts it.
             return file.read(use_threads=not isinstance(self._tables[name], bytes))
 
@@ -155,13 +163,25 @@ class Result(Views):
                 fix = "run a program, such as a trace, a skeleton or a collective"
             folder = None if self._stored_in is None else str(self._stored_in)
             raise ConfigError(folder, key, f"this result has no table `{name}`", fix)
+        if isinstance(source, bytes):
+            return pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source))
+        with self._reading(name):
+            if _stamp(source) != self._stamps[name]:
+                problem = "this table has been replaced or changed since its result was read"
+                raise ConfigError(str(source), "", problem, "open the folder again")
+            return pyarrow.parquet.ParquetFile(source)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        """Turns Arrow's errors into a refusal that names the table's file."""
+        import pyarrow
+
         try:
-            return pyarrow.parquet.ParquetFile(
-                pyarrow.BufferReader(source) if isinstance(source, bytes) else source
-            )
-        except (OSError, pyarrow.ArrowInvalid) as error:
-            problem = f"this table cannot be read ({error})"
-            raise ConfigError(str(source), "", problem, "run its config.toml again") from None
+            yield
+        except (OSError, pyarrow.ArrowException) as error:
+            file = str(self._tables[name]) if name in self._stamps else None
+            problem = f"this table is damaged or cannot be read ({error})"
+            raise ConfigError(file, "", problem, "run its config.toml again") from None
 
     def __repr__(self) -> str:
         parts = [f"{self.summary['status']}, {self.summary['network']['endpoints']:,} endpoints"]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flitwise._errors import ConfigError
 from flitwise._query.amounts import NS_DIGITS
 from flitwise._query.question import OF_MESSAGES
 from flitwise._result import Result
@@ -47,15 +46,11 @@ class Stored:
             self.schema = file.schema_arrow.remove_metadata()
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
-        with self._result._open(self._name) as file:
-            try:
-                # Reading group by group keeps Arrow from buffering the whole file.
-                for group in range(file.num_row_groups):
-                    for batch in file.iter_batches(_BATCH_ROWS, [group], list(columns)):
-                        yield pa.Table.from_batches([batch]).replace_schema_metadata()
-            except (OSError, pa.ArrowInvalid) as error:
-                problem = f"the table `{self._name}` is damaged ({error})"
-                raise ConfigError(None, "", problem, "run its config.toml again") from None
+        with self._result._reading(self._name), self._result._open(self._name) as file:
+            # Reading group by group keeps Arrow from buffering the whole file.
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(_BATCH_ROWS, [group], list(columns)):
+                    yield pa.Table.from_batches([batch]).replace_schema_metadata()
 
 
 class Answers(NamedTuple):

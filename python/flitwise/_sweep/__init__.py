@@ -2,7 +2,7 @@
 
 `grid` turns variables into points and `checking` makes each a `task`; together they are a `design`.
 `driver` hands the tasks that a `folder` lacks to a pool, `local` or `cluster`. Both run them in a
-`process`.
+`process`, and a `desk` stores their results.
 """
 
 from flitwise._sweep.api import sweep

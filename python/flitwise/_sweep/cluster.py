@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import hashlib
 import logging
 import os
@@ -11,13 +10,14 @@ import time
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterable
+from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
 from flitwise._sweep import remote
-from flitwise._sweep.folder import Desk
+from flitwise._sweep.desk import Desk
 from flitwise._sweep.process import Ending
 from flitwise._sweep.task import Input, Task, changed, unreadable
 from flitwise._worker import Worker
@@ -25,6 +25,10 @@ from flitwise._worker import Worker
 _CONNECT_SECONDS = 5
 # Enough for any cluster to see that it should grow, and few enough to submit in a moment.
 _MOST_SUBMITTED = 2000
+
+
+class _LostError(Exception):
+    """A worker died before it handed a result over, and another is making it again."""
 
 
 class ClusterPool:
@@ -45,6 +49,8 @@ class ClusterPool:
         self._submitted = 0
         self._inputs: dict[str, Any] = {}
         self._done: queue.SimpleQueue[str] = queue.SimpleQueue()
+        # Dask would call back at once for these, and not when they have been made again.
+        self._lost: set[str] = set()
         self._check_connection()
 
     def submit(self, tasks: Iterable[Task], desk: Desk) -> None:
@@ -57,6 +63,7 @@ class ClusterPool:
 
     def cancel(self, key: str) -> None:
         self._waiting.pop(key, None)
+        self._lost.discard(key)
         if future := self._futures.pop(key, None):
             future.release()
 
@@ -71,6 +78,9 @@ class ClusterPool:
                 self._send(task)
             except ConfigError as error:
                 return [Ending(task.key, str(error))]
+        for key in [key for key in self._lost if self._futures[key].done()]:
+            self._lost.remove(key)
+            self._done.put(key)
         try:
             key = self._done.get(timeout=seconds)
         except queue.Empty:
@@ -91,10 +101,7 @@ class ClusterPool:
         self._futures[task.key] = self._client.submit(
             remote.run, remote.Parcel(task), *inputs, key=name, priority=-self._submitted, retries=2
         )
-        self._watch(task.key)
-
-    def _watch(self, key: str) -> None:
-        self._futures[key].add_done_callback(lambda _future: self._done.put(key))
+        self._futures[task.key].add_done_callback(lambda _future: self._done.put(task.key))
 
     def _upload(self, file: Input) -> Any:
         """Sends a file once, as a task: scattered data would be lost with a worker."""
@@ -115,15 +122,19 @@ class ClusterPool:
         from distributed import KilledWorker
 
         try:
-            outcome = self._futures[key].result(timeout=_CONNECT_SECONDS)
-        except asyncio.TimeoutError:
-            # The worker died before it handed the result over, and another is making it again.
-            self._watch(key)
+            outcome = self._fetch(self._futures[key])
+        except _LostError:
+            self._lost.add(key)
             return []
         except remote.ProcessDiedError as error:
             outcome = str(error)
         except KilledWorker:
-            outcome = "every worker that ran it died, as when memory runs out"
+            outcome = "every worker that ran it died, as when memory or a job's time runs out"
+        except CancelledError:
+            self._check_connection()
+            problem = "the scheduler has dropped the points, as it does when it is restarted"
+            fix = "run the sweep again; finished points are kept in --out"
+            raise ConfigError(None, "--cluster", problem, fix) from None
         except ConfigError:
             raise
         except Exception as error:
@@ -136,6 +147,18 @@ class ClusterPool:
             return [Ending(key, outcome)]
         self._desk.store(key, outcome.files, outcome.outline)
         return [Ending(key, outcome.outline)]
+
+    def _fetch(self, future: Any) -> remote.Stored | str:
+        """Takes as long as the transfer does, which for large records no time-out could foresee."""
+
+        def give_up_if_lost() -> None:
+            self._check_connection()
+            if not future.done():
+                raise _LostError
+
+        give_up_if_lost()
+        outcome: remote.Stored | str = Worker(future.result).wait(give_up_if_lost)
+        return outcome
 
     def _check_connection(self) -> None:
         if self._client.status != "running":

@@ -12,7 +12,8 @@ from flitwise._errors import ConfigError
 from flitwise._progress import progress_bar
 from flitwise._sweep import table
 from flitwise._sweep.design import Design, parse_shard
-from flitwise._sweep.folder import CSV, PARQUET, Desk, Folder
+from flitwise._sweep.desk import Desk
+from flitwise._sweep.folder import CSV, PARQUET, Folder
 from flitwise._sweep.grid import label
 from flitwise._sweep.local import LocalPool
 from flitwise._sweep.machine import Limits

@@ -6,20 +6,18 @@ step with that. docs/sweeps.md describes the layout.
 
 import json
 import os
-import shutil
-import tempfile
 import weakref
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flitwise import _store
+from flitwise import _scratch, _store
 from flitwise._errors import ConfigError
 from flitwise._native import __version__
 from flitwise._store import MANIFEST
 from flitwise._sweep.grid import Values
 from flitwise._sweep.table import Outline
+from flitwise._sweep.task import build
 
 FORMAT = 1
 PARQUET = "table.parquet"
@@ -27,11 +25,9 @@ CSV = "table.csv"
 # What a search found, which holds only for the points that it ran.
 ANSWER = "answer.json"
 ANSWER_FORMAT = 1
-_POINTS = "points"
-_FAILURES = "failures"
-_WORK = ".flitwise"
-# A shorter run is cheaper to repeat after a power cut than to sync.
-_WORTH_SYNCING_SECONDS = 2.0
+POINTS = "points"
+FAILURES = "failures"
+WORK = ".flitwise"
 
 
 class Manifest(NamedTuple):
@@ -46,8 +42,9 @@ class Manifest(NamedTuple):
 
     def to_json(self) -> bytes:
         points = [{"values": v, "key": k} for v, k in zip(self.points, self.keys, strict=True)]
-        head = {"format": FORMAT, "version": __version__, "variables": self.variables}
-        return json.dumps(head | {"points": points, "curves": self.curves}).encode() + b"\n"
+        head = {"format": FORMAT, "version": __version__, "build": build()}
+        body = {"variables": self.variables, "points": points, "curves": self.curves}
+        return json.dumps(head | body).encode() + b"\n"
 
     @staticmethod
     def read(folder: Path) -> "Manifest":
@@ -66,7 +63,7 @@ class Manifest(NamedTuple):
 
 def place_of(key: str) -> str:
     """A point's folder, relative to the sweep's."""
-    return f"{_POINTS}/{key}"
+    return f"{POINTS}/{key}"
 
 
 class Folder:
@@ -82,9 +79,10 @@ class Folder:
     @staticmethod
     def temporary() -> "Folder":
         """One that lasts as long as the object."""
-        folder = Folder(Path(tempfile.mkdtemp(prefix="flitwise-sweep-")))
+        cleanup = ExitStack()
+        folder = Folder(cleanup.enter_context(_scratch.temporary()))
         folder.is_temporary = True
-        weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+        weakref.finalize(folder, cleanup.close)
         return folder
 
     def point(self, key: str) -> Path:
@@ -113,134 +111,22 @@ class Folder:
         return None
 
     def _failure(self, key: str) -> Path:
-        return self.path / _FAILURES / f"{key}.txt"
+        return self.path / FAILURES / f"{key}.txt"
 
     def refuse_if_taken(self) -> None:
         """Only a sweep's own files may be replaced."""
         if os.path.lexists(self.path) and not os.path.isdir(self.path):  # noqa: PTH112
             raise _store.refusal(self.path, "this is not a folder")
         # The work folder is made first, so it must be looked for last.
-        names = (MANIFEST, _store.SUMMARY, _POINTS, _FAILURES, PARQUET, CSV)
+        names = (MANIFEST, _store.SUMMARY, _store.INCOMING, POINTS, FAILURES, PARQUET, CSV)
         taken = [name for name in names if os.path.lexists(self.path / name)]
         try:
             Manifest.read(self.path)
         except ConfigError as error:
             if _store.is_too_new(error):
                 raise
-            if _store.SUMMARY in taken:
+            if _store.SUMMARY in taken or _store.INCOMING in taken:
                 raise _store.refusal(self.path, "there is a single run's result here") from None
-            if taken and not os.path.lexists(self.path / _WORK):
+            if taken and not os.path.lexists(self.path / WORK):
                 problem = f"its `{taken[0]}` is not part of a sweep, and would be lost"
                 raise _store.refusal(self.path, problem) from None
-
-
-class Desk(Folder):
-    """Writes to a sweep's folder. Whatever is unfinished lies in a `scratch` folder of its own."""
-
-    def __init__(self, path: Path, scratch: Path) -> None:
-        super().__init__(path)
-        self.scratch = scratch
-
-    @staticmethod
-    @contextmanager
-    def open(path: Path, manifest: Manifest) -> Iterator["Desk"]:
-        """Makes the folder that of this sweep. The finished points of earlier ones stay."""
-        from filelock import FileLock
-
-        desk = Desk(path, path.absolute() / _WORK / os.urandom(6).hex())
-        desk.refuse_if_taken()
-        in_use = FileLock(desk.scratch.with_suffix(".lock"))
-        try:
-            with desk.exclusively():
-                locks = list(desk.scratch.parent.glob("*.lock"))
-                in_use.acquire()
-                desk.scratch.mkdir()
-                desk._clear_abandoned(locks)
-                if not desk._is_described_by(manifest):
-                    desk.describe(manifest, {})
-                (desk.path / _POINTS).mkdir(exist_ok=True)
-            yield desk
-        finally:
-            shutil.rmtree(desk.scratch, ignore_errors=True)
-            in_use.release()
-            with suppress(OSError):
-                Path(in_use.lock_file).unlink()
-
-    @contextmanager
-    def exclusively(self) -> Iterator[None]:
-        from filelock import FileLock
-
-        with self._writing():
-            self.scratch.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.scratch.parent / "lock"):
-                yield
-
-    def describe(self, manifest: Manifest, tables: Mapping[str, bytes]) -> None:
-        """Replaces the manifest and the tables, which never outlast the one that they describe."""
-        staging = _store.stage({MANIFEST: manifest.to_json(), **tables}, self.scratch)
-        if self._has_answer() and not self._is_described_by(manifest):
-            (self.path / ANSWER).unlink(missing_ok=True)
-        for name in (PARQUET, CSV):
-            (self.path / name).unlink(missing_ok=True)
-        for name in (MANIFEST, *tables):
-            (staging / name).replace(self.path / name)
-
-    def store(self, key: str, files: Mapping[str, bytes | Path], outline: Outline) -> None:
-        sync = outline.jobs[0]["wall_seconds"] >= _WORTH_SYNCING_SECONDS
-        with self._writing():
-            staging = _store.stage(files, self.scratch, sync=sync)
-            try:
-                staging.rename(self.point(key))
-            except OSError:
-                # Another sweep may have finished it first, with the same result.
-                if not self.point(key).is_dir():
-                    raise
-                shutil.rmtree(staging)
-
-    def reset(self, keys: Collection[str]) -> None:
-        """Makes failed and damaged points pending, before they are run again."""
-        with self.exclusively():
-            for folder in (self.path / _POINTS).iterdir():
-                if folder.name in keys and not self.is_whole(folder.name):
-                    self._discard(folder)
-            for file in (self.path / _FAILURES).glob("*.txt"):
-                if file.stem in keys:
-                    file.unlink(missing_ok=True)
-
-    def record_failure(self, key: str, error: str) -> None:
-        with self._writing():
-            file = self.scratch / self._failure(key).name
-            file.write_text(error + "\n", encoding="utf-8", errors="replace")
-            self._failure(key).parent.mkdir(exist_ok=True)
-            file.replace(self._failure(key))
-
-    def _has_answer(self) -> bool:
-        """A search's, and not some other file of that name."""
-        with suppress(ConfigError):
-            return "runs" in _store.read_versioned(self.path / ANSWER, "search", ANSWER_FORMAT)
-        return False
-
-    def _is_described_by(self, manifest: Manifest) -> bool:
-        file = self.path / MANIFEST
-        return file.is_file() and file.read_bytes() == manifest.to_json()
-
-    def _clear_abandoned(self, locks: Iterable[Path]) -> None:
-        from filelock import FileLock, Timeout
-
-        for lock in locks:
-            # One that cannot be locked or removed is in use, or another user's.
-            with suppress(Timeout, OSError):
-                with FileLock(lock, timeout=0), suppress(FileNotFoundError):
-                    self._discard(lock.with_suffix(""))
-                lock.unlink()
-
-    def _discard(self, folder: Path) -> None:
-        # Renamed first, so that nobody can read or publish half of it.
-        shutil.rmtree(folder.rename(self.scratch / folder.name), ignore_errors=True)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise _store.unwritable(self.path, error) from None

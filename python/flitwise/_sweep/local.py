@@ -5,9 +5,9 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flitwise._sweep.folder import Desk
+from flitwise._sweep.desk import Desk
 from flitwise._sweep.machine import Limits
-from flitwise._sweep.process import Ending, Process
+from flitwise._sweep.process import Ending, Idle, Process
 from flitwise._sweep.task import Task
 
 # A process can hold on to memory that it has freed, which nothing here would count.
@@ -54,7 +54,7 @@ class LocalPool:
         self._limits = limits
         self._waiting: OrderedDict[str, Task] = OrderedDict()
         self._running: dict[str, _Running] = {}
-        self._idle: list[Process] = []
+        self._idle = Idle()
 
     def submit(self, tasks: Iterable[Task], desk: Desk) -> None:
         self._desk = desk
@@ -80,8 +80,7 @@ class LocalPool:
     def close(self) -> None:
         for key in list(self._running):
             self.cancel(key)
-        while self._idle:
-            self._idle.pop().end()
+        self._idle.end()
 
     def _start_what_fits(self) -> None:
         while self._waiting:
@@ -89,7 +88,7 @@ class LocalPool:
             held = (running.grant for running in self._running.values())
             if (granted := grant(task, len(self._waiting), self._limits, held)) is None:
                 return
-            process = self._idle.pop() if self._idle else Process()
+            process = self._idle.take()
             self._running[task.key] = _Running(self._waiting.pop(task.key), granted, process)
             process.start(task, self._desk, granted.threads)
 
@@ -97,7 +96,7 @@ class LocalPool:
         """Frees what a task held. Returns False if it gets another try."""
         task, _, process = self._running.pop(ending.key)
         if process.is_alive and task.memory_bytes < _WORTH_A_NEW_PROCESS_BYTES:
-            self._idle.append(process)
+            self._idle.keep(process)
             return True
         killed = process.was_killed and isinstance(ending.outcome, str)
         process.end()

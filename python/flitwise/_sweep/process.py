@@ -11,14 +11,16 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple, TypeVar, cast
 
 from flitwise._errors import ConfigError
 from flitwise._native import Monitor
+from flitwise._scratch import scratch
 from flitwise._simulate import simulate
-from flitwise._store import files_of
-from flitwise._sweep.folder import Desk
+from flitwise._store import UnwritableError, files_of
+from flitwise._sweep.desk import Desk
 from flitwise._sweep.table import Outline
 from flitwise._sweep.task import Digests, Task, build
 
@@ -99,6 +101,28 @@ class Process:
             self._process.kill()
 
 
+class Idle:
+    """Processes that are kept between tasks, since starting one takes longer than a small task."""
+
+    def __init__(self) -> None:
+        self._processes: list[Process] = []
+
+    def keep(self, process: Process) -> None:
+        self._processes.append(process)
+
+    def take(self) -> Process:
+        """Or a new one. One that was killed while it waited must cost no task a try."""
+        with suppress(IndexError):
+            while not (process := self._processes.pop()).is_alive:
+                process.end()
+            return process
+        return Process()
+
+    def end(self) -> None:
+        while self._processes:
+            self._processes.pop().end()
+
+
 def _cause_of_death(status: int) -> str:
     if status >= 0:
         return f"its process ended with status {status}"
@@ -155,7 +179,10 @@ class _Child:
             raise ConfigError(None, "", problem, fix)
         self._monitor = monitor = Monitor()
         try:
-            result = simulate(task.load(threads, self._digests), monitor, desk.scratch)
+            plan = task.load(threads, self._digests)
+            result = simulate(plan, monitor, partial(scratch, desk.scratch))
+        except UnwritableError:
+            raise
         except ConfigError as error:
             return Ending(task.key, str(error))
         except Exception as error:

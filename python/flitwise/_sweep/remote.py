@@ -1,17 +1,19 @@
 """What a Dask worker does with a task."""
 
-import queue
+import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from flitwise._sweep.folder import Desk
-from flitwise._sweep.process import Process
+from flitwise._errors import ConfigError
+from flitwise._store import UnwritableError, writing_to
+from flitwise._sweep.desk import Desk
+from flitwise._sweep.process import Idle
 from flitwise._sweep.table import Outline
 from flitwise._sweep.task import Task
 
-# Kept between tasks, since starting one takes longer than a small task does.
-_idle: queue.SimpleQueue[Process] = queue.SimpleQueue()
+_idle = Idle()
 
 
 class Parcel:
@@ -28,6 +30,10 @@ class Stored:
     files: dict[str, bytes]
     outline: Outline
 
+    def __sizeof__(self) -> int:
+        """By this Dask decides what to spill to disk."""
+        return sum(map(len, self.files.values()))
+
 
 class ProcessDiedError(Exception):
     """Dask tries again: a batch system that ends a job signals all of its processes."""
@@ -37,8 +43,18 @@ def run(parcel: Parcel, *contents: bytes) -> Stored | str:
     """Runs a task whose input files have these contents. Returns its result, or its error."""
     from distributed import get_worker
 
-    task = parcel.task
-    with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as name:
+    parent = Path(get_worker().local_directory)
+    try:
+        with writing_to(parent):
+            return _run_in(parent, parcel.task, contents)
+    except UnwritableError as error:
+        problem = f"a worker on {os.uname().nodename} cannot store a point ({error.problem})"
+        fix = "give the workers a --local-directory on a disk with room"
+        raise ConfigError(str(parent), "--cluster", problem, fix) from None
+
+
+def _run_in(parent: Path, task: Task, contents: Sequence[bytes]) -> Stored | str:
+    with tempfile.TemporaryDirectory(dir=parent) as name:
         desk = Desk(Path(name), Path(name))
         desk.point(task.key).parent.mkdir()
         copies, folders = [], dict[Path, str]()
@@ -61,10 +77,7 @@ def _simulate(task: Task, desk: Desk) -> Outline | str:
 
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
-    try:
-        process = _idle.get_nowait()
-    except queue.Empty:
-        process = Process()
+    process = _idle.take()
     ending = None
     try:
         # Dask runs as many tasks as a worker has threads.
@@ -78,6 +91,6 @@ def _simulate(task: Task, desk: Desk) -> Outline | str:
         return ending.outcome
     finally:
         if ending and process.is_alive:
-            _idle.put(process)
+            _idle.keep(process)
         else:
             process.end()

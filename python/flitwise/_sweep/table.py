@@ -24,6 +24,9 @@ COLUMNS = {
     **dict.fromkeys(("digest", "folder", "error"), "string"),
 }
 
+# Arrow counts a block's bytes in 32 bits.
+_MOST_BLOCK_BYTES = 1 << 30
+
 Row = dict[str, Any]
 
 
@@ -74,7 +77,7 @@ def to_arrow(variables: Mapping[str, Sequence[Any]], rows: Sequence[Row]) -> pya
     text = "\n".join(lines).encode()
     return pyarrow.json.read_json(
         pyarrow.BufferReader(text),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(text)),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=min(len(text), _MOST_BLOCK_BYTES)),
         pyarrow.json.ParseOptions(explicit_schema=pyarrow.schema((types | COLUMNS).items())),
     )
 

@@ -1,0 +1,36 @@
+"""Result folders: written whole or not at all, and never overwritten unasked.
+
+`reading` knows their layout, `writing` stages their files, and a `destination` puts those in place.
+"""
+
+from flitwise._store.destination import Destination
+from flitwise._store.reading import (
+    INCOMING,
+    MANIFEST,
+    SUMMARY,
+    damaged,
+    is_too_new,
+    is_torn,
+    read,
+    read_summary,
+    read_versioned,
+)
+from flitwise._store.writing import UnwritableError, files_of, refusal, stage, writing_to
+
+__all__ = [
+    "INCOMING",
+    "MANIFEST",
+    "SUMMARY",
+    "Destination",
+    "UnwritableError",
+    "damaged",
+    "files_of",
+    "is_too_new",
+    "is_torn",
+    "read",
+    "read_summary",
+    "read_versioned",
+    "refusal",
+    "stage",
+    "writing_to",
+]

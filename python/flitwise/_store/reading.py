@@ -1,0 +1,96 @@
+"""The layout of a result's folder, and reading one."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from flitwise._errors import ConfigError
+from flitwise._result import PROGRAM_TABLES, TABLES, Result, program_jobs, tables_asked_for
+
+# A folder is a result if it has the one, and a sweep if it has the other.
+SUMMARY = "summary.json"
+MANIFEST = "sweep.json"
+# A whole result within a folder, whose own files it is about to replace.
+INCOMING = ".flitwise-incoming"
+CONFIG = "config.toml"
+TABLE_FILES = {name: f"{name}.parquet" for name in TABLES}
+FILES = (CONFIG, *TABLE_FILES.values(), SUMMARY)
+
+_FORMAT = 1
+_PARQUET_END = b"PAR1"
+
+
+def read(folder: Path) -> Result:
+    # `os.path` answers False where `Path` raises, as for a name that is too long.
+    source = folder / INCOMING if os.path.isdir(folder / INCOMING) else folder  # noqa: PTH112
+    summary = read_summary(source)
+    files = {name: source.absolute() / file for name, file in TABLE_FILES.items()}
+    tables = {name: file for name, file in files.items() if file.exists()}
+    return Result(summary, _read_text(source / CONFIG, "result"), tables, folder.absolute())
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    match summary := read_versioned(folder / SUMMARY, "result", _FORMAT):
+        case {"digest": str(), "status": str(), "network": {}, "jobs": {}, "engine": {}}:
+            return summary
+    raise damaged(folder / SUMMARY, "result")
+
+
+def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
+    """Reads the JSON that marks a folder as `what`. Every format has `format` and `version`."""
+    text = _read_text(file, what)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise damaged(file, what) from None
+    match data:
+        case {"format": int(found), "version": str(version)}:
+            if found <= newest:
+                return dict(data)
+            problem = f"this {what} has format {found}, and the newest known here is {newest}"
+            fix = f"upgrade Flitwise to {version} or later"
+            raise ConfigError(str(file), "format", problem, fix)
+    raise damaged(file, what)
+
+
+def is_too_new(error: ConfigError) -> bool:
+    """Whether what could not be read is a later version's work, and must not be replaced."""
+    return error.key == "format"
+
+
+def damaged(file: Path, what: str) -> ConfigError:
+    return _not_a(what, file.parent, f"{file.name} is damaged, or another program's")
+
+
+def _read_text(file: Path, what: str) -> str:
+    try:
+        return file.read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        reason = f"cannot read {file.name}: {error.strerror}"
+        if isinstance(error, NotADirectoryError):
+            reason = "it is not a folder"
+        elif isinstance(error, FileNotFoundError) and not file.parent.exists():
+            reason = "there is no such folder"
+        raise _not_a(what, file.parent, reason) from None
+
+
+def _not_a(what: str, folder: Path, reason: str) -> ConfigError:
+    fix = "give a folder that `flitwise run --out` or `flitwise sweep --out` wrote"
+    return ConfigError(str(folder), "", f"this is not a {what} ({reason})", fix)
+
+
+def is_torn(folder: Path) -> bool:
+    """Whether a result's file is lost or cut short, as one that was not synced can be."""
+    try:
+        config = (folder / CONFIG).read_text(encoding="utf-8", errors="replace")
+        # Only a kind of job that can be a program has this setting.
+        has_programs = "compute_scale = " in config and program_jobs(read_summary(folder))
+        for name in [*tables_asked_for(config), *(PROGRAM_TABLES if has_programs else ())]:
+            with (folder / TABLE_FILES[name]).open("rb", buffering=0) as file:
+                file.seek(-len(_PARQUET_END), os.SEEK_END)
+                if file.read() != _PARQUET_END:
+                    return True
+        return not config.endswith("\n")
+    except (OSError, ConfigError):
+        return True
