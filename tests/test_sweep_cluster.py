@@ -1,5 +1,6 @@
 """Sweeps on a real Dask scheduler and workers, all on loopback."""
 
+import asyncio
 import json
 import os
 import socket
@@ -11,9 +12,11 @@ from pathlib import Path
 import distributed
 import psutil
 import pytest
+from dask.sizeof import sizeof
 
 import flitwise as fw
 from flitwise._sweep.cluster import ClusterPool
+from flitwise._sweep.remote import Stored
 from support import ENDLESS, TIMEOUT_SECONDS, sets, tiny
 from sweep_support import (
     LOAD,
@@ -117,6 +120,39 @@ def test_a_point_outlasts_a_signal_but_not_the_scheduler(cluster):
     assert sweep.returncode == 2
     assert "connection to the scheduler has ended" in complaints
     assert "Traceback" not in complaints
+
+
+def test_a_result_outlasts_a_slow_transfer_and_its_worker_but_not_a_restart(cluster, monkeypatch):
+    workers, gather, fetch = [cluster.add_worker()], cluster.client._gather, ClusterPool._fetch
+
+    async def slowly(*arguments):
+        await asyncio.sleep(0.3)
+        return await gather(*arguments)
+
+    def once_too_late(pool, future):
+        if len(workers) == 1:
+            workers[0].kill()
+            until(lambda: future.status == "lost")
+            workers.append(cluster.add_worker())
+        return fetch(pool, future)
+
+    monkeypatch.setattr("flitwise._sweep.cluster._CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(cluster.client, "_gather", slowly)
+    monkeypatch.setattr(ClusterPool, "_fetch", once_too_late)
+    sweep = fw.sweep(tiny(), seeds=1, cluster=cluster.client)
+    assert (len(workers), digests(sweep)) == (2, [fw.run(tiny()).summary["digest"]])
+
+    def restart(_pool):
+        cluster.client.restart(wait_for_workers=False)
+        return {}
+
+    monkeypatch.setattr(ClusterPool, "fractions", restart)
+    with pytest.raises(fw.ConfigError, match="the scheduler has dropped the points"):
+        fw.sweep(tiny(), seeds=1, set=ENDLESS, cluster=cluster.client)
+
+
+def test_dask_knows_the_size_of_a_result():
+    assert sizeof(Stored({"packets.parquet": bytes(10**6)}, None)) >= 10**6
 
 
 def test_a_worker_with_another_build_is_noticed(cluster):
