@@ -45,6 +45,27 @@ def test_classes_break_a_deadlock():
     assert summary(dateline, {LOAD: 1}, classes=2)["status"] == "saturated"
 
 
+def test_a_hop_that_leads_no_nearer_is_a_detour():
+    def share(by):
+        pattern = {"jobs.main.pattern": {"kind": "offset", "by": by}}
+        return summary(onwards, pattern)["jobs"]["main"]["minimal_share"]
+
+    assert [share(1), share(2), share(3)] == [1, 1, 0]
+
+
+def test_detours_on_a_large_network_are_not_measured():
+    def route(target, neighbours):
+        def distance(at):
+            return abs(at % 91 - target % 91) + abs(at // 91 - target // 91)
+
+        return min(neighbours, key=lambda port: distance(neighbours[port]))
+
+    network = {"topology": {"kind": "mesh", "shape": [91, 91]}, "routing": route}
+    job = {"kind": "batch", "messages": 1, "placement": [0, 1]}
+    warnings = fw.run({"network": network, "jobs": {"main": job}}).summary["warnings"]
+    assert any("all paths of a routing function count as minimal" in each for each in warnings)
+
+
 def test_it_is_told_what_it_asks_for():
     longest = 0
 

@@ -1,7 +1,7 @@
 //! A routing that asks a Python function at every hop.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flitwise::ConfigError;
 use flitwise::config::in_range;
@@ -18,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 /// With six kinds of link between switches, the reference path still fits in a byte.
 const MOST_CLASSES: u8 = 42;
+/// Beyond this, the distances that tell a detour could take over 256 MiB.
+const MOST_MEASURED_SWITCHES: u32 = 8192;
 /// Begins the message with which a run is abandoned for a fault in the function.
 const FAULT: &str = "the routing function `";
 /// How the engine's own checks name this model.
@@ -61,6 +63,8 @@ impl RoutingModel for Settings {
         let topology = terrain.eras[0].clone();
         let kinds = topology.link_kinds().len() as u8 - 1;
         let steps = |class| (1..=kinds).map(move |kind| Step::new(LinkKind(kind), class));
+        let is_measured = topology.switches() <= MOST_MEASURED_SWITCHES;
+        let targets = if is_measured { topology.switches() as usize } else { 0 };
         Python::attach(|py| {
             let (function, parameters) =
                 super::ask(py, "routing", (&self.path, &self.function, PARAMETERS))?;
@@ -71,6 +75,7 @@ impl RoutingModel for Settings {
                 parameters,
                 names: PyTuple::new(py, names).expect("names are text").unbind(),
                 topology,
+                distances: vec![OnceLock::new(); targets],
                 reference: (0..classes).flat_map(steps).collect(),
                 classes,
                 kinds,
@@ -100,6 +105,8 @@ struct Callback {
     /// Of the switches.
     names: Py<PyTuple>,
     topology: Arc<dyn Topology>,
+    /// By target, the links from each switch to it. Empty if the network is too large.
+    distances: Vec<OnceLock<Vec<u32>>>,
     /// Each of the function's classes, on every kind of link.
     reference: Vec<Step>,
     classes: u8,
@@ -142,6 +149,15 @@ impl Routing for Callback {
         // No few states of the queues are sure to bring out all that a function may answer.
         let (is_walkable, detours) = (!self.reads_queues(), Detours::Unplanned);
         Traits { is_walkable, is_slow: true, detours, ..Traits::default() }
+    }
+
+    fn warning(&self) -> Option<String> {
+        self.distances.is_empty().then(|| {
+            format!(
+                "on over {MOST_MEASURED_SWITCHES} switches, all paths of a routing function count \
+                 as minimal"
+            )
+        })
     }
 }
 
@@ -203,11 +219,20 @@ impl Callback {
             let fix = format!("use a class below {}, or raise `classes`", self.classes);
             return Err((problem, fix));
         }
-        let Some((hop, _)) = self.hop(query.switch, port, class as u8) else {
+        let Some((hop, far)) = self.hop(query.switch, port, class as u8) else {
             let problem = format!("it chose port {port}, which is not wired to a switch");
             return Err((problem, "return one of the keys of `neighbours`".into()));
         };
-        Ok(Candidate { state: state.into(), ..hop })
+        Ok(Candidate { state: state.into(), is_detour: self.is_detour(query, far), ..hop })
+    }
+
+    /// Whether the switch `far` is no nearer to the packet's destination.
+    fn is_detour(&self, query: &Query, far: u32) -> bool {
+        let (target, _) = self.topology.attachment(query.destination);
+        self.distances.get(target as usize).is_some_and(|known| {
+            let distances = known.get_or_init(|| self.topology.distances([target]));
+            distances[far as usize] >= distances[query.switch as usize]
+        })
     }
 
     /// The hop on a port and the switch at its end, if there is one.
