@@ -128,6 +128,15 @@ def test_a_search_says_when_no_value_or_every_value_will_do(cli):
     assert "Every value above one that meets" in found
 
 
+def test_figures_head_their_columns_if_their_names_fit():
+    def shown(*targets):
+        return fw.search(LONG_LINK, {BUFFER: ["8 flits"]}, targets)._repr_html_()
+
+    assert "[1]" not in shown("accepted>0")
+    assert shown("accepted>0").count("jobs.main.accepted") == 2
+    assert shown("accepted>0", "p99<1ms").count("[2]") == 2
+
+
 def test_refused_values_do_not_meet_and_do_not_hide_those_below():
     small = fw.search(LONG_LINK, {"network.vcs": "0:3"}, "accepted>0").summary
     assert (small["value"], small["below"]["reason"][:7]) == (1, "refused")

@@ -8,6 +8,9 @@ from flitwise._result import Result
 from flitwise._sweep import Sweep
 from flitwise._values import as_text
 
+# Of 80 columns, beside a value and a status.
+_ROOM_FOR_NAMES = 44
+
 
 class Answer:
     """What `saturate` or `search` found.
@@ -41,15 +44,17 @@ class Answer:
         yield Section(summary["explanation"], notes, alarming=summary["status"] != "found")
         if not runs:
             return
-        # Numbers stand for the figures, whose names would not fit above them.
         names = list(runs[0]["figures"])
-        labels = [f"[{number}]" for number in range(1, len(names) + 1)]
+        # Numbers stand for the figures if their names would not fit above them.
+        numbered = sum(len(name) + 2 for name in names) > _ROOM_FOR_NAMES
+        labels = [f"[{number}]" for number in range(1, len(names) + 1)] if numbered else names
         rows = [
             [as_text(run["value"]), _verdict(run), *map(show, run["figures"].values())]
             for run in runs
         ]
         yield Section(f"Runs, by {summary['key']}, in order", rows, ["value", "status", *labels])
-        yield Section("", list(zip(labels, names, strict=True)))
+        if numbered:
+            yield Section("", list(zip(labels, names, strict=True)))
 
     def __repr__(self) -> str:
         return f"<Answer: {self.summary['explanation']}>"
