@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 
 import flitwise as fw
@@ -49,6 +50,21 @@ def test_pdf_embeds_truetype_fonts_however_it_is_saved(folder):
     for name in ("ours.PDF", "theirs.pdf"):
         assert b"/FontFile2" in Path(name).read_bytes()
         assert b"/Type3" not in Path(name).read_bytes()
+
+
+def test_of_the_users_settings_only_the_font_counts(folder):
+    with matplotlib.rc_context({"font.family": "STIXGeneral", "font.size": 30}):
+        figure = fw.open(folder).plot("throughput")
+    figure.savefig("a.pdf")
+    assert b"STIXGeneral" in Path("a.pdf").read_bytes()
+    assert b"DejaVu" not in Path("a.pdf").read_bytes()
+    assert figure.axes[0].xaxis.label.get_size() == 8
+
+
+def test_the_labels_of_panels_break_alike(folder):
+    figure = fw.open(folder).plot("load-latency", y=["mean", "p99"])
+    labels = [axes.get_ylabel() for axes in figure.axes]
+    assert labels == ["Mean network latency\n(ns)", "p99 network latency\n(ns)"]
 
 
 def test_a_figure_shows_in_a_notebook_and_leaves_matplotlib_alone(folder):

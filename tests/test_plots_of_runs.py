@@ -7,6 +7,7 @@ import pytest
 
 import flitwise as fw
 from flitwise._plot import describe
+from flitwise._plot.draw import draw
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.request import Detail, Request
 from flitwise._plot.selection import Selection
@@ -109,6 +110,26 @@ def test_the_map_has_each_cable_once_and_keeps_the_busiest(result):
     part = thinned(result, "map", links=9)
     assert sorted(part.link_levels) == sorted(whole.link_levels)[-9:]
     assert part.notes == ["The busiest 9 of 90 links."]
+
+
+def map_of(topology):
+    return describe(fw.run(tiny(), set={"network.topology": topology}), "map")
+
+
+def test_the_map_of_a_graph_has_a_trees_levels_in_rows():
+    hosts = [("h0", "a"), ("h1", "b"), ("h2", "c")]
+    tree = map_of([*hosts, ("a", "m"), ("b", "m"), ("c", "n"), ("m", "top"), ("n", "top")])
+    a, b, c, m, n, top = tree.switch_y
+    assert a == b == c < m == n < top
+    # In a row, the link between two leaves would hide behind others.
+    other = map_of([*hosts, ("a", "m"), ("b", "m"), ("c", "m"), ("a", "c")])
+    assert len(set(other.switch_y[:3])) == 3
+
+
+def test_the_map_numbers_switches_where_there_is_room():
+    small, large = (map_of({"shape": [side, side]}) for side in (2, 11))
+    assert [text.get_text() for text in draw(small).axes[0].texts] == ["0", "1", "2", "3"]
+    assert not draw(large).axes[0].texts
 
 
 def test_the_timeline_shows_a_lone_packet():

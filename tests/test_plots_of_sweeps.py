@@ -41,6 +41,16 @@ def test_latency_ends_at_saturation_and_averages_seeds_with_students_interval(sw
     assert mean.interval[-1] == pytest.approx(4.303 * stdev(seeds) / 3**0.5)
 
 
+def test_models_given_as_tables_have_short_names():
+    Path("ideas.py").write_text("def ahead(source):\n    return (source + 1) % 9\n")
+    function = {"kind": "python", "path": "ideas.py", "function": "ahead"}
+    offsets = [{"kind": "offset", "by": by, "weights": [1]} for by in ([1], [2])]
+    patterns = fw.sweep(tiny(), {"jobs.main.pattern": ["uniform", function, *offsets]})
+    names = ["uniform", "ahead", "offset (by = [1])", "offset (by = [2])"]
+    assert list(labelled(describe(patterns, "cdf").panels[0])) == names
+    assert [name for _, name in describe(patterns, "compare").x.ticks] == names
+
+
 def test_one_seed_has_the_runs_own_interval(sweep):
     chart = describe(sweep, "load-latency", y="packet", where=ONE_CURVE | {"seed": 2})
     (job,) = jobs(sweep, {KIND: "mesh", BUFFER: "1 KB", LOAD: 0.3, "seed": 2})

@@ -37,7 +37,7 @@ class Views:
 
         Args:
             kind: `load-latency`, `throughput`, `compare`, `pdf`, `cdf`, `percentile`, `timeline`,
-                `stash`, `scatter`, `hops`, `split` or `map`.
+                `stash`, `scatter`, `hops`, `split`, `ranks` or `map`.
             x: The variable along the x axis. `load-latency` also takes `accepted`.
             y: What to show: for `compare`, any numbers of the summary; for `load-latency`,
                 statistics such as `mean` or `packet.p99`; elsewhere a latency, such as `message`.

@@ -129,6 +129,8 @@ class Map:
     link_levels: Sequence[int]
     link_widths: Sequence[float]
     """By level, in points."""
+    numbered: bool
+    """Whether the dots have room for their numbers."""
     notes: Sequence[str] = ()
 
 

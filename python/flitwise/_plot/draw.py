@@ -66,6 +66,8 @@ _LOOK: dict[Any, Any] = {
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.7,
 }
+# All that is taken from the user's own settings, so that a figure can match its paper.
+_FONTS: tuple[Any, ...] = ("font.family", "font.serif", "font.sans-serif", "font.monospace")
 # Without dates, the same data give the same file.
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": SIGNATURE},
@@ -94,7 +96,8 @@ def encode(figure: Figure, format: str, dpi: int = 300) -> bytes:
 
 
 def draw(described: Chart | Map | Heat) -> PaperFigure:
-    with matplotlib.style.context(["default", _LOOK]):
+    fonts = {key: matplotlib.rcParams[key] for key in _FONTS}
+    with matplotlib.style.context(["default", _LOOK, fonts]):
         figure = PaperFigure(figsize=(_WIDTH, _WIDTH), dpi=160, layout="constrained")
         FigureCanvasAgg(figure)
         if isinstance(described, Map):
@@ -129,15 +132,18 @@ def _draw_chart(figure: Figure, chart: Chart) -> None:
     figure.set_figheight(0.45 + sum(_height(panel, len(chart.panels)) for panel in chart.panels))
     column = figure.subplots(len(chart.panels), sharex=True, squeeze=False)[:, 0]
     keys: dict[str, Any] = {}
+    y_width = 32 if len(column) == 1 else 24
+    # If one label needs a second line for its unit, all get one.
+    y_breaks = any(len(panel.y.label) > y_width for panel in chart.panels)
     for axes, panel in zip(column, chart.panels, strict=True):
         for series in panel.series:
             keys.setdefault(series.label, _draw_series(axes, series))
         if band := chart.band:
             keys[band.label] = axes.axvspan(band.start, band.end, color="#eef1f5", lw=0, zorder=0)
-        _fit(axes, "y", panel.y, 32 if len(column) == 1 else 24)
+        _fit(axes, "y", panel.y, y_width, y_breaks)
         marks = {series.mark for series in panel.series}
         axes.grid(axis="x" if "rows" in marks else "y" if "columns" in marks else "both")
-    _fit(column[-1], "x", chart.x, 56)
+    _fit(column[-1], "x", chart.x, 56, len(chart.x.label) > 56)
     figure.align_ylabels()
     _slant_crowded_ticks(figure, column[-1])
     keys.pop("", None)
@@ -180,9 +186,9 @@ def _draw_series(axes: Axes, series: Series) -> Any:
     return axes.plot(x, y, drawstyle="steps-post" if series.mark == "steps" else None, **look)[0]
 
 
-def _fit(axes: Axes, name: str, described: Axis, label_width: int) -> None:
+def _fit(axes: Axes, name: str, described: Axis, label_width: int, breaks: bool) -> None:
     axis = axes.xaxis if name == "x" else axes.yaxis
-    lines = _at_unit(described.label) if len(described.label) > label_width else [described.label]
+    lines = _at_unit(described.label) if breaks else [described.label]
     axis.set_label_text("\n".join(_literal(line, label_width + 6) for line in lines))
     if described.scale == "log":
         axes.set(**{f"{name}scale": "log"})
@@ -254,6 +260,11 @@ def _draw_map(figure: Figure, network: Map) -> None:
         linewidths=diameter / 16,
         zorder=2,
     )
+    if network.numbered:
+        dots = (network.switch_numbers, network.switch_x, network.switch_y, network.switch_levels)
+        for number, x, y, level in zip(*dots, strict=True):
+            colour = "white" if 2 * level >= len(network.colours) else "black"
+            axes.text(x, y, str(number), ha="center", va="center_baseline", size=5, color=colour)
     room = axes.dataLim.padded(network.switch_size)
     axes.set(xlim=room.intervalx, ylim=room.intervaly)
     scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))

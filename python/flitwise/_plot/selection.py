@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise._plot.chart import DASHES, HUES, Numbers, Series, Style
+from flitwise._plot.labels import brief
 from flitwise._plot.tables import Tables
 from flitwise._result import Result
 from flitwise._values import as_text
@@ -172,6 +173,8 @@ class Selection:
         ]
 
     def _label(self, name: str, value: str) -> str:
+        if name in self.variables:
+            value = brief(value, self.values(name))
         speaks_for_itself = value[:1].isalpha() and value not in ("true", "false", "none", "null")
         return value if speaks_for_itself else f"{self.short(name)} = {value}"
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from flitwise._errors import ConfigError
 from flitwise._metrics import Estimate, Metric
 from flitwise._plot.chart import Axis, Chart, Numbers, Panel, Series, Style, side_by_side
+from flitwise._plot.labels import brief
 from flitwise._plot.request import Request
 from flitwise._plot.selection import (
     JOB,
@@ -30,7 +31,10 @@ def compare(selection: Selection, request: Request) -> Chart:
     values = selection.jobs if across_jobs else selection.values(name)
     numbers = None if across_jobs or name == SEED else _as_numbers(values)
     title = selection.short(name)
-    x = _numeric_axis(title, *numbers) if numbers else Axis.of_categories(title, values)
+    if numbers:
+        x = _numeric_axis(title, *numbers)
+    else:
+        x = Axis.of_categories(title, [brief(value, values) for value in values])
     curves = selection.curves(name, per_job=not across_jobs and any(m.per_job for m in metrics))
 
     def estimates(curve: Curve, metric: Metric) -> list[Estimate]:

@@ -18,6 +18,11 @@ _COLOURS = (
 )
 _TOPS = (0.1, 0.2, 0.5, 1.0)
 _ENDS = ("from_switch", "to_switch")
+# Topologies that know no layout of their own, and put their switches on a circle.
+_GRAPHS = ("file", "graph")
+# Dots that hold two digits, as shares of the map's width.
+_NUMBERED_SIZE = 0.04
+_MOST_NUMBERED = 100
 
 
 def topology_map(selection: Selection, request: Request) -> Map:
@@ -31,14 +36,20 @@ def topology_map(selection: Selection, request: Request) -> Map:
     places = _normalised(np.column_stack([switches["x"], switches["y"]]))
 
     at_endpoint = np.isnan(source) | np.isnan(target)
+    hosts = np.fmax(source, target)[at_endpoint].astype(int)
     switch_load = np.zeros(len(places))
-    np.maximum.at(switch_load, np.fmax(source, target)[at_endpoint].astype(int), load[at_endpoint])
+    np.maximum.at(switch_load, hosts, load[at_endpoint])
 
     # Both directions, and parallel links, would be drawn on one line: the busiest speaks for all.
     low, high = np.sort([source[~at_endpoint], target[~at_endpoint]], axis=0).astype(int)
     pairs, pair_of_link = np.unique(low * len(places) + high, return_inverse=True)
     pair_load = np.zeros(len(pairs))
     np.maximum.at(pair_load, pair_of_link, load[~at_endpoint])
+
+    if results[0].config["network"]["topology"]["kind"] in _GRAPHS:
+        heights = _heights(len(places), hosts, low, high)
+        if heights.any() and (heights[low] != heights[high]).all():
+            places = _normalised(_in_rows(heights))
 
     links, dots = (
         _busiest(pair_load, request.detail.links),
@@ -52,6 +63,7 @@ def topology_map(selection: Selection, request: Request) -> Map:
     starts, ends = (places[end] for end in np.divmod(pairs, len(places)))
     lengths = np.hypot(*(ends - starts).T)
     spacing = float(lengths[lengths > 0].min(initial=1))
+    numbered = len(places) <= _MOST_NUMBERED and _least_gap(places) >= _NUMBERED_SIZE
     top = next((top for top in _TOPS if load.max(initial=0) <= top), 1.0)
 
     def levels(loads: Array) -> list[int]:
@@ -66,10 +78,11 @@ def topology_map(selection: Selection, request: Request) -> Map:
         switch_x=places[dots, 0].tolist(),
         switch_y=places[dots, 1].tolist(),
         switch_levels=levels(switch_load[dots]),
-        switch_size=float(np.clip(0.45 * spacing, 0.006, 0.04)),
+        switch_size=_NUMBERED_SIZE if numbered else _size(places, spacing),
         link_paths=_paths(starts[links], ends[links], spacing),
         link_levels=levels(pair_load[links]),
         link_widths=_widths(levels(pair_load[links]), lengths[links], spacing),
+        numbered=numbered,
         notes=notes,
     )
 
@@ -82,6 +95,36 @@ def _links(tables: Tables, results: Sequence[Result]) -> tuple[Array, Array, Arr
         problem = "the seeds give different networks, which cannot be averaged"
         raise ConfigError(None, "", problem, "choose one with --where seed=N")
     return source, target, np.nan_to_num(np.mean([rows["utilisation"] for rows in seeds], axis=0))
+
+
+def _heights(switches: int, hosts: Array, low: Array, high: Array) -> Array:
+    """By switch, the links between it and the nearest that has endpoints."""
+    heights = np.full(switches, -1)
+    reached, height = hosts, 0
+    while len(reached):
+        heights[reached] = height
+        onward = np.concatenate([high[heights[low] == height], low[heights[high] == height]])
+        reached, height = onward[heights[onward] < 0], height + 1
+    return heights.clip(0)
+
+
+def _in_rows(heights: Array) -> Array:
+    """A tree's places, with a row for each height."""
+    x = np.zeros(len(heights))
+    for height, count in enumerate(np.bincount(heights)):
+        x[heights == height] = (np.arange(count) + 0.5) / count
+    return np.column_stack([x, 0.45 * heights / heights.max()])
+
+
+def _least_gap(places: Array) -> float:
+    gaps = np.hypot(*(places[:, None] - places).T)
+    return float(gaps[np.triu_indices(len(places), 1)].min(initial=1))
+
+
+def _size(places: Array, spacing: float) -> float:
+    """Of dots that stay apart along the links, and in the fullest row."""
+    fullest_row = np.unique(places[:, 1], return_counts=True)[1].max()
+    return float(np.clip(min(0.45 * spacing, 0.8 / fullest_row), 0.006, _NUMBERED_SIZE))
 
 
 def _normalised(places: Array) -> Array:
