@@ -1,4 +1,4 @@
-"""A crate outside the workspace: its tutorial, and its wheel in use."""
+"""A crate outside the workspace: the tutorial that builds it, and its wheel in use."""
 
 import shutil
 from pathlib import Path
@@ -21,7 +21,7 @@ def built(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         printed = tutorial.follow(
-            tutorial.CRATE,
+            tutorial.page("tutorials/routing"),
             PYTHONPATH=str(folder / "site"),
             PIP_TARGET=str(folder / "site"),
             PIP_NO_INDEX="1",
@@ -46,10 +46,11 @@ def ring(built, monkeypatch):
 
 def test_the_tutorial(built):
     folder, printed = built
-    assert "The packet that has come farthest wins." in printed
-    assert "generated 1 warning" not in printed
-    sweep = fw.open(folder / "arbiters")
-    assert len(set(digests(sweep))) == 2
+    assert "warning: `my_models`" not in printed
+    ugal, function, crate = (point.result.summary for point in fw.open(folder / "compiled").points)
+    assert crate["digest"] == function["digest"]
+    theirs, ours = (each["jobs"]["main"]["packet_latency_ns"]["mean"] for each in (ugal, crate))
+    assert theirs > 3 * ours
 
 
 def test_its_models_are_checked_and_run(ring, cli, cli_json):
@@ -62,6 +63,14 @@ def test_its_models_are_checked_and_run(ring, cli, cli_json):
     backwards = "--set=jobs.main.pattern={kind='offset', by=7}"
     assert cli_json("run", ring, backwards)["jobs"]["main"]["switches_passed"] == 8
     cli("run", ring, f"--set={LOAD}=1", "--set=network.routing.dateline=false", status=3)
+    loaded = [
+        "run",
+        ring,
+        f"--set={LOAD}=0.5",
+        "--set=jobs.main.message={sizes=['1 flit','9 flits']}",
+    ]
+    arbiters = ("shortest_first", "round_robin")
+    assert len({cli_json(*loaded, f"--set={ARBITER}={it}")["digest"] for it in arbiters}) == 2
     assert cli_json("run", "mesh")["digest"] == fw.run("mesh").summary["digest"]
 
 

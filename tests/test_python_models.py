@@ -13,16 +13,17 @@ from support import tiny, write_json
 from sweep_support import digests
 
 TOPOLOGY, PATTERN = "network.topology", "jobs.main.pattern"
+SECTIONS = tutorial.sections("extending")
 
 
 def digest(overrides):
     return fw.run(tiny(), set=overrides).summary["digest"]
 
 
-@pytest.mark.parametrize("section", [name for name in tutorial.SECTIONS if name != tutorial.CRATE])
+@pytest.mark.parametrize("section", SECTIONS)
 def test_tutorial(section, monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
-    tutorial.follow(section)
+    tutorial.follow(SECTIONS[section])
 
 
 def test_a_networkx_graph_means_what_its_files_do():
