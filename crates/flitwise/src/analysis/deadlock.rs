@@ -63,5 +63,6 @@ pub(super) fn find_cycle<N: NodeTrait>(graph: &DiGraphMap<N, ()>) -> Vec<N> {
 
 pub(super) fn buffer_name(network: &Network, (switch, port, vc): Buffer) -> String {
     let (topology, link) = (&network.topology, network.link_at(switch, port));
-    format!("switch {}, {} port {}, VC {}", topology.switch_name(switch), link.name, port.0, vc.0)
+    let (name, port) = (topology.switch_name(switch), topology.port_number(switch, port));
+    format!("switch {name}, {} port {port}, VC {}", link.name, vc.0)
 }

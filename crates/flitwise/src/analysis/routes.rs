@@ -103,8 +103,7 @@ impl Routes<'_> {
     fn walk_routes(&self) -> Result<RouteAnalysis, DeadlockAnalysis> {
         let network = self.network;
         if !Walk::is_possible(network) {
-            let reason =
-                "this routing's answers do not follow from the packet and the queues alone";
+            let reason = "this routing's answers may depend on more than can be tried, such as the exact lengths of queues";
             return Err(DeadlockAnalysis::new(Verdict::Unknown, reason));
         }
         let mut dependencies =

@@ -19,6 +19,8 @@ const BUSY_LINK: f64 = 0.7;
 const FULL_LINK: f64 = 0.92;
 /// One resource stands for its kind if it has this part of the kind's blame.
 const SINGLE: f64 = 0.6;
+/// Short of that, those with this part are named.
+const CHIEF: f64 = 0.3;
 /// A congestion tree is this many links deep at times, and has this many on average.
 const SMALLEST_TREE: u32 = 2;
 const MOST_TREES: usize = 5;
@@ -159,7 +161,7 @@ impl Evidence<'_> {
             None => format!("at most {} utilised", percent(busiest)),
         };
         let traced = format!("{} of {of} is traced to", percent(share));
-        let explanation = match resource {
+        let mut explanation = match resource {
             Resource::Credits => format!(
                 "{traced} {subject} ({busy}): the buffers are too small for a round trip of over {} ns.",
                 self.links.network.units.ns(spec.map(|spec| spec.latency * 2).unwrap_or_default())
@@ -181,6 +183,12 @@ impl Evidence<'_> {
             ),
             _ => format!("{traced} {subject} ({busy})."),
         };
+        let chief = culprits.iter().take_while(|it| single.is_none() && it.1 >= CHIEF * share);
+        let chief: Vec<_> =
+            chief.map(|&(it, share)| format!("{} ({})", self.name(it), percent(share))).collect();
+        if !chief.is_empty() {
+            explanation += &format!(" The largest part falls on {}.", chief.join(" and on "));
+        }
         let link = single.and_then(link_of);
         let ends = link.and_then(|link| self.links.ends(link));
         Limit {
@@ -217,11 +225,14 @@ impl Evidence<'_> {
 
     fn name(&self, culprit: Culprit) -> String {
         let name = |link| self.links.name(self.links.ends(link).expect("a culprit is wired"));
+        let topology = &self.links.network.topology;
         match culprit {
             Culprit::Link(link) => name(link),
             Culprit::Credits(link) => format!("the credits of {}", name(link)),
-            Culprit::Switch(switch) => format!("switch {switch}"),
-            Culprit::Stash(switch) => format!("the stash of switch {switch}"),
+            Culprit::Switch(switch) => format!("switch {}", topology.switch_name(switch)),
+            Culprit::Stash(switch) => {
+                format!("the stash of switch {}", topology.switch_name(switch))
+            }
         }
     }
 }

@@ -89,7 +89,8 @@ impl<'a> Links<'a> {
         let (topology, kind) = (&self.network.topology, self.network.link(ends.kind).name);
         let endpoint = || topology.endpoint_name(ends.endpoint.unwrap_or(0));
         match (ends.from, ends.to) {
-            (Some((from, Port(port))), Some((to, _))) => {
+            (Some((from, port)), Some((to, _))) => {
+                let port = topology.port_number(from, port);
                 let [from, to] = [from, to].map(|switch| topology.switch_name(switch));
                 format!("the {kind} link from switch {from} (port {port}) to switch {to}")
             }

@@ -1,6 +1,7 @@
 //! Routing: which ports a packet may take. It knows neither VC numbers nor a switch's inside.
 
 mod booksim;
+mod classes;
 mod common_ancestor;
 mod destination_tag;
 mod distance_based;
@@ -24,6 +25,7 @@ mod valiant;
 
 use std::hint::select_unpredictable;
 
+pub use classes::VcClasses;
 pub(crate) use distance_based::DistanceBased;
 pub use graph::RoutingTable;
 pub use hops::Hops;

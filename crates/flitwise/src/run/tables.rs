@@ -108,14 +108,17 @@ impl Simulation<'_> {
         let links: Vec<_> = evidence.links.wired().enumerate().collect();
         let length_ns = network.units.ns(span.end - span.start);
         let shares = census.shares();
+        let number = |(switch, port)| network.topology.port_number(switch, port);
+        let has_failed = |end| network.failures.is_down(end, self.now());
         let mut rows = Rows::new("links", &links)
             .integer("link", |(row, _)| *row)
             .label("kind", network.topology.link_kinds(), |(_, (_, ends))| ends.kind.index())
             .optional_integer("from_switch", |(_, (_, ends))| Some(ends.from?.0))
-            .optional_integer("from_port", |(_, (_, ends))| Some(ends.from?.1.0))
+            .optional_integer("from_port", |(_, (_, ends))| ends.from.map(number))
             .optional_integer("to_switch", |(_, (_, ends))| Some(ends.to?.0))
-            .optional_integer("to_port", |(_, (_, ends))| Some(ends.to?.1.0))
+            .optional_integer("to_port", |(_, (_, ends))| ends.to.map(number))
             .optional_integer("endpoint", |(_, (_, ends))| ends.endpoint)
+            .flag("failed", |(_, (_, ends))| ends.from.or(ends.to).is_some_and(has_failed))
             .integer("flits", |(_, (link, _))| flits[link.0])
             .float("utilisation", |(_, (link, _))| evidence.utilisation[link.0])
             .integer("buffer_flits", |(_, (_, to))| {
@@ -142,8 +145,11 @@ impl Simulation<'_> {
     fn switch_table(&self, evidence: &Evidence, visit: &mut impl FnMut(&Table)) {
         let topology = &self.plan.network.topology;
         let switches: Vec<_> = (0u32..).zip(&evidence.census.switches).collect();
+        let names: Vec<_> = (0..topology.switches()).map(|it| topology.switch_name(it)).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
         let rows = Rows::new("switches", &switches)
             .integer("switch", |&(switch, _)| switch)
+            .label("name", &names, |&(switch, _)| switch as usize)
             .float("x", |&(switch, _)| topology.position(switch)[0])
             .float("y", |&(switch, _)| topology.position(switch)[1])
             .float("waiting_flits", |(_, census)| census.waiting.flit_ticks / evidence.surveyed)

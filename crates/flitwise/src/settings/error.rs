@@ -63,15 +63,22 @@ impl std::error::Error for ConfigError {}
 /// The fix for an unknown name: its nearest match if one is near, and all the choices.
 pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>) -> String {
     let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    let likeness = |name: &&String| strsim::jaro_winkler(&unknown.to_lowercase(), name);
-    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest {
-        None => "remove it".to_owned(),
-        Some(name) if likeness(&name) > 0.7 => {
-            format!("did you mean `{name}`? The choices are: {}", known.join(", "))
-        }
-        Some(_) => format!("use one of: {}", known.join(", ")),
+    match nearest(unknown, &known) {
+        _ if known.is_empty() => "remove it".to_owned(),
+        Some(name) => format!("did you mean `{name}`? The choices are: {}", known.join(", ")),
+        None => format!("use one of: {}", known.join(", ")),
     }
+}
+
+/// The known name that is most like another, if it is like it at all.
+pub(crate) fn nearest<'a>(
+    unknown: &str,
+    known: impl IntoIterator<Item = &'a String>,
+) -> Option<&'a String> {
+    let unknown = unknown.to_lowercase();
+    let likeness = |name: &'a String| (strsim::jaro_winkler(&unknown, &name.to_lowercase()), name);
+    let best = known.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|it| it.0 > 0.7).map(|it| it.1)
 }
 
 /// Refuses a list of nodes or ranks, as `noun` calls them, unless it names some of `count`, once each.

@@ -13,6 +13,7 @@ mod registry;
 pub use auto::AutoOr;
 pub use common::WithCommon;
 pub(crate) use common::split_off;
+pub(crate) use error::nearest;
 pub use error::{ConfigError, distinct_below, in_range, suggest};
 pub use one_or_many::OneOrMany;
 pub use overrides::set;

@@ -21,11 +21,11 @@ pub fn set(config: &mut Value, key: &str, value: Value) -> Result<(), ConfigErro
         let fix = format!("set all of `{list}`, with its entries between [ and ]");
         return Err(ConfigError::new(key, "an entry of a list cannot be set alone", fix));
     }
-    merge(config, names.into_iter().rev().fold(value, |inner, name| json!({ name: inner })));
+    merge("", config, names.into_iter().rev().fold(value, |inner, name| json!({ name: inner })));
     Ok(())
 }
 
-fn merge(old: &mut Value, new: Value) {
+fn merge(name: &str, old: &mut Value, new: Value) {
     let new = match new {
         Value::String(kind) if old.get("kind").is_some() => {
             Map::from_iter([("kind".into(), kind.into())])
@@ -44,6 +44,7 @@ fn merge(old: &mut Value, new: Value) {
         Value::String(kind) if registry::is_kind(&kind) => {
             Map::from_iter([("kind".into(), kind.into())])
         }
+        _ if registry::has_fixed_keys(name) => Map::new(),
         single => Map::from_iter([("default".into(), single)]),
     };
     if let (Some(Value::String(from)), Some(Value::String(to))) =
@@ -55,7 +56,7 @@ fn merge(old: &mut Value, new: Value) {
         if value.is_null() {
             table.shift_remove(&key);
         } else {
-            merge(table.entry(key).or_insert(Value::Null), value);
+            merge(&key, table.entry(&key).or_insert(Value::Null), value);
         }
     }
     *old = Value::Object(table);
@@ -76,6 +77,12 @@ mod tests {
         let expected = json!({"switch": {"kind": "input_queued", "speedup": 1.3, "rws": 1}});
         assert_eq!(after(tiled.clone(), "switch.kind", json!("input_queued")), expected);
         assert_eq!(after(tiled, "switch", json!("input_queued")), expected);
+    }
+
+    #[test]
+    fn a_range_of_sizes_replaces_a_single_one() {
+        let range = json!({ "min": "1 B", "max": "2 B" });
+        assert_eq!(after(json!({ "message": "1 KB" }), "message", range.clone())["message"], range);
     }
 
     #[test]

@@ -140,6 +140,15 @@ pub(super) fn owners_of(key: &str) -> Vec<String> {
     owners
 }
 
+/// Whether a model's setting `key` may be a table with keys of its own, in place of link kinds.
+pub(super) fn has_fixed_keys(key: &str) -> bool {
+    fn has_such_form(schema: &Value) -> bool {
+        let mut forms = schema["anyOf"].as_array().into_iter().flatten();
+        schema["additionalProperties"] == false || forms.any(has_such_form)
+    }
+    registrations().iter().any(|model| has_such_form(&(model.schema)()["properties"][key]))
+}
+
 /// Whether `name` is the kind of some model.
 pub(super) fn is_kind(name: &str) -> bool {
     registrations().iter().any(|model| model.kind == name)

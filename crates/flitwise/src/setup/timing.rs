@@ -122,10 +122,8 @@ fn classes(
     flit_bytes: u32,
 ) -> Result<Classes, ConfigError> {
     let (kinds, mut cables) = (topology.link_kinds(), topology.cables());
-    let periods = match &config.links.rate {
-        Some(rates) => periods_ns(rates, kinds, flit_bytes)?,
-        None => fastest_cables_ns(topology, &cables, flit_bytes),
-    };
+    let fastest = fastest_cables_ns(topology, &cables, flit_bytes);
+    let periods = periods_ns(config.links.rate.as_ref(), &fastest, kinds, flit_bytes)?;
     let LinksConfig { fec_overhead, fec_latency, .. } = &config.links;
     let overheads = PerLink::resolve(fec_overhead.as_ref(), "links.fec_overhead", kinds, |&it| {
         in_range("", it, 0.0, 1.0)
@@ -169,17 +167,17 @@ fn classes(
     Ok(classes)
 }
 
-/// By kind, the period of the fastest link that has a rate of its own, or else a nanosecond.
+/// By kind, the period of the fastest link that has a rate of its own.
 fn fastest_cables_ns(
     topology: &dyn Topology,
     cables: &[((u32, Port), Cable)],
     flit_bytes: u32,
-) -> Vec<f64> {
+) -> Vec<Option<f64>> {
     let of_kind = |kind| {
         let is_of_kind =
             |&&((switch, port), _): &&_| topology.peer(switch, port).kind() == Some(kind);
         let rates = cables.iter().filter(is_of_kind).filter_map(|(_, cable)| cable.rate.as_ref());
-        rates.filter_map(|rate| period_ns(rate, flit_bytes).ok()).reduce(f64::min).unwrap_or(1.0)
+        rates.filter_map(|rate| period_ns(rate, flit_bytes).ok()).reduce(f64::min)
     };
     (0..topology.link_kinds().len() as u8).map(LinkKind).map(of_kind).collect()
 }
@@ -243,20 +241,23 @@ fn sizes(flit: &Size, packet: &Size) -> Result<(u32, u32), ConfigError> {
     Ok((flit.amount as u32, flits as u32))
 }
 
+/// A kind without a rate takes its `fastest` cable's; or a nanosecond, if no kind has a rate.
 fn periods_ns(
-    rates: &PerLink<Rate>,
+    rates: Option<&PerLink<Rate>>,
+    fastest: &[Option<f64>],
     kinds: &[&str],
     flit_bytes: u32,
 ) -> Result<Vec<f64>, ConfigError> {
-    let periods =
-        PerLink::resolve(Some(rates), "links.rate", kinds, |rate| period_ns(rate, flit_bytes))?;
+    let periods = PerLink::resolve(rates, "links.rate", kinds, |rate| period_ns(rate, flit_bytes))?;
     let required = |(period, kind): (Option<f64>, &&str)| {
         let fix = format!("add {kind} = \"…\", or a default for all other kinds");
         period.ok_or_else(|| {
             ConfigError::new("links.rate", format!("{kind} links have no rate"), fix)
         })
     };
-    periods.into_iter().zip(kinds).map(required).collect()
+    let usual = rates.is_none().then_some(1.0);
+    let periods = periods.into_iter().zip(fastest).map(|(given, &own)| given.or(own).or(usual));
+    periods.zip(kinds).map(required).collect()
 }
 
 fn latencies_ns(

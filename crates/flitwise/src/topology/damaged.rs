@@ -14,6 +14,10 @@ pub(crate) struct Damaged {
 }
 
 impl Topology for Damaged {
+    fn port_number(&self, switch: u32, port: Port) -> u32 {
+        self.whole.port_number(switch, port)
+    }
+
     fn switches(&self) -> u32 {
         self.whole.switches()
     }

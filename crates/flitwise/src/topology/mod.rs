@@ -144,6 +144,11 @@ pub trait Topology: Any + Send + Sync {
     fn switch_name(&self, switch: u32) -> String {
         switch.to_string()
     }
+    /// What users call a wired port, such as its number in a real fabric. By default its index.
+    fn port_number(&self, _switch: u32, port: Port) -> u32 {
+        port.0.into()
+    }
+
     /// What configs and messages call an endpoint. By default, its number.
     fn endpoint_name(&self, endpoint: u32) -> String {
         endpoint.to_string()
@@ -213,7 +218,7 @@ impl dyn Topology {
 
     /// What configs and messages call the link on a switch's port.
     pub fn link_name(&self, (switch, port): (u32, Port)) -> String {
-        format!("{}:{}", self.switch_name(switch), port.0)
+        format!("{}:{}", self.switch_name(switch), self.port_number(switch, port))
     }
 
     /// The ports at the ends of a port's link: none, the port alone, or it and another.

@@ -1,5 +1,6 @@
 //! Switches and links as a config names them.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Peer, Topology};
 use crate::ids::Port;
-use crate::settings::ConfigError;
+use crate::settings::{ConfigError, nearest};
 
 /// The name of a switch or an endpoint: that in a graph's file, or else its number.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -108,20 +109,30 @@ impl<'a> Directory<'a> {
             return Ok(self.topology.attachment(self.endpoint(endpoint.trim())?));
         }
         let parts = text.rsplit_once(':');
-        let parts =
-            parts.and_then(|(switch, port)| Some((switch, port.trim().parse::<u16>().ok()?)));
+        let parts = parts.and_then(|(switch, port)| Some((switch, port.trim().parse().ok()?)));
         let Some((switch, port)) = parts else {
             let fix = "write \"SWITCH:PORT\", \"endpoint NAME\" or [SWITCH, SWITCH]";
             return Err(ConfigError::new("", format!("`{text}` does not name a link"), fix));
         };
         let switch = self.switch(switch.trim())?;
-        let peers = (0u16..).zip(self.topology.peers(switch));
-        let wired: Vec<_> = peers.filter(|it| it.1 != Peer::Unwired).map(|it| it.0).collect();
-        if !wired.contains(&port) {
-            let fix = format!("use one of that switch's wired ports: {wired:?}");
-            return Err(ConfigError::new("", format!("there is no link `{text}`"), fix));
-        }
-        Ok((switch, Port(port)))
+        Ok((switch, self.port(switch, port)?))
+    }
+
+    /// The wired port of a switch that users call by a `number`.
+    pub fn port(&self, switch: u32, number: u32) -> Result<Port, ConfigError> {
+        let peers = (0..).map(Port).zip(self.topology.peers(switch));
+        let wired = peers.filter(|it| it.1 != Peer::Unwired).map(|it| it.0);
+        let wired: BTreeMap<_, _> =
+            wired.map(|port| (self.topology.port_number(switch, port), port)).collect();
+        wired.get(&number).copied().ok_or_else(|| {
+            let (name, numbers) = (self.topology.switch_name(switch), Vec::from_iter(wired.keys()));
+            let problem = format!("there is no link `{name}:{number}`: that port is not wired");
+            ConfigError::new(
+                "",
+                problem,
+                format!("use one of that switch's wired ports: {numbers:?}"),
+            )
+        })
     }
 }
 
@@ -130,7 +141,13 @@ fn find(noun: &str, names: &FxHashMap<String, u32>, name: String) -> Result<u32,
         let mut all: Vec<_> = names.iter().map(|(name, number)| (number, name)).collect();
         all.sort_unstable();
         let (first, last) = (all[0].1, all[all.len() - 1].1);
-        let fix = format!("name one of the {}, from `{first}` to `{last}`", all.len());
+        let mut fix = format!("name one of the {}, from `{first}` to `{last}`", all.len());
+        // A number that is too high is no slip of the pen.
+        if name.parse::<u64>().is_err()
+            && let Some(near) = nearest(&name, all.iter().map(|it| it.1))
+        {
+            fix = format!("did you mean `{near}`? Or {fix}");
+        }
         ConfigError::new("", format!("there is no {noun} `{name}`"), fix)
     })
 }

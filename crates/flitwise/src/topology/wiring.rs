@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::{Cable, FarthestPair, Peer, Topology, UNREACHED, check_size};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 use crate::settings::ConfigError;
@@ -19,6 +21,8 @@ pub struct Wiring {
     peers: Vec<Vec<Peer>>,
     switch_names: Vec<String>,
     endpoint_names: Vec<String>,
+    /// Of the ports that are not called by their index.
+    port_numbers: FxHashMap<(u32, Port), u32>,
     attachments: Vec<(u32, Port)>,
     cables: Vec<((u32, Port), Cable)>,
     radix: u32,
@@ -78,6 +82,12 @@ impl Wiring {
             self.cables.push(((switch, Port(port as u16)), cable));
         }
         Ok(Port(port as u16))
+    }
+
+    /// Gives the port that a switch has gained last the number by which users know it.
+    pub fn number_last_port(&mut self, switch: u32, number: u32) {
+        let last = self.peers[switch as usize].len() - 1;
+        self.port_numbers.insert((switch, Port(last as u16)), number);
     }
 
     /// Gives every switch this many ports, the spare ones unwired. Errors are placed at `radix`.
@@ -181,6 +191,10 @@ impl Topology for Wiring {
 
     fn switch_name(&self, switch: u32) -> String {
         self.switch_names[switch as usize].clone()
+    }
+
+    fn port_number(&self, switch: u32, port: Port) -> u32 {
+        self.port_numbers.get(&(switch, port)).copied().unwrap_or(port.0.into())
     }
 
     fn endpoint_name(&self, endpoint: u32) -> String {

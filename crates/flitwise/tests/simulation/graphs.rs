@@ -177,3 +177,21 @@ fn ugal_detours_where_minimal_paths_are_full() {
     };
     assert!(finish_ns("ugal") < 0.6 * finish_ns("minimal"));
 }
+
+#[test]
+fn destinations_are_dealt_evenly_over_parallel_cables_both_up_and_down() {
+    // Four leaves of twelve hosts, each with some cables to each of two spines.
+    for cables in [[6, 6], [3, 3], [4, 2], [6, 5]] {
+        let spines = (4..).zip(cables).flat_map(|(spine, count)| vec![spine; count]);
+        let links = spines.flat_map(|spine| (0..4).map(move |leaf| [leaf, spine, 1, 1]));
+        let homes: Vec<_> = (0..48).map(|host| host / 12).collect();
+        let config = json!({
+            "network": { "topology": { "kind": "linked", "links": links.collect::<Vec<_>>(), "homes": homes } },
+            "jobs": { "main": { "kind": "synthetic", "load": 0.1 } },
+        });
+        // A cable down carries what 36 hosts send to each of its destinations.
+        let most = 12usize.div_ceil(cables[0] + cables[1]) as f64;
+        let bound = plan(&config).analyse_routes().throughput_bound.unwrap()["main"].load;
+        assert_near(Some(bound), (47.0 / 36.0 / most).min(1.0), 1e-9);
+    }
+}

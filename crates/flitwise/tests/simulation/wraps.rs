@@ -49,7 +49,7 @@ fn reservations_expire_alike_across_the_wrap_of_their_times() {
     let incast: Vec<_> = (1..4).map(|source| (0, source, 0, 20_000)).collect();
     let mut config = with(
         &one_switch(),
-        json!({ "network.switch.stash.use": "srp", "network.switch.speedup": 1, "run": null }),
+        json!({ "network.switch.stash.use": { "kind": "srp", "expiry": "200 cycles" }, "network.switch.speedup": 1, "run": null }),
     );
     config["jobs"] = json!({ "main": { "kind": "listed", "messages": incast } });
     let early = begun_before(&config, 8);
@@ -101,7 +101,7 @@ fn a_packet_may_pass_more_switches_than_a_byte_counts() {
 fn racks_hold_their_fullest_buffers_and_their_longest_links() {
     let incast = json!([[0, 0, 2, 5_000_000], [0, 1, 2, 5_000_000]]);
     let deep = json!({ "switch": { "input_buffer": "65535 flits" }, "max_packet": "255 flits" });
-    let long = json!({ "links": { "latency": "8100 cycles" } });
+    let long = json!({ "links": { "latency": "4000 cycles" } });
     for config in [line(3, deep, incast), line(2, long, json!([[0, 0, 1, 600_000]]))] {
         assert!(plan(&config).findings().in_racks, "{config}");
         assert_eq!(assert_as_in_reference_mode(&config, &[1]).status, Status::Completed);

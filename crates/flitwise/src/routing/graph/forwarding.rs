@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
+
 use super::Order;
 use crate::ids::{LinkKind, Port};
 use crate::routing::Terrain;
@@ -27,6 +29,8 @@ pub(super) struct Link {
     pub(super) port: Port,
     pub(super) kind: LinkKind,
     pub(super) goes_down: bool,
+    /// The links that join the same two switches, itself included.
+    parallel: u16,
     far: u32,
     cost: u64,
 }
@@ -52,13 +56,29 @@ impl Graph {
                 let Peer::Switch { switch: far, kind, .. } = peer else { continue };
                 let cost = if rules.counts_latency { (terrain.latency)(near, port).0 } else { 1 };
                 let goes_down = rules.has_order && order.goes_down(near, far);
-                let link = Link { port, kind, goes_down, far, cost };
+                let link = Link { port, kind, goes_down, parallel: 1, far, cost };
                 graph.leaving[near as usize].push(link);
                 graph.entering[far as usize].push((near, link));
             }
         }
+        graph.leaving.iter_mut().for_each(interleave);
         graph
     }
+}
+
+/// Counts a switch's parallel links, and spreads each set of them evenly over the list. Consecutive
+/// destinations then go to different neighbours, and each neighbour gets an even sample of them.
+fn interleave(links: &mut Vec<Link>) {
+    let mut counts = FxHashMap::<u32, u16>::default();
+    let count = |link: &Link| *counts.entry(link.far).and_modify(|it| *it += 1).or_insert(1);
+    let numbers: Vec<_> = links.iter().map(count).collect();
+    let place = |(link, nth): (Link, u16)| {
+        let parallel = counts[&link.far];
+        ((f64::from(nth) - 0.5) / f64::from(parallel), Link { parallel, ..link })
+    };
+    let mut placed: Vec<_> = links.drain(..).zip(numbers).map(place).collect();
+    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    links.extend(placed.into_iter().map(|it| it.1));
 }
 
 /// The cost of the best paths from some place, then the fewest turns from down to up among them.
@@ -220,6 +240,12 @@ impl Forwarding {
                 take(link, turns);
             }
         }
+    }
+
+    /// The links that join a switch to the neighbour on one of its ports.
+    pub(super) fn parallel_links(&self, switch: u32, port: Port) -> u32 {
+        let link = self.leaving[switch as usize].iter().find(|link| link.port == port);
+        link.map_or(1, |link| link.parallel.into())
     }
 
     pub(super) fn reaches(&self, switch: u32, home: u32) -> bool {

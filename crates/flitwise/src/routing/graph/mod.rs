@@ -16,28 +16,8 @@ use forwarding::{Forwarding, Graph, Rules};
 use order::Order;
 pub use table::RoutingTable;
 
-use super::{Candidate, Detours, Hops, Query, Routing, Spread, Step, Terrain, Traits};
-use crate::ids::LinkKind;
+use super::{Candidate, Detours, Query, Routing, Spread, Step, Terrain, Traits, VcClasses};
 use crate::topology::{Butterfly, Topology};
-
-/// The reference path of a routing with `classes` classes of VCs, each on every kind of link.
-struct Classes {
-    reference: Vec<Step>,
-    kinds: u8,
-}
-
-impl Classes {
-    fn new(topology: &dyn Topology, classes: u8) -> Self {
-        let kinds = topology.link_kinds().len() as u8 - 1;
-        let steps = |phase| (1..=kinds).map(move |kind| Step::new(LinkKind(kind), phase));
-        Self { reference: (0..classes).flat_map(steps).collect(), kinds }
-    }
-
-    #[inline]
-    fn hop(&self, port: crate::ids::Port, kind: LinkKind, class: u8) -> Candidate {
-        Candidate::hop(port, class * self.kinds + kind.0 - 1, Hops::of(&[kind]))
-    }
-}
 
 /// The largest number of ways that a packet's state can hold.
 const MOST_WAYS: u32 = 127;
@@ -49,7 +29,7 @@ struct Layered {
     topology: Arc<dyn Topology>,
     /// By era.
     tables: Vec<Forwarding>,
-    classes: Classes,
+    classes: VcClasses,
     layers: u8,
     spread: Spread,
     warning: Option<String>,
@@ -60,7 +40,8 @@ struct Layered {
 
 impl Layered {
     fn new(terrain: &Terrain, tables: Vec<Forwarding>, layers: u8, spread: Spread) -> Self {
-        let (topology, classes) = (terrain.eras[0].clone(), Classes::new(terrain.topology, layers));
+        let (topology, classes) =
+            (terrain.eras[0].clone(), VcClasses::new(terrain.topology, layers));
         let warning = terrain.topology_as::<Butterfly>().map(|_| {
             "a routing for any graph uses a butterfly's links both ways, and so skips stages".into()
         });
@@ -69,18 +50,29 @@ impl Layered {
     }
 
     /// Chooses among the candidates from the place `first` on.
-    fn choose(&self, query: &mut Query, candidates: &mut Vec<Candidate>, first: usize) {
+    fn choose(
+        &self,
+        table: &Forwarding,
+        query: &mut Query,
+        candidates: &mut Vec<Candidate>,
+        first: usize,
+    ) {
         let (count, digit) = ((candidates.len() - first) as u32, (query.state >> 1).max(1));
         self.spread.narrow(query, query.destination / digit, candidates, first);
-        if self.spread.is_by_destination() && digit * count <= MOST_WAYS {
-            candidates[first].state |= (digit * count) << 1;
+        if self.spread.is_by_destination() {
+            // Parallel links meet again, so only one in so many destinations has been set apart.
+            let parallel = table.parallel_links(query.switch, candidates[first].port).min(count);
+            let ways = digit * ((count + parallel / 2) / parallel);
+            if ways <= MOST_WAYS {
+                candidates[first].state |= ways << 1;
+            }
         }
     }
 }
 
 impl Routing for Layered {
     fn reference_path(&self) -> &[Step] {
-        &self.classes.reference
+        self.classes.reference_path()
     }
 
     /// A packet for which the newest routes have no way goes on by older ones, and may be lost.
@@ -89,9 +81,9 @@ impl Routing for Layered {
         if home == query.switch {
             return candidates.push(Candidate::eject(exit));
         }
-        let layer = query.last_step.map_or(0, |step| {
-            self.classes.reference[usize::from(step)].phase + u8::from(self.has_layer_per_hop)
-        });
+        let layer = query
+            .last_step
+            .map_or(0, |step| self.classes.of_step(step) + u8::from(self.has_layer_per_hop));
         let (known, place) = (candidates.len(), (query.switch, query.state & 1 == 1));
         for table in self.tables[..=query.era].iter().rev() {
             table.ways(place, home, self.layers - 1 - layer, |link, turns| {
@@ -99,7 +91,7 @@ impl Routing for Layered {
                 candidates.push(Candidate { state: link.goes_down.into(), ..hop });
             });
             if candidates.len() > known {
-                return self.choose(query, candidates, known);
+                return self.choose(table, query, candidates, known);
             }
         }
     }

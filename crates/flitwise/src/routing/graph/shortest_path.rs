@@ -4,14 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Forwarding, Layered, Rules, tables};
+use crate::routing::VcClasses;
 use crate::routing::{Choice, Detours, Routing, RoutingModel, Spread, Terrain};
 use crate::settings::{ConfigError, in_range};
 use crate::topology::Topology;
 
 /// More layers than this are not spent by default just for more paths.
 const GENEROUS_LAYERS: u16 = 4;
-/// With six kinds of link between switches, steps still fit in a byte.
-const MOST_LAYERS: u16 = 42;
+const MOST_LAYERS: u16 = VcClasses::MOST as u16;
 
 /// On any topology: shortest paths, with as many layers of VCs as keep them free of deadlock. It
 /// finds ways round failures.

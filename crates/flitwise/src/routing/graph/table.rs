@@ -6,13 +6,12 @@ use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
-use super::Classes;
 use crate::ids::{LinkKind, Port};
-use crate::routing::{Candidate, Detours, Query, Routing, Spread, Step, Terrain, Traits};
+use crate::routing::{
+    Candidate, Detours, Query, Routing, Spread, Step, Terrain, Traits, VcClasses,
+};
 use crate::settings::{ConfigError, in_range};
 use crate::topology::{Peer, Topology};
-
-const MOST_CLASSES: u32 = 42;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Entry {
@@ -20,6 +19,7 @@ struct Entry {
     kind: LinkKind,
     class: u8,
     next: u32,
+    is_detour: bool,
 }
 
 /// For a switch and a destination endpoint, the ports that a packet may take, each with a class of
@@ -45,7 +45,7 @@ impl RoutingTable {
         class: u32,
     ) -> Result<(), ConfigError> {
         let (topology, class) =
-            (&self.topology, in_range("class", class, 0, MOST_CLASSES - 1)? as u8);
+            (&self.topology, in_range("class", class, 0, u32::from(VcClasses::MOST) - 1)? as u8);
         let peer = if port < topology.radix() {
             topology.peer(switch, Port(port as u16))
         } else {
@@ -55,19 +55,24 @@ impl RoutingTable {
         match peer {
             Peer::Endpoint(endpoint) if endpoint == destination => Ok(()),
             Peer::Switch { switch: next, kind, .. } if !is_home => {
-                let entry = Entry { port: Port(port as u16), kind, class, next };
+                let entry = Entry { port: Port(port as u16), kind, class, next, is_detour: false };
                 let entries = self.entries.entry((switch, destination)).or_default();
                 entries.extend((!entries.contains(&entry)).then_some(entry));
                 self.classes = self.classes.max(class + 1);
                 Ok(())
             }
             _ => {
+                let number = if peer == Peer::Unwired {
+                    port
+                } else {
+                    topology.port_number(switch, Port(port as u16))
+                };
                 let (switch, endpoint) =
                     (topology.switch_name(switch), topology.endpoint_name(destination));
                 let fault =
                     if peer == Peer::Unwired { "is not wired" } else { "leads away from it" };
                 let problem = format!(
-                    "packets for endpoint `{endpoint}` are sent to port {port} of switch `{switch}`, which {fault}"
+                    "packets for endpoint `{endpoint}` are sent to port {number} of switch `{switch}`, which {fault}"
                 );
                 Err(ConfigError::new("", problem, "name a port that leads towards the endpoint"))
             }
@@ -75,12 +80,25 @@ impl RoutingTable {
     }
 
     /// Checks that every packet arrives. `spread` chooses among the ways of a switch.
-    pub fn finish(self, spread: Spread) -> Result<Box<dyn Routing>, ConfigError> {
+    pub fn finish(mut self, spread: Spread) -> Result<Box<dyn Routing>, ConfigError> {
         let sources: Vec<_> =
             self.topology.edge_switches().into_iter().map(|edge| edge.0).collect();
         (0..self.topology.endpoints()).try_for_each(|to| self.check_ways_to(to, &sources))?;
-        let classes = Classes::new(&*self.topology, self.classes);
+        self.mark_detours();
+        let classes = VcClasses::new(&*self.topology, self.classes);
         Ok(Box::new(Listed { table: self, classes, spread }))
+    }
+
+    /// A way that leads no nearer to its destination is a detour.
+    fn mark_detours(&mut self) {
+        let mut by_home = FxHashMap::default();
+        for (&(switch, destination), entries) in &mut self.entries {
+            let (home, _) = self.topology.attachment(destination);
+            let distances = by_home.entry(home).or_insert_with(|| self.topology.distances([home]));
+            for entry in entries {
+                entry.is_detour = distances[entry.next as usize] >= distances[switch as usize];
+            }
+        }
     }
 
     fn check_ways_to(&self, destination: u32, sources: &[u32]) -> Result<(), ConfigError> {
@@ -116,13 +134,13 @@ impl RoutingTable {
 
 struct Listed {
     table: RoutingTable,
-    classes: Classes,
+    classes: VcClasses,
     spread: Spread,
 }
 
 impl Routing for Listed {
     fn reference_path(&self) -> &[Step] {
-        &self.classes.reference
+        self.classes.reference_path()
     }
 
     fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
@@ -132,8 +150,8 @@ impl Routing for Listed {
         }
         let entries = &self.table.entries[&(query.switch, query.destination)];
         let hop = |nth: u32| {
-            let Entry { port, kind, class, .. } = entries[nth as usize];
-            self.classes.hop(port, kind, class)
+            let Entry { port, kind, class, is_detour, .. } = entries[nth as usize];
+            Candidate { is_detour, ..self.classes.hop(port, kind, class) }
         };
         self.spread.offer(query, (entries.len() as u32, query.destination), hop, candidates);
     }
