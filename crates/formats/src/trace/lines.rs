@@ -2,15 +2,19 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::iter::Peekable;
 use std::path::Path;
-use std::str::FromStr;
+use std::str::{FromStr, SplitWhitespace};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flitwise::ConfigError;
 
+use super::refusal;
 use crate::text::{quoted, unreadable};
 
 const LONGEST_LINE: u64 = 1 << 20;
+
+pub type Words<'a> = Peekable<SplitWhitespace<'a>>;
 
 /// Shows `visit` each line with its number. An error without a place gets that line's.
 pub fn each_line(
@@ -46,11 +50,6 @@ pub fn each_line(
     }
 }
 
-/// A fault of the line that is being read.
-pub fn refusal(problem: impl std::fmt::Display, fix: impl std::fmt::Display) -> ConfigError {
-    ConfigError::new("", problem, fix)
-}
-
 /// The refusal of a word, or of the end of a line, where something else must stand.
 pub fn unexpected(word: Option<&str>, wanted: &str) -> ConfigError {
     let found = word.map_or("the line ends".into(), |word| format!("{} stands", quoted(word)));
@@ -62,7 +61,12 @@ pub fn unexpected(word: Option<&str>, wanted: &str) -> ConfigError {
 
 /// A word as a number, which the error calls `what`.
 pub fn number<T: FromStr>(word: Option<&str>, what: &str) -> Result<T, ConfigError> {
-    word.and_then(|word| word.parse().ok()).ok_or_else(|| unexpected(word, what))
+    word.and_then(|word| word.parse().ok()).ok_or_else(|| match word {
+        Some(word) if !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit()) => {
+            refusal(format!("{} is too large for {what}", quoted(word)), "lower it")
+        }
+        _ => unexpected(word, what),
+    })
 }
 
 /// Which of some keywords a word is, whatever its case.

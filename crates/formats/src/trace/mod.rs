@@ -1,6 +1,8 @@
 //! Recorded traffic, in a format that its extension names.
 
+mod budget;
 mod chakra;
+mod dependencies;
 mod dumpi;
 mod goal;
 mod htsim;
@@ -18,9 +20,6 @@ use serde::{Deserialize, Serialize};
 use crate::job::message_csv;
 use crate::table::Table;
 use crate::text;
-
-/// The most steps of a trace that is held in memory, at about 60 bytes each.
-const MAX_STEPS: u64 = 200_000_000;
 
 /// Replays a trace, or the messages of a list, to its end.
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -53,11 +52,11 @@ impl Settings {
             "meta" => Format::Dumpi,
             "et" => Format::Chakra,
             "gz" if text::extension(&unzipped) == "et" => Format::Chakra,
-            "cm" => Format::Htsim,
+            "cm" | "tm" => Format::Htsim,
             _ => {
                 let problem = format!("{} is not in a trace format", self.path.display());
                 let fix = "name a file that ends in .goal, .meta (DUMPI), .et or .et.gz (Chakra), \
-                           .cm (htsim), or .csv or .tsv (a message list)";
+                           .cm or .tm (htsim), or .csv or .tsv (a message list)";
                 return Err(ConfigError::new("path", problem, fix));
             }
         };
@@ -80,7 +79,7 @@ impl ProgramModel for Settings {
             Format::Goal => goal::read(path, places),
             Format::Dumpi => dumpi::read(path, places),
             Format::Chakra => chakra::read(path, self.replicate, places),
-            Format::Htsim => htsim::read(path, self.start_unit.unwrap_or_default(), places),
+            Format::Htsim => htsim::read(path, self.start_unit, places),
             Format::MessageList => unreachable!("a list is no program"),
         }
         .map_err(|error| if error.key.is_empty() { error.within("path") } else { error })
@@ -115,17 +114,7 @@ fn fault(
     ConfigError::new(place, problem, fix).in_file(file.display())
 }
 
-/// Counts the steps of a trace that is held in memory.
-#[derive(Default)]
-struct Budget(u64);
-
-impl Budget {
-    fn spend(&mut self) -> Result<(), ConfigError> {
-        self.0 += 1;
-        if self.0 > MAX_STEPS {
-            let problem = format!("the trace holds more than {MAX_STEPS} steps and dependencies");
-            return Err(ConfigError::new("", problem, "replay a part of it"));
-        }
-        Ok(())
-    }
+/// A fault of the line or node that is being read. Whatever reads it adds the place.
+fn refusal(problem: impl Display, fix: impl Display) -> ConfigError {
+    ConfigError::new("", problem, fix)
 }

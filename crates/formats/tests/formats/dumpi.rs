@@ -54,13 +54,18 @@ impl Calls {
 }
 
 fn files(ranks: i32, write: impl Fn(i32, &mut Calls)) -> Files {
+    files_of_version([8, 1, 0], ranks, write)
+}
+
+fn files_of_version(version: [u8; 3], ranks: i32, write: impl Fn(i32, &mut Calls)) -> Files {
+    let init = if version < [0, 6, 2] { "ii" } else { "i" };
     let file = |rank| {
         let mut calls = Calls::default();
-        write(rank, calls.call(124, "i", &[0]).call(81, "hi", &[WORLD, ranks]));
+        write(rank, calls.call(124, init, &[0, 0]).call(81, "hi", &[WORLD, ranks]));
         let mut file =
             [&MAGIC.to_be_bytes()[..], &[0; 8], &calls.bytes, &293u16.to_be_bytes()].concat();
         let header = file.len() as u64;
-        file.extend([8, 1, 0]);
+        file.extend(version);
         let sizes = (0..=DERIVED).map(|it| if it == INT { 4 } else { 8 });
         file.extend([DERIVED + 1].into_iter().chain(sizes).flat_map(i32::to_be_bytes));
         file.extend(
@@ -127,6 +132,65 @@ fn groups_and_grids_make_communicators() {
 fn gaps_between_calls_are_computation() {
     let outline = Trace::of(&split()).unwrap().outline();
     assert_eq!(outline.compute_ns, 4.0 * 4000.0);
+}
+
+#[test]
+fn what_follows_finalize_is_no_computation() {
+    let files = files(1, |_, it| {
+        it.call(125, "", &[]).call(202, "i", &[1]);
+    });
+    assert_eq!(Trace::of(&files).unwrap().outline().compute_ns, 2.0 * 1000.0);
+}
+
+#[test]
+fn a_distributed_array_has_the_size_of_its_ranks_share() {
+    // 10 by 7 on 3 by 2 ranks: in blocks of 4, 4 and 2 rows, and cyclic by 2 with 4 and 3 columns.
+    for (rank, elements) in [(0, 16), (1, 12), (4, 8), (5, 6)] {
+        let lists = [[2, 10, 7], [2, 1, 2], [2, -1, 2], [2, 3, 2]].concat();
+        let values = [&[6, rank, 2][..], &lists, &[1, INT, DERIVED]].concat();
+        let files = files(1, |_, it| {
+            it.call(217, "iiiiiiibbiiiiiibhh", &values).send(1, DERIVED, 0, WORLD);
+        });
+        assert_eq!(Trace::of(&files).unwrap().outline().point_to_point.bytes, 4 * elements);
+    }
+}
+
+#[test]
+fn a_status_that_showed_a_request_complete_waits_for_it() {
+    for (flag, waits) in [(0, "with tag 7"), (1, "with any tag")] {
+        let files = files(2, |rank, it| {
+            if rank == 0 {
+                it.start_receive(1, 2).call(216, "iis", &[2, flag]).receive(1, WORLD);
+            }
+        });
+        assert_eq!(
+            Trace::of(&files).unwrap().waits(),
+            [format!("0: a receive from rank 1 {waits}")]
+        );
+    }
+}
+
+#[test]
+fn each_version_has_its_own_layouts() {
+    for patch in 1..=9 {
+        let mut files = files_of_version([0, 6, patch], 1, |_, it| {
+            let status = if patch < 3 { "iibb" } else { "iibbi" };
+            it.call(13, &format!("ii{status}"), &[1, 1, 0, 0, 0, 0, 0]);
+            let coordinates = if patch < 8 { "i" } else { "ii" };
+            it.call(105, &format!("ihiiiii{coordinates}"), &[1, WORLD, 1, 1, 1, 1, 0, 1, 0]);
+            match patch {
+                ..9 => it.call(40, "iiiiihh", &[1, 1, 5, 0, 1, INT, DERIVED]),
+                _ => it.call(40, "iiiiiihh", &[1, 1, 5, 1, 0, 1, INT, DERIVED]),
+            };
+            it.send(1, DERIVED, 0, WORLD);
+        });
+        // The index had no table of datatypes before.
+        if patch < 6 {
+            let index = files[1].1.len() - 64;
+            files[1].1.drain(index + 8..index + 16);
+        }
+        assert_eq!(Trace::of(&files).unwrap().outline().point_to_point.bytes, 20, "0.6.{patch}");
+    }
 }
 
 #[test]
@@ -261,7 +325,30 @@ fn faults_are_refused_with_file_and_position() {
         of_rank_0(&|it| it.send(1, INT, 2, WORLD)),
         "MPI_Send at byte 60: a communicator of 2 has no rank 2",
     );
-    assert_refused(of_rank_0(&|it| it.send(1, INT, 1, 9)), "no call has made the communicator 9");
+    assert_refused(of_rank_0(&|it| it.send(1, INT, 1, 9)), "has made the communicator 9");
+    assert_refused(
+        of_rank_0(&|it| it.call(84, "hh", &[3, 4]).call(87, "h", &[4]).send(1, INT, 0, 4)),
+        "no recorded call has made the communicator 4",
+    );
+    assert_refused(
+        of_rank_0(&|it| it.call(82, "hi", &[WORLD, 1])),
+        "rank 1 wrote this file, which is named for rank 0",
+    );
+    assert_refused(of_rank_0(&|it| it.send(-3, INT, 1, WORLD)), "its count of -3 is negative");
+    assert_refused(
+        of_rank_0(&|it| {
+            let vector = |old| [i32::MAX, i32::MAX, 1, old, DERIVED];
+            it.call(36, "iiihh", &vector(INT)).call(36, "iiihh", &vector(DERIVED));
+            it.send(1, DERIVED, 1, WORLD)
+        }),
+        "is over 1024 GiB",
+    );
+    assert_refused(
+        of_rank_0(&|it| {
+            it.call(72, "hh", &[WORLD, 3]).call(78, "hiiiiiih", &[3, 1, 1, 3, 0, i32::MAX, 1, 4])
+        }),
+        "a group of 2 has no rank 2",
+    );
     assert_refused(of_rank_0(&|it| it.send(1, 77, 1, WORLD)), "the datatype 77");
     assert_refused(of_rank_0(&|it| it.call(84, "hh", &[WORLD, 4])), "not every rank");
     assert_refused(

@@ -34,12 +34,16 @@ fn every_way_of_saving_reads_alike() {
     for variant in [
         format!("\u{feff}// A title\r\n{}", SCHEDULE.replace('\n', "\r\n")),
         SCHEDULE.replace('\n', "\r"),
+        SCHEDULE.replace("-1", "4294967295"),
         SCHEDULE.trim_end().replace(' ', " \t").replace(':', " :").replace("64b", "64 b"),
         SCHEDULE.replace("rank 1", "/* two\nlines */ rank 1").replace("tag 5", "tag 5 // five"),
         SCHEDULE.to_uppercase().replace("{\n}", "{}").replace("C: ", ""),
     ] {
         assert_eq!(digest(&variant), digest(SCHEDULE), "{variant}");
     }
+    let utf_16 = format!("\u{feff}{SCHEDULE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide = Trace::of(&vec![("run.goal".into(), utf_16)]).unwrap();
+    assert_eq!(crate::support::run(&wide.0).digest, digest(SCHEDULE));
     let outline = goal(SCHEDULE).unwrap().outline();
     assert_eq!((outline.ranks, outline.active_ranks, outline.point_to_point.bytes), (3, 2, 70_064));
 }
@@ -70,15 +74,43 @@ fn a_wildcard_leaves_the_messages_that_other_receives_name() {
 }
 
 #[test]
-fn a_schedule_that_cannot_finish_names_its_lines() {
-    let trace =
-        goal("num_ranks 2\nrank 0 {\nrecv 1b from 1\n}\nrank 1 {\na: calc 1\na requires a\n}");
-    assert_eq!(
-        trace.unwrap().waits(),
-        [
-            "0: a receive from rank 1 with tag 0 (line 3)",
-            "1: the step of line 6, which is in or behind a cycle of dependencies",
-        ]
+fn of_steps_that_are_ready_together_sends_begin_first() {
+    let finish = |steps: &str| {
+        let other = "rank 1 {\nr: recv 1b from 0\nc: calc 5000\nc requires r\n}";
+        goal(&format!("num_ranks 2\nrank 0 {{\n{steps}\n}}\n{other}")).unwrap().finish()
+    };
+    let alone = finish("send 1b to 1");
+    assert_eq!(finish("calc 1000\nsend 1b to 1"), alone);
+    let later = "a: calc 100\nb: calc 1000\nc: send 1b to 1\nb requires a\nc requires a";
+    assert_eq!(finish(later), alone + 100.0);
+}
+
+#[test]
+fn a_send_with_the_wildcard_tag_gets_a_warning() {
+    let notes = |content: &str| goal(content).unwrap().outline().notes;
+    assert!(notes(SCHEDULE).is_empty());
+    assert!(
+        notes(&SCHEDULE.replace("tag 6", "tag -1"))[0].starts_with("rank 0 sends with the tag -1")
+    );
+}
+
+#[test]
+fn a_schedule_that_cannot_finish_names_its_line() {
+    let trace = goal("num_ranks 2\nrank 0 {\ncalc 1\nrecv 1b from 1\n}\nrank 1 {\n}");
+    assert_eq!(trace.unwrap().waits(), ["0: a receive from rank 1 with tag 0 (line 4)"]);
+}
+
+#[test]
+fn a_deep_chain_runs_and_is_refused_once_it_is_a_cycle() {
+    const DEPTH: u32 = 20_000;
+    let link = |nth| format!("l{nth}: calc 1 cpu {}\nl{nth} requires l{}\n", nth % 2, nth + 1);
+    let chain: String = (0..DEPTH).map(link).collect();
+    let schedule = |end| format!("num_ranks 1\nrank 0 {{\n{chain}l{DEPTH}: calc 0\n{end}}}");
+    assert_eq!(goal(&schedule(String::new())).unwrap().finish(), f64::from(DEPTH));
+    // All other steps are only behind the cycle.
+    assert_refused(
+        goal(&schedule(format!("l{DEPTH} irequires l{DEPTH}\n"))),
+        &format!("line {}: this step is in a cycle", 3 + 2 * DEPTH),
     );
 }
 
@@ -96,10 +128,22 @@ fn faults_are_refused_with_their_line() {
         ("to 1 tag 5", "to 3 tag 5", "line 5: there is no rank 3"),
         ("to 1 tag 5", "to", "line 5: the line ends where a rank should"),
         ("x requires y", "x requires z", "line 11: rank 1 has no label `z`"),
+        ("b requires a", "b requires a c", "line 6: `c` stands where the end of the line"),
+        ("b requires a", "b requires a\na requires b", "is in a cycle of dependencies"),
+        ("tag 6", "tag 6 tag 7", "line 7: `tag` stands twice"),
+        ("calc 1000", "calc 1000 nic 1", "line 4: `nic` stands where `cpu` should"),
+        ("send 64b", "send 64kb", "line 5: `64kb` stands where a size in bytes should"),
+        ("nic 1", "nic 256", "line 7: `256` is too large for a NIC's number"),
+        ("cpu 1", "cpu 65536", "line 7: `65536` is too large for a processor's number"),
+        ("num_ranks 3", "num_ranks 4294967299", "line 1: 4294967299 ranks do not fit"),
+        ("send 64b", "send 18446744073709551616b", "is too large for a size in bytes"),
+        ("send 64b", "send 18446744073709551615b", "line 5: 18446744073709551615 B at a scale"),
+        ("calc 1000", "calc 18446744073709551615", "rank 0 computes or pauses for"),
         ("c: send", "a: send", "line 7: the label `a` is taken"),
     ] {
         assert_refused(goal(&SCHEDULE.replace(old, new)), words);
     }
+    assert_refused(goal(&"9".repeat(2 << 20)), "line 1: this line is over 1 MiB long");
     assert_refused(goal(""), "there is no `num_ranks`");
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::assert_refused;
+use crate::support::{assert_refused, run};
 use crate::traces::{Trace, assert_survives_mutations, text};
 
 /// A flow of this size takes a microsecond.
@@ -58,7 +58,33 @@ fn the_unit_of_start_times_can_be_chosen() {
     let [ps, us] =
         ["ps", "us"].map(|unit| Trace::with(&files, json!({ "start_unit": unit })).unwrap());
     assert_eq!(us.finish() - ps.finish(), 4000.0);
-    assert_eq!((ps.outline().notes.len(), us.outline().notes.len(), us.job().messages), (1, 0, 2));
+    assert_eq!((ps.outline().notes.len(), us.outline().notes.len(), us.job().messages), (0, 0, 2));
+}
+
+#[test]
+fn times_that_look_like_microseconds_get_a_warning() {
+    for (flow, reason) in [
+        ("0->1 start 4", Some("all its flows start within a nanosecond")),
+        ("0->1 id 1 msg start 4000", Some("htsim starts a `msg` by microseconds")),
+        ("0->1 id 1 msg start 0", None),
+        ("0->1 start 4000", None),
+    ] {
+        let notes = Trace::of(&text("m.cm", &matrix(&[flow], &[]))).unwrap().outline().notes;
+        assert_eq!(notes.first().and_then(|it| it.split(':').next()), reason, "{flow}");
+    }
+}
+
+#[test]
+fn all_that_htsim_reads_alike_reads_alike() {
+    let plain = matrix(&["0->1 id 1 start 0"], &[]);
+    let digest = |name, content: &str| run(&Trace::of(&text(name, content)).unwrap().0).digest;
+    for variant in [
+        format!("An incast, by a script\n\n{plain}"),
+        plain.replace("id 1", "id 1 addon send_done_trigger 0"),
+        plain.replace(SIZE, "size 32000.0").replace("start 0", "start 0.000000"),
+    ] {
+        assert_eq!(digest("m.tm", &variant), digest("m.cm", &plain), "{variant}");
+    }
 }
 
 #[test]
@@ -76,6 +102,14 @@ fn faults_are_refused_with_their_line() {
         ("trigger id 1 oneshot", "", "line 3: the header counts 1 for `Triggers`"),
         ("id 1 oneshot", "id 2 oneshot", "line 4: there is no trigger 1"),
         ("oneshot", "barrier", "line 6: a trigger needs"),
+        ("id 1 oneshot", "id 0 oneshot", "line 6: the id 0 stands for no trigger"),
+        (SIZE, "size 0", "line 4: in htsim a flow of size 0 never ends"),
+        (SIZE, "size 2e6", "line 4: `2e6` stands where a size"),
+        (SIZE, "size 18446744073709551615", "line 4: 18446744073709551615 B at a scale"),
+        ("Nodes 8", "Nodes 4294967304", "line 1: 4294967304 ranks do not fit"),
+        ("Connections 2", "Connections 18446744073709551615", "and the file holds 2"),
+        ("0->1", "0->4294967297", "line 4: `4294967297` is too large for a node"),
+        ("0->1", "0 -> 1", "line 4: `0` stands where a flow such as `0->1`"),
         ("start 0", "", "line 4: a flow needs"),
         ("start 0", "start 1e29", "line 4: a pause of"),
         ("start 0", "start -1", "line 4: `-1` stands where a time should"),

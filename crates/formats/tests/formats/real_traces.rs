@@ -68,6 +68,7 @@ fn a_lone_rank_of_a_training_run_is_summarised() {
     );
     assert_eq!((outline.steps, plan.refusal().is_some()), (3664, true));
     assert!(outline.notes[0].starts_with("14 collectives"));
+    assert!(outline.notes[1].starts_with("the `ctrl_deps` of rank 0"));
 }
 
 /// By pair, what a skeleton sends in all its iterations. Its all-to-alls go straight to each peer.

@@ -1,5 +1,4 @@
-//! One rank's file: messages of Protocol Buffers, each behind its length, perhaps gzipped. Only the
-//! fields that a replay needs are decoded.
+//! One rank's file: messages of Protocol Buffers, each behind its length, perhaps gzipped.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -7,97 +6,17 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 use flitwise::ConfigError;
-use prost::{Message, Oneof};
+use prost::Message;
 
+use super::schema::{Metadata, Node};
 use crate::text::unreadable;
 use crate::trace::fault;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const LONGEST_MESSAGE: usize = 64 << 20;
 const LONGEST_VARINT: usize = 10;
-
-#[derive(Message)]
-struct Metadata {
-    #[prost(string, tag = "1")]
-    version: String,
-}
-
-#[derive(Message)]
-pub struct Node {
-    #[prost(uint64, tag = "1")]
-    pub id: u64,
-    #[prost(int32, tag = "3")]
-    pub kind: i32,
-    #[prost(uint64, repeated, tag = "5")]
-    pub data_deps: Vec<u64>,
-    #[prost(uint64, tag = "7")]
-    pub duration_micros: u64,
-    #[prost(message, repeated, tag = "10")]
-    attributes: Vec<Attribute>,
-}
-
-#[derive(Message)]
-struct Attribute {
-    #[prost(string, tag = "1")]
-    name: String,
-    #[prost(oneof = "Value", tags = "7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29")]
-    value: Option<Value>,
-}
-
-#[derive(Oneof)]
-enum Value {
-    #[prost(int32, tag = "7")]
-    Int32(i32),
-    #[prost(int64, tag = "9")]
-    Int64(i64),
-    #[prost(uint32, tag = "11")]
-    Uint32(u32),
-    #[prost(uint64, tag = "13")]
-    Uint64(u64),
-    #[prost(sint32, tag = "15")]
-    Sint32(i32),
-    #[prost(sint64, tag = "17")]
-    Sint64(i64),
-    #[prost(fixed32, tag = "19")]
-    Fixed32(u32),
-    #[prost(fixed64, tag = "21")]
-    Fixed64(u64),
-    #[prost(sfixed32, tag = "23")]
-    Sfixed32(i32),
-    #[prost(sfixed64, tag = "25")]
-    Sfixed64(i64),
-    #[prost(bool, tag = "27")]
-    Bool(bool),
-    #[prost(bytes, tag = "29")]
-    Text(Vec<u8>),
-}
-
-impl Node {
-    fn value(&self, name: &str) -> Option<&Value> {
-        self.attributes.iter().find(|it| it.name == name)?.value.as_ref()
-    }
-
-    /// An attribute, whichever type of integer it has.
-    pub fn integer(&self, name: &str) -> Option<i128> {
-        use Value::*;
-        Some(match *self.value(name)? {
-            Int32(it) | Sint32(it) | Sfixed32(it) => it.into(),
-            Int64(it) | Sint64(it) | Sfixed64(it) => it.into(),
-            Uint32(it) | Fixed32(it) => it.into(),
-            Uint64(it) | Fixed64(it) => it.into(),
-            Bool(it) => it.into(),
-            Text(_) => return None,
-        })
-    }
-
-    /// An attribute that is text or an integer.
-    pub fn text(&self, name: &str) -> Option<String> {
-        match self.value(name)? {
-            Value::Text(bytes) => Some(String::from_utf8_lossy(bytes).into()),
-            _ => self.integer(name).map(|it| it.to_string()),
-        }
-    }
-}
+/// How often its own size a gzipped file may unzip to, beyond a first MiB.
+const MOST_EXPANSION: u64 = 200;
 
 /// Shows `visit` each node. An error without a place gets that node's.
 pub fn each_node(
@@ -108,11 +27,13 @@ pub fn each_node(
     let mut file = BufReader::new(File::open(path).map_err(blame)?);
     // Chakra's own writer names a gzipped file as it does any other.
     let is_zipped = file.fill_buf().map_err(blame)?.starts_with(&GZIP_MAGIC);
-    let mut reader: Box<dyn BufRead> = if is_zipped {
-        Box::new(BufReader::new(MultiGzDecoder::new(file)))
+    let size = file.get_ref().metadata().map_err(blame)?.len();
+    let (reader, most): (Box<dyn BufRead>, _) = if is_zipped {
+        (Box::new(BufReader::new(MultiGzDecoder::new(file))), (1 << 20) + MOST_EXPANSION * size)
     } else {
-        Box::new(file)
+        (Box::new(file), u64::MAX)
     };
+    let mut reader = reader.take(most);
     let (mut offset, mut message) = (0, Vec::new());
     loop {
         let place =
@@ -120,12 +41,19 @@ pub fn each_node(
         let refuse = |problem: String| {
             fault(path, place(), problem, "restore the file, or check that it is a Chakra trace")
         };
-        let length = next_message(&mut reader, &mut message).map_err(refuse)?;
+        let length = next_message(&mut reader, &mut message);
+        if reader.limit() == 0 {
+            let problem = format!("the file unzips to over {MOST_EXPANSION} times its size");
+            return Err(fault(path, place(), problem, "if it is a Chakra trace, unzip it first"));
+        }
+        let length = length.map_err(refuse)?;
         if offset == 0 {
-            let metadata = Metadata::decode(&*message).map_err(|it| it.to_string());
-            let metadata = metadata
-                .and_then(|it| (length > 0).then_some(it).ok_or("the file is empty".into()));
-            metadata.map_err(|why| refuse(format!("the metadata cannot be read: {why}")))?;
+            let checked = if length == 0 {
+                Err("the file is empty".into())
+            } else {
+                check_metadata(&message)
+            };
+            checked.map_err(|why| refuse(format!("the metadata cannot be read: {why}")))?;
         } else if length == 0 {
             return Ok(());
         } else {
@@ -138,6 +66,11 @@ pub fn each_node(
         }
         offset += length;
     }
+}
+
+fn check_metadata(message: &[u8]) -> Result<(), String> {
+    let metadata = Metadata::decode(message).map_err(|error| error.to_string())?;
+    metadata.kind.map_or(Ok(()), |_| Err("the file begins with a node".into()))
 }
 
 /// Returns the bytes that the message takes with its length; none at the end.

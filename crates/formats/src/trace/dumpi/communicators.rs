@@ -3,17 +3,19 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
+use std::sync::Arc;
 
 use flitwise::ConfigError;
 use flitwise::program::Group;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::groups::{self, Groups};
 use super::records::Record;
+use super::{Outcome, unmade};
 
 const NULL: i32 = 1;
 pub const WORLD: i32 = 2;
 const SELF: i32 = 3;
-const EMPTY_GROUP: i32 = 2;
 
 #[derive(Clone)]
 pub struct Communicator {
@@ -21,14 +23,27 @@ pub struct Communicator {
     pub context: u32,
     pub group: Group,
     /// Of a Cartesian one.
-    sides: Vec<i32>,
+    sides: Arc<[i32]>,
+}
+
+impl Communicator {
+    /// The position of one of its ranks.
+    pub fn check(&self, rank: i32) -> Outcome<u32> {
+        let position = u32::try_from(rank).ok().filter(|&it| it < self.group.size());
+        position
+            .ok_or_else(|| format!("a communicator of {} has no rank {rank}", self.group.size()))
+    }
 }
 
 /// A rank's communicators, by handle.
 pub type Handles = FxHashMap<i32, Communicator>;
 
+pub fn find<'a>(handles: &'a Handles, handle: i32, noun: &str) -> Outcome<&'a Communicator> {
+    handles.get(&handle).ok_or_else(|| unmade(noun, handle))
+}
+
 pub fn predefined(rank: u32, ranks: u32) -> Handles {
-    let of = |context, group| Communicator { context, group, sides: Vec::new() };
+    let of = |context, group| Communicator { context, group, sides: Arc::default() };
     [(WORLD, of(0, Group::all(ranks))), (SELF, of(1, Group::strided(rank, 1, 1)))]
         .into_iter()
         .collect()
@@ -45,11 +60,7 @@ pub fn creation(record: &Record) -> Option<(i32, i32)> {
 
 /// Whether a call bears on the members of a communicator.
 pub fn is_relevant(record: &Record) -> bool {
-    let makes_group = ["union", "intersection", "difference", "incl", "excl"];
-    creation(record).is_some()
-        || record.name == "Comm_group"
-        || record.name.starts_with("Group_")
-            && makes_group.iter().any(|it| record.name.ends_with(it))
+    creation(record).is_some() || groups::is_made_by(record)
 }
 
 /// One rank's way through those calls.
@@ -57,7 +68,7 @@ pub struct Caller<'a> {
     file: &'a Path,
     calls: VecDeque<Record>,
     communicators: Handles,
-    groups: FxHashMap<i32, Option<Group>>,
+    groups: Groups,
     /// What each creation gave it.
     made: Vec<Option<Communicator>>,
 }
@@ -66,54 +77,18 @@ pub struct Caller<'a> {
 struct Wish {
     colour: Option<i64>,
     key: i64,
-    sides: Vec<i32>,
+    sides: Arc<[i32]>,
 }
 
 impl<'a> Caller<'a> {
     pub fn new(file: &'a Path, calls: VecDeque<Record>, rank: u32, ranks: u32) -> Self {
-        let groups = [(EMPTY_GROUP, None)].into_iter().collect();
+        let groups = Groups::predefined();
         Self { file, calls, communicators: predefined(rank, ranks), groups, made: Vec::new() }
     }
 
-    fn communicator(&self, handle: i32) -> Result<&Communicator, String> {
-        self.communicators
-            .get(&handle)
-            .ok_or_else(|| format!("no call has made the communicator {handle}"))
-    }
-
-    fn group(&self, handle: i32) -> Result<Option<&Group>, String> {
-        let group = self.groups.get(&handle).map(Option::as_ref);
-        group.ok_or_else(|| format!("no call has made the group {handle}"))
-    }
-
-    fn members(&self, handle: i32) -> Result<Vec<u32>, String> {
-        Ok(self.group(handle)?.into_iter().flat_map(Group::ranks).collect())
-    }
-
-    /// The group that a call makes.
-    fn new_group(&self, call: &Record) -> Result<Option<Group>, String> {
-        let (first, second) = (call.numbers[0], call.numbers[1]);
-        if call.name == "Comm_group" {
-            return Ok(Some(self.communicator(first)?.group.clone()));
-        }
-        let mut ranks = self.members(first)?;
-        let others = match call.name.ends_with("cl") {
-            true => picked(call, &ranks)?,
-            false => self.members(second)?,
-        };
-        let among = |ranks: &[u32]| ranks.iter().copied().collect::<FxHashSet<_>>();
-        let (own, theirs) = (among(&ranks), among(&others));
-        match call.name {
-            "Group_union" => ranks.extend(others.into_iter().filter(|it| !own.contains(it))),
-            "Group_incl" | "Group_range_incl" => ranks = others,
-            name => ranks.retain(|it| theirs.contains(it) == (name == "Group_intersection")),
-        }
-        Ok(Group::listed(ranks))
-    }
-
-    fn wish(&self, call: &Record, rank: u32, parent: &Communicator) -> Result<Wish, String> {
+    fn wish(&self, call: &Record, rank: u32, parent: &Communicator) -> Outcome<Wish> {
         let position = parent.group.position(rank).unwrap_or_default();
-        let mut wish = Wish { colour: Some(0), key: position.into(), sides: Vec::new() };
+        let mut wish = Wish { colour: Some(0), key: position.into(), sides: Arc::default() };
         match (call.name, &call.numbers[..]) {
             (_, &[.., NULL]) => wish.colour = None,
             ("Comm_dup", _) => wish.sides.clone_from(&parent.sides),
@@ -122,22 +97,22 @@ impl<'a> Caller<'a> {
                 (wish.colour, wish.key) = (Some(colour.into()), key.into())
             }
             ("Comm_create", &[_, group, _]) => {
-                let seat = self.group(group)?.and_then(|it| Some((it.rank(0), it.position(rank)?)));
+                let seat =
+                    self.groups.get(group)?.and_then(|it| Some((it.rank(0), it.position(rank)?)));
                 (wish.colour, wish.key) =
                     (seat.map(|it| it.0.into()), seat.map_or(0, |it| it.1.into()));
             }
             ("Cart_sub", _) => {
                 // The last axis runs fastest. Ranks stay together if they differ only along kept ones.
                 let (mut stride, mut colour) = (1i64, 0);
-                for (&side, &is_kept) in parent.sides.iter().zip(call.list(0)).rev() {
-                    let along = i64::from(position) / stride % i64::from(side.max(1));
+                let axes = parent.sides.iter().zip(call.list(0));
+                for (&side, &is_kept) in axes.clone().rev() {
                     if is_kept == 0 {
-                        colour += along * stride
-                    } else {
-                        wish.sides.insert(0, side)
+                        colour += i64::from(position) / stride % i64::from(side.max(1)) * stride;
                     }
                     stride = stride.saturating_mul(side.max(1).into());
                 }
+                wish.sides = axes.filter(|it| *it.1 != 0).map(|it| *it.0).collect();
                 wish.colour = Some(colour);
             }
             _ => {}
@@ -150,11 +125,10 @@ impl<'a> Caller<'a> {
         while let Some(call) = self.calls.front() {
             let refuse = |problem| call.refuse(self.file, problem);
             if let Some((old, _)) = creation(call) {
-                let parent = self.communicator(old).map_err(refuse)?;
+                let parent = find(&self.communicators, old, "communicator").map_err(refuse)?;
                 return Ok(Some((parent.clone(), self.wish(call, rank, parent).map_err(refuse)?)));
             }
-            let group = self.new_group(call).map_err(refuse)?;
-            self.groups.insert(call.numbers[call.numbers.len() - 1], group);
+            self.groups.follow(call, &self.communicators).map_err(refuse)?;
             self.calls.pop_front();
         }
         Ok(None)
@@ -165,23 +139,6 @@ impl<'a> Caller<'a> {
         self.communicators.extend(handle.zip(made.clone()));
         self.made.push(made);
     }
-}
-
-/// The ranks that a call names by their positions, one by one or in ranges.
-fn picked(call: &Record, ranks: &[u32]) -> Result<Vec<u32>, String> {
-    let range = |range: &[i32]| {
-        let [first, last, stride] = [range[0], range[1], range[2]].map(i64::from);
-        (0..=(last - first).checked_div(stride).unwrap_or(0)).map(move |nth| first + nth * stride)
-    };
-    let positions: Vec<i64> = match call.name.contains("range") {
-        true => call.list(0).chunks_exact(3).flat_map(range).take(ranks.len() + 1).collect(),
-        false => call.list(0).iter().map(|&it| it.into()).collect(),
-    };
-    let rank = |position: i64| {
-        let found = usize::try_from(position).ok().and_then(|it| ranks.get(it));
-        found.copied().ok_or_else(|| format!("a group of {} has no rank {position}", ranks.len()))
-    };
-    positions.into_iter().map(rank).collect()
 }
 
 /// By rank, what each of its creations gives it.

@@ -1,8 +1,9 @@
-//! The sizes of a rank's datatypes. The file's table has only the last size of each handle, so the
+//! The sizes of a rank's datatypes. The file's table has only the first size of each handle, so the
 //! calls that make them are followed.
 
 use rustc_hash::FxHashMap;
 
+use super::Outcome;
 use super::records::Record;
 
 /// Those of the predefined types on a 64-bit machine, for files without a table.
@@ -18,12 +19,15 @@ fn natural(number: i32) -> u64 {
 
 impl Datatypes {
     /// The bytes of `count` elements of a type.
-    pub fn bytes(&self, count: i32, handle: i32, table: &[i32]) -> Result<u64, String> {
+    pub fn bytes(&self, count: i32, handle: i32, table: &[i32]) -> Outcome<u64> {
+        // The table has a negative size for a type of 2 GiB or more.
         let listed = table.get(handle as usize).or(USUAL_SIZES.get(handle as usize));
-        match self.0.get(&handle).copied().or(listed.copied().map(natural)) {
-            Some(size) => Ok(size.saturating_mul(natural(count))),
-            None if count <= 0 => Ok(0),
-            None => Err(format!("the size of the datatype {handle} is not recorded")),
+        let size = self.0.get(&handle).copied().or(listed.and_then(|&it| it.try_into().ok()));
+        match (count, size) {
+            (..0, _) => Err(format!("its count of {count} is negative")),
+            (0, _) => Ok(0),
+            (_, Some(size)) => Ok(size.saturating_mul(natural(count))),
+            (_, None) => Err(format!("the size of the datatype {handle} is not recorded")),
         }
     }
 
@@ -32,11 +36,13 @@ impl Datatypes {
         let Some(name) = call.name.strip_prefix("Type_") else { return };
         let size = |handle| self.bytes(1, handle, table).ok();
         let times = |handle, counts: &[i32]| {
-            counts.iter().try_fold(size(handle)?, |bytes, &it| bytes.checked_mul(natural(it)))
+            Some(counts.iter().fold(size(handle)?, |bytes, &it| bytes.saturating_mul(natural(it))))
         };
         let sum = |handles: &mut dyn Iterator<Item = i32>| {
             let mut blocks = call.list(0).iter().zip(handles);
-            blocks.try_fold(0u64, |sum, (&count, handle)| sum.checked_add(times(handle, &[count])?))
+            blocks.try_fold(0u64, |sum, (&count, handle)| {
+                Some(sum.saturating_add(times(handle, &[count])?))
+            })
         };
         let (new, bytes) = match (name.trim_start_matches("create_"), &call.numbers[..]) {
             ("dup" | "resized", &[old, .., new]) => (new, size(old)),
@@ -48,7 +54,7 @@ impl Datatypes {
             ("struct", &[_, new]) => (new, sum(&mut call.list(2).iter().copied())),
             ("struct", &[_, _, new]) => (new, sum(&mut call.list(1).iter().copied())),
             ("subarray", &[.., old, new]) => (new, times(old, call.list(1))),
-            ("darray", &[.., new]) => (new, None),
+            ("darray", &[_, rank, .., old, new]) => (new, times(old, &share_of_array(call, rank))),
             _ => return,
         };
         match bytes {
@@ -56,4 +62,28 @@ impl Datatypes {
             None => self.0.remove(&new),
         };
     }
+}
+
+/// How many elements a rank has along each axis of a distributed array, from the last axis on.
+fn share_of_array(call: &Record, rank: i32) -> Vec<i32> {
+    const BLOCK: i32 = 1;
+    const CYCLIC: i32 = 2;
+    let axes = call.list(0).iter().zip(call.list(1)).zip(call.list(2)).zip(call.list(3));
+    let mut rank = natural(rank);
+    let share = |(((&length, &distribution), &argument), &ranks): (((&i32, &i32), &i32), &i32)| {
+        let (length, ranks) = (natural(length), natural(ranks).max(1));
+        let position = rank % ranks;
+        rank /= ranks;
+        // The default argument is negative in every MPI.
+        let block = match (distribution, argument) {
+            (BLOCK | CYCLIC, 1..) => natural(argument),
+            (BLOCK, _) => length.div_ceil(ranks).max(1),
+            (CYCLIC, _) => 1,
+            _ => return length as i32,
+        };
+        let round = block * ranks;
+        (length / round * block + (length % round).saturating_sub(position * block).min(block))
+            as i32
+    };
+    axes.rev().map(share).collect()
 }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use flitwise::program::{ANY_SOURCE, Awaits, Graph, GraphBuilder, Mode, Step, Transfer};
 
-use super::{Flow, Matrix, Start, Trigger};
+use super::flow::{Flow, Start};
+use super::matrix::{Matrix, Trigger};
 
 /// The communicators that keep data, firings and releases apart.
 const DATA: u32 = 0;
@@ -40,9 +41,9 @@ struct Counter {
 }
 
 /// With a note on the first flow that can never start.
-pub(super) fn graphs(matrix: &Matrix, count: u32) -> (Vec<Arc<Graph>>, Option<String>) {
+pub fn graphs(matrix: &Matrix) -> (Vec<Arc<Graph>>, Option<String>) {
     let mut note = None;
-    let mut nodes = Nodes((0..count).map(|_| GraphBuilder::new("line")).collect());
+    let mut nodes = Nodes((0..matrix.nodes()).map(|_| GraphBuilder::new("line")).collect());
     let (mut counters, mut firings) = (BTreeMap::new(), BTreeMap::<u64, u64>::new());
     for flow in &matrix.flows {
         if let Start::On(id) = flow.start {
