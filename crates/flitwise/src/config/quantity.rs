@@ -118,12 +118,18 @@ impl Unit for BytesPerNanosecond {
         such as \"200 Gb/s\"";
 
     fn read(symbol: &str) -> Option<(Self, f64)> {
-        // With every letter in one case, `gb/s` and `GBPS` could each mean bits or bytes.
-        let (prefix, bits) = match symbol {
-            "gb/s" | "mb/s" | "tb/s" => return None,
-            _ => [("b/s", 1.0), ("bps", 1.0), ("bit/s", 1.0), ("B/s", 8.0), ("Bps", 8.0)]
-                .into_iter()
-                .find_map(|(suffix, bits)| Some((symbol.strip_suffix(suffix)?, bits)))?,
+        let lower = symbol.to_ascii_lowercase();
+        let size = ["/s", "/sec", "ps"].into_iter().find_map(|per| lower.strip_suffix(per))?;
+        let (prefix, word) = size.split_at(size.find('b')?);
+        // A lone `b` says which it is only where no one has changed the letters' case, as in
+        // `gb/s`, `GBPS` and `Gb/S`. By custom, `gbps` is bits.
+        let keeps_case = symbol.ends_with(&lower[size.len()..]) && symbol != lower;
+        let bits = match word {
+            "bit" | "bits" => 1.0,
+            "byte" | "bytes" => 8.0,
+            "b" if keeps_case && symbol.contains('B') => 8.0,
+            "b" if keeps_case || symbol.ends_with("bps") => 1.0,
+            _ => return None,
         };
         Some((Self, multiple(prefix)? * bits / 8e9))
     }
@@ -151,13 +157,25 @@ impl<U: Unit> FromStr for Quantity<U> {
         let text = text.trim();
         let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '/');
         let symbol = &text[number.len()..];
-        let number = number.trim().replace('_', "").parse::<f64>().ok();
-        let number = number.ok_or_else(|| refuse(format!("\"{text}\" is not a {}", U::NAME)))?;
+        let number = number.trim().replace('_', "").parse::<f64>().map_err(|_| {
+            let problem = format!("\"{text}\" is not a {}", U::NAME);
+            if text.contains(',') {
+                ConfigError::new("", problem, "use a decimal point, and no thousands separator")
+            } else if text.contains(char::REPLACEMENT_CHARACTER) {
+                ConfigError::new("", problem, "save the file as UTF-8, or write u for micro")
+            } else {
+                refuse(problem)
+            }
+        })?;
         if symbol.is_empty() {
             return Err(refuse(format!("{text} has no unit")));
         }
-        let (unit, multiple) = U::read(symbol)
-            .ok_or_else(|| refuse(format!("`{symbol}` is not a clear unit of {}", U::NAME)))?;
+        let (unit, multiple) = U::read(symbol).ok_or_else(|| {
+            refuse(match U::read(&symbol.to_lowercase().replace('b', "B")) {
+                Some(_) => format!("`{symbol}` could mean bits or bytes"),
+                None => format!("`{symbol}` is not a unit of {}", U::NAME),
+            })
+        })?;
         let amount = number * multiple;
         if !(amount >= 0.0 && amount.is_finite()) {
             let fix = format!("use a finite {} that is not negative", U::NAME);
