@@ -26,7 +26,8 @@ pub fn convert(
             let (turn_on, turn_off) = transitions(settings, &arguments, rate)?;
             // Even while it is on, a source makes at most one packet in a cycle.
             let most = flits * turn_on / (turn_on + turn_off);
-            (json!({ "kind": "on_off", "turn_on": turn_on, "turn_off": turn_off }), most.min(1.0))
+            let bursts = json!({ "kind": "on_off", "turn_on": turn_on, "turn_off": turn_off });
+            (if turn_off > 0.0 { bursts } else { json!("bernoulli") }, most.min(1.0))
         }
         _ => (json!("bernoulli"), 1.0),
     };
@@ -72,8 +73,11 @@ fn transitions(
             return Err(refuse("needs exactly two of its three parameters", fix));
         }
     };
-    if rate_on > 1.0 || [turn_on, turn_off].iter().any(|&chance| !(chance > 0.0 && chance <= 1.0)) {
-        let fix = "keep burst_alpha and burst_beta, given or derived, above 0 and at most 1, \
+    if rate_on > 1.0
+        || turn_on == 0.0
+        || [turn_on, turn_off].iter().any(|it| !(0.0..=1.0).contains(it))
+    {
+        let fix = "keep burst_alpha above 0, it and burst_beta at most 1, given or derived, \
             and any burst_r1 between the packet rate and 1";
         return Err(refuse("has a probability that is out of range", fix));
     }

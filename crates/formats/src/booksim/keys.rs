@@ -1,5 +1,11 @@
 //! Every key that BookSim knows, and what becomes of it.
 
+use std::fmt::Display;
+
+use flitwise::ConfigError;
+
+use crate::text::quoted;
+
 /// Keys that the conversion reads, with BookSim's defaults.
 pub const READ: &[(&str, &str)] = &[
     ("topology", "torus"),
@@ -76,6 +82,7 @@ pub const PER_CLASS: &[(&str, &str)] = &[
     ("write_request_size", "1"),
     ("read_reply_size", "1"),
     ("write_reply_size", "1"),
+    ("measure_stats", "1"),
     ("latency_thres", "500"),
     ("warmup_thres", "0.05"),
     ("acc_warmup_thres", "0.05"),
@@ -103,15 +110,31 @@ const DORMANT: &str = "y channel_file in_ports out_ports output_delay vct fail_s
     read_request_subnet write_request_subnet read_reply_subnet write_reply_subnet";
 
 /// Keys that steer only what BookSim reports, its power estimate included.
-const REPORTING: &str = "sim_count measure_stats pair_stats print_activity print_csv_results \
+const REPORTING: &str = "sim_count pair_stats print_activity print_csv_results \
     viewer_trace deadlock_warn_timeout watch_file watch_flits watch_packets watch_transactions \
     watch_out stats_out injected_flits_out received_flits_out stored_flits_out sent_flits_out \
     ejected_flits_out outstanding_credits_out used_credits_out free_credits_out max_credits_out \
     active_packets_out sent_packets_out sim_power power_output_file tech_file channel_width \
     channel_sweep";
 
-/// Every key.
-pub fn all() -> impl Iterator<Item = &'static str> {
+/// The key of this name, if BookSim has one.
+pub fn find(name: &str) -> Option<&'static str> {
+    all().find(|key| *key == name)
+}
+
+/// The refusal of a name that is no key, with the nearest one.
+pub fn unknown(name: &str, place: impl Display) -> ConfigError {
+    const LONGEST: usize = 64;
+    let typed: String = name.to_lowercase().chars().take(LONGEST).collect();
+    let likeness = |key: &&str| strsim::jaro_winkler(&typed, key);
+    let nearest = all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let hint = nearest.filter(|key| likeness(key) > 0.85);
+    let hint = hint.map(|key| format!("did you mean `{key}`? Otherwise ")).unwrap_or_default();
+    let fix = format!("{hint}remove it, as the keys of BookSim's forks are not known");
+    ConfigError::new(place, format!("BookSim has no key {}", quoted(name)), fix)
+}
+
+fn all() -> impl Iterator<Item = &'static str> {
     let listed = defaults().map(|key| key.0);
     listed.chain(DORMANT.split(' ')).chain(reporting())
 }

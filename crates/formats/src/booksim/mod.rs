@@ -13,9 +13,14 @@ mod syntax;
 mod topology;
 mod traffic;
 
+use std::collections::HashSet;
+
 use flitwise::ConfigError;
 use serde_json::{Value, json};
 pub use settings::Settings;
+
+/// The most items in a list, such as one with an entry for each node.
+const MAX_LISTED: u32 = 1 << 17;
 
 /// Whether an override is meant for BookSim's keys, and not for the config that they become.
 pub fn owns(key: &str) -> bool {
@@ -27,15 +32,17 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
     let topology = topology::Topology::read(settings)?;
     settings.refuse_unmodelled()?;
     let seed = sampling::seed(settings, "seed", warnings)?;
-    let traffic = traffic::Traffic::read(settings, &topology, seed, warnings)?;
+    let classes = settings.classes()?;
+    let traffic = traffic::Traffic::read(&classes, &topology, seed, warnings)?;
     let config = json!({
         "seed": seed,
-        "run": sampling::run(&settings.of_class(0))?,
+        "run": sampling::run(&classes, warnings)?,
         "network": network::convert(settings, topology, &traffic, warnings)?,
         "jobs": traffic.jobs,
     });
-    warnings.splice(..0, settings.warnings());
-    warnings.dedup();
+    warnings.splice(..0, settings.warnings(classes.len()));
+    let mut seen = HashSet::new();
+    warnings.retain(|warning| seen.insert(warning.clone()));
     Ok(config)
 }
 

@@ -26,8 +26,7 @@ pub fn convert(
         false => [all_vcs, 0],
     };
     let mut switch = router::convert(settings, warnings)?;
-    let heeds_preference =
-        !["islip", "pim"].iter().any(|it| settings.text("vc_allocator").starts_with(it));
+    let heeds_preference = router::heeds_preference(settings)?;
     let own_vcs = if reply_vcs > 0 { request_vcs.min(reply_vcs) } else { request_vcs };
     let routing = Routing::read(settings, topology.name, own_vcs, heeds_preference, warnings)?;
 

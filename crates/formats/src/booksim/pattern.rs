@@ -4,8 +4,8 @@ use flitwise::ConfigError;
 use flitwise::engine::Seed;
 use serde_json::{Value, json};
 
-use super::topology::{MAX_LISTED, Topology};
-use super::{Settings, sampling};
+use super::topology::Topology;
+use super::{MAX_LISTED, Settings, sampling};
 
 const KEY: &str = "traffic";
 const PATTERNS: &str = "uniform background hotspot randperm bitcomp bitrev shuffle transpose \
@@ -37,6 +37,13 @@ pub fn convert(
     Ok(match name {
         "uniform" | "background" => {
             let exclude = if name == "uniform" { None } else { list(0)? };
+            if exclude.is_some() && arguments.len() > 1 {
+                warnings.push(format!(
+                    "as in BookSim, background leaves out only {}: write several as \
+                     background({{{{0,5}}}})",
+                    arguments[0]
+                ));
+            }
             json!({ "kind": "uniform", "include_self": true, "exclude": exclude })
         }
         "hotspot" => {
@@ -68,7 +75,14 @@ pub fn convert(
         "shuffle" => json!("bit_rotate"),
         "transpose" => json!(name),
         "diagonal" => json!({ "kind": "offset", "by": [0, 1], "weights": [2, 1] }),
-        "asymmetric" => json!({ "kind": "offset", "by": [0, nodes()? / 2] }),
+        "asymmetric" => match (nodes()?, nodes()? / 2) {
+            (nodes, half) if nodes % 2 == 0 => json!({ "kind": "offset", "by": [0, half] }),
+            (nodes @ 3..=MAX_LISTED, half) => {
+                let to = |node| [node % half, node % half + half];
+                json!({ "kind": "list", "destinations": Vec::from_iter((0..nodes).map(to)) })
+            }
+            _ => return Err(misfit("an even number of".into())),
+        },
         "taper64" if nodes()? != 64 => return Err(misfit("64".into())),
         "taper64" => {
             // Half goes anywhere, and half to the block of 3 × 3 around the source.

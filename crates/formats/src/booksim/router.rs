@@ -46,12 +46,20 @@ pub fn convert(settings: &Settings, warnings: &mut Vec<String>) -> Result<Value,
             "with internal_speedup = {speedup}, delays above 1 are rounded to whole router cycles"
         ));
     }
+    let mut warn_of = |key, written| {
+        warnings.push(format!(
+            "BookSim's router pays no heed to {key}, and so neither does this run: \
+             write the allocator as {written}"
+        ));
+    };
     if settings.number("alloc_iters")? != 1.0 {
-        warnings.push(
-            "BookSim's router pays no heed to alloc_iters, and so neither does this run: \
-             an allocator written as islip(2) iterates"
-                .into(),
-        );
+        warn_of("alloc_iters", "islip(2)");
+    }
+    let is_separable = |name| settings.text(name).starts_with("separable");
+    if settings.text("arb_type") != "round_robin"
+        && (is_separable("vc_allocator") || is_separable("sw_allocator"))
+    {
+        warn_of("arb_type", "separable_input_first(matrix)");
     }
     let [routing, vc_allocation, switch_allocation, crossbar] =
         router_steps(delays, speedup, speculative);
@@ -101,6 +109,11 @@ pub fn priority(settings: &Settings) -> Result<&str, ConfigError> {
     Ok(settings.call("priority", &PRIORITIES)?.0)
 }
 
+/// Whether the VC allocator gives out first the VCs that a routing prefers.
+pub fn heeds_preference(settings: &Settings) -> Result<bool, ConfigError> {
+    Ok(!["islip", "pim"].contains(&settings.call("vc_allocator", &ALLOCATORS)?.0))
+}
+
 /// An allocator, and the arbiter that decides in it.
 fn allocator(settings: &Settings, name: &str) -> Result<(Value, Value), ConfigError> {
     let (kind, arguments) = settings.call(name, &ALLOCATORS)?;
@@ -116,7 +129,7 @@ fn allocator(settings: &Settings, name: &str) -> Result<(Value, Value), ConfigEr
     }
     if kind.starts_with("separable") {
         let arbiter = match arguments[..] {
-            [] => settings.call("arb_type", &["round_robin", "matrix"])?.0,
+            [] => "round_robin",
             [arbiter @ ("round_robin" | "matrix")] => arbiter,
             _ => {
                 let modelled =

@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use super::{Settings, cycles};
 
+/// BookSim applies these class by class.
+const CRITERIA: [&str; 5] =
+    ["latency_thres", "warmup_thres", "acc_warmup_thres", "stopping_thres", "acc_stopping_thres"];
 const SIM_TYPES: [&str; 3] = ["latency", "throughput", "batch"];
 
 pub fn sim_type(settings: &Settings) -> Result<&str, ConfigError> {
@@ -14,11 +17,21 @@ pub fn sim_type(settings: &Settings) -> Result<&str, ConfigError> {
 }
 
 /// The `run` table. A batch is measured whole.
-pub fn run(settings: &Settings) -> Result<Value, ConfigError> {
+pub fn run(classes: &[Settings], warnings: &mut Vec<String>) -> Result<Value, ConfigError> {
+    let is_measured = |class: &&Settings| class.number("measure_stats") != Ok(0.0);
+    let settings = classes.iter().find(is_measured).unwrap_or(&classes[0]);
     let of_latency = match sim_type(settings)? {
         "batch" => return Ok(json!({})),
         sim_type => sim_type == "latency",
     };
+    let is_alike = |class: &Settings| CRITERIA.iter().all(|it| class.text(it) == settings.text(it));
+    if !classes.iter().all(|class| is_measured(&class) && is_alike(class)) {
+        warnings.push(
+            "BookSim judges each class with measure_stats by its own thresholds: here all classes \
+             are measured, by those of the first such class"
+                .into(),
+        );
+    }
     let period = u64::from(settings.whole("sample_period", 1..=u32::MAX)?);
     let warmup = settings.whole("warmup_periods", 0..=u32::MAX)?;
     let periods = settings.whole("max_samples", 1..=u32::MAX)?;
@@ -58,6 +71,7 @@ pub fn seed(
         warnings.push(format!("{name} = time gave {seed}; set that to repeat this run"));
         return Ok(seed);
     }
-    let fix = "use a whole number that is not negative, or `time`";
-    settings.text(name).parse().map_err(|_| settings.refuse(name, "is not a seed", fix))
+    let text = settings.text(name);
+    let seed = text.parse().or_else(|_| text.parse().map(i64::cast_unsigned));
+    seed.map_err(|_| settings.refuse(name, "is not a seed", "use a whole number, or `time`"))
 }

@@ -10,17 +10,18 @@ use std::rc::Rc;
 use flitwise::ConfigError;
 use serde_json::Value;
 
-use super::{keys, syntax};
+use super::{MAX_LISTED, keys, syntax};
 use crate::text::quoted;
 
+const MAX_CLASSES: u32 = 256;
 const SKIP_HINT: &str = "--skip-unsupported goes on without it";
 
 /// A BookSim file with its overrides.
 #[derive(Clone)]
 pub struct Settings {
     given: BTreeMap<&'static str, Given>,
-    /// Keys to which the file gives different values, with the line that counts.
-    reassigned: BTreeMap<&'static str, usize>,
+    /// Keys to which the file gives different values.
+    reassigned: BTreeSet<&'static str>,
     /// Where the file is.
     folder: PathBuf,
     /// The keys that were left out, if the user lets unsupported ones be.
@@ -29,7 +30,7 @@ pub struct Settings {
 
 #[derive(Clone)]
 struct Given {
-    value: String,
+    value: Rc<str>,
     /// None for an override.
     line: Option<usize>,
 }
@@ -39,50 +40,57 @@ impl Settings {
     pub fn parse(text: &str, folder: &Path, skips_unsupported: bool) -> Result<Self, ConfigError> {
         let mut settings = Self {
             given: BTreeMap::new(),
-            reassigned: BTreeMap::new(),
+            reassigned: BTreeSet::new(),
             folder: folder.into(),
             skipped: skips_unsupported.then(Rc::default),
         };
         for syntax::Assignment { name, value, line } in syntax::parse(text)? {
-            let name = match known(name, format_args!("line {line}")) {
-                Ok(name) => name,
-                Err(error) => {
-                    settings.skip(name, error)?;
+            let Some(name) = keys::find(name) else {
+                settings.skip(name, || keys::unknown(name, format_args!("line {line}")))?;
+                continue;
+            };
+            if let Some(earlier) = settings.given.get(name).filter(|it| *it.value != *value) {
+                settings.reassigned.insert(name);
+                if outranks(&earlier.value, value) {
                     continue;
                 }
-            };
-            let given = Given { value: value.into(), line: Some(line) };
-            if settings.given.insert(name, given).is_some_and(|earlier| earlier.value != value) {
-                settings.reassigned.insert(name, line);
             }
+            settings.given.insert(name, Given { value: value.into(), line: Some(line) });
         }
         Ok(settings)
     }
 
     /// Notes a key as left out, or else gives its `refusal`.
-    fn skip(&self, name: &str, refusal: ConfigError) -> Result<(), ConfigError> {
+    fn skip(&self, name: &str, refusal: impl FnOnce() -> ConfigError) -> Result<(), ConfigError> {
         let Some(skipped) = &self.skipped else {
+            let refusal = refusal();
             return Err(ConfigError { fix: format!("{}; {SKIP_HINT}", refusal.fix), ..refusal });
         };
         skipped.borrow_mut().insert(name.into());
         Ok(())
     }
 
-    /// As one class sees them. The last value of a list serves any further classes.
-    pub(super) fn of_class(&self, class: usize) -> Self {
-        let mut settings = self.clone();
-        for (name, _) in keys::PER_CLASS {
-            if let Some(given) = settings.given.get_mut(name) {
-                let items = syntax::items(&given.value);
-                given.value = items[class.min(items.len() - 1)].to_owned();
+    /// As each class sees them. The last value of a list serves any further classes.
+    pub(super) fn classes(&self) -> Result<Vec<Self>, ConfigError> {
+        let mut classes = vec![self.clone(); self.whole("classes", 1..=MAX_CLASSES)? as usize];
+        for (name, given) in self.per_class() {
+            let values: Vec<Rc<str>> =
+                syntax::items(&given.value).into_iter().take(classes.len()).map(Rc::from).collect();
+            for (nth, class) in classes.iter_mut().enumerate() {
+                let value = values[nth.min(values.len() - 1)].clone();
+                class.given.insert(name, Given { value, line: given.line });
             }
         }
-        settings
+        Ok(classes)
+    }
+
+    fn per_class(&self) -> impl Iterator<Item = (&'static str, &Given)> {
+        keys::PER_CLASS.iter().filter_map(|&(name, _)| Some((name, self.given.get(name)?)))
     }
 
     /// Overrides a key. Null restores its default.
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), ConfigError> {
-        let name = known(name, name)?;
+        let name = keys::find(name).ok_or_else(|| keys::unknown(name, name))?;
         self.given.remove(name);
         self.reassigned.remove(name);
         let value = match value {
@@ -92,7 +100,7 @@ impl Settings {
             Value::Bool(on) => u8::from(*on).to_string(),
             other => other.to_string(),
         };
-        self.given.insert(name, Given { value, line: None });
+        self.given.insert(name, Given { value: value.into(), line: None });
         Ok(())
     }
 
@@ -112,7 +120,7 @@ impl Settings {
         if modelled.contains(&call.0) {
             return Ok(call);
         }
-        self.skip(name, self.not_among(name, modelled))?;
+        self.skip(name, || self.not_among(name, modelled))?;
         Ok((keys::default(name), Vec::new()))
     }
 
@@ -137,7 +145,15 @@ impl Settings {
             let problem = format!("has {} in place of whole numbers", quoted(list));
             self.refuse(name, problem, "write one such as 4, or a list such as {1,4}")
         };
-        syntax::items(list).into_iter().map(|item| item.parse().map_err(refusal)).collect()
+        let items = syntax::items(list);
+        if items.len() > MAX_LISTED as usize {
+            return Err(self.refuse(
+                name,
+                format!("has more than {MAX_LISTED} items"),
+                "list fewer",
+            ));
+        }
+        items.into_iter().map(|item| item.parse().map_err(refusal)).collect()
     }
 
     pub(super) fn whole(&self, name: &str, range: RangeInclusive<u32>) -> Result<u32, ConfigError> {
@@ -160,10 +176,8 @@ impl Settings {
             return Ok(());
         }
         let problem = format!("asks for {feature}, which Flitwise does not model");
-        self.skip(
-            name,
-            self.refuse(name, problem, format!("remove the key, or set it to {default}")),
-        )
+        let fix = format!("remove the key, or set it to {default}");
+        self.skip(name, || self.refuse(name, problem, fix))
     }
 
     pub(super) fn refuse_unmodelled(&self) -> Result<(), ConfigError> {
@@ -197,37 +211,39 @@ impl Settings {
     }
 
     /// What the file says to no effect.
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+    pub(super) fn warnings(&self, classes: usize) -> impl Iterator<Item = String> {
         let ignored: Vec<_> =
             keys::reporting().filter(|key| self.given.contains_key(key)).collect();
         let ignored = (!ignored.is_empty()).then(|| {
             let keys = ignored.join(", ");
             format!("ignored, as they only steer what BookSim reports: {keys}")
         });
-        let reassigned = self.reassigned.iter().map(|(name, line)| {
-            format!("{name} is given more than once: as in BookSim, the last counts (line {line})")
+        let reassigned = self.reassigned.iter().map(|name| {
+            let line = self.given[name].line.unwrap_or_default();
+            format!("{name} is given more than once: as in BookSim, line {line} counts")
         });
         let skipped = self.skipped.iter().map(|keys| Vec::from_iter(keys.borrow().clone()));
         let skipped = skipped.filter(|keys| !keys.is_empty()).map(|keys| {
             format!("left out as unsupported, so the result may differ: {}", keys.join(", "))
         });
         let values = self.given.values().flat_map(|given| syntax::items(&given.value));
-        let cut_short = values.filter(|value| syntax::lacks_braces(value)).map(|value| {
+        let cut_short = values.filter(|value| syntax::lacks_braces(value)).take(classes).map(|value| {
             let value = quoted(value);
             format!("as in BookSim, {value} is read only up to its first argument: put {{ }} round them all")
         });
-        skipped.chain(ignored).chain(reassigned).chain(cut_short)
+        let too_long =
+            self.per_class().filter(move |it| syntax::items(&it.1.value).len() > classes);
+        let too_long = too_long.map(move |(name, _)| {
+            format!(
+                "{name} lists more values than there are classes: as in BookSim, those after the \
+                 first {classes} are dropped. One class's list is written {{{{1,5}}}}"
+            )
+        });
+        skipped.chain(ignored).chain(reassigned).chain(cut_short).chain(too_long)
     }
 }
 
-fn known(name: &str, place: impl Display) -> Result<&'static str, ConfigError> {
-    keys::all().find(|key| *key == name).ok_or_else(|| {
-        let typed = name.to_lowercase();
-        let likeness = |key: &&str| strsim::jaro_winkler(&typed, key);
-        let nearest = keys::all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let hint = nearest.filter(|key| likeness(key) > 0.85);
-        let hint = hint.map(|key| format!("did you mean `{key}`? Otherwise ")).unwrap_or_default();
-        let fix = format!("{hint}remove it, as the keys of BookSim's forks are not known");
-        ConfigError::new(place, format!("BookSim has no key {}", quoted(name)), fix)
-    })
+/// BookSim keeps a key's list or `time` apart from its number, and prefers them, wherever they stand.
+fn outranks(earlier: &str, later: &str) -> bool {
+    (earlier.starts_with('{') || earlier == "time") && later.parse::<f64>().is_ok()
 }

@@ -80,27 +80,31 @@ fn in_parentheses(value: &str) -> Option<(&str, &str)> {
     value.strip_suffix(')')?.split_once('(')
 }
 
-/// At the commas that are in no brackets.
+/// At the commas that are in no brackets. Empty items do not count, unless there is no other.
 fn split(list: &str) -> Vec<&str> {
     let mut depth = 0;
     let is_separator = |c| {
         depth += i32::from(matches!(c, '{' | '(')) - i32::from(matches!(c, '}' | ')'));
         c == ',' && depth == 0
     };
-    list.split(is_separator).collect()
+    let items: Vec<_> = list.split(is_separator).filter(|item| !item.is_empty()).collect();
+    if items.is_empty() { vec![list] } else { items }
 }
 
 fn tokens(text: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut rest, mut line) = (Vec::new(), text, 1);
     while let Some(first) = rest.chars().next() {
         let length = if rest.starts_with("//") {
-            rest.find(['\n', '\r']).unwrap_or(rest.len())
+            rest.find('\n').unwrap_or(rest.len())
         } else if first.is_whitespace() {
             line += usize::from(first == '\n');
             first.len_utf8()
         } else {
             let word = rest.find(|c: char| c.is_whitespace() || MARKS.contains(&c));
             let length = word.unwrap_or(rest.len()).max(1);
+            // A slash may be part of a word, but not of a number or a list.
+            let takes_no_slash = first.is_ascii_digit() || first == '{';
+            let length = rest[..length].find("//").filter(|_| takes_no_slash).unwrap_or(length);
             tokens.push(Token { text: &rest[..length], offset: text.len() - rest.len(), line });
             length
         };

@@ -1,15 +1,15 @@
 //! The topology and the latencies of its links.
 
+use std::cell::OnceCell;
+
 use flitwise::ConfigError;
 use flitwise::config::{self, Chosen};
 use flitwise::topology::TopologyModel;
 use serde_json::{Value, json};
 
-use super::{Settings, cycles};
+use super::{MAX_LISTED, Settings, cycles};
 
 const MAX_DIMENSIONS: u32 = 32;
-/// The most nodes for which a list with an entry for each is made.
-pub const MAX_LISTED: u32 = 1 << 17;
 const NAMES: [&str; 9] =
     ["mesh", "torus", "cmesh", "flatfly", "fly", "fattree", "qtree", "dragonflynew", "anynet"];
 
@@ -23,6 +23,7 @@ pub struct Topology {
     pub links: Value,
     /// Our node for each of BookSim's, unless they are numbered alike.
     pub placement: Option<Vec<u32>>,
+    nodes: OnceCell<Result<u32, ConfigError>>,
 }
 
 impl Topology {
@@ -83,11 +84,16 @@ impl Topology {
                 json!({ "kind": "file", "format": "anynet", "path": path.to_string_lossy() })
             }
         };
-        Ok(Self { name, model, links: json!({ "latency": latency }), placement: None })
+        let links = json!({ "latency": latency });
+        Ok(Self { name, model, links, placement: None, nodes: OnceCell::new() })
     }
 
     /// It takes building the network to know this of an anynet.
     pub fn nodes(&self, settings: &Settings) -> Result<u32, ConfigError> {
+        self.nodes.get_or_init(|| self.count_nodes(settings)).clone()
+    }
+
+    fn count_nodes(&self, settings: &Settings) -> Result<u32, ConfigError> {
         let mut model = Value::Null;
         // Merging drops the keys that are unset.
         config::set(&mut model, "topology", self.model.clone())?;
@@ -153,7 +159,7 @@ impl Chip {
             links["overrides"] = longer.collect();
         }
         let placement = (!is_square && height > 1).then(|| nodes.map(ours).collect());
-        Ok(Topology { name: "flatfly", model, links, placement })
+        Ok(Topology { name: "flatfly", model, links, placement, nodes: OnceCell::new() })
     }
 
     /// For each dimension, the distance on the chip between neighbours in it.

@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 use super::topology::Topology;
 use super::{Settings, arrivals, flits, pattern, router, sampling};
 
-const MAX_CLASSES: u32 = 256;
+/// The most values in all jobs, each of which repeats the lists that classes share.
+const MAX_VALUES: usize = 1 << 20;
 const MAX_FLITS: u32 = 1 << 20;
 
 /// The jobs, and what they ask of the network.
@@ -26,13 +27,12 @@ struct Packets {
 
 impl Traffic {
     pub fn read(
-        settings: &Settings,
+        classes: &[Settings],
         topology: &Topology,
         seed: u64,
         warnings: &mut Vec<String>,
     ) -> Result<Self, ConfigError> {
-        let count = settings.whole("classes", 1..=MAX_CLASSES)? as usize;
-        let classes: Vec<_> = (0..count).map(|class| settings.of_class(class)).collect();
+        let (settings, count, mut values) = (&classes[0], classes.len(), 0);
         let priorities = classes.iter().map(|class| class.number("class_priority"));
         let priorities = priorities.collect::<Result<Vec<_>, _>>()?;
         let is_batch = sampling::sim_type(settings)? == "batch";
@@ -40,7 +40,7 @@ impl Traffic {
         for (index, class) in classes.iter().enumerate() {
             let packets = Packets::read(class, is_batch)?;
             let mut job = if is_batch {
-                batch(class, &packets)?
+                batch(class, &packets, index as u32, count as u32)?
             } else {
                 endless(class, &packets, warnings)?
             };
@@ -55,6 +55,11 @@ impl Traffic {
                 job["priority"] =
                     priorities.iter().filter(|&&it| it < priorities[index]).count().into();
             }
+            values += count_values(&job);
+            if values > MAX_VALUES {
+                let problem = format!("makes jobs that list more than {MAX_VALUES} values");
+                return Err(settings.refuse("classes", problem, "use fewer, or shorter lists"));
+            }
             let all_sizes = packets.sizes.iter().chain(&packets.replies).copied();
             traffic.longest_packet = all_sizes.fold(traffic.longest_packet, u32::max);
             traffic
@@ -68,16 +73,48 @@ impl Traffic {
                     .into(),
             );
         }
+        if count > 1 && is_batch {
+            warnings.push(
+                "a source's classes share batch_size and max_outstanding_requests: evenly here, \
+                 and in BookSim as they come to ask"
+                    .into(),
+            );
+        }
+        if traffic.has_replies && traffic.jobs.values().any(|job| job.get("reply").is_none()) {
+            warnings.push(
+                "a class without use_read_write may take any VC in BookSim, and here only those \
+                 of requests"
+                    .into(),
+            );
+        }
         Ok(traffic)
     }
 }
 
-fn batch(settings: &Settings, packets: &Packets) -> Result<Value, ConfigError> {
+fn count_values(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(table) => table.values().map(count_values).sum(),
+        _ => 1,
+    }
+}
+
+/// The `nth` class's part of a batch, since BookSim counts a source's packets of all `classes`.
+fn batch(
+    settings: &Settings,
+    packets: &Packets,
+    nth: u32,
+    classes: u32,
+) -> Result<Value, ConfigError> {
+    let share = |name| {
+        let all = settings.whole(name, classes..=u32::MAX)?;
+        Ok::<_, ConfigError>((all - nth).div_ceil(classes))
+    };
     let is_capped = settings.number("max_outstanding_requests")? > 0.0;
-    let cap = is_capped.then(|| settings.whole("max_outstanding_requests", 1..=u32::MAX));
+    let cap = is_capped.then(|| share("max_outstanding_requests"));
     Ok(json!({
         "kind": "batch",
-        "messages": settings.whole("batch_size", 1..=u32::MAX)?,
+        "messages": share("batch_size")?,
         "rounds": settings.whole("batch_count", 1..=u32::MAX)?,
         "outstanding": cap.transpose()?,
         "count_replies": !packets.replies.is_empty(),

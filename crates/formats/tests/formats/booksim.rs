@@ -45,6 +45,27 @@ fn keys_become_settings() {
         ("alloc_iters=2", "/network/switch/vc_allocator/iterations", json!(1)),
         ("internal_speedup=2.0 st_final_delay=2", "/network/switch/crossbar_cycles", json!(2)),
         ("sw_allocator=islip(3)", "/network/switch/switch_allocator/iterations", json!(3)),
+        (
+            "sw_allocator=separable_input_first(matrix)",
+            "/network/switch/arbiter/kind",
+            json!("least_recently_served"),
+        ),
+        ("classes=2 injection_rate={0.1,,0.3,}", "/jobs/class1/load", json!(0.3)),
+        ("traffic=asymmetric", "/jobs/main/pattern/destinations/5", json!([1, 5])),
+        ("sim_type=batch classes=2 batch_size=9", "/jobs/class0/messages", json!(5)),
+        ("sim_type=batch classes=2 batch_size=9", "/jobs/class1/messages", json!(4)),
+        (
+            "sim_type=batch classes=2 max_outstanding_requests=4",
+            "/jobs/class1/outstanding",
+            json!(2),
+        ),
+        (
+            "classes=2 measure_stats={0,1} latency_thres={-1.0,90.0}",
+            "/run/sampling/latency_limit",
+            json!("90 cycles"),
+        ),
+        ("injection_process=on_off({0.5,-1,0.1})", "/jobs/main/arrivals/kind", json!("bernoulli")),
+        ("seed=-1", "/seed", json!(u64::MAX)),
         (bursts, "/jobs/main/arrivals/turn_on", json!(0.025)),
         (DRAGONFLY, "/network/vcs", json!({"default": 2, "endpoint": 16})),
         (
@@ -77,7 +98,8 @@ fn refusals_name_the_booksim_key() {
         ("use_read_write=1 num_vcs=4", "read_request_end_vc: the default `5`"),
         ("routing_function=min_adapt num_vcs=1", "too few for min_adapt"),
         ("sw_allocator=max_size", "sw_allocator"),
-        ("sw_allocator=separable_input_first arb_type=tree", "arb_type"),
+        ("sw_allocator=separable_input_first(tree)", "separable_input_first(matrix)"),
+        ("sim_type=batch classes=3 batch_size=2", "batch_size: `2` is out of range"),
         ("speculative=1 spec_check_cred=0", "spec_check_cred"),
         ("topology=torus num_vcs=1", "num_vcs (as network.vcs): too few VCs"),
         ("injection_rate=-0.1", "injection_rate"),
@@ -125,6 +147,43 @@ fn what_booksim_reads_otherwise_than_it_looks_is_kept_with_a_warning() {
         assert_eq!(run(&loaded).digest, run(&mesh("traffic=hotspot(0)").unwrap()).digest);
         assert!(loaded.warnings.iter().any(|it| it.contains(words)), "{:?}", loaded.warnings);
     }
+}
+
+#[test]
+fn what_booksim_drops_is_dropped_with_a_warning() {
+    let separable = "sw_allocator = separable_input_first; injection_rate = 0.4;";
+    for (keys, as_read, words) in [
+        (&*format!("{separable} arb_type = matrix;"), separable, "no heed to arb_type"),
+        (
+            "injection_rate = {0.2};\ninjection_rate = 0.3;",
+            "injection_rate = 0.2;",
+            "line 5 counts",
+        ),
+        (
+            "packet_size = {2,5};",
+            "packet_size = 2// flits\n;",
+            "more values than there are classes",
+        ),
+        ("traffic = background({1,2});", "traffic = background(1);", "leaves out only 1"),
+    ] {
+        let [loaded, plain] =
+            [keys, as_read].map(|keys| load_file("a.cfg", &format!("{MESH}{keys}"), &[]).unwrap());
+        assert_eq!(run(&loaded).digest, run(&plain).digest, "{keys}");
+        assert!(loaded.warnings.concat().contains(words), "{:?}", loaded.warnings);
+    }
+}
+
+#[test]
+fn classes_that_booksim_treats_otherwise_are_warned_of() {
+    for (overrides, words) in [
+        ("measure_stats={1,0}", "all classes are measured"),
+        ("stopping_thres={0.05,0.1}", "its own thresholds"),
+        ("sim_type=batch", "share batch_size"),
+        ("use_read_write={1,0}", "may take any VC"),
+    ] {
+        assert!(mesh(&format!("classes=2 {overrides}")).unwrap().warnings.concat().contains(words));
+    }
+    assert_eq!(mesh("classes=2").unwrap().warnings, [""; 0]);
 }
 
 #[test]
