@@ -7,7 +7,7 @@ use flitwise::ConfigError;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use crate::text::quoted;
+use crate::text::{quoted, typography_fix};
 
 /// A document as plain data.
 pub fn parse(text: &str) -> Result<Value, ConfigError> {
@@ -21,6 +21,8 @@ pub fn parse(text: &str) -> Result<Value, ConfigError> {
             }
             let fix = "write strict JSON: one object, straight double quotes, finite numbers, \
                 no comments and no comma before a closing bracket";
+            let line = text.lines().nth(error.line().saturating_sub(1));
+            let fix = line.and_then(typography_fix).unwrap_or(fix);
             ConfigError::new(place, format!("this is not valid JSON: {cause}"), fix)
         },
     )

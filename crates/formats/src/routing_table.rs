@@ -51,7 +51,8 @@ flitwise::register!(dyn RoutingModel, "table", Settings);
 impl RoutingModel for Settings {
     fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
         let spread = Spread::new(self.choice, self.flows)?;
-        let columns = self.columns.as_deref().map_or(Ok(Columns::usual()), Columns::listed);
+        let columns =
+            self.columns.as_deref().map_or(Columns::named(USUAL_COLUMNS), Columns::listed);
         let columns = columns.map_err(|error| error.within("columns"))?;
         let (topology, table) = (terrain.topology, RoutingTable::new(terrain));
         let mut reader = Reader { topology, names: Directory::new(topology), columns, table };
@@ -72,16 +73,15 @@ impl RoutingModel for Settings {
     }
 }
 
-/// What each cell of a row holds, in [`letters`].
-struct Columns(Vec<String>);
+/// The place in a row of each column that there is.
+struct Columns {
+    places: Vec<(&'static str, usize)>,
+    width: usize,
+}
 
 impl Columns {
-    fn usual() -> Self {
-        Self(USUAL_COLUMNS.map(letters).into())
-    }
-
     fn listed(names: &[String]) -> Result<Self, ConfigError> {
-        match names.iter().find(|name| !is_known(name)) {
+        match names.iter().find(|name| column(name).is_none()) {
             Some(name) => {
                 let problem = format!("{} is not a column", quoted(name));
                 Err(ConfigError::new("", problem, suggest(name, COLUMNS)))
@@ -90,12 +90,14 @@ impl Columns {
         }
     }
 
-    fn named<'a>(names: impl Iterator<Item = &'a str>) -> Result<Self, ConfigError> {
-        let columns = Self(names.map(column).collect());
-        let count = |names: &[&str]| columns.0.iter().filter(|it| names.contains(&&it[..])).count();
-        let needed = [&["switch"][..], &["destination", "destinationswitch"], &["next", "port"]];
+    fn named<'a>(headings: impl IntoIterator<Item = &'a str>) -> Result<Self, ConfigError> {
+        let all: Vec<_> = headings.into_iter().map(column).collect();
+        let places: Vec<_> =
+            all.iter().zip(0..).filter_map(|(it, at)| Some(((*it)?, at))).collect();
+        let count = |names: &[&str]| places.iter().filter(|it| names.contains(&it.0)).count();
+        let needed = [&["switch"][..], &["destination", "destination_switch"], &["next", "port"]];
         if needed.into_iter().all(|names| count(names) == 1) && count(&["class"]) <= 1 {
-            return Ok(columns);
+            return Ok(Self { places, width: all.len() });
         }
         let fix = "name, once each: `switch`; `destination` or `destination_switch`; `next` or \
             `port`; and perhaps `class`";
@@ -104,20 +106,16 @@ impl Columns {
 
     /// Nothing if there is no such column, and an empty cell if the row ends before it.
     fn cell<'a>(&self, cells: &'a [String], name: &str) -> Option<&'a str> {
-        let column = self.0.iter().position(|it| it == name)?;
-        Some(cells.get(column).map_or("", String::as_str))
+        let &(_, place) = self.places.iter().find(|it| it.0 == name)?;
+        Some(cells.get(place).map_or("", String::as_str))
     }
 }
 
-/// The column that a heading stands for, in [`letters`].
-fn column(heading: &str) -> String {
+/// The one of [`COLUMNS`] that a heading stands for.
+fn column(heading: &str) -> Option<&'static str> {
     let heading = letters(heading);
-    let known = SYNONYMS.into_iter().find(|(_, others)| others.contains(&heading.as_str()));
-    known.map_or(heading, |(name, _)| name.into())
-}
-
-fn is_known(heading: &str) -> bool {
-    COLUMNS.map(letters).contains(&column(heading))
+    let synonym = SYNONYMS.into_iter().find(|(_, others)| others.contains(&heading.as_str()));
+    synonym.map(|it| it.0).or_else(|| COLUMNS.into_iter().find(|name| letters(name) == heading))
 }
 
 struct Reader<'a> {
@@ -129,28 +127,26 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn add_file(&mut self, file: &Table) -> Result<(), ConfigError> {
-        let is_header =
-            |row: &Row| !row.is_comment() && row.cells().filter(|it| is_known(it)).count() > 1;
-        // Titles may come before the header, and tables that were joined repeat it.
-        let titles = file.leading_rows().position(|row| is_header(&row)).unwrap_or(0);
-        let mut header = None;
-        for row in file.rows().skip(titles) {
+        let is_header = |row: &Row| !row.is_comment() && row.cells().filter_map(column).count() > 1;
+        let sections = file.sections(is_header)?;
+        let is_name = |it: &&str| self.names.switch(it).is_ok() || self.names.endpoint(it).is_ok();
+        sections.check_titles(|row| {
+            row.width() > 2 && row.cells().take(3).filter(is_name).count() > 1
+        })?;
+        if let Some(header) = &sections.header {
+            self.columns = Columns::named(header.cells()).map_err(|error| header.locate(error))?;
+        }
+        for row in sections.body() {
             let row = row?;
             let cells: Vec<_> = row.cells().map(String::from).collect();
-            if header.is_none() && is_header(&row) {
-                self.columns = Columns::named(row.cells()).map_err(|error| row.locate(error))?;
-                header = Some(cells);
-            } else if !row.is_comment() && header.as_ref() != Some(&cells) {
-                header.get_or_insert_default();
-                self.add(&cells).map_err(|error| row.locate(error))?;
-            }
+            self.add(&cells).map_err(|error| row.locate(error))?;
         }
         Ok(())
     }
 
     fn add(&mut self, cells: &[String]) -> Result<(), ConfigError> {
-        if cells.len() > self.columns.0.len() {
-            let problem = format!("{} cells fill {} columns", cells.len(), self.columns.0.len());
+        if cells.len() > self.columns.width {
+            let problem = format!("{} cells fill {} columns", cells.len(), self.columns.width);
             return Err(ConfigError::new("", problem, "give each way a row of its own"));
         }
         let cell = |name| self.columns.cell(cells, name);
@@ -162,7 +158,7 @@ impl Reader<'_> {
                     self.endpoints_on(name).map_err(|_| error)
                 })?
             }
-            None => self.endpoints_on(cell("destinationswitch").unwrap_or_default())?,
+            None => self.endpoints_on(cell("destination_switch").unwrap_or_default())?,
         };
         if self.topology.attachment(destinations[0]).0 == switch {
             return Ok(());
@@ -195,7 +191,7 @@ impl Reader<'_> {
 
 /// pandas writes `1.0` in a column that has an empty cell.
 fn whole(cell: &str) -> Result<u32, ConfigError> {
-    let number = number::parse(cell, b',').ok().filter(|number| number.is_integer());
+    let number = number::parse(cell, || false).ok().filter(|number| number.is_integer());
     number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
         let problem = format!("{} is not a whole number", quoted(cell));
         ConfigError::new("", problem, "number ports and classes from 0")

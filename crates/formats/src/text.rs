@@ -7,10 +7,13 @@ use std::path::{self, Path};
 use flitwise::ConfigError;
 
 const MIB: u64 = 1 << 20;
+/// They look like a space, and come with text that was pasted.
+pub const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
-/// The text of a file of at most `limit_mib` MiB. An error shows the path that was tried.
+/// The text of a file of at most `limit_mib` MiB, with every line ended by `\n`. An error shows the
+/// path that was tried.
 pub fn read(path: &Path, limit_mib: u64) -> Result<String, ConfigError> {
-    let bytes = read_up_to(path, limit_mib * MIB).map_err(|error| match error.kind() {
+    let text = read_up_to(path, limit_mib * MIB).map_err(|error| match error.kind() {
         ErrorKind::FileTooLarge => ConfigError::new(
             "",
             format!("{} is larger than {limit_mib} MiB, the limit for such a file", shown(path)),
@@ -18,7 +21,12 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String, ConfigError> {
         ),
         _ => unreadable(path, &error),
     })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    if text.contains('\0') {
+        let problem = format!("{} is not a text file", shown(path));
+        let fix = "save it as plain text in UTF-8, uncompressed; a spreadsheet as CSV";
+        return Err(ConfigError::new("", problem, fix));
+    }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 fn shown(path: &Path) -> String {
@@ -40,7 +48,7 @@ pub fn unreadable(path: &Path, error: &io::Error) -> ConfigError {
     }
 }
 
-fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+fn read_up_to(path: &Path, limit: u64) -> io::Result<String> {
     let file = File::open(path)?;
     if file.metadata()?.len() > limit {
         return Err(ErrorKind::FileTooLarge.into());
@@ -50,7 +58,7 @@ fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(ErrorKind::FileTooLarge.into());
     }
-    Ok(bytes)
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// A file's extension in lower case, or nothing.
@@ -63,6 +71,17 @@ pub fn place(text: &str, offset: usize) -> String {
     let before = text.get(..offset).unwrap_or(text);
     let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
     format!("line {}, column {column}", before.matches('\n').count() + 1)
+}
+
+/// The fix for a line of TOML or JSON with a character that word processors and web pages put in.
+pub fn typography_fix(line: &str) -> Option<&'static str> {
+    if line.contains(['“', '”', '‘', '’']) {
+        Some("replace the curly quotes with straight ones")
+    } else if line.contains(NO_BREAK_SPACES) {
+        Some("replace the non-breaking spaces with plain ones")
+    } else {
+        None
+    }
 }
 
 /// Some of the user's text for a message: short, in quotes, with what is invisible spelled out.

@@ -68,7 +68,6 @@ impl TopologyModel for Settings {
 
 impl Settings {
     fn read(&self, text: String) -> Result<Graph, ConfigError> {
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         let ignored = self.ignore.clone().map_or_else(Vec::new, |OneOrMany(list)| list);
         let mut graph = Graph { ignored, ..Graph::default() };
         match self.format.map_or_else(|| Format::of(&text), Ok)? {
@@ -91,10 +90,10 @@ impl Format {
             |line: &str| line.is_empty() || line.starts_with('#') || line.starts_with("//");
         let lines = || text.lines().map(str::trim).filter(|line| !is_blank(line));
         let first = lines().next().unwrap_or_default();
-        if first.starts_with('<') {
-            Ok(Self::Graphml)
-        } else if lines().take(LEADING_ROWS).any(ibnetdiscover::is_typical) {
+        if lines().take(LEADING_ROWS).any(ibnetdiscover::is_typical) {
             Ok(Self::Ibnetdiscover)
+        } else if first.starts_with('<') {
+            Ok(Self::Graphml)
         } else if anynet::starts(first) {
             Ok(Self::Anynet)
         } else if first.ends_with('{') || FOREIGN_STARTS.iter().any(|it| first.starts_with(it)) {

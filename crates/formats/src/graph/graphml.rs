@@ -4,19 +4,34 @@ use std::collections::HashMap;
 
 use flitwise::ConfigError;
 use flitwise::topology::Cable;
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use super::property::Field;
-use super::{Graph, Role, roles};
+use super::{Graph, Role, check_length, roles};
 use crate::text::{place, quoted};
 
+/// Elements and runs of text, each of which takes far more memory than its share of the file.
+const MAX_XML_NODES: u32 = 20_000_000;
+/// The most keys that mean something here. Each is sought in every node or edge.
+const MAX_KEYS: usize = 64;
+const NODE_ATTRIBUTES: [&str; 6] = ["name", "label", "type", "kind", "role", "endpoints"];
+
+/// The declaration of an attribute.
+struct Key<'a> {
+    id: &'a str,
+    name: &'a str,
+    default: Option<&'a str>,
+}
+
 pub fn read(text: &str, graph: &mut Graph) -> Result<(), ConfigError> {
-    let document = Document::parse(text.trim_start()).map_err(|error| {
+    let xml = text.trim_start();
+    let options = ParsingOptions { nodes_limit: MAX_XML_NODES, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(xml, options).map_err(|error| {
         let problem = format!("this is not valid XML: {error}");
         ConfigError::new("", problem, "check that the file is whole, or export it again")
     })?;
     let at = |element: Node| {
-        let offset = text.len() - text.trim_start().len() + element.range().start;
+        let offset = text.len() - xml.len() + element.range().start;
         move |error| ConfigError { key: place(text, offset), ..error }
     };
     let all = |tag: &'static str| document.descendants().filter(move |it| it.has_tag_name(tag));
@@ -28,14 +43,16 @@ pub fn read(text: &str, graph: &mut Graph) -> Result<(), ConfigError> {
         return Err(ConfigError::new("", "this XML holds no <graph>", "export it as GraphML"));
     };
 
-    let keys: Vec<_> = all("key").collect();
+    let is_of_nodes = |name: &str| NODE_ATTRIBUTES.iter().any(|it| it.eq_ignore_ascii_case(name));
+    let node_keys = keys(all("key"), "node", is_of_nodes)?;
+    let edge_keys = keys(all("key"), "edge", |name| Field::named(name).is_some())?;
     let mut labels = HashMap::new();
     for node in all("node") {
-        add_node(node, &keys, &mut labels, graph).map_err(at(node))?;
+        add_node(node, &node_keys, &mut labels, graph).map_err(at(node))?;
     }
     let are_directed = root.attribute("edgedefault") == Some("directed");
     for edge in all("edge") {
-        add_edge(edge, &keys, are_directed, graph).map_err(at(edge))?;
+        add_edge(edge, &edge_keys, are_directed, graph).map_err(at(edge))?;
     }
     graph.relabel(&labels);
     Ok(())
@@ -43,7 +60,7 @@ pub fn read(text: &str, graph: &mut Graph) -> Result<(), ConfigError> {
 
 fn add_node(
     node: Node,
-    keys: &[Node],
+    keys: &[Key],
     labels: &mut HashMap<usize, String>,
     graph: &mut Graph,
 ) -> Result<(), ConfigError> {
@@ -55,6 +72,7 @@ fn add_node(
     }
     let (mut is_host, mut endpoints) = (false, None);
     for (name, value) in attributes(node, keys) {
+        let value = check_length(value)?;
         match name.to_lowercase().as_str() {
             "name" | "label" => drop(labels.entry(vertex).or_insert_with(|| value.into())),
             "type" | "kind" | "role" if roles::means_host(value) => is_host = true,
@@ -80,7 +98,7 @@ fn count(value: &str) -> Result<u32, ConfigError> {
 
 fn add_edge(
     edge: Node,
-    keys: &[Node],
+    keys: &[Key],
     are_directed: bool,
     graph: &mut Graph,
 ) -> Result<(), ConfigError> {
@@ -104,17 +122,37 @@ fn add_edge(
     }
 }
 
+/// The keys whose names are read, with their defaults for elements called `scope`.
+fn keys<'a, 'input: 'a>(
+    elements: impl Iterator<Item = Node<'a, 'input>>,
+    scope: &str,
+    is_read: impl Fn(&str) -> bool,
+) -> Result<Vec<Key<'a>>, ConfigError> {
+    let mut keys = Vec::new();
+    for element in elements {
+        let Some(id) = element.attribute("id") else { continue };
+        let name = element.attribute("attr.name").unwrap_or(id);
+        let applies = element.attribute("for").is_none_or(|it| it == "all" || it == scope);
+        let default = element.children().find(|child| applies && child.has_tag_name("default"));
+        if is_read(name) {
+            let default = default.and_then(|it| it.text()).map(str::trim);
+            keys.push(Key { id, name: check_length(name)?, default });
+        }
+    }
+    if keys.len() > MAX_KEYS {
+        let problem = format!("more than {MAX_KEYS} keys give a name, role, rate or latency");
+        return Err(ConfigError::new("", problem, "export the graph with fewer attributes"));
+    }
+    Ok(keys)
+}
+
 /// The names and values of an element's data, with the defaults of the keys that it lacks.
 fn attributes<'a>(
     element: Node<'a, '_>,
-    keys: &[Node<'a, '_>],
+    keys: &[Key<'a>],
 ) -> impl Iterator<Item = (&'a str, &'a str)> {
     keys.iter().filter_map(move |key| {
-        let id = key.attribute("id")?;
-        let scope = key.attribute("for").unwrap_or("all");
-        let default = key.children().find(|child| child.has_tag_name("default"));
-        let default = default.filter(|_| scope == "all" || element.has_tag_name(scope));
-        let data = element.children().find(|child| child.attribute("key") == Some(id));
-        Some((key.attribute("attr.name").unwrap_or(id), data.or(default)?.text()?.trim()))
+        let data = element.children().find(|child| child.attribute("key") == Some(key.id));
+        Some((key.name, data.map_or(key.default, |data| data.text().map(str::trim))?))
     })
 }

@@ -20,6 +20,8 @@ use crate::text::quoted;
 
 /// The most links in a graph, and the most vertices.
 const MAX_ITEMS: usize = 2_000_000;
+/// The longest name or value, of which each endpoint or link may get a copy.
+const MAX_TEXT_BYTES: usize = 500;
 
 /// Vertices and links, as a file gives them.
 #[derive(Default)]
@@ -70,6 +72,12 @@ impl Graph {
         if name.is_empty() {
             return Err(ConfigError::new("", "a vertex has no name", "give it one"));
         }
+        // Names that differ only in such letters would become one.
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            let problem = format!("the name {} is not in UTF-8", quoted(name));
+            return Err(ConfigError::new("", problem, "save the file as UTF-8"));
+        }
+        check_length(name)?;
         check_room(self.vertices.len(), "vertices")?;
         self.by_name.insert(name.into(), self.vertices.len());
         self.vertices.push(Vertex { name: name.into(), role: None });
@@ -147,6 +155,14 @@ fn check_room(count: usize, items: &str) -> Result<(), ConfigError> {
     }
     let problem = format!("the graph has more than {MAX_ITEMS} {items}");
     Err(ConfigError::new("", problem, "use a part of it, or a built-in topology"))
+}
+
+fn check_length(text: &str) -> Result<&str, ConfigError> {
+    if text.len() <= MAX_TEXT_BYTES {
+        return Ok(text);
+    }
+    let problem = format!("{} is longer than {MAX_TEXT_BYTES} bytes", quoted(text));
+    Err(ConfigError::new("", problem, "shorten it"))
 }
 
 /// Places an error on the line with this index.

@@ -6,7 +6,7 @@ use flitwise::topology::Cable;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Graph;
+use super::{Graph, check_length};
 use crate::table::number;
 use crate::text::quoted;
 
@@ -28,6 +28,9 @@ const NAMES: [(&str, Property); 6] = [
     ("latency", Property::Latency),
     ("delay", Property::Latency),
 ];
+
+/// What another encoding makes of the micro sign, without which the unit would be seconds.
+const LOST_LETTERS: [char; 2] = [char::REPLACEMENT_CHARACTER, '?'];
 
 impl Property {
     /// The one that a value has the unit of.
@@ -52,20 +55,27 @@ impl Field {
         let name = without(name, "link").unwrap_or(name).trim_start_matches(is_filler);
         NAMES.into_iter().find_map(|(word, property)| {
             let rest = without(name, word)?;
-            let unit = rest.trim_start_matches(is_filler);
+            // The end of `delays` is not the unit.
+            let is_apart = |rest: &&str| rest.is_empty() || rest.starts_with(is_filler);
+            let rest = without(rest, "s").filter(is_apart).unwrap_or(rest);
+            let unit = rest.trim_start_matches(|c| is_filler(c) && !LOST_LETTERS.contains(&c));
             let unit = without(unit, "in ").unwrap_or(unit);
             let is_unit = Property::of(&format!("1 {unit}")).is_some();
             // An unclear unit is refused with the first value, but `rated` is another word.
-            (is_unit || rest.is_empty() || rest.starts_with(is_filler))
-                .then(|| Self { property, unit: unit.into() })
+            (is_unit || is_apart(&rest)).then(|| Self { property, unit: unit.into() })
         })
     }
 
     /// For a value that stands under no name, and so must carry its unit.
     pub fn of(value: &str) -> Result<Self, ConfigError> {
-        let property = Property::of(value).ok_or_else(|| {
+        let property = Property::of(check_length(value)?).ok_or_else(|| {
             let problem = format!("{} is neither a rate nor a latency", quoted(value));
-            ConfigError::new("", problem, "write it with its unit, such as 100 Gb/s or 20 ns")
+            let fix = if value.contains(char::REPLACEMENT_CHARACTER) {
+                "save the file as UTF-8"
+            } else {
+                "write it with its unit, such as 20 ns, or 100 Gb/s or GB/s for bits or bytes"
+            };
+            ConfigError::new("", problem, fix)
         })?;
         Ok(Self { property, unit: String::new() })
     }
@@ -77,6 +87,7 @@ impl Field {
         }
         let unit = if number::is_bare(value) { &self.unit[..] } else { "" };
         let text = format!("{value} {unit}");
+        let text = check_length(&text)?;
         let (name, was_given) = match self.property {
             Property::Rate => ("rate", text.parse().map(|it| cable.rate.replace(it).is_some())),
             Property::Latency => {

@@ -9,13 +9,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
-use super::{Graph, Role};
+use super::{Graph, Role, check_length};
 use crate::text::quoted;
 
 const HOST_WORDS: [&str; 9] =
     ["h", "host", "endpoint", "node", "server", "terminal", "nic", "hca", "gpu"];
 const SWITCH_WORDS: [&str; 2] = ["switch", "router"];
 const NAMES_SHOWN: usize = 3;
+/// The most times that a name with wildcards is held against a vertex.
+const MAX_MATCHES: usize = 100_000_000;
 
 /// One number for all switches, or a table by their names.
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -43,16 +45,14 @@ impl Graph {
     ) -> Result<Vec<Role>, ConfigError> {
         let mut roles: Vec<_> =
             self.vertices.iter().map(|vertex| vertex.role.unwrap_or(Role::SWITCH)).collect();
-        let mut chosen = Vec::new();
         if let Some(OneOrMany(patterns)) = hosts {
             roles.iter_mut().filter(|it| **it == Role::Host).for_each(|it| *it = Role::SWITCH);
-            for pattern in patterns {
-                chosen.extend(self.matching(&pattern.to_string()).map_err(|e| e.within("hosts"))?);
-            }
+            let patterns: Vec<_> = patterns.iter().map(|it| (it.to_string(), ())).collect();
+            self.each_match(&patterns, |vertex, ()| roles[vertex] = Role::Host)
+                .map_err(|error| error.within("hosts"))?;
         } else if per_switch.is_none() && roles.iter().all(|&role| role == Role::SWITCH) {
-            chosen = self.hosts_by_name();
+            self.hosts_by_name().into_iter().for_each(|vertex| roles[vertex] = Role::Host);
         }
-        chosen.into_iter().for_each(|vertex| roles[vertex] = Role::Host);
 
         let is_bare = roles.iter().all(|&role| role == Role::SWITCH);
         let every = 0..roles.len();
@@ -70,11 +70,7 @@ impl Graph {
                 let mut table: Vec<_> =
                     table.iter().map(|(name, &n)| (wildcard(name), n)).collect();
                 table.sort_by_key(|(name, _)| (!name.contains(['*', '?']), name.len()));
-                for (pattern, count) in table {
-                    let named =
-                        self.matching(pattern).map_err(|e| e.within("endpoints_per_switch"));
-                    named?.into_iter().for_each(|vertex| give(vertex, count));
-                }
+                self.each_match(&table, give).map_err(|e| e.within("endpoints_per_switch"))?;
             }
         }
         Ok(roles)
@@ -89,6 +85,24 @@ impl Graph {
         };
         let are_apart = !self.links.iter().any(|link| link.ends.iter().all(is_host));
         (0..self.vertices.len()).filter(|index| are_apart && is_host(index)).collect()
+    }
+
+    /// Shows `visit` each vertex that a pattern matches, with that pattern's value.
+    fn each_match<T: Copy>(
+        &self,
+        patterns: &[(impl AsRef<str>, T)],
+        mut visit: impl FnMut(usize, T),
+    ) -> Result<(), ConfigError> {
+        let wild = patterns.iter().filter(|it| it.0.as_ref().contains(['*', '?'])).count();
+        if wild * self.vertices.len() > MAX_MATCHES {
+            let problem = format!("{wild} names with wildcards are too many for so large a graph");
+            return Err(ConfigError::new("", problem, "use fewer, or give the names in full"));
+        }
+        for (pattern, value) in patterns {
+            let named = self.matching(check_length(pattern.as_ref())?)?;
+            named.into_iter().for_each(|vertex| visit(vertex, *value));
+        }
+        Ok(())
     }
 
     /// The vertex of this name, or those that match it with `*` and `?` as wildcards.

@@ -22,6 +22,7 @@ pub struct Layout {
 struct Outline {
     width: usize,
     numbers: usize,
+    ends_in_text: bool,
     /// The column of the first number, and that cell as a rank.
     first_number: Option<(usize, Option<usize>)>,
     /// The cell before the first number.
@@ -34,6 +35,7 @@ impl Outline {
         Self {
             width: row.width(),
             numbers: row.cells().filter(|cell| number::is_meant(cell)).count(),
+            ends_in_text: !number::is_meant(row.cell(row.width() - 1)),
             first_number: first.map(|column| (column, row.cell(column).parse().ok())),
             label: first.and_then(|at| at.checked_sub(1)).map_or("", |at| row.cell(at)).into(),
         }
@@ -48,6 +50,10 @@ impl Layout {
         let Some(mut first_column) = first_numbers.min() else {
             return Err(ConfigError::new("", "the file holds no numbers", SQUARE_FIX));
         };
+        if last_rows.iter().all(|row| row.ends_in_text) {
+            let fix = "put labels before the entries, and remove any notes after them";
+            return Err(ConfigError::new("", "the last column holds text", fix));
+        }
         let width = last_rows.iter().map(|row| row.width).max().unwrap_or_default();
         first_column += usize::from(has_rank_column(&outlines, width - first_column));
         let ranks = width - first_column;
@@ -62,7 +68,7 @@ impl Layout {
             return Err(ConfigError::new("", not_square, SQUARE_FIX));
         }
         let layout = Self { ranks, first_column, first_row: outlines.len() - ranks };
-        for (row, outline) in content(table).zip(&outlines).take(layout.first_row) {
+        for (row, outline) in table.content().zip(&outlines).take(layout.first_row) {
             let row = row?;
             let holds_entries = outline.width >= width && outline.numbers >= ranks;
             let numbers = row.cells().filter(|cell| number::is_meant(cell));
@@ -76,7 +82,7 @@ impl Layout {
 
     /// The row of each rank.
     pub fn rows<'a>(&self, table: &'a Table) -> impl Iterator<Item = Result<Row<'a>, ConfigError>> {
-        content(table).skip(self.first_row).take(self.ranks).map(|row| {
+        table.content().skip(self.first_row).take(self.ranks).map(|row| {
             let row = row?;
             let entries = row.width().saturating_sub(self.first_column);
             if entries == self.ranks {
@@ -98,7 +104,7 @@ impl Layout {
             let problem = format!("the row {} is a total, not a rank", quoted(label));
             return Err(ConfigError::new("", problem, "remove the totals"));
         }
-        let header = self.first_row.checked_sub(1).and_then(|above| content(table).nth(above));
+        let header = self.first_row.checked_sub(1).and_then(|above| table.content().nth(above));
         let Some(header) = header.transpose()? else { return Ok(()) };
         let mut columns: Vec<&str> =
             header.cells().skip(header.width().saturating_sub(self.ranks)).collect();
@@ -113,14 +119,10 @@ impl Layout {
     }
 }
 
-fn content(table: &Table) -> impl Iterator<Item = Result<Row<'_>, ConfigError>> {
-    table.rows().filter(|row| !row.as_ref().is_ok_and(Row::is_comment))
-}
-
 /// Every row down to the last that has a number.
 fn outlines(table: &Table, nodes: u32) -> Result<Vec<Outline>, ConfigError> {
     let mut outlines = Vec::new();
-    for row in content(table) {
+    for row in table.content() {
         let outline = Outline::of(&row?);
         if outlines.len() > nodes as usize + LEADING_ROWS {
             let size = format!("over {} rows, with {} entries", outlines.len(), outline.numbers);

@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
 use super::Messages;
-use crate::table::{LEADING_ROWS, Row, Table, number};
+use crate::table::{Row, Table, check_width, letters, number};
 use crate::text::quoted;
 
 const COLUMNS: [&str; 4] = ["time_ns", "source", "destination", "bytes"];
@@ -14,23 +14,18 @@ const HEADER_FIX: &str = "start the list with the header time_ns,source,destinat
     order, and a row for each message below it";
 
 pub fn read(table: &Table, machine: &Machine) -> Result<Box<dyn Job>, ConfigError> {
-    let mut rows = table.rows();
-    let header = header(&mut rows)?;
-    let [time, source, destination, bytes] = COLUMNS.map(|name| column(&header, name));
+    let sections = table.sections(is_header)?;
+    let Some(header) = &sections.header else {
+        return Err(ConfigError::new("", "no header names the columns", HEADER_FIX));
+    };
+    let numbers = |row: &Row| row.cells().filter(|cell| number::is_bare(cell)).count();
+    sections.check_titles(|row| numbers(row) >= COLUMNS.len())?;
+    let [time, source, destination, bytes] = COLUMNS.map(|name| column(header, name));
     let (time, source, destination, bytes) = (time?, source?, destination?, bytes?);
     let mut messages = Messages::new(machine);
-    for row in rows {
+    for row in sections.body() {
         let row = row?;
-        // Lists that were joined repeat their header.
-        if row.is_comment() || row.cells().eq(header.cells()) {
-            continue;
-        }
-        if row.width() > header.width() {
-            let problem =
-                format!("{} cells stand under a header of {}", row.width(), header.width());
-            let fix = "name every column, and write numbers without commas or spaces in them";
-            return Err(row.refuse(problem, fix));
-        }
+        check_width(row.width(), header.width()).map_err(|error| row.locate(error))?;
         let message = ListedMessage {
             time_ns: row.number(time)?.to_f64().unwrap_or(f64::INFINITY),
             source: whole(&row, source, Decimal::to_u32)?,
@@ -42,34 +37,19 @@ pub fn read(table: &Table, machine: &Machine) -> Result<Box<dyn Job>, ConfigErro
     messages.into_job()
 }
 
-/// The first row that names two of the columns. Titles may come before it, but no message.
-fn header<'a>(
-    rows: &mut impl Iterator<Item = Result<Row<'a>, ConfigError>>,
-) -> Result<Row<'a>, ConfigError> {
-    for row in rows.take(LEADING_ROWS) {
-        let row = row?;
-        let named = COLUMNS.iter().filter(|name| row.cells().any(|cell| names(cell, name))).count();
-        if named == COLUMNS.len() || named >= 2 && !row.is_comment() {
-            return Ok(row);
-        }
-        let numbers = row.cells().filter(|cell| number::is_bare(cell)).count();
-        if numbers >= COLUMNS.len() && !row.is_comment() {
-            return Err(
-                row.refuse("no header that names the columns precedes this row", HEADER_FIX)
-            );
-        }
-    }
-    Err(ConfigError::new("", "there is no header with messages below it", HEADER_FIX))
+/// A row that names two of the columns, or a comment that names them all.
+fn is_header(row: &Row) -> bool {
+    let named = COLUMNS.iter().filter(|name| columns(row, name).next().is_some()).count();
+    named == COLUMNS.len() || named >= 2 && !row.is_comment()
 }
 
-/// Only letters and digits count, so `Time (ns)` names `time_ns`.
-fn names(cell: &str, column: &str) -> bool {
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    letters(cell) == letters(column)
+fn columns(header: &Row, name: &str) -> impl Iterator<Item = usize> {
+    let name = letters(name);
+    (0..header.width()).filter(move |&column| letters(header.cell(column)) == name)
 }
 
 fn column(header: &Row, name: &str) -> Result<usize, ConfigError> {
-    let mut found = (0..header.width()).filter(|&column| names(header.cell(column), name));
+    let mut found = columns(header, name);
     match (found.next(), found.next()) {
         (Some(column), None) => Ok(column),
         (None, _) => Err(header.refuse(format!("there is no column `{name}`"), HEADER_FIX)),

@@ -12,6 +12,10 @@ use crate::text::quoted;
 const MAX_CHAIN: usize = 32;
 /// The most that references may copy, roughly as text.
 const MAX_RESOLVED_MIB: usize = 16;
+/// The longest dotted key, which is copied for each value under it.
+const MAX_KEY_BYTES: usize = 1000;
+/// The most tables, lists and references around one value.
+const MAX_DEPTH: usize = 128;
 /// What a value counts towards that, besides its dotted key and its text.
 const VALUE_BYTES: usize = 8;
 
@@ -51,7 +55,7 @@ pub fn prepare_merge(old: &mut Value, new: &mut Value) {
 
 /// The config with every reference replaced by its value.
 pub fn resolve(config: &Value) -> Result<Value, ConfigError> {
-    Resolver { config, chain: Vec::new(), bytes: 0 }.value("", config)
+    Resolver { config, chain: Vec::new(), bytes: 0, depth: 0 }.value("", config)
 }
 
 struct Resolver<'a> {
@@ -59,12 +63,25 @@ struct Resolver<'a> {
     /// The keys whose references are being followed.
     chain: Vec<String>,
     bytes: usize,
+    depth: usize,
 }
 
 impl Resolver<'_> {
     /// Resolves `value`, which is at `key`.
     fn value(&mut self, key: &str, value: &Value) -> Result<Value, ConfigError> {
+        check_length(key)?;
+        if self.depth == MAX_DEPTH {
+            let problem = format!("{} is nested more than {MAX_DEPTH} deep", quoted(key));
+            return Err(ConfigError::new("", problem, "use fewer levels of tables and references"));
+        }
         self.count(key, value)?;
+        self.depth += 1;
+        let resolved = self.contents(key, value);
+        self.depth -= 1;
+        resolved
+    }
+
+    fn contents(&mut self, key: &str, value: &Value) -> Result<Value, ConfigError> {
         if let Some(Value::Array(parts)) = value.get(AMENDED) {
             let mut merged = json!({});
             for part in parts {
@@ -124,6 +141,7 @@ impl Resolver<'_> {
     }
 
     fn look_up(&mut self, key: &str, target: &str) -> Result<Value, ConfigError> {
+        check_length(target).map_err(|error| error.within(key))?;
         let mut names = target.split('.').map(str::trim);
         let (mut place, mut value) = (String::new(), self.config);
         // Only what the key leads to is resolved, so a key may refer to another in its own table.
@@ -138,6 +156,14 @@ impl Resolver<'_> {
         let step = |value, name| item(value, name).ok_or_else(|| unset(key, target, name, value));
         names.try_fold(&resolved, step).cloned()
     }
+}
+
+fn check_length(key: &str) -> Result<(), ConfigError> {
+    if key.len() <= MAX_KEY_BYTES {
+        return Ok(());
+    }
+    let problem = format!("the key {} is longer than {MAX_KEY_BYTES} bytes", quoted(key));
+    Err(ConfigError::new("", problem, "use shorter names"))
 }
 
 fn child(key: &str, name: &str) -> String {

@@ -117,7 +117,7 @@ fn doubtful_graphs_are_refused_with_their_place() {
         ("a b 1 ns 2 ns", "latency is given twice"),
         ("a b 1 GB/s\nb a 2 GB/s", "from `b` to `a` has 2 GB/s, and back 1 GB/s"),
         ("h0 s 1 ns\ns h0 2 ns", "has two latencies"),
-        ("a b\nc d", "no path between the endpoints `a/0` and `c/0`, or `a/0` and `d/0`"),
+        ("a b\nb c\nd e\ne f", "no path between the endpoints `a/0` and `d/0`, or `a/0` and `e/0`"),
         ("h0 s0\nh0 s1\nh1 s1", "no path between the endpoints `h0/0` and `h0/1`"),
         ("digraph G {\na -> b\n}", "GML, DOT or JSON"),
     ] {
@@ -248,6 +248,54 @@ fn both_forms_of_ibnetdiscover_are_read() {
         drawn(read_with(&future, json!({ "ignore": "rate" }))),
         "leaf - 1: same 0x0b same 0x0c"
     );
+}
+
+/// As with `--grouping --full --node-name-map`, on a chassis with an I/O card and a router.
+const GROUPED_FORM: &str = r##"
+Chassis 1 (guid 0x13970000000001)
+Hostname: director
+
+# Spine Nodes
+vendid=0x1397
+sysimgguid=0x13970000000001		# Chassis 1 (director)
+switchguid=0x1(1)	# ISR9096 Spine 1 Chip 1
+Switch	24 "S-01"		# "spine "A"" base port 0 lid 1 lmc 0
+[1][ext 6]	"H-0a"[1](a) 		# "io" lid 2 4xFDR10 s=4 w=2 v=4 slot 1
+[2]	"H-0b"[1](b) 		# "mapped" lid 3 2xHDR s=1 w=16 v=4 (scp)
+[3]	"R-0c"[1](c) 		# "gateway" lid 4 4x??? s=0 w=2 v=4
+[4]	"?-0d"[1](d) 		# "odd" lid 5 8xSDR s=1 w=4 v=4
+
+# Chassis CAs
+Ca	1 "H-0a"		# "io"
+[1](a) 	"S-01"[1][ext 6]		# lid 2 lmc 0 "spine "A"" lid 1 4xQDR s=4 w=2 v=4
+
+Non-Chassis Nodes
+
+Ca	1 "H-0b"		# "HCA-1" (scp)
+[1](b) 	"S-01"[2]		# lid 3 lmc 0 "spine "A"" lid 1 2xHDR s=1 w=16 v=4
+
+rtguid=0xc
+Rt	1 "R-0c"		# "gateway"
+[1](c) 	"S-01"[3]		# lid 4 lmc 0 "spine "A"" lid 1 4xEDR s=1 w=2 v=4
+
+???	1 "?-0d"		# "odd"
+[1](d) 	"S-01"[4]		# lid 5 lmc 0 "spine "A"" lid 1 8xSDR s=1 w=4 v=4
+"##;
+
+#[test]
+fn ibnetdiscovers_options_are_read_or_named() {
+    assert_eq!(
+        drawn(read(GROUPED_FORM)),
+        "spine \"A\": gateway@100 Gb/s io@32 Gb/s mapped@100 Gb/s odd@16 Gb/s"
+    );
+    for (text, words) in [
+        (&*GROUPED_FORM.replace("8xSDR", "??SDR"), "the rate `??SDR` is not known"),
+        ("Ca\t : 0x0a ports 1 devid 0x1 vendid 0x2 \"io\"", "the output of --list"),
+        ("< vendid=0x2c9\n< Ca\t1 \"H-0a\"", "the output of --diff"),
+        (&DEFAULT_FORM.replace("[37]\t", "> [37]\t"), "line 5: this is the output of --diff"),
+    ] {
+        assert_refused(read(text), words);
+    }
 }
 
 /// A file, its switches, its endpoints, and its links between switches.

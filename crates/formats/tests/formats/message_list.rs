@@ -41,7 +41,7 @@ fn doubtful_files_are_refused() {
         assert_refused(list(&format!("{HEADER}{rows}")), words);
     }
     assert_refused(list(HEADER), "nothing to send");
-    assert_refused(list("0,0,1,64"), "line 1: no header");
+    assert_refused(list("0,0,1,64"), "no header names the columns");
     assert_refused(list("time_us,source,destination,bytes\n0,0,1,64"), "no column `time_ns`");
     assert_refused(list("time_ns,source,destination,bytes,bytes\n0,0,1,6,4"), "two columns");
     assert_refused(sent(json!({"kind": "trace"}), "run.otf2", b""), "not in a trace format");
