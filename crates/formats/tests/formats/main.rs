@@ -1,6 +1,7 @@
 //! Each format, through the public interface.
 
 mod agreement;
+mod as_saved;
 mod booksim;
 mod chakra;
 mod configs;
@@ -8,6 +9,7 @@ mod dumpi;
 mod goal;
 mod graphs;
 mod htsim;
+mod limits;
 mod matrix;
 mod message_list;
 mod real_traces;

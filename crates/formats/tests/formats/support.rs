@@ -26,6 +26,15 @@ pub fn load_file(name: &str, text: &str, overrides: &[&str]) -> Result<Loaded, C
     load_path(&folder.path().join(name), overrides)
 }
 
+/// Loads a config that reads `content`, in which `FILE` stands for its path. Without a config, the
+/// file is one itself.
+pub fn load_with(config: &str, name: &str, content: &[u8]) -> Result<Loaded, ConfigError> {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join(name), content).unwrap();
+    fs::write(folder.path().join("top.toml"), config.replace("FILE", name)).unwrap();
+    load_path(&folder.path().join(if config.is_empty() { name } else { "top.toml" }), &[])
+}
+
 pub fn run(loaded: &Loaded) -> Summary {
     loaded.plan.run(&Monitor::default()).unwrap()
 }
