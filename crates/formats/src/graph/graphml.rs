@@ -12,6 +12,8 @@ use crate::text::{place, quoted};
 
 /// Elements and runs of text, each of which takes far more memory than its share of the file.
 const MAX_XML_NODES: u32 = 20_000_000;
+/// The parser compares each attribute of an element with all before it.
+const MAX_XML_ATTRIBUTES: usize = 100;
 /// The most keys that mean something here. Each is sought in every node or edge.
 const MAX_KEYS: usize = 64;
 const NODE_ATTRIBUTES: [&str; 6] = ["name", "label", "type", "kind", "role", "endpoints"];
@@ -25,6 +27,10 @@ struct Key<'a> {
 
 pub fn read(text: &str, graph: &mut Graph) -> Result<(), ConfigError> {
     let xml = text.trim_start();
+    if xml.split('<').any(|tag| attribute_count(tag) > MAX_XML_ATTRIBUTES) {
+        let problem = format!("an element has more than {MAX_XML_ATTRIBUTES} XML attributes");
+        return Err(ConfigError::new("", problem, "check that this is GraphML"));
+    }
     let options = ParsingOptions { nodes_limit: MAX_XML_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(xml, options).map_err(|error| {
         let problem = format!("this is not valid XML: {error}");
@@ -56,6 +62,16 @@ pub fn read(text: &str, graph: &mut Graph) -> Result<(), ConfigError> {
     }
     graph.relabel(&labels);
     Ok(())
+}
+
+/// The values in quotes of the tag that starts here, after its `<`.
+fn attribute_count(tag: &str) -> usize {
+    let (mut count, mut rest) = (0, if tag.starts_with(['!', '?']) { "" } else { tag });
+    while let Some((at, quote @ ("\"" | "'"))) = rest.match_indices(['"', '\'', '>']).next() {
+        rest = rest[at + 1..].split_once(quote).unwrap_or_default().1;
+        count += 1;
+    }
+    count
 }
 
 fn add_node(

@@ -42,6 +42,7 @@ fn tables_and_graphs() {
         (GRAPH, format!("a b {long}1ns"), "longer than 500 bytes"),
         (GRAPH, "a b\n".repeat(513), "more than 512 links"),
         (GRAPH, "router 0 node 4294967295".into(), "there is no node 0"),
+        (GRAPH, graphml(&format!("<key{}/>", " a='>'".repeat(101))), "100 XML attributes"),
         (GRAPH, graphml(&label), "longer than 500 bytes"),
         (GRAPH, graphml(&"<key id='rate'/>".repeat(65)), "more than 64 keys"),
     ] {
