@@ -168,7 +168,9 @@ impl Reader<'_> {
                 let ports = self.names.ports_between(switch, self.names.switch(next)?)?;
                 ports.into_iter().map(|port| port.0.into()).collect()
             }
-            None => vec![whole(cell("port").unwrap_or_default())?],
+            None => {
+                vec![self.names.port(switch, whole(cell("port").unwrap_or_default())?)?.0.into()]
+            }
         };
         let class = cell("class").filter(|it| !it.is_empty()).map_or(Ok(0), whole)?;
         for destination in destinations {

@@ -31,7 +31,12 @@ impl<'a> Simulation<'a> {
         let rows = if self.ending.is_some() { 0 } else { PIECE_ROWS };
         let jobs: Vec<_> = self.plan.job_names().collect();
         let network = &self.plan.network;
-        records.flush(rows, [&jobs, &network.traffic.names()], &network.units, sink);
+        records.flush(
+            rows,
+            [&jobs, &network.traffic.names()],
+            (&*network.topology, &network.units),
+            sink,
+        );
         if self.ending.is_some() {
             self.recorder = None;
         }

@@ -70,12 +70,19 @@ pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>)
     }
 }
 
+/// The start of a user's text, which may be of any length.
+pub(crate) fn shortened(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let rest = text.chars().nth(LONGEST).map(|_| '…');
+    text.chars().take(LONGEST).chain(rest).collect()
+}
+
 /// The known name that is most like another, if it is like it at all.
 pub(crate) fn nearest<'a>(
     unknown: &str,
     known: impl IntoIterator<Item = &'a String>,
 ) -> Option<&'a String> {
-    let unknown = unknown.to_lowercase();
+    let unknown = shortened(unknown).to_lowercase();
     let likeness = |name: &'a String| (strsim::jaro_winkler(&unknown, &name.to_lowercase()), name);
     let best = known.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|it| it.0 > 0.7).map(|it| it.1)

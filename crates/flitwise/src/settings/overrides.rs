@@ -52,12 +52,9 @@ fn merge(name: &str, old: &mut Value, new: Value) {
     {
         table.retain(|key, _| !registry::only_old_kind_has(&from, to, key));
     }
-    for (key, value) in new {
-        if value.is_null() {
-            table.shift_remove(&key);
-        } else {
-            merge(&key, table.entry(&key).or_insert(Value::Null), value);
-        }
+    table.retain(|key, _| !new.get(key).is_some_and(Value::is_null));
+    for (key, value) in new.into_iter().filter(|(_, value)| !value.is_null()) {
+        merge(&key, table.entry(&key).or_insert(Value::Null), value);
     }
     *old = Value::Object(table);
 }

@@ -3,6 +3,7 @@
 use serde::de::{DeserializeOwned, Error};
 use serde_json::Value;
 
+use super::error::shortened;
 use super::{ConfigError, registry, suggest};
 
 pub(super) const UNKNOWN_KEY: &str = "unknown key";
@@ -39,7 +40,11 @@ fn explain(message: &str) -> ConfigError {
             ConfigError::new("", problem, fix)
         }
     } else if message.starts_with("unknown variant") {
-        ConfigError::new("", format!("`{subject}` is not a choice"), suggest(subject, quoted))
+        ConfigError::new(
+            "",
+            format!("`{}` is not a choice", shortened(subject)),
+            suggest(subject, quoted),
+        )
     } else if message.starts_with("missing field") {
         ConfigError::new(subject, "this key is missing", "add it: it has no default")
     } else if let Some((found, wanted)) = message.rsplit_once(", expected ") {
@@ -52,7 +57,11 @@ fn explain(message: &str) -> ConfigError {
             _ if wanted == "a map" || wanted.starts_with("struct") => "a table",
             _ => wanted,
         };
-        ConfigError::new("", format!("{found} does not fit here"), format!("write {wanted}"))
+        ConfigError::new(
+            "",
+            format!("{} does not fit here", shortened(found)),
+            format!("write {wanted}"),
+        )
     } else {
         ConfigError::new("", message, "correct the value")
     }

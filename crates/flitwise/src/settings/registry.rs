@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
+use super::error::shortened;
 use super::parse::{UNKNOWN_KEY, parse, pass_up};
 use super::{ConfigError, suggest};
 
@@ -207,7 +208,9 @@ impl<F: Family + ?Sized> Chosen<F> {
         let name = kind.as_ref().and_then(Value::as_str).unwrap_or_default();
         let Some(entry) = kinds_of(F::NAME).find(|model| model.kind == name) else {
             let problem = match &kind {
-                Some(kind) => format!("there is no {} called {kind}", F::NAME),
+                Some(kind) => {
+                    format!("there is no {} called {}", F::NAME, shortened(&kind.to_string()))
+                }
                 None => format!("a {} needs a kind", F::NAME),
             };
             let fix = suggest(name, kinds_of(F::NAME).map(|model| model.kind));

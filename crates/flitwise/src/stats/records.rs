@@ -5,6 +5,7 @@ use flitwise_engine::Ticks;
 use super::table::{Rows, Table};
 use crate::ids::{Port, Vc};
 use crate::packet::{Flags, Packet};
+use crate::topology::Topology;
 use crate::units::Units;
 
 const CLASSES: [&str; 3] = ["data", "ack", "control"];
@@ -46,7 +47,7 @@ impl Records {
         &mut self,
         rows: usize,
         names: [&[&str]; 2],
-        units: &Units,
+        (topology, units): (&dyn Topology, &Units),
         sink: &mut dyn FnMut(&Table),
     ) {
         if let Some(packets) = self.packets.as_mut().filter(|packets| packets.len() >= rows) {
@@ -54,7 +55,7 @@ impl Records {
             packets.clear();
         }
         if let Some(hops) = self.hops.as_mut().filter(|hops| hops.len() >= rows) {
-            sink(&hop_table(hops, units));
+            sink(&hop_table(hops, topology, units));
             hops.clear();
         }
     }
@@ -107,11 +108,11 @@ fn packet_table<'a>(
         .table
 }
 
-fn hop_table<'a>(hops: &'a [Hop], units: &'a Units) -> Table<'a> {
+fn hop_table<'a>(hops: &'a [Hop], topology: &'a dyn Topology, units: &'a Units) -> Table<'a> {
     identify(Rows::new("paths", hops), |hop| &hop.packet)
         .integer("hop", |hop| hop.packet.switches_passed)
         .integer("switch", |hop| hop.switch)
-        .integer("port", |hop| hop.output.0.0)
+        .integer("port", |hop| topology.port_number(hop.switch, hop.output.0))
         .integer("vc", |hop| hop.output.1.0)
         .float("left_ns", |hop| units.unrounded_ns(hop.left))
         .float("reached_ns", |hop| units.unrounded_ns(hop.reached))

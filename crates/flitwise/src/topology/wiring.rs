@@ -84,10 +84,10 @@ impl Wiring {
         Ok(Port(port as u16))
     }
 
-    /// Gives the port that a switch has gained last the number by which users know it.
-    pub fn number_last_port(&mut self, switch: u32, number: u32) {
-        let last = self.peers[switch as usize].len() - 1;
-        self.port_numbers.insert((switch, Port(last as u16)), number);
+    /// Gives the port that a switch has gained last the number by which users know it, if any.
+    pub fn number_last_port(&mut self, switch: u32, number: Option<u32>) {
+        let last = Port(self.peers[switch as usize].len() as u16 - 1);
+        self.port_numbers.extend(number.map(|number| ((switch, last), number)));
     }
 
     /// Gives every switch this many ports, the spare ones unwired. Errors are placed at `radix`.
@@ -96,9 +96,25 @@ impl Wiring {
         Ok(())
     }
 
+    /// Numbers a switch's other ports beyond those that have a number, so that none has two.
+    fn number_other_ports(&mut self) {
+        for (switch, peers) in (0..).zip(&self.peers) {
+            let ports = (0..peers.len() as u16).map(|port| (switch, Port(port)));
+            let given = ports.clone().filter_map(|port| self.port_numbers.get(&port).copied());
+            let Some(mut last) = given.max() else { continue };
+            for port in ports {
+                self.port_numbers.entry(port).or_insert_with(|| {
+                    last = last.saturating_add(1);
+                    last
+                });
+            }
+        }
+    }
+
     /// Checks that there are endpoints, and that all can reach each other.
-    pub fn finish(self) -> Result<Arc<dyn Topology>, ConfigError> {
+    pub fn finish(mut self) -> Result<Arc<dyn Topology>, ConfigError> {
         check_size(self.radix.into(), self.peers.len() as u64, self.attachments.len() as u64)?;
+        self.number_other_ports();
         let Some(&(origin, _)) = self.attachments.first() else {
             return Err(ConfigError::new("", "the graph has no endpoint", "add some"));
         };

@@ -188,7 +188,8 @@ impl<'a> Fabric<'a> {
         {
             let is_heeded = graph.heeds(Property::Rate);
             let rate = if is_heeded { rate([&plug.rate, &back.rate])? } else { None };
-            graph.link([one, other], Cable { rate, latency: None })?;
+            let link = graph.link([one, other], Cable { rate, latency: None })?;
+            graph.links[link].ports = [Some(plug.near.1), Some(port)];
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ use std::collections::{HashMap, VecDeque};
 use flitwise::ConfigError;
 use flitwise::topology::Cable;
 
+pub(crate) use self::ibnetdiscover::is_typical as is_from_ibnetdiscover;
 use self::property::Property;
 use crate::text::quoted;
 
@@ -57,6 +58,8 @@ struct Link {
     ends: [usize; 2],
     /// As each end sends on it.
     cables: [Cable; 2],
+    /// What the file calls the port at each end, if anything.
+    ports: [Option<u32>; 2],
 }
 
 impl Graph {
@@ -98,7 +101,7 @@ impl Graph {
             return Err(ConfigError::new("", problem, "remove that link"));
         }
         check_room(self.links.len(), "links")?;
-        self.links.push(Link { ends, cables: [cable.clone(), cable] });
+        self.links.push(Link { ends, cables: [cable.clone(), cable], ports: [None; 2] });
         Ok(self.links.len() - 1)
     }
 

@@ -30,35 +30,37 @@ impl Graph {
         }
 
         let (mut uplinks, mut trunks) = (vec![Vec::new(); roles.len()], Vec::new());
-        for link @ Link { ends, cables: [there, back] } in &self.links {
+        for link @ Link { ends, cables: [there, back], ports: [near, far] } in &self.links {
             match ends.map(|end| switches[end]) {
                 [Some(one), Some(other)] if one < other => {
-                    trunks.push(([one, other], [there, back]))
+                    trunks.push(([one, other], [there, back], [near, far]))
                 }
-                [Some(one), Some(other)] => trunks.push(([other, one], [back, there])),
-                [None, Some(switch)] => uplinks[ends[0]].push((switch, self.uplink(link)?)),
-                [Some(switch), None] => uplinks[ends[1]].push((switch, self.uplink(link)?)),
+                [Some(one), Some(other)] => trunks.push(([other, one], [back, there], [far, near])),
+                [None, Some(switch)] => uplinks[ends[0]].push((switch, self.uplink(link)?, *far)),
+                [Some(switch), None] => uplinks[ends[1]].push((switch, self.uplink(link)?, *near)),
                 [None, None] => return Err(self.between_hosts(link)),
             }
         }
         for vertex in order {
             let links = &mut uplinks[vertex];
             if let Some(switch) = switches[vertex] {
-                links.resize(unseen(&roles[vertex]) as usize, (switch, Cable::default()));
+                links.resize(unseen(&roles[vertex]) as usize, (switch, Cable::default(), None));
             } else if links.is_empty() {
                 let problem = format!("the host {} has no link", self.quoted(vertex));
                 return Err(ConfigError::new("", problem, "link it to a switch, or remove it"));
             }
-            links.sort_by_key(|&(switch, _)| switch);
+            links.sort_by_key(|&(switch, ..)| switch);
             let is_sole = links.len() == 1 && roles[vertex] == Role::Host;
-            for (nth, (switch, cable)) in links.drain(..).enumerate() {
+            for (nth, (switch, cable, port)) in links.drain(..).enumerate() {
                 let suffix = if is_sole { String::new() } else { format!("/{nth}") };
                 wiring.add_endpoint(format!("{}{suffix}", name(vertex)), switch, cable)?;
+                wiring.number_last_port(switch, port);
             }
         }
-        trunks.sort_by_key(|&(ends, _)| ends);
-        for (ends, cables) in trunks {
+        trunks.sort_by_key(|&(ends, ..)| ends);
+        for (ends, cables, ports) in trunks {
             wiring.connect(ends, cables.map(Cable::clone))?;
+            ends.into_iter().zip(ports).for_each(|(end, port)| wiring.number_last_port(end, *port));
         }
         if let Some(radix) = radix {
             wiring.pad(radix)?;
@@ -66,7 +68,7 @@ impl Graph {
         wiring.finish()
     }
 
-    fn uplink(&self, Link { ends, cables }: &Link) -> Result<Cable, ConfigError> {
+    fn uplink(&self, Link { ends, cables, .. }: &Link) -> Result<Cable, ConfigError> {
         let [there, back] =
             cables.each_ref().map(|it| it.latency.as_ref().map(|t| (t.amount, t.unit)));
         if there == back {

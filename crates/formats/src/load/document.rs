@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::layer::{Layer, Spelling};
 use super::{SKIP_UNSUPPORTED, include, variant};
-use crate::{booksim, json, text, toml};
+use crate::{booksim, graph, json, text, toml};
 
 /// The largest config file.
 const CONFIG_LIMIT_MIB: u64 = 4;
@@ -92,8 +92,16 @@ fn folder_of(path: Option<&Path>) -> &Path {
     path.and_then(Path::parent).unwrap_or(Path::new(""))
 }
 
-/// The error for a config of ours that was taken for a BookSim file.
+/// The error for a fabric, or a config of ours, that was taken for a BookSim file.
 fn misnamed(text: &str) -> Option<ConfigError> {
+    if text.lines().any(graph::is_from_ibnetdiscover) {
+        let fix = "name it in a config, as network.topology = { kind = \"file\", path = \"…\" }";
+        return Some(ConfigError::new(
+            "",
+            "this is the output of ibnetdiscover, and no config",
+            fix,
+        ));
+    }
     let is_config =
         |data: Value| ["network", "jobs", include::KEY].iter().any(|key| data.get(key).is_some());
     let formats = [("toml", toml::parse(text)), ("json", json::parse(text))];

@@ -26,7 +26,7 @@ use crate::text;
 #[serde(deny_unknown_fields)]
 struct Settings {
     /// A GOAL schedule (`.goal`), the `.meta` of a DUMPI trace, any one rank of a Chakra trace (`.et`,
-    /// `.et.gz`), an htsim connection matrix (`.cm`), or a message list (`.csv`, `.tsv`).
+    /// `.et.gz`), an htsim connection matrix (`.cm`, `.tm`), or a message list (`.csv`, `.tsv`).
     path: PathBuf,
     /// Of a Chakra trace: so many ranks each run the one file's steps.
     replicate: Option<u32>,

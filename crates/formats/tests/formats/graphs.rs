@@ -250,6 +250,28 @@ fn both_forms_of_ibnetdiscover_are_read() {
     );
 }
 
+#[test]
+fn a_fabrics_ports_go_by_the_numbers_in_its_file() {
+    let fabric = include_str!("../../../../fuzz/rust/seeds/ibnetdiscover/default");
+    let failing = |link: &str| {
+        let config = format!(
+            "network.topology = {{ kind = 'file', path = 'FILE' }}
+            network.failures = [{{ link = '{link}' }}]
+            jobs.main = 'all_to_all'"
+        );
+        crate::support::load_with(&config, "fabric", fabric.as_bytes())
+    };
+    let topology = read(fabric).unwrap();
+    let numbers =
+        |switch| [0, 1, 2].map(|port| topology.port_number(switch, flitwise::ids::Port(port)));
+    assert_eq!([numbers(0), numbers(1)], [[9, 3, 4], [1, 2, 36]]);
+    let warnings = crate::support::run(&failing("leaf:9").unwrap()).warnings;
+    assert!(warnings.iter().any(|it| it.contains("left out")), "{warnings:?}");
+    assert_refused(failing("leaf:0"), "wired ports: [3, 4, 9]");
+    assert_refused(failing("laef:3"), "did you mean `leaf`?");
+    assert_refused(crate::support::load_file("fabric", fabric, &[]), "kind = \"file\"");
+}
+
 /// As with `--grouping --full --node-name-map`, on a chassis with an I/O card and a router.
 const GROUPED_FORM: &str = r##"
 Chassis 1 (guid 0x13970000000001)

@@ -12,7 +12,10 @@ mod htsim;
 mod limits;
 mod matrix;
 mod message_list;
+#[path = "../../../../fuzz/rust/readers.rs"]
+mod readers;
 mod real_traces;
 mod routing_table;
+mod seeds;
 mod support;
 mod traces;

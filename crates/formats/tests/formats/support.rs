@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use flitwise::config::Chosen;
-use flitwise::engine::{Seed, Ticks};
 use flitwise::job::{JobModel, Machine};
-use flitwise::units::Units;
 use flitwise::{ConfigError, Monitor, Summary};
 use flitwise_formats::{Loaded, Source, load, parse_override};
 use serde_json::Value;
 use tempfile::tempdir;
+
+pub use crate::readers::machine;
 
 /// A message's time in nanoseconds, source, destination and bytes.
 pub type Sent = (f64, u32, u32, u64);
@@ -37,18 +37,6 @@ pub fn load_with(config: &str, name: &str, content: &[u8]) -> Result<Loaded, Con
 
 pub fn run(loaded: &Loaded) -> Summary {
     loaded.plan.run(&Monitor::default()).unwrap()
-}
-
-pub fn machine(nodes: u32) -> Machine {
-    let units = Units {
-        latest: Ticks(1 << 56),
-        flit_bytes: 16,
-        packet_flits: 4,
-        frame: flitwise::framing::Frame::bare(64),
-        cycle: Ticks(10),
-        ticks_per_ns: 10.0,
-    };
-    Machine::new(nodes, units, Seed(1))
 }
 
 /// What a job on eight nodes sends, rank by rank, when its file has this name and content.
