@@ -303,7 +303,7 @@ class Node(Table):
             trace's trigger. Default: "100 ns".
         rate: How fast a rank copies such a message. Default: "50 GB/s".
         stack: The software under programs that name none. By default none.
-        nic: Which NIC their messages take, unless their job says.
+        nic: Which NIC their messages take, unless their job says. By default `in_turn`.
     """
 
     endpoints: int | None = None
@@ -318,11 +318,11 @@ class Errors(Table):
     """Packets that links and switches damage or lose.
 
     Attributes:
-        link_corruption: That a link damages it. Its destination notices, and answers with a
-            negative acknowledgement.
-        link_loss: That it vanishes on a link, which only a time-out reveals.
-        switch_corruption: That a switch damages it. Default: 0.0.
-        switch_loss: That it vanishes in a switch. Default: 0.0.
+        link_corruption: The chance that a link damages a packet. Its destination notices, and
+            answers with a negative acknowledgement.
+        link_loss: The chance that a packet vanishes on a link, which only a time-out reveals.
+        switch_corruption: The chance that a switch damages a packet. Default: 0.0.
+        switch_loss: The chance that a packet vanishes in a switch. Default: 0.0.
         seed: A seed for errors alone, in place of the config's.
     """
 
@@ -401,7 +401,8 @@ class Network(Table):
         errors: Packets that links and switches damage or lose.
         failures: Links and switches that fail, before the run or during it. Default: [].
         retransmission: When packets are sent again.
-        protocols: Further protocols, whose hooks run in this order. Default: [].
+        protocols: Protocols beside the endpoints' congestion control, such as a plug-in's. Their
+            hooks run in this order. Default: [].
     """
 
     topology: Topology | None = None
@@ -430,8 +431,9 @@ class Warm(Table):
     """The warm-up ends with the first period in which the figures change by no more than this.
 
     Attributes:
-        latency: Of the mean packet latency.
-        load: Of the accepted load.
+        latency: The most that the mean packet latency may change, such as 0.05 of itself. By
+            default any.
+        load: The most that the accepted load may change, likewise.
     """
 
     latency: float | None = None
@@ -443,8 +445,9 @@ class Steady(Table):
     """The window closes after three periods in a row in which they change by no more than this.
 
     Attributes:
-        latency: Of the mean packet latency.
-        load: Of the accepted load.
+        latency: The most that the mean packet latency may change, such as 0.05 of itself. By
+            default any.
+        load: The most that the accepted load may change, likewise.
     """
 
     latency: float | None = None
@@ -889,7 +892,7 @@ class Collective(Table):
     Attributes:
         operation: What it does.
         size: Its size, as the operation describes it. Only a barrier has none.
-        algorithm: By default MPICH's, which follows from the size.
+        algorithm: How it becomes messages. By default MPICH's choice, which follows from the size.
         group_size: Splits the ranks into groups of so many consecutive ones, each with a collective
             of its own. The last may have fewer.
         iterations: How often each rank runs its code. By default once, or as a skeleton says.
@@ -1333,8 +1336,8 @@ class Trace(Table):
 
     Attributes:
         path: A GOAL schedule (`.goal`), the `.meta` of a DUMPI trace, any one rank of a Chakra
-            trace (`.et`, `.et.gz`), an htsim connection matrix (`.cm`), or a message list (`.csv`,
-            `.tsv`).
+            trace (`.et`, `.et.gz`), an htsim connection matrix (`.cm`, `.tm`), or a message list
+            (`.csv`, `.tsv`).
         replicate: Of a Chakra trace: so many ranks each run the one file's steps.
         start_unit: Of a connection matrix: the unit of its `start` times. By default `ps`, as
             htsim's loader has it.
@@ -1872,7 +1875,7 @@ class AnyOrder(Table):
     """
 
     kind = "any_order"
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
 
 
@@ -1905,7 +1908,7 @@ class CommonAncestor(Table):
     """
 
     kind = "common_ancestor"
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
     samples: int | None = None
     to_root: bool | None = None
@@ -1954,7 +1957,7 @@ class DimensionOrder(Table):
     kind = "dimension_order"
     datelines: bool | None = None
     classes: Literal["from_dateline", "balanced", "coordinate", "destination"] | None = None
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
 
 
@@ -2081,7 +2084,7 @@ class PythonRouting(Table):
     path: str | PathLike[str] | None = None
     function: str
     classes: int | None = None
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
 
 
@@ -2102,7 +2105,7 @@ class ShortestPath(Table):
     Attributes:
         choice: How a packet chooses among the links that lie on a shortest path. Default:
             "destination".
-        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
         metric: What makes a path short. Default: "hops".
         layers: Classes of VCs. Fewer rule out some shortest paths. By default enough for all of
             them, but no more than 4 unless some pair needs more.
@@ -2113,7 +2116,7 @@ class ShortestPath(Table):
     """
 
     kind = "shortest_path"
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
     metric: Literal["hops", "latency"] | None = None
     layers: int | None = None
@@ -2152,7 +2155,8 @@ class SlingshotRouting(Table):
             leave the group, through another switch. With the minimal paths, at most 4. Default: 2.
         caution: How many times the queues before the detours count, since each stands for others
             that the switch cannot see. Default: 8.
-        bias: What is added to that. A traffic class may have its own. Default: "2 packets".
+        bias: What is added to the cost of each detour, in favour of minimal paths. A traffic class
+            may have its own. Default: "2 packets".
     """
 
     kind = "slingshot"
@@ -2181,7 +2185,7 @@ class TableRouting(Table):
     path: str | PathLike[str] | None = None
     rows: Sequence[Sequence[int | str]] | None = None
     columns: Sequence[str] | None = None
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
 
 
@@ -2213,7 +2217,7 @@ class UpAcrossDown(Table):
     """
 
     kind = "up_across_down"
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
 
 
@@ -2226,11 +2230,11 @@ class UpDown(Table):
     Attributes:
         choice: How a packet chooses among the links that lie on such a path. Default:
             "destination".
-        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
     """
 
     kind = "up_down"
-    choice: Literal["destination", "flow_hash", "spray", "adaptive"] | None = None
+    choice: Literal["destination", "flow_hash", "spray", "adaptive", "job"] | None = None
     flows: int | None = None
 
 
@@ -2753,8 +2757,8 @@ class Damq(Table):
 
 @dataclass(kw_only=True, slots=True, eq=False, repr=False)
 class Sensor(Table):
-    """What an adaptive routing reads as the queue before a hop. Without it, `input_queued` shows
-    the flits that are routed to a port and those whose credits are overdue.
+    """What an adaptive routing reads as the queue before a hop. The input-queued router has a rule
+    of its own without it: the flits that are routed to a port, and those whose credits are overdue.
 
     Attributes:
         counts: Which flits count. By default `output`, or in `cut_through` `downstream`.
@@ -2789,8 +2793,9 @@ class CutThrough(Table):
         iterations: Rounds of the input-first separable allocator. Default: 2.
         transit_first: Whether packets in transit win an output over those from endpoints. Default:
             False.
-        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
-            shows the flits that are routed to a port and those whose credits are overdue.
+        sensor: What an adaptive routing reads as the queue before a hop. The input-queued router
+            has a rule of its own without it: the flits that are routed to a port, and those whose
+            credits are overdue.
     """
 
     kind = "cut_through"
@@ -2839,8 +2844,9 @@ class InputOutputQueued(Table):
         arbiter: Decides within the allocators, and between the queues of a link. Default:
             "round_robin".
         vc_arbiter: Decides within the VC allocator, if that is to differ.
-        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
-            shows the flits that are routed to a port and those whose credits are overdue.
+        sensor: What an adaptive routing reads as the queue before a hop. The input-queued router
+            has a rule of its own without it: the flits that are routed to a port, and those whose
+            credits are overdue.
     """
 
     kind = "input_output_queued"
@@ -2903,8 +2909,9 @@ class InputQueued(Table):
         arbiter: Decides within the allocators, and between the queues of a link. Default:
             "round_robin".
         vc_arbiter: Decides within the VC allocator, if that is to differ.
-        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
-            shows the flits that are routed to a port and those whose credits are overdue.
+        sensor: What an adaptive routing reads as the queue before a hop. The input-queued router
+            has a rule of its own without it: the flits that are routed to a port, and those whose
+            credits are overdue.
     """
 
     kind = "input_queued"
@@ -2955,8 +2962,9 @@ class OutputQueued(Table):
             False.
         arbiter: Decides between the packets that want a place in one queue, and between a link's
             VCs. Default: "round_robin".
-        sensor: What an adaptive routing reads as the queue before a hop. Without it, `input_queued`
-            shows the flits that are routed to a port and those whose credits are overdue.
+        sensor: What an adaptive routing reads as the queue before a hop. The input-queued router
+            has a rule of its own without it: the flits that are routed to a port, and those whose
+            credits are overdue.
     """
 
     kind = "output_queued"
