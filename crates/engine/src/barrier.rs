@@ -32,3 +32,22 @@ impl Barrier {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parallel::in_parallel;
+
+    #[test]
+    fn nobody_leaves_a_round_before_all_have_come() {
+        let (barrier, come) = (Barrier::new(3), AtomicUsize::new(0));
+        let seen = in_parallel(0..3, |_, _| {
+            [1, 2, 3].map(|_| {
+                come.fetch_add(1, Ordering::Relaxed);
+                barrier.wait();
+                come.load(Ordering::Relaxed) / 3
+            })
+        });
+        assert_eq!(seen, [[1, 2, 3]; 3]);
+    }
+}

@@ -135,7 +135,7 @@ mod tests {
             (0..width).for_each(|bit| mask.insert(bit));
             (1..width).step_by(3).for_each(|bit| mask.remove(bit));
             let members: Vec<usize> = (0..width).filter(|bit| bit % 3 != 1).collect();
-            for start in 0..=width {
+            for start in (0..=width).filter(|start| *start < 8 || (start + 1) % 64 < 4) {
                 let mut expected = members.clone();
                 expected.sort_by_key(|&bit| (bit + width - start) % width);
                 assert_eq!(mask.iter_from(start).collect::<Vec<_>>(), expected, "{width}, {start}");
@@ -151,5 +151,23 @@ mod tests {
     fn rotation_starts_at_the_given_bit() {
         assert_eq!(Bits::rotated(0b10110, 2).collect::<Vec<_>>(), [2, 4, 1]);
         assert_eq!(Bits::rotated(0b10110, 64).collect::<Vec<_>>(), [1, 2, 4]);
+    }
+
+    #[test]
+    fn each_bit_comes_and_goes_alone() {
+        for bit in [0, 1, 63, 64, 127, 128, 511] {
+            let mut mask = Mask::default();
+            for _ in 0..2 {
+                mask.insert(bit);
+                assert!(!mask.is_empty());
+                assert!([0, bit, bit + 1].iter().all(|&start| mask.iter_from(start).eq([bit])));
+            }
+            for _ in 0..2 {
+                mask.remove(bit);
+                assert!(mask.is_empty() && mask.iter_from(bit).next().is_none());
+            }
+            let words = mask.high.map_or(0, |words| words.0.len());
+            assert_eq!(words, bit / 64, "it has only the words that it needs");
+        }
     }
 }

@@ -148,4 +148,32 @@ mod tests {
         calendar.at(rings[0], Ticks(13)).push(());
         assert_eq!(calendar.next_due(&rings, Ticks(10)..Ticks(99)), Ticks(13));
     }
+
+    #[test]
+    fn the_largest_calendar_tells_all_its_times_apart() {
+        let (mut calendar, rings) = Calendar::new([Ticks((1 << 15) - 1); 2]);
+        let now = Ticks((1 << 56) - 1);
+        let last = now + Ticks((1 << 15) - 1);
+        calendar.at(rings[1].delayed(Ticks(1 << 14)).delayed(Ticks((1 << 14) - 1)), now).push(7);
+        assert_eq!(calendar.next_due(&rings[1..], now..Ticks::NEVER), last);
+        assert!(calendar.take(rings[0], last).is_none() && calendar.take(rings[1], now).is_none());
+        assert_eq!(**calendar.at(rings[1], last), [7]);
+    }
+
+    #[test]
+    #[should_panic(expected = "too many lists")]
+    fn lists_that_a_ring_cannot_number_are_refused() {
+        Calendar::<u8>::new([Ticks((1 << 16) - 1), Ticks(0)]);
+    }
+
+    #[test]
+    fn a_recycled_list_is_empty_and_keeps_its_memory() {
+        let (mut calendar, [ring]) = Calendar::new([Ticks(3)]);
+        calendar.at(ring, Ticks(2)).push(7);
+        let list = calendar.take(ring, Ticks(2)).unwrap();
+        let memory = list.as_ptr();
+        calendar.recycle(ring, Ticks(2), list);
+        let list = calendar.at(ring, Ticks(6));
+        assert!(list.is_empty() && list.as_ptr() == memory);
+    }
 }

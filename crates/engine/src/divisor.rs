@@ -47,13 +47,25 @@ mod tests {
 
     #[test]
     fn matches_division() {
-        for value in [1, 2, 3, 10, 13, 1000, 999_983] {
+        for value in [1, 2, 3, 10, 13, 1000, 999_983, (1 << 31) - 1] {
             let divisor = Divisor::new(value);
             let limit = divisor.exact_up_to();
-            for dividend in (0..2000).chain(limit - 2_000_000..=limit) {
+            // The error grows with the dividend, and shows first just below a multiple.
+            let multiples = (0..2).map(|back| (limit / value - back) * value);
+            let edges = multiples.flat_map(|multiple| [multiple - 1, multiple]);
+            for dividend in (0..2000).chain(edges).chain([u32::MAX.into(), limit]) {
                 assert_eq!(divisor.divide(dividend), dividend / value);
                 let (index, value) = (dividend as u32, value as u32);
                 assert_eq!(divisor.split(index), (index / value, index % value));
+            }
+        }
+    }
+
+    #[test]
+    fn beyond_its_range_it_is_at_most_one_too_high() {
+        for value in [3, 13, 999_983] {
+            for dividend in (1 << 63) - 30..1 << 63 {
+                assert!(Divisor::new(value).divide(dividend) - dividend / value <= 1);
             }
         }
     }

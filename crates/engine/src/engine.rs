@@ -253,3 +253,6 @@ fn in_windows(
     }
     (Ok(Outcome::Reached), round, critical_work)
 }
+
+#[cfg(test)]
+mod tests;

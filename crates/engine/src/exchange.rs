@@ -93,3 +93,43 @@ impl<M: Messages> Exchange<M> {
 fn open<T>(bag: &Mutex<T>) -> MutexGuard<'_, T> {
     bag.lock().expect("no model code runs while a bag is open")
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::schedule::Place;
+
+    struct Words;
+
+    impl Messages for Words {
+        type Forward = u64;
+        type Cargo = ();
+        type Backward = ();
+        type Signal = ();
+    }
+
+    #[test]
+    fn a_thread_may_report_the_next_round_before_another_has_gathered_this_one() {
+        let places: Arc<[_]> = [0, 1].map(|partition| Place { partition, index: 0 }).into();
+        let [mut fast, mut slow] = [0, 1].map(|it| Post::<Words>::new(it, 2, 1, places.clone()));
+        let exchange = Exchange::new(2);
+        let report = |round, fast: &mut Post<Words>| {
+            fast.send_forward(1, Ticks(10 + round), round);
+            exchange.report(round, 0, fast, Some(Standing { next_event: Ticks(50), work: round }));
+        };
+        report(0, &mut fast);
+        for round in 0..5 {
+            exchange.report(round, 1, &mut slow, Some(Standing { next_event: Ticks(12), work: 3 }));
+            let seen_first = exchange.gather(round, 0, &mut fast);
+            report(round + 1, &mut fast);
+            for all in [seen_first, exchange.gather(round, 1, &mut slow)].map(Option::unwrap) {
+                assert_eq!((all.next_event.0, all.work), (12.min(10 + round), round.max(3)));
+            }
+            assert_eq!(std::mem::take(&mut slow.inbox().forward), [round]);
+        }
+        exchange.report(5, 1, &mut slow, None);
+        assert!(exchange.gather(5, 0, &mut fast).is_none());
+    }
+}

@@ -127,4 +127,28 @@ mod tests {
         assert!(list.drain().iter().copied().eq((0..100).step_by(3)));
         assert!(list.is_empty());
     }
+
+    #[test]
+    fn a_list_grows_by_about_half_and_only_when_it_must() {
+        for (len, more) in (0..30).flat_map(|len| (0..30).map(move |more| (len, more))) {
+            let mut list = List::default();
+            (0..len).for_each(|item| list.push(item));
+            let (room, needed) = (list.items.len(), len + more);
+            let mut writer = list.writer(more);
+            (len..needed).for_each(|item| writer.push(item));
+            writer.close();
+            let ample = needed + needed / 2;
+            let expected = if needed <= room { room..=room } else { ample..=ample + 3 };
+            assert!(expected.contains(&list.items.len()), "{len} and {more} more");
+            list.reverse();
+            assert!(list.iter().copied().eq((0..needed).rev()));
+            assert_eq!(list.is_empty(), needed == 0);
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "outside its table")]
+    fn offering_more_than_announced_is_caught() {
+        List::default().writer(0).push_if(false, 0);
+    }
 }

@@ -42,4 +42,17 @@ mod tests {
             assert!(answers.into_iter().eq((10..).step_by(2).take(count)));
         }
     }
+
+    #[test]
+    fn the_caller_does_the_first_item() {
+        let caller = std::thread::current().id();
+        let is_callers = in_parallel(0..5, |_, _| std::thread::current().id() == caller);
+        assert_eq!(is_callers, [true, false, false, false, false]);
+    }
+
+    #[test]
+    #[should_panic(expected = "the last")]
+    fn a_panic_on_another_thread_keeps_its_message() {
+        in_parallel(0..3, |index, _| assert!(index < 2, "the last"));
+    }
 }

@@ -135,3 +135,6 @@ fn prefetch_after<S: Site>(sites: &[S], index: usize, step: isize, post: &Post<S
 fn earliest(times: &[Ticks]) -> Ticks {
     times.iter().copied().min().unwrap_or(Ticks::NEVER)
 }
+
+#[cfg(test)]
+mod tests;

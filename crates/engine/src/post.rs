@@ -245,3 +245,6 @@ impl<M: Messages> Post<M> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

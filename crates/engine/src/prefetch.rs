@@ -35,3 +35,27 @@ fn fetch_line(address: *const i8) {
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
 fn fetch_line(_: *const i8) {}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    /// Which of 9 items of so many words are read.
+    fn read<const WORDS: usize>() -> Vec<u32> {
+        let (items, read) =
+            (Vec::from_iter((0..9).map(|it| [it; WORDS])), RefCell::new(Vec::new()));
+        stream_in(&items, |item| {
+            read.borrow_mut().push(item[0]);
+            item[0]
+        });
+        read.into_inner()
+    }
+
+    #[test]
+    fn streaming_reads_one_item_in_each_line() {
+        assert_eq!(read::<4>(), [0, 4, 8]);
+        assert_eq!(read::<40>(), Vec::from_iter(0..9));
+    }
+}

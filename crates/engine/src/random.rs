@@ -40,6 +40,8 @@ impl Seed {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
@@ -52,5 +54,18 @@ mod tests {
     #[test]
     fn seed_and_index_do_not_commute() {
         assert_ne!(Seed(1).child(2), Seed(2).child(1));
+    }
+
+    #[test]
+    fn every_part_has_a_stream_of_its_own() {
+        let numbered = (0..100).chain([1 << 32, u64::MAX]).map(|index| Seed(1).child(index));
+        let named = ["", "vc", "cv", "vcs"].map(|name| Seed(1).named(name));
+        let draws: BTreeSet<_> = numbered.chain(named).map(|it| it.stream().next_u64()).collect();
+        assert_eq!(draws.len(), 106);
+    }
+
+    #[test]
+    fn draws_reach_both_ends_of_the_widest_range() {
+        assert_eq!([0, u64::MAX].map(|seed| Seed(seed).below(u32::MAX)), [0, u32::MAX - 1]);
     }
 }

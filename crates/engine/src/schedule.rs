@@ -139,42 +139,4 @@ fn deal(clusters: Vec<Vec<u32>>, sites: usize, threads: usize) -> Vec<Share> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// A ring of pairs: short links inside each pair, long ones between them.
-    fn pairs(count: u32) -> Vec<Link> {
-        let lookahead = |site| Ticks(if site % 2 == 0 { 4 } else { 50 });
-        let link =
-            |site| Link { ends: [site, (site + 1) % (2 * count)], lookahead: lookahead(site) };
-        (0..2 * count).map(link).collect()
-    }
-
-    #[test]
-    fn cuts_the_longest_links() {
-        let schedule = Schedule::new(8, &pairs(4), 2, Ticks::NEVER);
-        assert_eq!((schedule.outer_window, schedule.inner_window), (Ticks(50), Ticks(4)));
-        assert_eq!(schedule.shares[1].sites, [4, 5, 6, 7]);
-        assert_eq!(schedule.shares[1].clusters, [0..2, 2..4]);
-    }
-
-    #[test]
-    fn cuts_short_links_when_threads_outnumber_clusters() {
-        let schedule = Schedule::new(4, &pairs(2), 9, Ticks::NEVER);
-        assert_eq!((schedule.threads(), schedule.window()), (4, Ticks(4)));
-    }
-
-    #[test]
-    fn runs_end_at_long_links_unless_they_would_be_too_large_or_too_few() {
-        assert_eq!(runs(6, &pairs(3), 1, [1, 2]), [0..2, 2..4, 4..6]);
-        assert_eq!(runs(8, &pairs(4), 2, [100, 100]), [0..4, 4..8]);
-        assert_eq!(runs(2, &pairs(1), 1, [1, 1]), [0..1, 1..2]);
-        assert_eq!(runs(4, &pairs(2), 9, [4, 4]).len(), 4);
-    }
-
-    #[test]
-    fn signals_bound_the_window() {
-        assert_eq!(Schedule::new(8, &pairs(4), 2, Ticks(20)).window(), Ticks(20));
-        assert_eq!(Schedule::new(8, &pairs(4), 2, Ticks(3)).window(), Ticks(3));
-    }
-}
+mod tests;

@@ -52,4 +52,16 @@ mod tests {
         assert!(!is_shared(Stretch { critical_work: 200, ..busy }, 1000));
         assert!(!is_shared(Stretch { barriers: 500, ..busy }, 1000));
     }
+
+    #[test]
+    fn sharing_begins_where_it_repays_the_start_of_the_threads() {
+        // Four threads save 750 µs and meet for 200 µs in 100 ticks, and take 200 µs to start.
+        for (was_shared, seconds) in [(false, 1e-3), (true, 0.25e-3)] {
+            let (length, barriers, work, critical_work) = (Ticks(100), 50, 400, 100);
+            let last = Stretch { length, seconds, was_shared, barriers, work, critical_work };
+            assert_eq!([36, 37].map(|it| last.recommends_sharing(Ticks(it), 4)), [false, true]);
+            let idle = Stretch { work: 0, critical_work: 0, ..last };
+            assert!([1, 4].iter().all(|&threads| !idle.recommends_sharing(Ticks::NEVER, threads)));
+        }
+    }
 }

@@ -77,4 +77,12 @@ mod tests {
         let beyond: usize = table[2u16];
         table[beyond] = 0;
     }
+
+    #[test]
+    fn a_table_is_also_a_slice() {
+        let mut table = Table::from(vec![1, 2, 3]);
+        table.reverse();
+        table[1..3].fill(7);
+        assert_eq!((&*table, &table[0..2]), (&[3, 7, 7][..], &[3, 7][..]));
+    }
 }

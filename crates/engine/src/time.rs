@@ -109,4 +109,29 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn times_add_and_subtract() {
+        let mut time = Ticks(7) * 3 - Ticks(5);
+        time += Ticks(4);
+        assert_eq!(time + Ticks(2), Ticks(22));
+        assert_eq!([3, 30].map(|other| time.saturating_sub(Ticks(other)).0), [17, 0]);
+    }
+
+    #[test]
+    fn the_horizon_leaves_one_cycle_for_rounding_up() {
+        for period in [1, 13, 500_000] {
+            let last = Clock::new(Ticks(period)).horizon() + Ticks(period);
+            assert_eq!(last.0, Divisor::new(period).exact_up_to());
+        }
+    }
+
+    #[test]
+    fn never_stays_beyond_any_run_when_delayed_or_rounded() {
+        for period in [1, 13, 500_000].map(Ticks) {
+            for delay in [0, 1, 1 << 60].map(Ticks) {
+                assert!(Clock::new(period).ceil(Ticks::NEVER + delay) >= Ticks(1 << 62));
+            }
+        }
+    }
 }

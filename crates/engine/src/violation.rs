@@ -24,3 +24,18 @@ impl Violation {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_panic_becomes_a_violation_with_its_message() {
+        let message = |work: fn()| Violation::catch(work).unwrap_err().0;
+        assert_eq!(message(|| Violation("raised".into()).raise()), "raised");
+        assert_eq!(message(|| panic!("plain")), "plain");
+        assert_eq!(message(|| panic::panic_any("owned".to_owned())), "owned");
+        assert_eq!(message(|| panic::panic_any(7)), "a model panicked");
+        assert_eq!(Violation::catch(|| 7), Ok(7));
+    }
+}

@@ -220,41 +220,4 @@ impl Due {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn run(wheel: &mut Wheel, stages: Stages, until: u64) -> Vec<(u64, usize)> {
-        let mut ran = Vec::new();
-        while let Ok(now) = wheel.begin_cycle(Ticks(until)) {
-            let mut due = wheel.due(stages);
-            while let Some(index) = due.next(wheel) {
-                ran.push((now.0, index));
-            }
-            wheel.end_cycle();
-        }
-        ran
-    }
-
-    #[test]
-    fn stages_run_once_by_time_then_index() {
-        let mut wheel = Wheel::new(Clock::new(Ticks(10)), false);
-        let stages = wheel.add(200);
-        for (index, time) in [(199, 25), (3, 20), (3, 29), (70, 640), (1, 630), (5, 1 << 40)] {
-            wheel.wake(stages, index, Ticks(time));
-        }
-        wheel.wake(stages, 0, Ticks::NEVER);
-        let far = (1 << 40) / 10 * 10;
-        assert_eq!(
-            run(&mut wheel, stages, 1 << 50),
-            [(20, 3), (20, 199), (630, 1), (640, 70), (far, 5)]
-        );
-        assert_eq!(wheel.begin_cycle(Ticks::NEVER), Err(Ticks::NEVER));
-    }
-
-    #[test]
-    fn a_sleepless_wheel_runs_everything() {
-        let mut wheel = Wheel::new(Clock::new(Ticks(2)), true);
-        let stages = wheel.add(2);
-        assert_eq!(run(&mut wheel, stages, 4), [(0, 0), (0, 1), (2, 0), (2, 1)]);
-    }
-}
+mod tests;
