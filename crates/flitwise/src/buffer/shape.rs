@@ -41,17 +41,19 @@ impl BufferShape {
         network: &Network,
     ) -> Result<Self, ConfigError> {
         let least = network.pace.switching.least_room(network.units.packet_flits);
-        let needed = (link.vcs * reserved).max(least);
+        // What a VC lacks of the least room, it must be able to find in the shared part.
+        let lacking = least.saturating_sub(reserved);
+        let needed = link.vcs * reserved + lacking;
         if flits < needed {
             let (name, vcs) = (link.name, link.vcs);
+            let more = if lacking > 0 { format!(" and {lacking} to share") } else { String::new() };
             let why = if least > 1 {
                 ", as `packet` switching needs room for a whole packet"
             } else {
                 ""
             };
             let problem = format!(
-                "the buffer on {name} links is too small: it holds {flits} flits, and needs {vcs} × {} for its VCs{why}",
-                reserved.max(least)
+                "the buffer on {name} links is too small: it holds {flits} flits, and needs {vcs} × {reserved} for its VCs{more}{why}"
             );
             return Err(ConfigError::new("", problem, format!("give it at least {needed} flits")));
         }
@@ -69,3 +71,6 @@ impl BufferShape {
         self.reserved + self.shared - self.headroom
     }
 }
+
+#[cfg(test)]
+mod tests;
