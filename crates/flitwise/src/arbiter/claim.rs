@@ -79,4 +79,17 @@ mod tests {
             assert_eq!(merits.map(|merit| claim.redeem(merit)), [0, 1, 2].map(|it| it == winner));
         }
     }
+
+    #[test]
+    fn the_worst_request_still_wins_alone_and_no_turn_outweighs_a_key() {
+        let (mut claim, worst) = (Claim::default(), u128::new(u64::MAX, u32::MAX));
+        claim.enter_if(true, worst);
+        assert_eq!([(); 2].map(|()| claim.redeem(worst)), [true, false]);
+        assert!(u128::new(u64::MAX - 1, u32::MAX) < u128::new(u64::MAX, 0));
+    }
+
+    #[test]
+    fn a_narrow_merit_is_the_turn_alone() {
+        assert!(u32::new(9, 2) < u32::new(1, 3));
+    }
 }

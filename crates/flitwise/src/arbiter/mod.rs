@@ -13,6 +13,8 @@ mod random;
 mod ranking;
 mod round_robin;
 mod separable;
+#[cfg(test)]
+mod tests;
 mod wavefront;
 
 use std::any::Any;

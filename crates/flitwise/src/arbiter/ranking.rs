@@ -90,4 +90,41 @@ mod tests {
             }
         }
     }
+
+    /// Ranks two requests, of which round-robin favours the first. Returns whether that wins, and
+    /// the classes.
+    fn ranked(ends: usize, keys: [u64; 2]) -> (bool, [u16; 2]) {
+        let turns = [0, round_robin_rank(0, 1) << 8 | 0xff];
+        let mut requests = turns.map(|turn| Request::new(0, [0; 2], [turn; 2]));
+        Ranking::new(ends).apply(Side::Input, &keys, &mut requests);
+        (requests[0].ranks[0] < requests[1].ranks[0], requests.map(|request| request.class))
+    }
+
+    #[test]
+    fn keys_are_sorted_only_once_their_difference_outgrows_its_field() {
+        for (ends, bits) in [(2, 16), (128, 16), (129, 15), (512, 14), (1 << 15, 8)] {
+            let most = (1 << bits) - 1;
+            for least in [1, 1 << 32, u64::MAX - most] {
+                assert_eq!(ranked(ends, [least + (most - 1), least]), (false, [most as u16, 1]));
+                assert_eq!(ranked(ends, [least + most, least]), (false, [1, 0]));
+            }
+        }
+    }
+
+    #[test]
+    fn a_holder_beats_the_least_and_the_greatest_key() {
+        for key in [1, u64::MAX] {
+            assert_eq!(ranked(4, [key, HOLDER]), (false, [1, 0]));
+        }
+        assert_eq!(ranked(4, [HOLDER; 2]), (true, [0; 2]));
+    }
+
+    #[test]
+    fn ranks_stay_apart_when_classes_run_out() {
+        let keys: Vec<_> = (1..=(1 << 16) + 2).collect();
+        let mut requests = vec![Request::new(0, [0; 2], [0; 2]); keys.len()];
+        Ranking::new(1 << 15).apply(Side::Input, &keys, &mut requests);
+        let last: Vec<_> = requests[65_534..].iter().map(|it| (it.ranks[0], it.class)).collect();
+        assert_eq!(last, [(65_534, 65_534), (65_535, 65_535), (65_536, 65_535), (65_537, 65_535)]);
+    }
 }

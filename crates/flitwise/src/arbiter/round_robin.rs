@@ -30,3 +30,19 @@ impl Arbiter for RoundRobin {
 pub fn round_robin_rank(requester: usize, pointer: u16) -> u32 {
     (requester as u16).wrapping_sub(pointer).into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ids::{MAX_RADIX, MAX_VCS};
+
+    #[test]
+    fn ranks_start_at_the_pointer_and_wrap_once_on_the_widest_switch() {
+        let count = (MAX_RADIX * MAX_VCS) as usize;
+        for pointer in [0, 1, count / 2, count - 1, count] {
+            let in_turn = (pointer..count).chain(0..pointer);
+            let ranks = in_turn.map(|requester| round_robin_rank(requester, pointer as u16));
+            assert!(ranks.is_sorted_by(|a, b| a < b), "from {pointer}");
+        }
+    }
+}

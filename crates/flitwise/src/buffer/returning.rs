@@ -108,4 +108,20 @@ mod tests {
         assert!((1..=20).all(|flits| returning.pop_due(Ticks(20)).1 == flits));
         assert_eq!((returning.pop_due(Ticks(99)).1, returning.next_time()), (0, Ticks::NEVER));
     }
+
+    #[test]
+    fn the_ring_grows_only_when_full_wherever_it_stands() {
+        for start in (0..8).map(|back| u32::MAX - back) {
+            let mut returning = Returning { popped: start, pushed: start, ..Returning::new() };
+            for held in 1..=9u8 {
+                let time = Ticks(held.into());
+                returning.push(Credit { time, flits: u16::MAX, vc: Vc(63), ..Credit::default() });
+                assert_eq!(returning.ring.len(), usize::from(held).next_power_of_two().max(4));
+                assert_eq!(returning.flits(), u32::from(held) * u32::from(u16::MAX));
+                assert_eq!(returning.next_time(), Ticks(1));
+            }
+            assert_eq!(returning.pop_due(Ticks(1)), (Vc(63), u16::MAX.into()));
+            assert_eq!(returning.next_time(), Ticks(2));
+        }
+    }
 }

@@ -281,33 +281,4 @@ impl IndexMut<Slot> for TrainStore {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::link::Passage;
-
-    #[test]
-    fn trains_split_and_rejoin_but_never_across_packets_or_ahead_of_time() {
-        let (mut store, mut queue) = (TrainStore::default(), Queue::EMPTY);
-        for start in [0, 100] {
-            let mut rest = Train::whole(&Packet { flits: 8, ..Packet::default() });
-            rest.retime(Passage::paced(8, Ticks(start), Ticks(10)));
-            for piece in [rest.split_off(3), rest.split_off(3), rest] {
-                let slot = store.insert(&piece);
-                store.push(&mut queue, slot);
-            }
-        }
-        assert_eq!(store.iter(queue).count(), 6);
-        let mut take = |limit, now| {
-            let (slot, last) = store.take(&mut queue, limit, Ticks(now));
-            let taken = (store[slot].offset, store[slot].flits, last.0);
-            store.remove(slot);
-            taken
-        };
-        assert_eq!(take(2, 0), (0, 2, 10));
-        assert_eq!(take(99, 30), (2, 4, 50));
-        assert_eq!(take(99, 999), (6, 2, 70));
-        assert_eq!(take(7, 999), (0, 7, 160));
-        assert_eq!(take(1, 999), (7, 1, 170));
-        assert!(queue.is_empty() && store.is_empty());
-    }
-}
+mod tests;
