@@ -122,11 +122,10 @@ fn a_thrifty_engine_shares_at_first_and_then_only_what_pays() {
 #[test]
 fn all_time_counts_as_shared_where_there_is_one_thread() {
     let mut engine = engine(1, [&[0]; 5]);
-    let built = engine.effort().shared_time;
     engine.be_thrifty();
     recall(&mut engine, 0.0);
     engine.advance(Ticks(1), &GO_ON).unwrap();
-    assert!(Duration::ZERO < built && built < engine.effort().shared_time);
+    assert!(engine.last.unwrap().was_shared);
 }
 
 #[test]
@@ -193,7 +192,7 @@ fn a_violation_is_reported_whichever_thread_meets_it() {
 #[test]
 fn each_thread_builds_and_frees_its_own_sites() {
     let (mut engine, (heir, threads)) = (engine(2, [&[]; 5]), channel());
-    assert!(has_shared(&engine));
+    assert!(has_shared(&engine) && engine.effort().shared_time > Duration::ZERO);
     engine.update_site(1, |site, _| site.heir = Some(heir));
     drop(engine);
     assert_ne!(threads.recv().unwrap(), thread::current().id());

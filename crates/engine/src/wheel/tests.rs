@@ -103,6 +103,7 @@ fn stages_run_as_from_a_sorted_set_at_any_time() {
                     it.wheel.skip_to(start);
                 }
                 assert_eq!(it.wheel.begin_cycle(start + Ticks(1)), Ok(start));
+                it.wheel.prefetch();
                 it.run_cycle(cycle);
             }
             assert_eq!(it.wheel.begin_cycle(Ticks::NEVER), Err(Ticks::NEVER));

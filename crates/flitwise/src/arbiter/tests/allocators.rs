@@ -87,6 +87,17 @@ fn the_worst_rank_still_beats_speculation_and_equal_ranks_go_by_position() {
 }
 
 #[test]
+fn two_rivals_are_decided_without_the_table() {
+    for other in [[0, 1], [1, 0], [0, 0]] {
+        let mut requests = [Request::new(0, [0, 0], [1; 2]), Request::new(1, other, [0; 2])];
+        let (allocator, mut table) = (allocator(json!("islip")).unwrap(), Vec::new());
+        allocator.allocate(&mut requests, &mut table, &mut Matrix::default());
+        assert_eq!(requests.map(|request| request.verdict), [Verdict::Denied, Verdict::Granted]);
+        assert!(table.is_empty());
+    }
+}
+
+#[test]
 fn a_wavefront_sweeps_the_diagonals_for_each_class_in_turn() {
     for skips in [false, true] {
         let allocator = allocator(json!({ "kind": "wavefront", "skip_diagonals": skips })).unwrap();

@@ -25,6 +25,7 @@ struct FarthestFirst;
 
 impl Arbiter for FarthestFirst {
     fn key(&self, contender: &Contender) -> u64 {
+        assert_eq!(self.note(contender), None, "a rule notes nothing unless it says so");
         u64::MAX / u64::from(u16::MAX) * u64::from(u16::MAX - contender.switches_passed())
     }
 }
