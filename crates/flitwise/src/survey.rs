@@ -150,11 +150,7 @@ impl<'a> Survey<'a> {
     /// Whether an account, which is settled for the purpose, lets nothing be written to a VC.
     pub fn is_exhausted(&self, credits: &mut Credits, vc: Vc) -> bool {
         credits.settle(self.now - Ticks(1));
-        credits.room(vc) < self.least_room()
-    }
-
-    fn least_room(&self) -> u32 {
-        self.network.pace.switching.least_room(self.network.units.packet_flits)
+        credits.room(vc) < self.network.least_room()
     }
 
     /// Describes a VC of a link, from the account of the buffer at its far end.
@@ -172,7 +168,7 @@ impl<'a> Survey<'a> {
         owed: [u32; 2],
         is_busy: bool,
     ) -> Outlet {
-        let is_starved = room < self.least_room();
+        let is_starved = room < self.network.least_room();
         let is_tight = room < self.network.units.packet_flits.max(2);
         Outlet { port, vc, is_busy, is_starved, is_tight, owed }
     }

@@ -119,7 +119,7 @@ impl<'a> Dependencies<'a> {
         design: &dyn SwitchDesign,
     ) -> Vec<usize> {
         let network = self.network;
-        let least = network.pace.switching.least_room(network.units.packet_flits);
+        let least = network.least_room();
         let can_starve = design.input_buffer(kind).reserved < least;
         let is_on_link = |other: usize| match network.router.selection {
             Some(_) => other < network.link(kind).vcs as usize,

@@ -6,10 +6,9 @@ use flitwise_engine::Seed;
 use rustc_hash::FxHashMap;
 
 use super::ranking::HOLDER;
-use super::{Arbiter, Contender};
+use super::{Arbiter, Contender, Moment};
 use crate::link::Switching;
 use crate::packet::Packet;
-use crate::site::Cycle;
 
 const NOBODY: u32 = u32::MAX;
 
@@ -49,17 +48,17 @@ impl Arbiters {
     }
 
     #[inline(always)]
-    fn contender<'a>(&self, bid: Bid<'a>, cycle: &Cycle<'a>) -> Contender<'a> {
+    fn contender<'a>(&self, bid: Bid<'a>, moment: Moment<'a>) -> Contender<'a> {
         let [arbiter, requester] = [bid.arbiter as u32, bid.requester as u32];
         let note = self.notes.get(&[arbiter, requester]).copied().unwrap_or(0);
-        let (now, network) = (cycle.now, cycle.network);
+        let Moment { now, network } = moment;
         Contender { packet: bid.packet, requester, note, now, network, seed: self.seed, arbiter }
     }
 
     /// The lowest wins.
     #[inline]
-    pub(crate) fn key(&self, bid: Bid, cycle: &Cycle) -> u64 {
-        if self.is_held(bid.arbiter, bid.lane) { HOLDER } else { self.rules_key(bid, cycle) }
+    pub(crate) fn key(&self, bid: Bid, moment: Moment) -> u64 {
+        if self.is_held(bid.arbiter, bid.lane) { HOLDER } else { self.rules_key(bid, moment) }
     }
 
     #[inline(always)]
@@ -69,22 +68,22 @@ impl Arbiters {
 
     /// The key of a bid that does not hold its arbiter.
     #[inline]
-    pub(super) fn rules_key(&self, bid: Bid, cycle: &Cycle) -> u64 {
-        self.rule.key(&self.contender(bid, cycle)).saturating_add(1)
+    pub(super) fn rules_key(&self, bid: Bid, moment: Moment) -> u64 {
+        self.rule.key(&self.contender(bid, moment)).saturating_add(1)
     }
 
     /// Under `winner_take_all`, keeps an arbiter for a lane that has `more` of its packet to send.
     #[inline]
-    pub(crate) fn hold(&mut self, arbiter: usize, lane: usize, more: bool, cycle: &Cycle) {
-        if cycle.network.pace.switching == Switching::WinnerTakeAll {
+    pub(crate) fn hold(&mut self, arbiter: usize, lane: usize, more: bool, moment: Moment) {
+        if moment.network.pace.switching == Switching::WinnerTakeAll {
             self.holders[arbiter] = if more { lane as u32 } else { NOBODY };
         }
     }
 
     /// Lets the rule take note of a winner.
     #[inline]
-    pub(crate) fn move_on(&mut self, winner: Bid, cycle: &Cycle) {
-        let winner = self.contender(winner, cycle);
+    pub(crate) fn move_on(&mut self, winner: Bid, moment: Moment) {
+        let winner = self.contender(winner, moment);
         if let Some(note) = self.rule.note(&winner) {
             self.notes.insert([winner.arbiter, winner.requester], note);
         }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use flitwise_engine::Seed;
 
 use super::ranking::{HOLDER, Ranking};
-use super::{Allocator, Arbiter, Arbiters, Bid, Matrix, Request, Side, Verdict};
+use super::{Allocator, Arbiter, Arbiters, Bid, Matrix, Moment, Request, Side, Verdict};
 use crate::packet::Packet;
-use crate::site::Cycle;
 
 /// The owner of a request is a *lane*: a queue, whose front packet it must have [met](Self::meet).
 pub(crate) struct Matcher {
@@ -41,11 +40,11 @@ impl Matcher {
 
     /// Learns of the packet that has come to the front of a lane.
     #[inline]
-    pub(crate) fn meet(&mut self, lane: usize, packet: &Packet, cycle: &Cycle) {
+    pub(crate) fn meet(&mut self, lane: usize, packet: &Packet, moment: Moment) {
         match &mut self.fronts {
             Fronts::Keys(keys) => {
                 let bid = Bid { arbiter: 0, requester: 0, lane, packet };
-                keys[lane] = self.sides[0].rules_key(bid, cycle);
+                keys[lane] = self.sides[0].rules_key(bid, moment);
             }
             Fronts::Packets(packets) => packets[lane] = *packet,
         }
@@ -66,7 +65,7 @@ impl Matcher {
 
     /// What the arbiter on one side makes of a request; the lowest wins.
     #[inline(always)]
-    pub(crate) fn key(&self, side: Side, request: &Request, cycle: &Cycle) -> u64 {
+    pub(crate) fn key(&self, side: Side, request: &Request, moment: Moment) -> u64 {
         let (side, lane) = (side as usize, request.owner as usize);
         match &self.fronts {
             Fronts::Keys(_) if self.sides[side].is_held(request.ends[side] as usize, lane) => {
@@ -74,7 +73,7 @@ impl Matcher {
             }
             Fronts::Keys(keys) => keys[lane],
             Fronts::Packets(packets) => {
-                self.sides[side].key(Self::bid(side, request, packets), cycle)
+                self.sides[side].key(Self::bid(side, request, packets), moment)
             }
         }
     }
@@ -85,11 +84,11 @@ impl Matcher {
         allocator: &dyn Allocator,
         requests: &mut [Request],
         (keys, table): (&mut Vec<u64>, &mut Vec<[u64; 2]>),
-        cycle: &Cycle,
+        moment: Moment,
     ) {
         for side in [Side::Input, Side::Output] {
             keys.clear();
-            keys.extend(requests.iter().map(|request| self.key(side, request, cycle)));
+            keys.extend(requests.iter().map(|request| self.key(side, request, moment)));
             self.ranking.apply(side, keys, requests);
         }
         allocator.allocate(requests, table, &mut self.matrix);
@@ -97,13 +96,13 @@ impl Matcher {
 
     /// Moves both arbiters on from a winner, which may have `more` of its packet to send.
     #[inline]
-    pub(crate) fn record(&mut self, winner: &Request, more: bool, cycle: &Cycle) {
+    pub(crate) fn record(&mut self, winner: &Request, more: bool, moment: Moment) {
         for (side, arbiters) in self.sides.iter_mut().enumerate() {
-            arbiters.hold(winner.ends[side] as usize, winner.owner as usize, more, cycle);
+            arbiters.hold(winner.ends[side] as usize, winner.owner as usize, more, moment);
             if winner.verdict == Verdict::Granted
                 && let Fronts::Packets(packets) = &self.fronts
             {
-                arbiters.move_on(Self::bid(side, winner, packets), cycle);
+                arbiters.move_on(Self::bid(side, winner, packets), moment);
             }
         }
     }

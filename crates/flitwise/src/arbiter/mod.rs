@@ -13,6 +13,8 @@ mod random;
 mod ranking;
 mod round_robin;
 mod separable;
+#[cfg(test)]
+mod tests;
 mod wavefront;
 
 use std::any::Any;
@@ -76,6 +78,13 @@ impl dyn Arbiter {
         let seed = Seed(0);
         self.key(&Contender { packet, requester: 0, note: 0, now, network, seed, arbiter: 0 })
     }
+}
+
+/// When and where an arbiter decides.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    pub(crate) now: Ticks,
+    pub(crate) network: &'a Network,
 }
 
 /// A requester before an arbiter.

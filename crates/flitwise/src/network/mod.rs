@@ -123,6 +123,12 @@ impl Network {
         self.pace.switching.longest_train().min(self.units.packet_flits)
     }
 
+    /// The least room in a buffer that lets a train of any packet in.
+    #[inline(always)]
+    pub fn least_room(&self) -> u32 {
+        self.pace.switching.least_room(self.units.packet_flits)
+    }
+
     /// The least time from a core cycle at one end of a link to its effect at the other.
     pub(crate) fn lookahead(&self, link: &LinkSpec) -> Ticks {
         self.pace.core.period() + self.pace.core.floor(link.latency)

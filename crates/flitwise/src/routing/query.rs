@@ -21,6 +21,14 @@ pub struct Position {
     pub last_step: Option<u8>,
 }
 
+impl Position {
+    #[inline(always)]
+    pub(super) fn of(switch: u32, packet: &Packet) -> Self {
+        let &Packet { destination, route_state: state, .. } = packet;
+        Self { switch, destination, state, last_step: packet.step() }
+    }
+}
+
 /// A packet at a switch, and all that its routing may know.
 ///
 /// A routing's answer must follow from this alone: analysis walks it by giving every answer that
@@ -60,11 +68,12 @@ impl<'a> Query<'a> {
         notes: &'a [u32],
         sensor: &'a mut dyn Sensor,
     ) -> Self {
+        let Position { switch, destination, state, last_step } = Position::of(switch, packet);
         Self {
             switch,
-            destination: packet.destination,
-            state: packet.route_state,
-            last_step: packet.step(),
+            destination,
+            state,
+            last_step,
             notes,
             era: 0,
             packet,

@@ -101,8 +101,7 @@ impl Router {
         if !self.may_be_sure {
             return None;
         }
-        let &Packet { destination, route_state: state, .. } = packet;
-        let position = Position { switch, destination, state, last_step: packet.step() };
+        let position = Position::of(switch, packet);
         let hop = self.routing.sure_hop(&position);
         let hop = hop.as_ref()?;
         Some(Route::new(hop, self.policy_of(packet).vcs(hop, position.last_step), packet))

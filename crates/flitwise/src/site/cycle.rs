@@ -4,6 +4,7 @@ use flitwise_engine::{Post, Seed, Stages, Ticks, Wheel};
 
 use super::vetting::vet;
 use super::{Chassis, Traffic};
+use crate::arbiter::Moment;
 use crate::buffer::{Credit, Slot, TrainStore};
 use crate::ids::{LinkKind, Port, Vc};
 use crate::link::{LinkSpec, Passage};
@@ -25,7 +26,12 @@ pub struct Cycle<'a> {
     pub(super) candidates: &'a mut Vec<Candidate>,
 }
 
-impl Cycle<'_> {
+impl<'a> Cycle<'a> {
+    #[inline(always)]
+    pub(crate) fn moment(&self) -> Moment<'a> {
+        Moment { now: self.now, network: self.network }
+    }
+
     /// The start of the next cycle.
     #[inline(always)]
     pub fn next(&self) -> Ticks {

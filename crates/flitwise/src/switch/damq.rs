@@ -88,7 +88,7 @@ impl DamqSettings {
                 format!("give each at least \"{least} flits\""),
             ));
         }
-        let shape = BufferShape::shared(flits, reserved, link, network);
+        let shape = BufferShape::shared(flits, reserved, link, network.least_room());
         shape.map(Some).map_err(|error| error.within("input_buffer"))
     }
 }

@@ -216,7 +216,7 @@ impl OutputQueues {
             let Some(arbiters) = &self.arbiters else { return Some((vc, allowance)) };
             let packet = if train.is_head() { store.packet(front) } else { &self.packets[lane] };
             let bid = Bid { arbiter: port.index(), requester: vc.index(), lane, packet };
-            let key = arbiters.key(bid, cycle);
+            let key = arbiters.key(bid, cycle.moment());
             if winner.is_none() || key < best_key {
                 (winner, best_key) = (Some((vc, allowance)), key);
             }
@@ -276,8 +276,8 @@ impl OutputQueues {
         }
         let packet = &self.packets[lane];
         let winner = Bid { arbiter: port.index(), requester: vc.index(), lane, packet };
-        arbiters.hold(winner.arbiter, lane, !store[slot].is_tail(), cycle);
-        arbiters.move_on(winner, cycle);
+        arbiters.hold(winner.arbiter, lane, !store[slot].is_tail(), cycle.moment());
+        arbiters.move_on(winner, cycle.moment());
     }
 
     /// Hints that all links will be busy soon.

@@ -5,16 +5,13 @@ use std::ops::Range;
 
 use flitwise_engine::{Booking, Calendar, Divisor, Inbox, Post, Ring, Seed, Table, Ticks, Writer};
 
-use super::{Delays, Packets, Switches, Ticket};
+use super::{Delays, Lane, Packets, Switches, Ticket, VcBits};
 use crate::buffer::Credit;
 use crate::ids::{LinkClass, LinkKind, Port, Vc};
 use crate::network::Network;
 use crate::packet::Packet;
 use crate::site::Traffic;
 use crate::train::Train;
-
-/// A VC of a port, counted over the whole rack: the port in the high bits, the VC in the low ones.
-pub(crate) type Lane = u16;
 
 /// A train without its times, as its flits follow each other in every cycle.
 #[derive(Clone, Copy, Default)]
@@ -89,7 +86,7 @@ pub(super) struct Beyond {
 pub(crate) struct Backplane {
     pub(crate) switches: Range<u32>,
     pub(crate) radix: Divisor,
-    pub(crate) vc_bits: u32,
+    pub(crate) vc_bits: VcBits,
     pub(crate) packets: Packets,
     pub(super) bursts: Calendar<Burst>,
     pub(super) refunds: Calendar<Refund>,
@@ -114,7 +111,7 @@ impl Backplane {
         (switches, seed): (Range<u32>, Seed),
         ends: &[Option<(Far, LinkClass)>],
         delays: &Delays,
-        (vc_bits, network): (u32, &Network),
+        (vc_bits, network): (VcBits, &Network),
     ) -> (Self, Wiring) {
         let (horizon, memory) = (delays.horizon(network), delays.longest);
         let rings = |[inside, nics, outside]: [Ring; 3]| Rings { inside, nics, outside };
@@ -146,7 +143,7 @@ impl Backplane {
                 }
             };
             let leads_to_nic = matches!(far, Far::Nic(_));
-            let far_lanes = peers.map(|peer| (port ^ peer) << vc_bits);
+            let far_lanes = peers.map(|peer| vc_bits.lanes((port ^ peer).into()) as Lane);
             let wire = Wire { flits, credits, far_lanes, flits_sent: 0, leads_to_nic };
             ((end.map(|_| class), wire), beyond)
         };
@@ -205,13 +202,12 @@ impl Backplane {
 
     #[inline(always)]
     pub(crate) fn split(&self, lane: Lane) -> (usize, Vc) {
-        let port = usize::from(lane) >> self.vc_bits;
-        (port, Vc((usize::from(lane) - (port << self.vc_bits)) as u8))
+        self.vc_bits.split(lane)
     }
 
     #[inline(always)]
     pub(crate) fn lane(&self, port: usize, vc: Vc) -> Lane {
-        (port << self.vc_bits | vc.index()) as Lane
+        self.vc_bits.join(port, vc) as Lane
     }
 
     /// Has up to so many trains and credits sent.
@@ -254,8 +250,8 @@ impl Backplane {
     #[inline(never)]
     fn post(&mut self, post: &mut Post<Traffic>, now: Ticks) {
         let address = |lane: Lane, which: usize| {
-            let Beyond { peer, port, delays } = self.beyond[lane >> self.vc_bits];
-            let vc = Vc((lane & ((1 << self.vc_bits) - 1)) as u8);
+            let (own, vc) = self.vc_bits.split(lane);
+            let Beyond { peer, port, delays } = self.beyond[own];
             (peer, port, vc, now + Ticks(delays[which].into()))
         };
         let bursts = self.bursts.at(self.burst_rings.outside, now);
@@ -296,7 +292,7 @@ impl Backplane {
 
     /// By lane, the flits that have been accepted, and yet had not arrived some time `ago`.
     pub(crate) fn recent_flits(&mut self, now: Ticks, ago: Ticks) -> Vec<u16> {
-        let mut recent = vec![0; self.beyond.len() << self.vc_bits];
+        let mut recent = vec![0; self.vc_bits.lanes(self.beyond.len())];
         for first in self.remembered.start.0..self.remembered.end.0 {
             for burst in self.bursts.at(self.burst_rings.inside, Ticks(first)).iter() {
                 let arrived = (now.0 + 1).saturating_sub(first + ago.0).min(burst.flits.into());

@@ -7,7 +7,7 @@ use flitwise_engine::{Link, Seed, Ticks, runs};
 
 use super::backplane::{Backplane, Far};
 use super::nics::Nics;
-use super::{Frame, RackDesign};
+use super::{Frame, RackDesign, VcBits};
 use crate::endpoint::Endpoint;
 use crate::ids::Port;
 use crate::job::Job;
@@ -52,7 +52,8 @@ impl<'a> Racks<'a> {
         design: &'a dyn RackDesign,
     ) -> Self {
         let (switches, radix) = (network.topology.switches(), network.topology.radix() as usize);
-        let sizes = [USUAL_PORTS.div_ceil(radix), MOST_LANES / (radix << vc_bits(design))];
+        let sizes =
+            [USUAL_PORTS.div_ceil(radix), MOST_LANES / VcBits::for_vcs(design.vcs()).lanes(radix)];
         Self { network, design, runs: runs(switches as usize, links, threads, sizes) }
     }
 
@@ -111,15 +112,12 @@ impl<'a> Racks<'a> {
             }
         }
         let (delays, place) = (design.delays(), (switches.clone(), seed));
-        let (backplane, wiring) = Backplane::new(place, &ends, &delays, (vc_bits(design), network));
+        let (backplane, wiring) =
+            Backplane::new(place, &ends, &delays, (VcBits::for_vcs(design.vcs()), network));
         let nic = |(id, link, port)| {
             (Endpoint::new(id, link, None, network, switch_design.entrance(), jobs), port)
         };
         let nics = Nics::new(endpoints.into_iter().map(nic), &backplane, delays.at_nics(network));
         design.build(Frame { network: network.clone(), backplane, nics }, wiring)
     }
-}
-
-fn vc_bits(design: &dyn RackDesign) -> u32 {
-    design.vcs().next_power_of_two().ilog2()
 }

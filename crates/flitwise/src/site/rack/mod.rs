@@ -10,6 +10,7 @@
 
 mod backplane;
 mod delays;
+mod lanes;
 mod layout;
 mod nics;
 mod packets;
@@ -18,9 +19,10 @@ mod turn;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use backplane::{Backplane, Burst, Lane, Refund, Wire, Wiring};
+pub(crate) use backplane::{Backplane, Burst, Refund, Wire, Wiring};
 pub(crate) use delays::Delays;
 use flitwise_engine::{Post, Ticks, Violation};
+pub(crate) use lanes::{Lane, VcBits};
 pub(crate) use layout::{Racks, USUAL_PORTS};
 use nics::Nics;
 pub(crate) use packets::{Line, Packets, Ticket};

@@ -7,7 +7,7 @@ use std::ops::Range;
 use flitwise_engine::{Calendar, Ring, Table, Ticks, prefetch};
 
 use super::backplane::Beyond;
-use super::{Backplane, Burst, Lane, Refund, Switches, Ticket};
+use super::{Backplane, Burst, Lane, Refund, Switches, Ticket, VcBits};
 use crate::endpoint::Endpoint;
 use crate::ids::Vc;
 use crate::link::CreditReturn;
@@ -85,8 +85,8 @@ impl Nics {
     }
 
     /// The NICs on some ports.
-    pub(super) fn on(&self, ports: Range<usize>, vc_bits: u32) -> Range<usize> {
-        let before = |port| self.lanes.partition_point(|&lane| usize::from(lane) >> vc_bits < port);
+    pub(super) fn on(&self, ports: Range<usize>, vc_bits: VcBits) -> Range<usize> {
+        let before = |port| self.lanes.partition_point(|&lane| vc_bits.port(lane) < port);
         before(ports.start)..before(ports.end)
     }
 
@@ -136,7 +136,7 @@ impl Nics {
         let (mut tails, mut credits) =
             (self.arrivals.batch(bursts.len()), refunds.batch(bursts.len()));
         for &mut Burst { packet, lane, flits } in bursts {
-            let Beyond { peer, delays: [there, back], .. } = beyond[lane >> *vc_bits];
+            let Beyond { peer, delays: [there, back], .. } = beyond[vc_bits.port(lane)];
             let first = now + Ticks(there.into());
             let last = first + Ticks(u64::from(flits) - 1);
             tails.push_if(
@@ -162,9 +162,9 @@ impl Nics {
         let (bits, due) =
             (backplane.vc_bits, backplane.refunds.at(backplane.refund_rings.nics, now));
         for &Refund { lane, flits } in due.iter() {
-            let nic = lane >> bits;
-            if self.endpoints[nic].refund(Vc((lane - (nic << bits)) as u8), flits) {
-                self.alarms.ring_now(nic, now);
+            let (nic, vc) = bits.split(lane);
+            if self.endpoints[nic].refund(vc, flits) {
+                self.alarms.ring_now(nic as u16, now);
             }
         }
         due.clear();

@@ -137,7 +137,12 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         }
         let (allocator, table) = (&*self.design.switch_matching.allocator, &mut scratch.table);
         if !PLAIN && let Some(matcher) = &mut self.extras.switch_matcher {
-            matcher.allocate(allocator, &mut requests[open..], (&mut scratch.keys, table), cycle);
+            matcher.allocate(
+                allocator,
+                &mut requests[open..],
+                (&mut scratch.keys, table),
+                cycle.moment(),
+            );
         } else {
             allocator.allocate(&mut requests[open..], table, &mut Matrix::default());
         }
@@ -217,7 +222,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             && self.design.records_winners
             && let Some(matcher) = &mut self.extras.switch_matcher
         {
-            matcher.record(request, !was_tail, cycle);
+            matcher.record(request, !was_tail, cycle.moment());
         }
     }
 

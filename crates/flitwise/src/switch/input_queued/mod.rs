@@ -181,7 +181,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         if !PLAIN {
             let Extras { vc_matcher, switch_matcher, .. } = &mut *self.extras;
             for matcher in [vc_matcher, switch_matcher].into_iter().flatten() {
-                matcher.meet(index, packet, cycle);
+                matcher.meet(index, packet, cycle.moment());
             }
         }
         let mut outputs = Outputs {

@@ -40,7 +40,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
             && let Some(matcher) = &self.extras.vc_matcher
             && matcher.tells_outputs_apart()
         {
-            choices.min_by_key(|request| matcher.key(Side::Input, request, cycle))
+            choices.min_by_key(|request| matcher.key(Side::Input, request, cycle.moment()))
         } else {
             choices.next()
         };
@@ -103,7 +103,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
         let (allocator, Scratch { vcs: requests, keys, table, .. }) =
             (&*self.design.vc_matching.allocator, scratch);
         if !PLAIN && let Some(matcher) = &mut self.extras.vc_matcher {
-            matcher.allocate(allocator, requests, (keys, table), cycle);
+            matcher.allocate(allocator, requests, (keys, table), cycle.moment());
         } else {
             allocator.allocate(requests, table, &mut Matrix::default());
         }
@@ -136,7 +136,7 @@ impl<const LOCKSTEP: bool, const PLAIN: bool> InputQueued<LOCKSTEP, PLAIN> {
     fn note_vc_grant(&mut self, request: &Request, cycle: &Cycle) {
         let (input, extras) = (&mut self.inputs[request.owner as usize], &mut *self.extras);
         if let Some(matcher) = &mut extras.vc_matcher {
-            matcher.record(request, false, cycle);
+            matcher.record(request, false, cycle.moment());
         }
         if extras.queues.is_some() {
             input.output_lane = input.output_vc.0 % self.design.output_speedup as u8;

@@ -100,7 +100,8 @@ impl OutputQueued {
         let Some(arbiters) = &self.arbiters else { return waiting.next() };
         waiting.min_by_key(|&index| {
             let packet = self.store.packet(self.store.front(self.inputs[index].queue));
-            arbiters.key(Bid { arbiter: door, requester: index, lane: index, packet }, cycle)
+            arbiters
+                .key(Bid { arbiter: door, requester: index, lane: index, packet }, cycle.moment())
         })
     }
 
@@ -110,7 +111,10 @@ impl OutputQueued {
         let door = self.door(route.port, output_vc);
         let packet = self.store.header(self.store.front(queue));
         if let Some(arbiters) = &mut self.arbiters {
-            arbiters.move_on(Bid { arbiter: door, requester: index, lane: index, packet }, cycle);
+            arbiters.move_on(
+                Bid { arbiter: door, requester: index, lane: index, packet },
+                cycle.moment(),
+            );
         }
         route.stamp(packet);
         self.entrances[route.port.index()].room.spend(output_vc, flits);

@@ -134,7 +134,7 @@ impl Settings {
         let of_kind = network.classes.iter().filter(|class| class.kind == link.kind);
         let longest = of_kind.map(|class| network.lookahead(class)).fold(Ticks::ZERO, Ticks::max);
         Ok(PortDesign {
-            buffer: BufferShape::shared(flits, reserved, link, network)?,
+            buffer: BufferShape::shared(flits, reserved, link, network.least_room())?,
             drops_above: reserves.iter().map(|own| own + reserved - packet).collect(),
             reserves,
             vcs_each: link.vcs / network.traffic.count(),

@@ -164,7 +164,7 @@ impl SwitchModel for Settings {
         let reserved = self.reserved.as_ref().map(|size| units.buffer_flits(size)).transpose();
         let reserved = reserved.map_err(|error| error.within("reserved"))?;
 
-        let least = network.pace.switching.least_room(units.packet_flits);
+        let least = network.least_room();
         let normal_part = |kind: usize, side: usize| {
             let (link, key) = (&network.links[kind], ["input_buffer", "output_buffer"][side]);
             let lent = stash.as_ref().map_or(0, |stash| stash.lent_flits[kind][side]);
@@ -182,13 +182,14 @@ impl SwitchModel for Settings {
             }
             // A packet that must creep through its VC's own room blocks the next switch meanwhile.
             let brisk = (units.packet_flits / 2).min(flits / (2 * link.vcs)).max(least);
-            let mut buffer = BufferShape::shared(flits, reserved.unwrap_or(brisk), link, network)
-                .map_err(|mut error| {
-                if lent > 0 {
-                    error.fix += " beside the stash's part, or lower the stash's share";
-                }
-                error.within(key)
-            })?;
+            let mut buffer =
+                BufferShape::shared(flits, reserved.unwrap_or(brisk), link, network.least_room())
+                    .map_err(|mut error| {
+                    if lent > 0 {
+                        error.fix += " beside the stash's part, or lower the stash's share";
+                    }
+                    error.within(key)
+                })?;
             if self.sharing == Sharing::Headroom
                 && !link.entry_vcs.is_empty()
                 && buffer.reserved >= least

@@ -146,8 +146,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
                             let gate = &mut self.gates[to];
                             (gate.free_at[OUTPUT], gate.pointers[OUTPUT]) = (crossed, from + 1);
-                            gate.exit.leaving =
-                                u16::from(is_tail) << (output & ((1 << shape.vc_bits) - 1));
+                            gate.exit.leaving = u16::from(is_tail) << shape.vc_bits.vc(output).0;
                             gate.exit.held &= !gate.exit.leaving;
                             freed.push_if(is_tail & (gate.exit.sleepers != NOBODY), to as u16);
                             links.send(
@@ -166,7 +165,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         for &lane in if self.loads.is_empty() { &[] } else { winners } {
             let output = self.inputs[lane].output;
             let flits = self.gates[shape.exit_of(output)].free_at[OUTPUT] - now;
-            self.loads[usize::from(output) >> shape.vc_bits].send(flits.0 as u16, now);
+            self.loads[shape.vc_bits.port(output)].send(flits.0 as u16, now);
         }
         for &mut exit in self.freed.drain() {
             let gate = &mut self.gates[exit];

@@ -61,7 +61,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         let (design, backplane, network) = (&form.design, &frame.backplane, &frame.network);
         let speedup = design.input_speedup;
         let lanes =
-            (0..wiring.len() << backplane.vc_bits).map(|lane| backplane.split(lane as Lane));
+            (0..backplane.vc_bits.lanes(wiring.len())).map(|lane| backplane.split(lane as Lane));
         let link = |port: usize| network.class(wiring[port].0.unwrap_or_default());
         let capacity = |port| design.buffers[link(port).kind.index()].reserved as u16;
         let adaptive_ports = if network.is_adaptive() { wiring.len() } else { 0 };
@@ -192,7 +192,7 @@ impl<const FLITS: bool, M: Merit> Switches for Routers<FLITS, M> {
     }
 
     fn is_drained(&self, mut ports: Range<usize>) -> bool {
-        let mut lanes = ports.start << self.shape.vc_bits..ports.end << self.shape.vc_bits;
+        let mut lanes = self.shape.vc_bits.lanes_of(ports.clone());
         lanes.all(|lane| self.inputs[lane].flits == 0 && self.outputs[lane].is_empty())
             && ports.all(|port| {
                 self.gates[port * self.shape.speedup].exit.held == 0

@@ -66,13 +66,13 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         let mut routed = self.agenda.at(Progress::WantsVc, turn.now).writer(due.len());
         let mut unsure = self.refused.writer(due.len());
         for &mut lane in due {
-            let (input, port) = (&mut self.inputs[lane], usize::from(lane) >> self.shape.vc_bits);
+            let (input, port) = (&mut self.inputs[lane], self.shape.vc_bits.port(lane));
             let Some((output, vcs, packet)) = turn.take_sure_route(input.packets.front, port)
             else {
                 unsure.push(lane);
                 continue;
             };
-            input.aim(output << self.shape.vc_bits, vcs, packet.flits, Progress::WantsVc);
+            input.aim(self.shape.vc_bits.lanes(output), vcs, packet.flits, Progress::WantsVc);
             if M::HAS_KEY {
                 self.keys.0[lane] = keys(&self.form.design, input.packets.front, turn);
             }
@@ -105,7 +105,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
         let (output, flits) =
             (first_port + route.port.index(), turn.backplane.packets[ticket].flits);
         let progress = if provisional { Progress::Unrouted } else { Progress::WantsVc };
-        self.inputs[lane].aim(output << self.shape.vc_bits, route.vcs, flits, progress);
+        self.inputs[lane].aim(self.shape.vc_bits.lanes(output), route.vcs, flits, progress);
         match provisional {
             true => self.provisional.push((lane, route)),
             false => self.commit(ticket, route, output, turn),
@@ -142,7 +142,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     /// Flits of an output whose credits are not back.
     pub(super) fn owed(&self, port: usize) -> u32 {
-        let vcs = &self.outputs[port << self.shape.vc_bits..(port + 1) << self.shape.vc_bits];
+        let vcs = &self.outputs[self.shape.vc_bits.lanes_of(port..port + 1)];
         vcs.iter().map(|vc| u32::from(vc.capacity - vc.room)).sum()
     }
 }
@@ -166,7 +166,7 @@ impl<const FLITS: bool, M: Merit> Sensor for View<'_, FLITS, M> {
 
     fn with_room(&mut self, port: Port, vcs: VcSet, flits: u16) -> VcSet {
         let (routers, port) = (&*self.routers, self.first_port + port.index());
-        let first = (port << routers.shape.vc_bits) as Lane;
+        let first = routers.shape.vc_bits.lanes(port) as Lane;
         let [_, free] = routers.free_vcs(first, vcs.0 as u16, self.now);
         VcSet(free.into()).filter(|vc| routers.output_vc(port, vc).room >= flits)
     }

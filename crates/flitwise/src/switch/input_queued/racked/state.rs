@@ -4,7 +4,7 @@ use flitwise_engine::{Table, Ticks};
 
 use crate::arbiter::{Claim, Merit, Side};
 use crate::ids::VcSet;
-use crate::site::rack::{Lane, Line, Ticket, Wire};
+use crate::site::rack::{Lane, Line, Ticket, VcBits, Wire};
 
 pub(super) const INPUT: usize = Side::Input as usize;
 pub(super) const OUTPUT: usize = Side::Output as usize;
@@ -13,7 +13,7 @@ pub(super) const NOBODY: Lane = Lane::MAX;
 /// How lanes and gates are numbered.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
-    pub(super) vc_bits: u32,
+    pub(super) vc_bits: VcBits,
     /// The gates of each port.
     pub(super) speedup: usize,
 }
@@ -22,7 +22,7 @@ impl Shape {
     /// The gate with the output of a lane's port.
     #[inline(always)]
     pub(super) fn exit_of(self, lane: Lane) -> usize {
-        (usize::from(lane) >> self.vc_bits) * self.speedup
+        self.vc_bits.port(lane) * self.speedup
     }
 }
 

@@ -37,15 +37,15 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     /// The input VCs of one router that hold flits.
     fn occupied(&self, ports: Range<usize>) -> impl Iterator<Item = (usize, (Port, Vc), &InputVc)> {
-        let lanes = ports.start << self.shape.vc_bits..ports.end << self.shape.vc_bits;
+        let lanes = self.shape.vc_bits.lanes_of(ports.clone());
         let inputs = lanes.clone().zip(&self.inputs[lanes]).filter(|(_, input)| input.flits > 0);
         inputs.map(move |(lane, input)| (lane, self.within(ports.start, lane), input))
     }
 
     /// A lane, as the router that begins with `first_port` knows it.
     fn within(&self, first_port: usize, lane: usize) -> (Port, Vc) {
-        let port = lane >> self.shape.vc_bits;
-        (Port((port - first_port) as u16), Vc((lane - (port << self.shape.vc_bits)) as u8))
+        let (port, vc) = self.shape.vc_bits.split(lane as Lane);
+        (Port((port - first_port) as u16), vc)
     }
 
     /// A packet that has no route yet is still behind the one before it, and shares its fate.
@@ -65,7 +65,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
             return Holdup::at(outlet(output_vc), flits);
         }
         let [unowned, free] =
-            self.free_vcs((port << self.shape.vc_bits) as Lane, input.vcs, survey.now);
+            self.free_vcs(self.shape.vc_bits.lanes(port) as Lane, input.vcs, survey.now);
         let vcs = [input.vcs, unowned, free];
         wanting_vc(flits, vcs.map(|vcs| VcSet(vcs.into())), outlet)
     }

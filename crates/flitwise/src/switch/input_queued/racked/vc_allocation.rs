@@ -50,7 +50,7 @@ impl<const FLITS: bool, M: Merit> Routers<FLITS, M> {
 
     #[inline(always)]
     pub(super) fn output_vc(&self, port: usize, vc: Vc) -> &OutputVc<M> {
-        &self.outputs[port << self.shape.vc_bits | vc.index()]
+        &self.outputs[self.shape.vc_bits.join(port, vc)]
     }
 
     /// Of some `vcs` of the output that begins with the lane `first`, those that no packet has, and
