@@ -266,7 +266,7 @@ fn a_fabrics_ports_go_by_the_numbers_in_its_file() {
         |switch| [0, 1, 2].map(|port| topology.port_number(switch, flitwise::ids::Port(port)));
     assert_eq!([numbers(0), numbers(1)], [[9, 3, 4], [1, 2, 36]]);
     let warnings = crate::support::run(&failing("leaf:9").unwrap()).warnings;
-    assert!(warnings.iter().any(|it| it.contains("left out")), "{warnings:?}");
+    assert!(warnings.iter().any(|it| it.contains("take 1 of the nodes")), "{warnings:?}");
     assert_refused(failing("leaf:0"), "wired ports: [3, 4, 9]");
     assert_refused(failing("laef:3"), "did you mean `leaf`?");
     assert_refused(crate::support::load_file("fabric", fabric, &[]), "kind = \"file\"");

@@ -37,7 +37,7 @@ fn tables_and_graphs() {
         (MATRIX, format!("0,{long}1\n1,0"), "too long for a number"),
         (MATRIX, "0,1e4000000000\n1,0".into(), "not a number within range"),
         (MESSAGES, "time_ns,source,destination,bytes\n0,4294967296,1,1".into(), "within range"),
-        (ROUTES, "switch,destination,port\n0,1,65537".into(), "port 65537"),
+        (ROUTES, "switch,destination,port\n0,1,65537".into(), ":65537`"),
         (GRAPH, format!("a b{long}"), "longer than 500 bytes"),
         (GRAPH, format!("a b {long}1ns"), "longer than 500 bytes"),
         (GRAPH, "a b\n".repeat(513), "more than 512 links"),

@@ -63,7 +63,7 @@ fn faulty_tables_are_refused_with_their_place() {
         ("a,h1,b,0.5", "`0.5` is not a whole number"),
         ("a,h1,b,42", "42 is out of range"),
         ("a,h1,b,0,0", "5 cells fill 4 columns"),
-        ("switch,destination,port\na,h1,9", "port 9 of switch `a`, which is not wired"),
+        ("switch,destination,port\na,h1,9", "no link `a:9`: that port is not wired"),
         ("switch,destination,port,next\na,h1,1,b", "line 1: these columns do not make"),
     ] {
         assert_refused(switches_passed(table, &[]), words);
