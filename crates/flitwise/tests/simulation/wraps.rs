@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use crate::collectives::combining;
 use crate::racks::assert_as_in_reference_mode;
-use crate::stashing::one_switch;
 use crate::{assert_near, assert_refused, main_job, plan, run, with};
 
 fn line(switches: u32, network: Value, messages: Value) -> Value {
@@ -46,12 +45,10 @@ fn no_switch_minds_how_late_it_is() {
 
 #[test]
 fn reservations_expire_alike_across_the_wrap_of_their_times() {
-    let incast: Vec<_> = (1..4).map(|source| (0, source, 0, 20_000)).collect();
-    let mut config = with(
-        &one_switch(),
-        json!({ "network.switch.stash.use": { "kind": "srp", "expiry": "200 cycles" }, "network.switch.speedup": 1, "run": null }),
-    );
-    config["jobs"] = json!({ "main": { "kind": "listed", "messages": incast } });
+    let stash = json!({ "use": { "kind": "srp", "expiry": "100 cycles" }, "share": 0.5 });
+    let switch = json!({ "kind": "tiled", "input_buffer": "40 packets", "output_buffer": "40 packets", "stash": stash });
+    let incast = json!([0, 1, 2].map(|source| (0, source, 3, 20_000)));
+    let config = line(4, json!({ "switch": switch, "endpoint": { "acks": true } }), incast);
     let early = begun_before(&config, 8);
     assert!(early.drops > 0);
     for bits in [31, 32] {
