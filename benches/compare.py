@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from cases import CASES
-from measure import Sample, add_repeat, in_turns, run_main
+from harness.measure import Sample, add_repeat, in_turns, run_main
+from peers.cases import CASES
 
 PEERS = list(dict.fromkeys(case.peer for case in CASES.values()))
 

@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-import booksim
-import ours
-import supersim
-from measure import measure, run_main
-from workloads import WORKLOADS
+from harness import ours
+from harness.measure import measure, run_main, verdict
+from inputs.workloads import WORKLOADS
+from peers import booksim, supersim
 
 MEMORY_TOLERANCE = 0.25
 TIME_FACTOR = 2
@@ -70,14 +69,10 @@ def main() -> None:
             fits = abs(memory / cost.peak_bytes - 1) <= MEMORY_TOLERANCE
             is_timely = 1 / TIME_FACTOR <= expected["run_seconds"] / seconds <= TIME_FACTOR
             print(
-                f"{name:<24} {cost.peak_bytes / 1e6:8.0f} {memory / 1e6:9.0f} {_verdict(fits):<7}",
-                f"{seconds:8.2f} {expected['run_seconds']:9.2f} {_verdict(is_timely)}",
+                f"{name:<24} {cost.peak_bytes / 1e6:8.0f} {memory / 1e6:9.0f} {verdict(fits):<7}",
+                f"{seconds:8.2f} {expected['run_seconds']:9.2f} {verdict(is_timely)}",
                 flush=True,
             )
-
-
-def _verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 import argparse
 from functools import partial
 
-import ours
-from measure import add_repeat, in_turns, run_main
+from harness import ours
+from harness.measure import add_repeat, in_turns, run_main
 
 _USE = "network.switch.stash.use"
 _ECN = "network.endpoint.congestion_control=ecn"

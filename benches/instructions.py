@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import BenchmarkError, run_main
+from harness.measure import BenchmarkError, run_main
 
 RECORD = Path(__file__).with_suffix(".json")
 TOLERANCE = 0.03

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import ours
-from measure import BenchmarkError, Cost, add_repeat, in_turns, measure, run_main
+from harness import ours
+from harness.measure import BenchmarkError, Cost, add_repeat, in_turns, measure, run_main, verdict
 
 # The installed script, as users start it.
 FLITWISE = str(Path(sys.executable).with_name("flitwise"))
@@ -121,7 +121,7 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             for name, value, target, unit in CASES[case](options, Path(folder)):
                 figures = f"{value:7.3f} {unit:<2}  target {target:6.3f} {unit:<2}"
-                print(f"{name:<61} {figures}  {'met' if value < target else 'MISSED'}", flush=True)
+                print(f"{name:<61} {figures}  {verdict(value < target)}", flush=True)
 
 
 if __name__ == "__main__":

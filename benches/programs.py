@@ -7,11 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import dumpi_writer
 import flitwise as fw
-import ours
-import uniform_program
-from measure import Sample, add_repeat, in_turns, run_main
+from harness import ours
+from harness.measure import Sample, add_repeat, in_turns, run_main
+from inputs import dumpi_writer, uniform_program
 
 _MIB = 1 << 20
 _MESH = {"topology": {"kind": "mesh", "shape": [4, 4]}}

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-import booksim
-import ours
-from measure import add_repeat, in_turns, run_main
-from workloads import WORKLOADS, Dragonfly
+from harness import ours
+from harness.measure import add_repeat, in_turns, run_main, verdict
+from inputs.workloads import WORKLOADS, Dragonfly
+from peers import booksim
 
 TRAINS = "network.switching=train"
 LARGEST = "network.topology.global_links_per_switch=17"
@@ -176,7 +176,7 @@ def at_most(name: str, value: float, target: float) -> str:
 
 
 def _row(name: str, value: float, target: str, is_met: bool) -> str:
-    return f"{name:<68} {value:6.2f}  {target:<13} {'met' if is_met else 'MISSED'}"
+    return f"{name:<68} {value:6.2f}  {target:<13} {verdict(is_met)}"
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[str]]] = {

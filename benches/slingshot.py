@@ -1,12 +1,10 @@
 """Times a packet-hop in Rosetta beside one in the tiled switch, and measures Slingshot's memory."""
 
 import argparse
-import json
-import sys
 from functools import partial
 
-import ours
-from measure import add_repeat, in_turns, measure, run_main
+from harness import ours
+from harness.measure import add_repeat, in_turns, run_main
 
 # One network, with the same routing and traffic, in which only the switch differs.
 _TILED = ["variant=baseline", "network.endpoint.acks=false"]
@@ -49,10 +47,8 @@ def packet_hops(groups: int, repeat: int) -> None:
 def largest(groups: int) -> None:
     """With and without flow state, which would take terabytes if every pair had some."""
     for control in ("slingshot", "none"):
-        command = [sys.executable, "-m", "flitwise", "run", "slingshot-max", "--json"]
-        settings = [f"--set=network.topology.groups={groups}", f"--set={_CONTROL}={control}"]
-        cost, output = measure([*command, *settings])
-        summary = json.loads(output)
+        settings = [f"network.topology.groups={groups}", f"{_CONTROL}={control}"]
+        cost, summary = ours.summarise("slingshot-max", None, *settings)
         endpoints = summary["network"]["endpoints"]
         print(
             f"{endpoints:,} endpoints, control {control:<10}{cost.peak_bytes / 1e9:6.2f} GB, "

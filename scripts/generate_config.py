@@ -11,9 +11,9 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from flitwise._catalogue import Schema, as_toml
+from flitwise._config.catalogue import Schema, as_toml
+from flitwise._config.schema import families, family_of, text_of
 from flitwise._native import config_schema
-from flitwise._schema import families, family_of, text_of
 
 _WIDTH = 100
 _SCALARS = {"boolean": "bool", "integer": "int", "number": "float", "string": "str"}
@@ -35,7 +35,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Literal, TypeAlias
 
-from flitwise._table import Table, ref'''
+from flitwise._config.typed import Table, ref'''
 
 # The keys that the loader reads, and so no struct has.
 _FILE_KEYS = {

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from flitwise._catalogue import Schema, as_toml
+from flitwise._config.catalogue import Schema, as_toml
+from flitwise._config.schema import families, family_of, text_of
 from flitwise._native import config_schema
-from flitwise._schema import families, family_of, text_of
 
 _SCALARS = {"boolean": "true or false", "integer": "integer", "number": "number", "string": "text"}
 # Shared settings get a table of their own once that saves so many rows.

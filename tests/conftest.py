@@ -1,5 +1,6 @@
 import json
 import subprocess
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 from flitwise._plot.draw import encode
 from support import COMMAND, TIMEOUT_SECONDS
+from sweep_support import Cluster
 
 
 @pytest.fixture(autouse=True)
@@ -50,3 +52,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared, which is not part of the repository")
     return folder
+
+
+@pytest.fixture
+def cluster():
+    with ExitStack() as stack:
+        yield Cluster(stack)

@@ -6,8 +6,8 @@ of a config that works, and reaches the checks and the models behind them.
 
 import copy
 
+from flitwise._config.schema import families, family_of
 from flitwise._native import config_schema
-from flitwise._schema import families, family_of
 
 _NAMES = ["endpoint", "local", "global", "default", "level1", "main", "other", "all_reduce"]
 _TEXTS = [*_NAMES, "", "auto", "0:1", "1:0", "endpoint 1", "*", "é\n"]

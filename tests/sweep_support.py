@@ -1,7 +1,10 @@
 """What the tests of sweeps share."""
 
+import json
+import os
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -87,3 +90,30 @@ def other_build():
     with (package / Path(fw._native.__file__).name).open("ab") as engine:
         engine.write(b"\0")
     return str(package.parent)
+
+
+HOST = "127.0.0.1"
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Cluster:
+    def __init__(self, stack):
+        import distributed
+
+        self._stack = stack
+        self.scheduler = self._start("scheduler", "--port=0", "--scheduler-file=scheduler.json")
+        self.client = stack.enter_context(
+            distributed.Client(
+                scheduler_file="scheduler.json", timeout=TIMEOUT_SECONDS, set_as_default=False
+            )
+        )
+        self.address = json.loads(Path("scheduler.json").read_text())["address"]
+
+    def add_worker(self, **environment):
+        options = ["--nthreads=1", "--no-nanny", "--local-directory=workers"]
+        return self._start("worker", self.address, *options, env=os.environ | environment)
+
+    def _start(self, role, *arguments, **options):
+        local = [f"--host={HOST}", "--no-dashboard", f"--dashboard-address={HOST}:0"]
+        command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *arguments, *local]
+        return self._stack.enter_context(started(*command, **QUIET, **options))

@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import flitwise as fw
-from flitwise._catalogue import entries
+from flitwise._config.catalogue import entries
 from support import REPOSITORY
 
 README = REPOSITORY / "README.md"

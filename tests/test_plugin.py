@@ -9,7 +9,6 @@ import flitwise as fw
 import tutorial
 from support import REPOSITORY
 from sweep_support import LOAD, digests
-from test_sweep_cluster import cluster  # noqa: F401
 
 ARBITER = "network.switch.arbiter"
 
@@ -74,7 +73,7 @@ def test_its_models_are_checked_and_run(ring, cli, cli_json):
     assert cli_json("run", "mesh")["digest"] == fw.run("mesh").summary["digest"]
 
 
-def test_dask_workers_need_it_too(ring, cli, cli_json, cluster):  # noqa: F811
+def test_dask_workers_need_it_too(ring, cli, cli_json, cluster):
     sweep = ["sweep", ring, f"--vary={LOAD}=0.1", "--cluster", cluster.address, "--out=out"]
     without = cluster.add_worker(FLITWISE_PLUGIN="none")
     assert "with no plug-in, and the sweep's" in cli(*sweep, status=2).stderr

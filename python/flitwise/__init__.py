@@ -8,10 +8,9 @@ from flitwise import _plugin  # noqa: F401
 from flitwise._api import check, open, run
 from flitwise._errors import ConfigError, PointError
 from flitwise._native import __version__
-from flitwise._result import Result
+from flitwise._results.result import Result
 
 __all__ = [
-    "Answer",
     "ConfigError",
     "Delivery",
     "Impact",
@@ -20,6 +19,7 @@ __all__ = [
     "PointError",
     "Rank",
     "Result",
+    "Search",
     "Sweep",
     "__version__",
     "check",
@@ -36,22 +36,22 @@ __all__ = [
 
 if TYPE_CHECKING:
     from flitwise import config
+    from flitwise._config.rank import Rank
     from flitwise._impact import Impact, impact
     from flitwise._network import Delivery, Network
     from flitwise._query import query
-    from flitwise._rank import Rank
-    from flitwise._search import Answer, saturate, search
+    from flitwise._search import Search, saturate, search
     from flitwise._studies import reproduce
     from flitwise._sweep import Point, Sweep, sweep
 else:
     # Imported on first use, so that a small run does not wait for them.
     _HOMES = {
-        "Answer": "_search",
+        "Search": "_search",
         "Delivery": "_network",
         "Impact": "_impact",
         "Network": "_network",
         "Point": "_sweep",
-        "Rank": "_rank",
+        "Rank": "_config.rank",
         "Sweep": "_sweep",
         "impact": "_impact",
         "query": "_query",

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flitwise import _store
-from flitwise._config import Config, as_overrides, load
+from flitwise._config.load import Config, as_overrides, load
 from flitwise._native import Monitor
-from flitwise._result import Result
+from flitwise._results.result import Result
 from flitwise._simulate import simulate
 from flitwise._worker import Worker
 

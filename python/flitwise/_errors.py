@@ -1,6 +1,8 @@
 """Refused input, and runs that could not be done."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class ConfigError(ValueError):
@@ -37,3 +39,18 @@ class PointError(RuntimeError):
     """A run that a search or a study needs has failed, as for want of memory."""
 
     __module__ = "flitwise"
+
+
+class UnwritableError(ConfigError):
+    """The fault is the disk's, so no other run would fare better."""
+
+
+@contextmanager
+def writing_to(path: Path, option: str = "--out") -> Iterator[None]:
+    """Turns the system's errors into a refusal of `path`."""
+    try:
+        yield
+    except OSError as error:
+        problem = f"cannot write here: {error.strerror or error}"
+        fix = "choose a folder that you can write to, on a disk with room"
+        raise UnwritableError(str(path), option, problem, fix) from None

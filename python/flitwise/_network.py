@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from flitwise._config import Config, as_overrides, load
+from flitwise._config.load import Config, as_overrides, load
 from flitwise._errors import ConfigError
 from flitwise._native import Embedded, Monitor
-from flitwise._result import Result
+from flitwise._results.result import Result
 from flitwise._worker import Worker
 
 # The simulated time between two looks for Ctrl-C.

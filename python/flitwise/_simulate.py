@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
+from flitwise._errors import UnwritableError
+from flitwise._files.scratch import temporary
 from flitwise._native import Monitor, Plan
-from flitwise._result import Result
-from flitwise._scratch import temporary
-from flitwise._store import UnwritableError
+from flitwise._results.result import Result
 
 Spool = Callable[[], AbstractContextManager[Path]]
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Literal, TypeAlias
 
-from flitwise._table import Table, ref
+from flitwise._config.typed import Table, ref
 
 __all__ = [
     "Age",

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from flitwise._config import Config, as_overrides
+from flitwise._config.load import Config, as_overrides
 from flitwise._impact.experiment import AGGRESSORS, ITERATIONS, VICTIMS, Experiment, Options
 from flitwise._impact.outcome import Impact
 from flitwise._impact.workloads import Workloads
-from flitwise._sweep.design import Base
+from flitwise._sweep.base import Base
 from flitwise._sweep.grid import axes_of
 
 

@@ -9,7 +9,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flitwise._config import blaming, parse_toml
+from flitwise._config.load import blaming, parse_toml
 from flitwise._errors import ConfigError, PointError
 from flitwise._impact import timing, workloads
 from flitwise._impact.allocation import Allocation, chosen_nodes
@@ -17,7 +17,8 @@ from flitwise._impact.outcome import ALONE, Impact
 from flitwise._impact.timing import VICTIM, Timing
 from flitwise._impact.workloads import Job, Workload, Workloads
 from flitwise._sweep import Sweep
-from flitwise._sweep.design import Base, Design
+from flitwise._sweep.base import Base
+from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import Folder
 from flitwise._sweep.grid import Axis, Grid, Values, label

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from flitwise._display import ABSENT, Section, to_html
+from flitwise._display.numbers import ABSENT
+from flitwise._display.section import Section, to_html
 from flitwise._impact.allocation import Allocation
 from flitwise._impact.timing import PRECISION, Timing
 from flitwise._native import __version__
 from flitwise._sweep import Point, Sweep
-from flitwise._values import as_text
+from flitwise._text.values import as_text
 
 if TYPE_CHECKING:
     import pyarrow
@@ -57,7 +58,7 @@ class Impact:
         """A row for each cell."""
         import pyarrow
 
-        from flitwise._variables import column_type
+        from flitwise._text.variables import column_type
 
         cells = self.summary["cells"]
         columns = {key: [cell[key] for cell in cells] for key in cells[0]}

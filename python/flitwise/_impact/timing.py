@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
-from flitwise._result import Result
+from flitwise._results.result import Result
 
 VICTIM = "victim"
 PRECISION = 0.05

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from flitwise._catalogue import Setting, entries
-from flitwise._config import as_plain
+from flitwise._config.catalogue import Setting, entries
+from flitwise._config.lowering import as_plain
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
-from flitwise._values import split_list
+from flitwise._text.values import split_list
 
 Job = dict[str, Any]
 Workloads = str | Iterable[str] | Mapping[str, Any]

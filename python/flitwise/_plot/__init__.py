@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flitwise._errors import ConfigError
-from flitwise._names import split_names
 from flitwise._native import suggest
 from flitwise._plot.chart import Chart, Map
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection
+from flitwise._text.names import split_names
 
 if TYPE_CHECKING:
-    from flitwise._result import Result
+    from flitwise._results.result import Result
     from flitwise._sweep import Sweep
 
 

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from flitwise._output import SIGNATURE, Output, file_in
+from flitwise._files.output import SIGNATURE, Output, file_in
 from flitwise._plot.chart import Axis, Chart, Heat, Map, Numbers, Panel, Series
 
 FORMATS = ("png", "svg", "pdf")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from flitwise._values import as_text
+from flitwise._text.values import as_text
 
 
 def brief(value: str, among: Sequence[str]) -> str:

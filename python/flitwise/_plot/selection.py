@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise._plot.chart import DASHES, HUES, Numbers, Series, Style
 from flitwise._plot.labels import brief
 from flitwise._plot.tables import Tables
-from flitwise._result import Result
-from flitwise._values import as_text
-from flitwise._variables import choose_variable, values_meant
+from flitwise._text.values import as_text
+from flitwise._text.variables import choose_variable, values_meant
 
 if TYPE_CHECKING:
+    from flitwise._results.result import Result
     from flitwise._sweep import Point, Sweep
 
 SEED = "seed"
@@ -72,9 +72,10 @@ class Selection:
 
     @staticmethod
     def of(source: Result | Sweep) -> Selection:
-        if isinstance(source, Result):
-            return Selection([Run({}, source.summary["status"], None, lambda: source)], [])
-        return Selection([Run.of_point(point) for point in source.points], list(source.variables))
+        if hasattr(source, "points"):
+            sweep = cast("Sweep", source)
+            return Selection(list(map(Run.of_point, sweep.points)), list(sweep.variables))
+        return Selection([Run({}, source.summary["status"], None, lambda: source)], [])
 
     def narrowed(self, where: Mapping[str, Any], job: str | None) -> Selection:
         values = {name: self.values(name) for name in self.variables}

@@ -1,13 +1,18 @@
 """Columns of results' tables as arrays."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flitwise._plot.chart import Numbers
-from flitwise._result import Result
+
+if TYPE_CHECKING:
+    from flitwise._results.result import Result
+
 
 Array = NDArray[Any]
 Columns = dict[str, Array]

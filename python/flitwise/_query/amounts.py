@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._values import Quantity, parse_ends
+from flitwise._text.values import Quantity, parse_ends
 
 # Times that are computed are rounded to femtoseconds, so that equal ones compare equal.
 NS_DIGITS = 6

@@ -7,14 +7,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from flitwise._errors import ConfigError
-from flitwise._names import split_names
-from flitwise._output import Output, file_in
+from flitwise._files.output import Output, file_in
 from flitwise._query import formats
 from flitwise._query import perfetto as trace
-from flitwise._query.answer import Answer
 from flitwise._query.points import Subject
 from flitwise._query.question import Question
-from flitwise._variables import Terms
+from flitwise._query.rows import Rows
+from flitwise._text.names import split_names
+from flitwise._text.variables import Terms
 
 
 def query(
@@ -80,9 +80,9 @@ def query(
             raise ConfigError(None, "out", "a trace has its own file", "give `out` or `perfetto`")
         return trace.export(result, question, Path(perfetto), overwrite)
     if out is None:
-        return pa.concat_tables(Answer(result, question))
+        return pa.concat_tables(Rows(result, question))
     output = Output(file_in(out, "query", list(formats.WRITERS)), overwrite)
-    answer = pa.concat_tables(Answer(result, question))
+    answer = pa.concat_tables(Rows(result, question))
     formats.save(output, [answer])
     return answer
 

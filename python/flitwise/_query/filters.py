@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flitwise._errors import ConfigError
-from flitwise._names import choose, find
 from flitwise._query.amounts import Span, read_span
-from flitwise._values import TRUTHS, as_text, listed
-from flitwise._variables import Terms
+from flitwise._text.names import choose, find
+from flitwise._text.values import TRUTHS, as_text, listed
+from flitwise._text.variables import Terms
 
 # The columns that a field may stand for. A table has at most one of each.
 _ALIASES = {"time": ("created_ns", "start_ns", "left_ns", "time_ns"), "size": ("bytes",)}

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from flitwise._csv import inert
-from flitwise._output import Output
+from flitwise._files.csv import inert
+from flitwise._files.output import Output
 
 # Python's objects take many times the room of Arrow's columns.
 _JSON_ROWS = 4096

@@ -15,12 +15,12 @@ from typing import Any
 import pyarrow as pa
 
 from flitwise._errors import ConfigError
-from flitwise._output import Output
-from flitwise._query.answer import Answer
+from flitwise._files.output import Output
 from flitwise._query.points import Subject
 from flitwise._query.question import OF_MESSAGES, Question
 from flitwise._query.records import Stored
-from flitwise._result import Result
+from flitwise._query.rows import Rows
+from flitwise._results.result import Result
 
 DEFAULT_PACKETS = 1000
 _MAX_PACKETS = 100_000
@@ -40,7 +40,7 @@ def export(subject: Subject, question: Question, file: Path, overwrite: bool) ->
         problem = f"a trace holds at most {_MAX_PACKETS:,} packets"
         raise ConfigError(None, "--limit", problem, "lower the limit")
     output = Output(file, overwrite, option="--perfetto")
-    answer = Answer(subject, replace(question, rows=True, limit=limit))
+    answer = Rows(subject, replace(question, rows=True, limit=limit))
     if len(answer.points.chosen) > 1:
         problem = f"a trace shows one run, and {len(answer.points.chosen)} points are chosen"
         fix = f"choose one, with --include on {', '.join(answer.points.variables)}"

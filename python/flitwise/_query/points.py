@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-import flitwise
+from flitwise import _api
 from flitwise._errors import ConfigError
-from flitwise._names import find
 from flitwise._query.filters import columns_by_field
 from flitwise._query.question import Question
 from flitwise._query.records import open_records
-from flitwise._result import Result
-from flitwise._values import as_text
-from flitwise._variables import Terms, column_type, find_variable, values_meant
-
-if TYPE_CHECKING:
-    from flitwise._sweep import Sweep
+from flitwise._results.result import Result
+from flitwise._sweep import Sweep
+from flitwise._text.names import find
+from flitwise._text.values import as_text
+from flitwise._text.variables import Terms, column_type, find_variable, values_meant
 
 Subject: TypeAlias = "Result | Sweep | str | os.PathLike[str]"
 
@@ -34,7 +32,7 @@ class Points:
     """
 
     def __init__(self, subject: Subject, question: Question) -> None:
-        opened = flitwise.open(subject) if isinstance(subject, str | os.PathLike) else subject
+        opened = _api.open(subject) if isinstance(subject, str | os.PathLike) else subject
         self.variables: list[str] = []
         self.chosen: list[tuple[dict[str, pa.Scalar], Result]] = []
         self.missing = 0
@@ -43,7 +41,7 @@ class Points:
         if isinstance(opened, Result):
             values_meant(question.where, {}, "--where")
             self.chosen.append(({}, opened))
-        elif isinstance(opened, flitwise.Sweep):
+        elif isinstance(opened, Sweep):
             self._choose(opened, question)
         else:
             problem = f"a {type(opened).__name__} cannot be queried"

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from flitwise._errors import ConfigError
-from flitwise._names import choose
-from flitwise._result import TABLES
-from flitwise._summary import LATENCIES
-from flitwise._variables import Terms
+from flitwise._results.result import TABLES
+from flitwise._results.summary import LATENCIES
+from flitwise._text.names import choose
+from flitwise._text.variables import Terms
 
 OF_MESSAGES = ("message", "transaction")
 """The latencies for which packets are joined."""

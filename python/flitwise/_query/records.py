@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from flitwise._query.amounts import NS_DIGITS
 from flitwise._query.question import OF_MESSAGES
-from flitwise._result import Result
+from flitwise._results.result import Result
 
 _BATCH_ROWS = 1 << 17
 # The time from which each latency runs to the arrival.

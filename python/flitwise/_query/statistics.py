@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from flitwise._errors import ConfigError
 from flitwise._query.question import OF_MESSAGES
-from flitwise._summary import PERCENTILES, STATISTICS
+from flitwise._results.summary import PERCENTILES, STATISTICS
 
 MAX_GROUPS = 1_000_000
 SUMMED = ("bytes", "hops", "minimal")

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from plotly.offline import get_plotlyjs
 
+from flitwise._files.output import SIGNATURE
 from flitwise._native import __version__
-from flitwise._output import SIGNATURE
 from flitwise._plot.selection import Selection
 from flitwise._report.data import page_data
 
 if TYPE_CHECKING:
-    from flitwise._result import Result
+    from flitwise._results.result import Result
     from flitwise._sweep import Sweep
 
 

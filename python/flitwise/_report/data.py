@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from flitwise._display import describe_summary
+from flitwise._display.summary import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.kinds.load import load_variable

@@ -1,6 +1,6 @@
 """Searches by bisection. Each is a sweep that grows by one point at a time."""
 
-from flitwise._search.answer import Answer
+from flitwise._search.answer import Search
 from flitwise._search.api import saturate, search
 
-__all__ = ["Answer", "saturate", "search"]
+__all__ = ["Search", "saturate", "search"]

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from flitwise._display import Section, to_html
-from flitwise._result import Result
+from flitwise._display.numbers import format_figure
+from flitwise._display.section import Section, to_html
+from flitwise._results.result import Result
 from flitwise._sweep import Sweep
-from flitwise._values import as_text
+from flitwise._text.values import as_text
 
 # Of 80 columns, beside a value and a status.
 _ROOM_FOR_NAMES = 44
 
 
-class Answer:
+class Search:
     """What `saturate` or `search` found.
 
     Attributes:
@@ -49,7 +50,7 @@ class Answer:
         numbered = sum(len(name) + 2 for name in names) > _ROOM_FOR_NAMES
         labels = [f"[{number}]" for number in range(1, len(names) + 1)] if numbered else names
         rows = [
-            [as_text(run["value"]), _verdict(run), *map(show, run["figures"].values())]
+            [as_text(run["value"]), _verdict(run), *map(format_figure, run["figures"].values())]
             for run in runs
         ]
         yield Section(f"Runs, by {summary['key']}, in order", rows, ["value", "status", *labels])
@@ -57,7 +58,7 @@ class Answer:
             yield Section("", list(zip(labels, names, strict=True)))
 
     def __repr__(self) -> str:
-        return f"<Answer: {self.summary['explanation']}>"
+        return f"<Search: {self.summary['explanation']}>"
 
     def _repr_html_(self) -> str:
         return to_html(self._describe())
@@ -67,9 +68,3 @@ def _verdict(run: dict[str, Any]) -> str:
     if "meets" not in run:
         return str(run["status"])
     return f"{run['status']}, {'meets' if run['meets'] else 'misses'}"
-
-
-def show(figure: float | None) -> str:
-    if figure is None:
-        return "-"
-    return f"{figure:,.0f}" if abs(figure) >= 1000 else f"{figure:.4g}"

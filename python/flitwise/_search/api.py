@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from flitwise._config import Config, as_overrides
+from flitwise._config.load import Config, as_overrides
 from flitwise._errors import ConfigError
-from flitwise._search.answer import Answer
+from flitwise._search.answer import Search
 from flitwise._search.saturation import DEFAULT_TOLERANCE, Saturation
 from flitwise._search.smallest import Smallest
-from flitwise._sweep.design import Base
+from flitwise._sweep.base import Base
 
 
 def saturate(
@@ -23,7 +23,7 @@ def saturate(
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
-) -> Answer:
+) -> Search:
     """Finds the load at which a network saturates, by bisection on the engine's verdict.
 
     Args:
@@ -52,7 +52,7 @@ def search(
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
-) -> Answer:
+) -> Search:
     """Finds the smallest value of a key that meets the targets, if all above it meet them too.
 
     Args:

@@ -12,17 +12,18 @@ from typing import Any
 
 from flitwise import _store
 from flitwise._errors import ConfigError, PointError
+from flitwise._files.output import Output
 from flitwise._native import Monitor, Plan, __version__
-from flitwise._output import Output
-from flitwise._result import Result
-from flitwise._search.answer import Answer
+from flitwise._results.result import Result
+from flitwise._search.answer import Search
 from flitwise._simulate import simulate
 from flitwise._sweep import Point, Sweep
-from flitwise._sweep.design import Base, Design
+from flitwise._sweep.base import Base
+from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import ANSWER, ANSWER_FORMAT, Folder, Manifest
 from flitwise._sweep.grid import Axis
-from flitwise._values import as_text
+from flitwise._text.values import as_text
 from flitwise._worker import Worker
 
 
@@ -92,7 +93,7 @@ class Bisection(ABC):
                 self._refusals[index] = error
         return self._refusals[index]
 
-    def run(self, out: Path | None, stop: threading.Event) -> Answer:
+    def run(self, out: Path | None, stop: threading.Event) -> Search:
         """Searches until the bracket is closed, or `stop` is set.
 
         A `KeyboardInterrupt` gains the attribute `result`: the answer as far as it has come.
@@ -129,7 +130,7 @@ class Bisection(ABC):
         if sys.stderr and sys.stderr.isatty():
             print(f"run {len(indices)}, at {self.text(index)}: {point.status}", file=sys.stderr)
 
-    def _answer(self, folder: Folder) -> Answer:
+    def _answer(self, folder: Folder) -> Search:
         value, found, notes = self.conclude()
         result = self.deciding_result
         runs = [
@@ -142,10 +143,10 @@ class Bisection(ABC):
         warnings = result.summary["warnings"] if result else []
         summary |= {"assumes": self.assumption, "warnings": warnings, "runs": runs}
         if self._manifest is None:
-            return Answer(value, summary, None, None, notes)
+            return Search(value, summary, None, None, notes)
         text = json.dumps(summary, indent=2) + "\n"
         Output(folder.path / ANSWER, overwrite=True).write(text.encode())
-        return Answer(value, summary, result, Sweep(folder, self._manifest), notes)
+        return Search(value, summary, result, Sweep(folder, self._manifest), notes)
 
 
 def _refuse_if_taken(folder: Path) -> None:

@@ -3,15 +3,15 @@
 from decimal import Decimal
 from typing import Any
 
-from flitwise._config import load
+from flitwise._config.load import load
+from flitwise._display.numbers import format_figure
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
-from flitwise._result import BLOCKED
-from flitwise._search.answer import show
+from flitwise._results.summary import BLOCKED
 from flitwise._search.bisection import Bisection, blank_run
 from flitwise._search.values import Steps
-from flitwise._sweep.design import Base
-from flitwise._values import Quantity
+from flitwise._sweep.base import Base
+from flitwise._text.values import Quantity
 
 DEFAULT_TOLERANCE = 0.01
 _TOLERANCES = (Decimal("0.000001"), Decimal("0.5"))
@@ -61,7 +61,9 @@ class Saturation(Bisection):
         accepted = max((load for load in loads if load is not None), default=None)
         diagnosis = beyond.summary["diagnosis"] if beyond else None
 
-        notes = [("Accepted", f"at most {show(accepted)} in these runs")] if accepted else []
+        notes = (
+            [("Accepted", f"at most {format_figure(accepted)} in these runs")] if accepted else []
+        )
         if len(self._shares) > 1:
             scaled = ", ".join(f"{job} x {share:.4g}" for job, share in self._shares.items())
             notes.append(("Loads", scaled))

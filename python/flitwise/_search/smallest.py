@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from flitwise._config import blaming
+from flitwise._config.load import blaming
+from flitwise._display.numbers import format_figure
 from flitwise._errors import ConfigError
-from flitwise._result import BLOCKED
+from flitwise._results.summary import BLOCKED
 from flitwise._search import values as value_lists
-from flitwise._search.answer import show
 from flitwise._search.bisection import Bisection, blank_run
 from flitwise._search.target import UNSATURATED, Condition, Target
-from flitwise._sweep.design import Base
+from flitwise._sweep.base import Base
 
 # How many values to either side of a refused one are checked for one that the config takes.
 _NEIGHBOURS = 16
@@ -98,5 +98,5 @@ class Smallest(Bisection):
         for condition in self._conditions():
             if not condition.is_met(summary):
                 figure = condition.measure(summary)
-                return f"{condition.figure} is {'not measured' if figure is None else show(figure)}"
+                return f"{condition.figure} is {'not measured' if figure is None else format_figure(figure)}"
         return None

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from flitwise._display.numbers import format_figure
 from flitwise._errors import ConfigError
-from flitwise._metrics import Metric
-from flitwise._result import Result
-from flitwise._search.answer import show
-from flitwise._summary import UNITS, number_at, unit_suffix
-from flitwise._values import Quantity
+from flitwise._results.metrics import Metric
+from flitwise._results.result import Result
+from flitwise._results.summary import UNITS, number_at, unit_suffix
+from flitwise._text.values import Quantity
 
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -45,7 +45,7 @@ class Condition(NamedTuple):
         return figure is not None and self.bound is not None and compare(figure, self.bound)
 
     def __str__(self) -> str:
-        return f"{self.figure} {self.comparison} {show(self.bound)}"
+        return f"{self.figure} {self.comparison} {format_figure(self.bound)}"
 
 
 class Target:

@@ -7,7 +7,7 @@ from typing import Any
 
 from flitwise._errors import ConfigError
 from flitwise._sweep.grid import Axis, distinct
-from flitwise._values import Quantity, parse_amounts
+from flitwise._text.values import Quantity, parse_amounts
 
 _MAX_STEPS = 10**9
 _COUNTED_UNITS = ("flits", "packets", "cycles")

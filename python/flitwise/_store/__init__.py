@@ -15,14 +15,13 @@ from flitwise._store.reading import (
     read_summary,
     read_versioned,
 )
-from flitwise._store.writing import UnwritableError, files_of, refusal, stage, writing_to
+from flitwise._store.writing import files_of, refusal, stage
 
 __all__ = [
     "INCOMING",
     "MANIFEST",
     "SUMMARY",
     "Destination",
-    "UnwritableError",
     "damaged",
     "files_of",
     "is_too_new",
@@ -32,5 +31,4 @@ __all__ = [
     "read_versioned",
     "refusal",
     "stage",
-    "writing_to",
 ]

@@ -8,9 +8,16 @@ import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from flitwise import _scratch
-from flitwise._errors import ConfigError
-from flitwise._result import Result
+from flitwise._errors import ConfigError, writing_to
+from flitwise._files.scratch import (
+    clear_abandoned,
+    locked,
+    new_name,
+    prefix_for,
+    scratch_beside,
+    scratch_in,
+)
+from flitwise._results.result import Result
 from flitwise._store.reading import (
     FILES,
     INCOMING,
@@ -20,7 +27,7 @@ from flitwise._store.reading import (
     is_too_new,
     read_summary,
 )
-from flitwise._store.writing import files_of, refusal, stage, sync_names, write, writing_to
+from flitwise._store.writing import files_of, refusal, stage, sync_names, write
 
 _INSIDE = ".flitwise-"
 
@@ -36,10 +43,10 @@ class Destination:
             if os.path.lexists(self._folder) and not self._folder.is_dir():
                 raise refusal(self._folder, "this is not a folder")
             # A killed run may have begun when there was no folder.
-            _scratch.clear_abandoned(self._folder.parent, _scratch.prefix_for(self._folder))
+            clear_abandoned(self._folder.parent, prefix_for(self._folder))
             with self.spool() as scratch:
                 if self._folder.exists():
-                    with _scratch.locked(self._folder):
+                    with locked(self._folder):
                         self._claim(scratch)
                 # A full disk may still have room for an empty file.
                 stage({SUMMARY: b"\n"}, scratch, sync=False)
@@ -47,8 +54,8 @@ class Destination:
     def spool(self) -> AbstractContextManager[Path]:
         """A scratch folder from which a file is stored without a copy."""
         if self._folder.is_dir():
-            return _scratch.scratch(self._folder, _INSIDE)
-        return _scratch.scratch_beside(self._folder)
+            return scratch_in(self._folder, _INSIDE)
+        return scratch_beside(self._folder)
 
     def store(self, result: Result) -> Result:
         """Returns the result as stored, which no longer needs its spooled files."""
@@ -107,7 +114,7 @@ class Destination:
             staging.rename(self._folder)
             sync_names(self._folder.parent)
             return
-        with _scratch.locked(self._folder):
+        with locked(self._folder):
             self._claim(scratch)
             staging.rename(self._folder / INCOMING)
             self._move_in(scratch)
@@ -127,7 +134,7 @@ class Destination:
 
     def _set_aside(self, staging: Path) -> Path:
         parent = self._folder if self._folder.is_dir() else self._folder.parent
-        return staging.rename(parent / _scratch.new_name("unplaced-"))
+        return staging.rename(parent / new_name("unplaced-"))
 
 
 def _warn(message: str) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
-from flitwise._result import PROGRAM_TABLES, TABLES, Result, program_jobs, tables_asked_for
+from flitwise._results.result import PROGRAM_TABLES, TABLES, Result, tables_asked_for
+from flitwise._results.summary import program_jobs
 
 # A folder is a result if it has the one, and a sweep if it has the other.
 SUMMARY = "summary.json"

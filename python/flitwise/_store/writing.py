@@ -3,18 +3,14 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from flitwise._errors import ConfigError
-from flitwise._result import Result
-from flitwise._scratch import new_name
+from flitwise._files.scratch import new_name
+from flitwise._results.result import Result
 from flitwise._store.reading import CONFIG, SUMMARY, TABLE_FILES
-
-
-class UnwritableError(ConfigError):
-    """The fault is the disk's, so no other run would fare better."""
 
 
 def files_of(result: Result, *, indent: int | None = 2) -> dict[str, bytes | Path]:
@@ -73,14 +69,3 @@ def _sync(path: str | Path) -> None:
 
 def refusal(folder: Path, problem: str, fix: str = "choose a new or empty folder") -> ConfigError:
     return ConfigError(str(folder), "--out", problem, fix)
-
-
-@contextmanager
-def writing_to(path: Path, option: str = "--out") -> Iterator[None]:
-    """Turns the system's errors into a refusal of `path`."""
-    try:
-        yield
-    except OSError as error:
-        problem = f"cannot write here: {error.strerror or error}"
-        fix = "choose a folder that you can write to, on a disk with room"
-        raise UnwritableError(str(path), option, problem, fix) from None

@@ -1,4 +1,4 @@
-"""Papers' figures and claims, reproduced. Each module or package in `papers` is a study."""
+"""Papers' figures and claims, reproduced. Each module or package in `_papers` is a study."""
 
 from flitwise._studies.api import reproduce
 

@@ -40,7 +40,7 @@ def reproduce(
         PointError: A point failed.
     """
     # These bring in matplotlib, for which a list of the studies should not wait.
-    from flitwise._output import Output
+    from flitwise._files.output import Output
     from flitwise._studies.outcome import CLAIMS_CSV, Reproduction
     from flitwise._studies.study import Study
 

@@ -12,7 +12,7 @@ from typing import Any
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 
-_FOLDER = Path(__file__).with_name("papers")
+_FOLDER = Path(__file__).parents[1] / "_papers"
 
 
 def _bundled() -> dict[str, Path]:

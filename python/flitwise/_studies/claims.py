@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from flitwise import _metrics
 from flitwise._errors import ConfigError
 from flitwise._plot.selection import Selection, results_of
-from flitwise._result import Result
+from flitwise._results import metrics
+from flitwise._results.result import Result
 from flitwise._sweep import Sweep
 
 
@@ -52,7 +52,7 @@ class AtMost:
     bound: float
 
 
-class Estimate(_metrics.Estimate):
+class Estimate(metrics.Estimate):
     """A `value` and `ci95`, the half-width of its interval. Either is `None` if it is not known."""
 
     @staticmethod
@@ -73,7 +73,7 @@ class Estimate(_metrics.Estimate):
         if len(chosen.jobs) > 1:
             raise ConfigError(None, figure, "there are several jobs", "pick one, with `job`")
         results = results_of(chosen.runs)
-        found = _metrics.Metric.named(figure, results).estimate(results, chosen.jobs[0])
+        found = metrics.Metric.named(figure, results).estimate(results, chosen.jobs[0])
         return Estimate(found.value, found.ci95)
 
     def __sub__(self, other: Estimate | float) -> Estimate:

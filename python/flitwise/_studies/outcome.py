@@ -9,10 +9,11 @@ from typing import Any
 
 import jinja2
 
-from flitwise._csv import write_csv
-from flitwise._display import ABSENT, Section, to_html
+from flitwise._display.numbers import ABSENT
+from flitwise._display.section import Section, to_html
+from flitwise._files.csv import write_csv
+from flitwise._files.output import SIGNATURE
 from flitwise._native import __version__
-from flitwise._output import SIGNATURE
 from flitwise._studies.claims import Margin, Tolerance
 from flitwise._studies.study import QUICK_LABEL, Cell, Study
 from flitwise._sweep import Sweep
@@ -80,7 +81,7 @@ class Reproduction:
 
     def _page(self) -> str:
         environment = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, ""), autoescape=True
+            loader=jinja2.PackageLoader("flitwise._studies", ""), autoescape=True
         )
         return environment.get_template("index.html").render(
             summary=self.summary,

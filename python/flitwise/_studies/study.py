@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from flitwise._config import Config
+from flitwise._config.load import Config
 from flitwise._errors import ConfigError, PointError
+from flitwise._files.output import Output
 from flitwise._impact import Impact, impact
-from flitwise._output import Output
 from flitwise._plot.draw import FORMATS, encode
 from flitwise._studies.claims import Claim, finite
 from flitwise._sweep import Sweep, sweep

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from flitwise._config import Config, as_overrides
-from flitwise._sweep.design import Base, Definitions, Design
+from flitwise._config.load import Config, as_overrides
+from flitwise._sweep.base import Base, Definitions
+from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.grid import axes_of
 from flitwise._sweep.results import Sweep

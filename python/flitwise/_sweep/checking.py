@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from flitwise._config import Config, load_here
+from flitwise._config.functions import any_is_local
+from flitwise._config.load import Config, load_here
+from flitwise._display.progress import progress_bar
 from flitwise._errors import ConfigError
-from flitwise._functions import any_is_local
-from flitwise._progress import progress_bar
 from flitwise._sweep.process import Process
 from flitwise._sweep.task import Digests, Task
 from flitwise._worker import Worker

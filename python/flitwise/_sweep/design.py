@@ -1,68 +1,19 @@
 """A sweep whose every point has been checked."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
-from flitwise._config import Config, as_plain, blaming, load, parse_toml
+from flitwise._config.load import blaming, parse_toml
+from flitwise._config.lowering import as_plain
 from flitwise._errors import ConfigError
-from flitwise._native import Plan
-from flitwise._sweep.checking import Overrides, check_all
+from flitwise._sweep.base import Base, Definitions
+from flitwise._sweep.checking import check_all
 from flitwise._sweep.folder import Manifest
 from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values
 from flitwise._sweep.table import COLUMNS
 from flitwise._sweep.task import Task
-from flitwise._values import as_text
-
-Definitions = Mapping[str, Callable[[Any], Mapping[str, Any]]]
-
-
-class Base(NamedTuple):
-    """What all points share."""
-
-    config: Config
-    overrides: Overrides
-    threads: int | None
-    define: Definitions
-    derive: Callable[[Values], Overrides] | None = None
-    """Makes all of a point's overrides, where its variables mean something only together."""
-
-    def overrides_at(self, values: Values) -> Overrides:
-        if self.derive:
-            return self.derive(values)
-        pairs = list(self.overrides)
-        for name, value in values.items():
-            overrides = self.define[name](value) if name in self.define else {name: value}
-            if not isinstance(overrides, Mapping):
-                fix = "return a dict of values by dotted key"
-                raise ConfigError(None, name, f"its function returned {overrides!r}", fix)
-            pairs += overrides.items()
-        with blaming(self.config):
-            # Plain data, which another process can take.
-            pairs = [(str(key), as_plain(value, [str(key)])) for key, value in pairs]
-        # Variants come first, or one could undo a variable.
-        return sorted(pairs, key=lambda pair: pair[0] != "variant")
-
-    def plan_at(self, values: Values) -> Plan:
-        try:
-            return self._load(values)
-        except ConfigError as error:
-            raise self.explain(values, error) from None
-
-    def explain(self, values: Values, error: ConfigError) -> ConfigError:
-        """Gives a better fix for a list that was meant as several values."""
-        value = values.get(error.key)
-        if isinstance(value, list) and value:
-            with suppress(ConfigError):
-                self._load(values | {error.key: value[0]})
-                listed = ",".join(map(as_text, value))
-                fix = f"a list in brackets is one value; for several, write {error.key}={listed}"
-                return ConfigError(error.file, error.key, error.problem, fix)
-        return error
-
-    def _load(self, values: Values) -> Plan:
-        return load(self.config, self.overrides_at(values), self.threads)
+from flitwise._text.values import as_text
 
 
 class Design:

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from flitwise import _scratch, _store
-from flitwise._errors import ConfigError
-from flitwise._store import MANIFEST, writing_to
+from flitwise import _store
+from flitwise._errors import ConfigError, writing_to
+from flitwise._files.scratch import locked, scratch_in
+from flitwise._store import MANIFEST
 from flitwise._sweep.folder import (
     ANSWER,
     ANSWER_FORMAT,
@@ -42,7 +43,7 @@ class Desk(Folder):
         Folder(path).refuse_if_taken()
         with ExitStack() as cleanup:
             with writing_to(path):
-                desk = Desk(path, cleanup.enter_context(_scratch.scratch(path / WORK)))
+                desk = Desk(path, cleanup.enter_context(scratch_in(path / WORK)))
             with desk.exclusively():
                 if not desk._is_described_by(manifest):
                     desk.describe(manifest, {})
@@ -51,7 +52,7 @@ class Desk(Folder):
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        with writing_to(self.path), _scratch.locked(self.path / WORK / "lock"):
+        with writing_to(self.path), locked(self.path / WORK / "lock"):
             yield
 
     def describe(self, manifest: Manifest, tables: Mapping[str, bytes]) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from flitwise._display import ABSENT, Section, format_count, format_latency
-from flitwise._result import BLOCKED
+from flitwise._display.numbers import ABSENT, format_count, format_latency
+from flitwise._display.section import Section
+from flitwise._results.summary import BLOCKED
 from flitwise._sweep.grid import Values, label
 from flitwise._sweep.table import Row
-from flitwise._values import as_text
+from flitwise._text.values import as_text
 
 _MOST_FAILURES = 10
 

@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Protocol
 
-from flitwise._display import format_size
+from flitwise._display.numbers import format_size
+from flitwise._display.progress import progress_bar
 from flitwise._errors import ConfigError
-from flitwise._progress import progress_bar
 from flitwise._sweep import table
 from flitwise._sweep.design import Design, parse_shard
 from flitwise._sweep.desk import Desk

@@ -11,8 +11,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flitwise import _scratch, _store
+from flitwise import _store
 from flitwise._errors import ConfigError
+from flitwise._files.scratch import temporary
 from flitwise._native import __version__
 from flitwise._store import MANIFEST
 from flitwise._sweep.grid import Values
@@ -80,7 +81,7 @@ class Folder:
     def temporary() -> "Folder":
         """One that lasts as long as the object."""
         cleanup = ExitStack()
-        folder = Folder(cleanup.enter_context(_scratch.temporary()))
+        folder = Folder(cleanup.enter_context(temporary()))
         folder.is_temporary = True
         weakref.finalize(folder, cleanup.close)
         return folder

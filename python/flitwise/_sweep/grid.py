@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from flitwise._config import as_plain
+from flitwise._config.lowering import as_plain
 from flitwise._errors import ConfigError
-from flitwise._values import MAX_VALUES, Quantity, as_text, listed, parse_values
-from flitwise._variables import is_load
+from flitwise._text.values import MAX_VALUES, Quantity, as_text, listed, parse_values
+from flitwise._text.variables import is_load
 
 MAX_POINTS = MAX_VALUES
 

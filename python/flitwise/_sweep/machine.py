@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._values import Quantity
+from flitwise._text.values import Quantity
 
 _MAX_CORES = 4096
 _MEMBERSHIP = Path("/proc/self/cgroup")

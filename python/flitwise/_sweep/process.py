@@ -15,11 +15,11 @@ from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple, TypeVar, cast
 
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, UnwritableError
+from flitwise._files.scratch import scratch_in
 from flitwise._native import Monitor
-from flitwise._scratch import scratch
 from flitwise._simulate import simulate
-from flitwise._store import UnwritableError, files_of
+from flitwise._store import files_of
 from flitwise._sweep.desk import Desk
 from flitwise._sweep.table import Outline
 from flitwise._sweep.task import Digests, Task, build
@@ -180,7 +180,7 @@ class _Child:
         self._monitor = monitor = Monitor()
         try:
             plan = task.load(threads, self._digests)
-            result = simulate(plan, monitor, partial(scratch, desk.scratch))
+            result = simulate(plan, monitor, partial(scratch_in, desk.scratch))
         except UnwritableError:
             raise
         except ConfigError as error:

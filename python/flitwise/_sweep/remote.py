@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from flitwise._errors import ConfigError
-from flitwise._store import UnwritableError, writing_to
+from flitwise._errors import ConfigError, UnwritableError, writing_to
 from flitwise._sweep.desk import Desk
 from flitwise._sweep.process import Idle
 from flitwise._sweep.table import Outline

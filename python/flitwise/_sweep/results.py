@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flitwise import _store
-from flitwise._display import Section, to_html
+from flitwise._display.section import Section, to_html
 from flitwise._errors import ConfigError
 from flitwise._native import __version__
-from flitwise._result import Result
+from flitwise._results.result import Result
+from flitwise._results.views import Views
 from flitwise._sweep import display, table
 from flitwise._sweep.folder import FORMAT, Folder, Manifest, place_of
 from flitwise._sweep.table import Row
-from flitwise._views import Views
 
 if TYPE_CHECKING:
     import pyarrow

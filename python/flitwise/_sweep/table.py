@@ -7,10 +7,10 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from flitwise._csv import write_csv
-from flitwise._summary import HEADLINES, value_at
-from flitwise._values import as_text
-from flitwise._variables import column_type
+from flitwise._files.csv import write_csv
+from flitwise._results.summary import HEADLINES, value_at
+from flitwise._text.values import as_text
+from flitwise._text.variables import column_type
 
 if TYPE_CHECKING:
     import pyarrow

@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flitwise import _functions, _native, _plugin
-from flitwise._config import parse_toml
+from flitwise import _native, _plugin
+from flitwise._config import functions
+from flitwise._config.load import parse_toml
 from flitwise._errors import ConfigError
 from flitwise._native import Plan
 
@@ -46,10 +47,10 @@ class Task(NamedTuple):
     @staticmethod
     def of(plan: Plan, digests: "Digests") -> "Task":
         toml, findings = plan.to_toml(), plan.findings()
-        if f'function = "{_functions.LOCAL}' in toml:
+        if f'function = "{functions.LOCAL}' in toml:
             tables = _tables_with("function", parse_toml(toml), [])
-            keys = (key for key, it in tables if it["function"].startswith(_functions.LOCAL))
-            raise _functions.only_here(next(keys))
+            keys = (key for key, it in tables if it["function"].startswith(functions.LOCAL))
+            raise functions.only_here(next(keys))
         plan.check_runnable()
         identity, threads_are_fixed = _RUN_THREADS.subn(r"\1", toml)
         inputs: list[Input] = []

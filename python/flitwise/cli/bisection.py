@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from flitwise._search.bisection import Bisection
-from flitwise._sweep.design import Base
+from flitwise._sweep.base import Base
 from flitwise.cli import signals, terminal
 from flitwise.cli.options import add_json, overrides
 from flitwise.cli.status import ExitStatus

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from flitwise._display import describe_findings
+from flitwise._display.findings import describe_findings
 from flitwise.cli import terminal
 from flitwise.cli.options import add_config, add_json, load_plan
 from flitwise.cli.status import ExitStatus

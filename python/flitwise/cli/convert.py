@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from flitwise._config import parse_toml
+from flitwise._config.load import parse_toml
 from flitwise._errors import ConfigError
-from flitwise._output import Output, file_in
+from flitwise._files.output import Output, file_in
 from flitwise.cli import terminal
 from flitwise.cli.options import add_config, add_json, announce, load_plan
 from flitwise.cli.status import ExitStatus

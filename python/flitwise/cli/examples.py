@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from flitwise import _examples
-from flitwise._display import Section
+from flitwise._config import examples
+from flitwise._display.section import Section
 from flitwise.cli import terminal
 from flitwise.cli.options import add_json
 from flitwise.cli.status import ExitStatus
@@ -17,9 +17,9 @@ def add_options(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     if options.name is not None:
-        print(_examples.text(options.name), end="")
+        print(examples.text(options.name), end="")
         return ExitStatus.OK
-    descriptions = {name: _examples.description(name) for name in _examples.names()}
+    descriptions = {name: examples.description(name) for name in examples.names()}
     if options.json:
         terminal.print_json(descriptions)
     else:

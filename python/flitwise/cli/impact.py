@@ -8,12 +8,12 @@ import threading
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from flitwise._config import blaming
-from flitwise._display import Section
+from flitwise._config.load import blaming
+from flitwise._display.section import Section
+from flitwise._files.output import Output
 from flitwise._impact.allocation import PLACEMENTS
 from flitwise._impact.experiment import AGGRESSORS, ITERATIONS, VICTIMS, Experiment, Options
-from flitwise._output import Output
-from flitwise._sweep.design import Base
+from flitwise._sweep.base import Base
 from flitwise.cli import signals, terminal
 from flitwise.cli.options import add_config, add_json, overrides
 from flitwise.cli.status import ExitStatus

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import groupby
 
-from flitwise._catalogue import Entry, Setting, as_toml, entries
-from flitwise._display import Section
+from flitwise._config.catalogue import Entry, Setting, as_toml, entries
+from flitwise._display.section import Section
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise.cli import terminal

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 
-from flitwise._config import blaming, load
+from flitwise._config.load import blaming, load
 from flitwise._errors import ConfigError
 from flitwise._native import Plan, parse_override
 from flitwise.cli import terminal

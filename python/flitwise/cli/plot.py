@@ -51,7 +51,7 @@ def where(options: Namespace) -> dict[str, list[str]]:
 
 
 def execute(options: Namespace) -> int:
-    from flitwise._output import file_in
+    from flitwise._files.output import file_in
     from flitwise._plot import kind_named
     from flitwise._plot.draw import FORMATS
 

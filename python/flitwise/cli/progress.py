@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from flitwise import _progress
+from flitwise._display import progress
 from flitwise._native import Monitor
 
 
 @contextmanager
 def progress_bar(monitor: Monitor) -> Iterator[Callable[[], None]]:
     """Yields a function that redraws the bar."""
-    with _progress.progress_bar() as show:
+    with progress.progress_bar() as show:
 
         def redraw() -> None:
             now = monitor.progress()

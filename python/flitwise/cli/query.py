@@ -10,13 +10,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from flitwise._errors import ConfigError
-from flitwise._names import split_names
-from flitwise._output import Output, file_in
+from flitwise._files.output import Output, file_in
 from flitwise._query import formats, perfetto
-from flitwise._query.answer import Answer
 from flitwise._query.question import Question
-from flitwise._result import TABLES
-from flitwise._summary import LATENCIES
+from flitwise._query.rows import Rows
+from flitwise._results.result import TABLES
+from flitwise._results.summary import LATENCIES
+from flitwise._text.names import split_names
 from flitwise.cli import terminal
 from flitwise.cli.options import add_json, add_selection, announce, terms
 from flitwise.cli.status import ExitStatus
@@ -81,15 +81,15 @@ def execute(options: Namespace) -> int:
         return ExitStatus.OK
     if options.out is not None:
         path = file_in(options.out, "query", ["csv"] if options.csv else list(formats.WRITERS))
-        output, answer = Output(path, options.overwrite), Answer(options.folder, question)
+        output, answer = Output(path, options.overwrite), Rows(options.folder, question)
         formats.save(output, answer)
         announce(path, options)
     elif options.csv or options.json:
-        answer = Answer(options.folder, question)
+        answer = Rows(options.folder, question)
         (formats.write_csv if options.csv else formats.write_json)(sys.stdout.buffer, answer)
     else:
         # One row more tells whether there are more.
-        answer = Answer(options.folder, replace(question, limit=question.limit or _SHOWN_ROWS + 1))
+        answer = Rows(options.folder, replace(question, limit=question.limit or _SHOWN_ROWS + 1))
         _show(answer, question.limit or _SHOWN_ROWS)
     if answer.from_summary:
         terminal.complain("note: without run.records, these figures are the summary's")
@@ -105,7 +105,7 @@ def _trace(options: Namespace, question: Question) -> None:
         terminal.complain("note: that is the default limit; choose with --sort, or raise --limit")
 
 
-def _show(answer: Answer, most: int) -> None:
+def _show(answer: Rows, most: int) -> None:
     table = pa.concat_tables(answer)
     columns = {name: table[name][:most].to_pylist() for name in table.column_names}
     terminal.print_columns(columns, [name for name in columns if name in answer.labels])

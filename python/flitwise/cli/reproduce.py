@@ -5,7 +5,7 @@ The same command again runs only the points that are missing or changed.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from flitwise._display import Section
+from flitwise._display.section import Section
 from flitwise._studies import api, catalogue
 from flitwise.cli import terminal
 from flitwise.cli.options import add_json

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from flitwise import _booksim
-from flitwise._display import describe_summary
+from flitwise._display import booksim
+from flitwise._display.summary import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._native import Monitor
 from flitwise._simulate import simulate
@@ -70,4 +70,4 @@ def _print_as_booksim(summary: Mapping[str, Any], cycle_ns: float) -> None:
         terminal.complain(f"warning: {warning}")
     if summary["status"] != "completed":
         terminal.complain(f"status: {summary['status']}")
-    print(*_booksim.summary_lines(summary, cycle_ns), sep="\n")
+    print(*booksim.summary_lines(summary, cycle_ns), sep="\n")

@@ -4,9 +4,9 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from flitwise._config.schema import schema
 from flitwise._errors import ConfigError
-from flitwise._output import Output, file_in
-from flitwise._schema import schema
+from flitwise._files.output import Output, file_in
 from flitwise.cli import terminal
 from flitwise.cli.options import add_json, announce
 from flitwise.cli.status import ExitStatus

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from enum import IntEnum
 
-from flitwise._result import BLOCKED
+from flitwise._results.summary import BLOCKED
 
 
 class ExitStatus(IntEnum):

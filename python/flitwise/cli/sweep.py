@@ -9,10 +9,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from flitwise._config import blaming
-from flitwise._display import Section, format_count, format_size
+from flitwise._config.load import blaming
+from flitwise._display.numbers import format_count, format_size
+from flitwise._display.section import Section
 from flitwise._errors import ConfigError
-from flitwise._sweep.design import Base, Design
+from flitwise._sweep.base import Base
+from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import CSV
 from flitwise._sweep.results import Sweep

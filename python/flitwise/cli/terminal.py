@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-from flitwise._display import Section
+from flitwise._display.section import Section
 
 _INDENT = 2
 _GAP = "  "

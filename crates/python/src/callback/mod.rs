@@ -1,4 +1,4 @@
-//! Models that call a user's Python function. `flitwise._functions` finds it.
+//! Models that call a user's Python function. `flitwise._config.functions` finds it.
 
 mod pattern;
 mod program;
@@ -9,7 +9,7 @@ use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 pub use routing::fault_in;
 
-const FUNCTIONS: &str = "flitwise._functions";
+const FUNCTIONS: &str = "flitwise._config.functions";
 
 /// Calls one of the package's helpers. Whatever goes wrong is the fault of the key `function`.
 fn ask<'py, T>(

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from flitwise._errors import ConfigError
-from flitwise._metrics import Estimate, Metric
 from flitwise._plot.chart import Axis, Chart, Numbers, Panel, Series, Style, side_by_side
 from flitwise._plot.labels import brief
 from flitwise._plot.request import Request
@@ -18,7 +17,8 @@ from flitwise._plot.selection import (
     nothing_measured,
     results_of,
 )
-from flitwise._values import Quantity
+from flitwise._results.metrics import Estimate, Metric
+from flitwise._text.values import Quantity
 
 _MOST_TICKS = 9
 

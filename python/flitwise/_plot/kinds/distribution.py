@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flitwise._metrics import TAIL_SAMPLES, latency_label, latency_named
 from flitwise._plot.chart import Axis, Chart, Panel, Series
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured
 from flitwise._plot.tables import Array
-from flitwise._summary import PERCENTILES
+from flitwise._results.metrics import TAIL_SAMPLES, latency_label, latency_named
+from flitwise._results.summary import PERCENTILES
 
 _MOST_BINS = 60
 # A density is drawn up to this quantile, or its tail would take most of the axis.

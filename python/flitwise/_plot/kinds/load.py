@@ -1,23 +1,28 @@
 """Latency and throughput as the offered load rises."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._metrics import (
+from flitwise._plot.chart import GUIDE, Axis, Chart, Panel, Series, Style
+from flitwise._plot.kinds.compare import curve_through
+from flitwise._plot.request import Request
+from flitwise._plot.selection import Curve, Selection, group, nothing_measured, results_of
+from flitwise._results.metrics import (
     LOAD_UNIT,
     TAIL_SAMPLES,
     Metric,
     latency_label,
     latency_named,
 )
-from flitwise._plot.chart import GUIDE, Axis, Chart, Panel, Series, Style
-from flitwise._plot.kinds.compare import curve_through
-from flitwise._plot.request import Request
-from flitwise._plot.selection import Curve, Selection, group, nothing_measured, results_of
-from flitwise._result import BLOCKED, Result
-from flitwise._summary import PERCENTILES
-from flitwise._variables import is_load
+from flitwise._results.summary import BLOCKED, PERCENTILES
+from flitwise._text.variables import is_load
+
+if TYPE_CHECKING:
+    from flitwise._results.result import Result
+
 
 _OFFERED = Metric(("offered",))
 _ACCEPTED = Metric(("accepted",))

@@ -5,13 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from flitwise._display import OCCUPATIONS
+from flitwise._display.summary import OCCUPATIONS
 from flitwise._errors import ConfigError
 from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, time_unit
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection, nothing_measured, results_of
 from flitwise._plot.tables import Array, Columns
-from flitwise._result import program_jobs
+from flitwise._results.summary import program_jobs
 
 _MOST_PANELS = 4
 _MOST_RANKS = 32

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from flitwise._metrics import latency_label, latency_named
 from flitwise._plot.chart import Axis, Chart, Panel, Series, time_unit
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured
 from flitwise._plot.tables import Array, Columns, as_arrays, matching
+from flitwise._results.metrics import latency_label, latency_named
 
 _STARTS = {"network": "injected", "packet": "created"}
 

@@ -1,9 +1,9 @@
 """Where the mean packet spends its time."""
 
-from flitwise._metrics import Metric
 from flitwise._plot.chart import Axis, Chart, Panel, Series, Style
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection, nothing_measured
+from flitwise._results.metrics import Metric
 
 # What load adds comes last, so that the fixed parts line up from bar to bar.
 _PARTS = ("wire", "pipeline", "serialisation", "queueing", "source_wait")

@@ -1,9 +1,11 @@
 """How full the switches' stashes are over time."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,10 @@ from flitwise._plot.chart import Axis, Chart, Panel, Series, Style, time_unit
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured, results_of
 from flitwise._plot.tables import Array, Tables
-from flitwise._result import Result
+
+if TYPE_CHECKING:
+    from flitwise._results.result import Result
+
 
 _FULLEST = 3
 _UNIT = "% of the pool"

@@ -1,16 +1,22 @@
 """Latency and load over time, warm-up and drain included."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from flitwise._metrics import LOAD_UNIT, Metric, latency_named
 from flitwise._plot.chart import GUIDE, Axis, Band, Chart, Panel, Series, Style, time_unit
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Curve, Selection, nothing_measured, results_of
 from flitwise._plot.tables import Array, Columns, Tables, with_gaps
-from flitwise._result import Result
+from flitwise._results.metrics import LOAD_UNIT, Metric, latency_named
+
+if TYPE_CHECKING:
+    from flitwise._results.result import Result
+
 
 # More would show as noise at a column's width.
 _MOST_BINS = 128

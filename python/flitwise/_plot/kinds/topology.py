@@ -1,6 +1,9 @@
 """The network, coloured by the load on its links."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +12,10 @@ from flitwise._plot.chart import Map
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection, results_of
 from flitwise._plot.tables import Array, Tables
-from flitwise._result import Result
+
+if TYPE_CHECKING:
+    from flitwise._results.result import Result
+
 
 # Ever darker, so that busy links stand out in any vision and in grey print.
 _COLOURS = (

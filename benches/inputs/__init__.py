@@ -1,0 +1,1 @@
+"""The networks, programs and traces that the benchmarks run."""

@@ -1,0 +1,1 @@
+"""What a terminal or a notebook shows, as `section`s of plain text."""

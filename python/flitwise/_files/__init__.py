@@ -1,0 +1,1 @@
+"""Writing files safely. `_store` builds a result's folder from these."""

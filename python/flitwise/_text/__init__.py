@@ -1,0 +1,1 @@
+"""What users type: `values` and ranges, `names`, and choices among a sweep's `variables`."""
