@@ -12,7 +12,7 @@ ALONE := env -u MAKEFLAGS -u MFLAGS
 CARGO_TEST := $(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
 .PHONY: install demo test test-rust test-python bench bench-scaling bench-estimates bench-instructions
-.PHONY: bench-overheads bench-features bench-programs bench-slingshot
+.PHONY: bench-overheads bench-features bench-programs bench-slingshot fuzz-python
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -74,6 +74,11 @@ bench-programs: install
 # Rosetta beside the tiled switch, and the memory of the largest Slingshot network.
 bench-slingshot: install
 	$(BIN)/python benches/slingshot.py $(ARGS)
+
+# For example: make fuzz-python ARGS="values 600". The targets are in fuzz/python/grammars.
+fuzz-python: install
+	$(PIP) --group fuzz
+	$(BIN)/python fuzz/python/run_target.py $(ARGS)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

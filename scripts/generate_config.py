@@ -11,8 +11,7 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from flitwise._config.catalogue import Schema, as_toml
-from flitwise._config.schema import families, family_of, text_of
+from flitwise._config.catalogue import Schema, as_toml, families, family_of, text_of
 from flitwise._native import config_schema
 
 _WIDTH = 100

@@ -9,8 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from flitwise._config.catalogue import Schema, as_toml
-from flitwise._config.schema import families, family_of, text_of
+from flitwise._config.catalogue import (
+    Schema,
+    alternatives,
+    as_toml,
+    families,
+    family_of,
+    inner_tables,
+    text_of,
+)
 from flitwise._native import config_schema
 
 _SCALARS = {"boolean": "true or false", "integer": "integer", "number": "number", "string": "text"}
@@ -53,7 +60,7 @@ class Page:
         """A table of the config, and then each table inside it."""
         own, inner = [], []
         for setting in _settings(table):
-            tables = list(_inner_tables(f"{path}.{setting.key}".lstrip("."), setting.schema))
+            tables = list(inner_tables(f"{path}.{setting.key}".lstrip("."), setting.schema))
             inner += [(*it, text_of(setting.schema)) for it in tables]
             own += [] if tables else [setting]
         self._section(f"`{path}`" if path else "Top level", text, own)
@@ -92,7 +99,7 @@ class Page:
         if choices := [f"<br>`{name}`: {text}" for name, text in _described_choices(node)]:
             place = self._earlier_place(key, choices)
             meaning += [f"The choices are those of {place}."] if place else choices
-        for path, table in _inner_tables(key, node):
+        for path, table in inner_tables(key, node):
             if place := self._earlier_place(key, _settings(table)):
                 meaning.append(f"Its keys are those of {place}.")
             else:
@@ -135,26 +142,8 @@ def _shared(models: Mapping[str, Schema]) -> dict[tuple[str, ...], list[Setting]
     return {kinds: groups[kinds] for kinds in sorted(worthwhile, key=len, reverse=True)}
 
 
-def _alternatives(node: Schema) -> Iterator[Schema]:
-    if family_of(node) or not (forms := node.get("anyOf") or node.get("oneOf")):
-        yield node
-    else:
-        yield from (alternative for form in forms for alternative in _alternatives(form))
-
-
-def _inner_tables(path: str, node: Schema) -> Iterator[tuple[str, Schema]]:
-    """The tables with fixed keys that a setting takes: as its value, in a list, or by name."""
-    for form in _alternatives(node):
-        if "properties" in form:
-            yield path, form
-        elif "items" in form:
-            yield from _inner_tables(f"{path}[]", form["items"])
-        elif "additionalProperties" in form:
-            yield from _inner_tables(f"{path}.NAME", form["additionalProperties"])
-
-
 def _described_choices(node: Schema) -> Iterator[tuple[str, str]]:
-    for form in _alternatives(node):
+    for form in alternatives(node):
         if "const" in form and text_of(form):
             yield form["const"], text_of(form)
         elif "items" in form:
@@ -164,7 +153,7 @@ def _described_choices(node: Schema) -> Iterator[tuple[str, str]]:
 def _forms(node: Schema) -> list[str]:
     """What a setting takes, in words."""
     forms: list[str] = []
-    for form in _alternatives(node):
+    for form in alternatives(node):
         names = [form["const"]] if "const" in form else form.get("enum")
         if family := family_of(form):
             name = _family_name(family)

@@ -6,7 +6,7 @@ of a config that works, and reaches the checks and the models behind them.
 
 import copy
 
-from flitwise._config.schema import families, family_of
+from flitwise._config.catalogue import families, family_of
 from flitwise._native import config_schema
 
 _NAMES = ["endpoint", "local", "global", "default", "level1", "main", "other", "all_reduce"]
@@ -19,7 +19,19 @@ _USUAL = {
     "rate": ["10 Gb/s", "100 Gb/s", "256 Gb/s", "400 Gb/s", "33 GB/s"],
     "length": ["1 m", "30 m"],
 }
-_AMOUNTS = ["0", "1e-300", "1e-9", "0.4", "255", "65536", "1e7", "4294967296", "1e13", "1e19", "1e299"]
+_AMOUNTS = [
+    "0",
+    "1e-300",
+    "1e-9",
+    "0.4",
+    "255",
+    "65536",
+    "1e7",
+    "4294967296",
+    "1e13",
+    "1e19",
+    "1e299",
+]
 _EXTREME = {
     "integer": [-1, *(2**bits + off for bits in (6, 8, 15, 16, 24, 31, 32) for off in (-1, 0))]
     + [1000, 10**6, 2**63 - 1, 2**64 - 1],

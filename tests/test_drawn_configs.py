@@ -79,10 +79,7 @@ NETWORKS = [
 JOBS = [
     {"main": {"kind": "synthetic", "load": 0.2}},
     {"main": {"kind": "request_reply", "load": 0.2, "reply": "1 flit"}},
-    {
-        "main": {"kind": "batch", "messages": 4},
-        "other": {"kind": "stream", "source": 0, "destination": 1},
-    },
+    {"main": {"kind": "batch", "messages": 4}, "other": {"kind": "stream", "source": 0, "destination": 1}},
     {"main": {"kind": "collective", "operation": "all_reduce", "size": "1 KB"}},
     {"main": {"kind": "skeleton", "of": {"kind": "incast"}}},
 ]
@@ -136,9 +133,7 @@ def assert_meaningful(job, summary):
     if latency["mean"] is not None or not job["program"]:
         assert 0 < latency["min"] <= latency["mean"] * (1 + 1e-9), job
         assert latency["mean"] <= latency["max"] * (1 + 1e-9), job
-        assert (
-            latency["max"] <= summary["engine"]["simulated_ns"] or summary["status"] != "completed"
-        )
+        assert latency["max"] <= summary["engine"]["simulated_ns"] or summary["status"] != "completed"
     if job["duration_ns"]:
         assert 0 <= job["injected"] < math.inf, job
         assert 0 <= job["accepted"] < math.inf, job

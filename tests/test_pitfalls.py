@@ -127,9 +127,7 @@ def test_a_tree_of_any_size_joins_all_pairs(hosts):
     network = {"topology": {"kind": "fat_tree", "radix": 4, "endpoints": hosts}}
     job = main(fw.run({"network": network, "jobs": {"main": {"kind": "all_to_all"}}}))
     assert (job["status"], job["messages"]) == ("completed", hosts * (hosts - 1))
-    assert (
-        fw.run(synthetic(network, 0.1, pattern="bit_complement")).summary["status"] == "completed"
-    )
+    assert fw.run(synthetic(network, 0.1, pattern="bit_complement")).summary["status"] == "completed"
     with pytest.raises(fw.ConfigError, match="power of two"):
         fw.check(synthetic(network, 0.1, pattern="bit_reverse"))
 

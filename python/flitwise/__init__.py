@@ -18,6 +18,8 @@ __all__ = [
     "Point",
     "PointError",
     "Rank",
+    "Reproduction",
+    "Request",
     "Result",
     "Search",
     "Sweep",
@@ -31,27 +33,31 @@ __all__ = [
     "run",
     "saturate",
     "search",
+    "study",
     "sweep",
 ]
 
 if TYPE_CHECKING:
-    from flitwise import config
-    from flitwise._config.rank import Rank
+    from flitwise import config, study
+    from flitwise._config.rank import Rank, Request
     from flitwise._impact import Impact, impact
     from flitwise._network import Delivery, Network
     from flitwise._query import query
     from flitwise._search import Search, saturate, search
     from flitwise._studies import reproduce
+    from flitwise._studies.outcome import Reproduction
     from flitwise._sweep import Point, Sweep, sweep
 else:
     # Imported on first use, so that a small run does not wait for them.
     _HOMES = {
-        "Search": "_search",
         "Delivery": "_network",
         "Impact": "_impact",
         "Network": "_network",
         "Point": "_sweep",
         "Rank": "_config.rank",
+        "Reproduction": "_studies.outcome",
+        "Request": "_config.rank",
+        "Search": "_search",
         "Sweep": "_sweep",
         "impact": "_impact",
         "query": "_query",
@@ -62,8 +68,8 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        if name == "config":
-            return import_module("flitwise.config")
+        if name in ("config", "study"):
+            return import_module(f"flitwise.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'flitwise' has no attribute {name!r}")
         return getattr(import_module(f"flitwise.{_HOMES[name]}"), name)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 class ConfigError(ValueError):
@@ -10,7 +11,8 @@ class ConfigError(ValueError):
 
     Attributes:
         file: The file, folder or example that holds the fault, if any does.
-        key: The dotted key, or a place such as `line 3`. Empty if the fault is the whole file's.
+        key: The dotted key, an option as the command spells it, or a place such as `line 3`. Empty
+            if the fault is the whole file's.
         problem: What is wrong.
         fix: What to change.
     """
@@ -23,12 +25,6 @@ class ConfigError(ValueError):
         self.key = key
         self.problem = problem
         self.fix = fix
-
-    def at(self, values: Mapping[str, str]) -> "ConfigError":
-        """The same refusal, at the point of a sweep that has these values."""
-        point = ", ".join(f"{name}={value}" for name, value in values.items())
-        where = f"\n  at: {point}" if point else ""
-        return ConfigError(self.file, self.key, self.problem + where, self.fix)
 
     def __str__(self) -> str:
         fault = ": ".join(part for part in (self.file, self.key, self.problem) if part)
@@ -54,3 +50,10 @@ def writing_to(path: Path, option: str = "--out") -> Iterator[None]:
         problem = f"cannot write here: {error.strerror or error}"
         fix = "choose a folder that you can write to, on a disk with room"
         raise UnwritableError(str(path), option, problem, fix) from None
+
+
+def items_of(given: Mapping[Any, Any] | None, option: str, example: str) -> list[tuple[Any, Any]]:
+    """Those of an argument that must be a dict."""
+    if not isinstance(given, Mapping | None):
+        raise ConfigError(None, option, "this is not a dict", f"write one, such as {example}")
+    return list((given or {}).items())

@@ -9,6 +9,7 @@ from flitwise._errors import UnwritableError
 from flitwise._files.scratch import temporary
 from flitwise._native import Monitor, Plan
 from flitwise._results.result import Result
+from flitwise._worker import Worker
 
 Spool = Callable[[], AbstractContextManager[Path]]
 
@@ -37,3 +38,10 @@ def simulate(plan: Plan, monitor: Monitor, spool: Spool | None = None) -> Result
         result = Result(summary, plan.to_toml(), {**tables, **records})
         weakref.finalize(result, cleanup.pop_all().close)
     return result
+
+
+def blank_run(plan: Plan) -> Result:
+    """A run that is stopped before it starts: it has the offered loads and the figures' names."""
+    monitor = Monitor()
+    monitor.stop()
+    return Worker(lambda: simulate(plan, monitor)).wait()

@@ -8,8 +8,9 @@ from jsonschema import Draft202012Validator
 
 import flitwise as fw
 from flitwise._config import examples
+from flitwise._config.catalogue import families
 from flitwise._config.load import load
-from flitwise._config.schema import families, schema
+from flitwise._config.schema import schema
 from support import tiny
 
 VALIDATOR = Draft202012Validator(schema())

@@ -13,8 +13,8 @@ import pytest
 import flitwise as fw
 from flitwise._config.load import load
 from flitwise._search import values
-from flitwise._search.bisection import blank_run
 from flitwise._search.target import Target
+from flitwise._simulate import blank_run
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.local import LocalPool
 from flitwise.cli import main

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use flitwise::config::{self, Config, Registration};
+use flitwise::config::{self, Config, Length, Rate, Registration, Size, SizeUnit, Time, TimeUnit};
 use flitwise_formats::Source;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -31,4 +31,23 @@ pub fn config_schema(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
 #[pyfunction]
 pub fn suggest(unknown: &Bound<'_, PyString>, known: Vec<String>) -> String {
     config::suggest(&unknown.to_string_lossy(), known)
+}
+
+/// The base unit that a config takes a symbol for a multiple of, and that multiple.
+#[pyfunction]
+pub fn unit(symbol: &str) -> Option<(&'static str, f64)> {
+    let one = format!("1 {symbol}");
+    let time = one.parse::<Time>().map(|it| match it.unit {
+        TimeUnit::Nanoseconds => ("ns", it.amount),
+        TimeUnit::Cycles => ("cycles", it.amount),
+    });
+    let size = |it: Size| match it.unit {
+        SizeUnit::Bytes => ("B", it.amount),
+        SizeUnit::Flits => ("flits", it.amount),
+        SizeUnit::Packets => ("packets", it.amount),
+    };
+    time.or_else(|_| one.parse().map(size))
+        .or_else(|_| one.parse().map(|it: Rate| ("GB/s", it.amount)))
+        .or_else(|_| one.parse().map(|it: Length| ("m", it.amount)))
+        .ok()
 }

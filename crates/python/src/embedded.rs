@@ -70,9 +70,9 @@ impl Embedded {
         self.with(py, |it| it.send(source, destination, bytes, time_ns))?.map_err(refused)
     }
 
-    /// Returns whether the run has ended.
-    fn advance(&self, py: Python, until_ns: f64) -> PyResult<bool> {
-        Ok(self.with(py, |it| it.advance(until_ns))?.map_err(abandoned)?.is_some())
+    /// Simulates all that comes before a time.
+    fn advance(&self, py: Python, until_ns: f64) -> PyResult<()> {
+        self.with(py, |it| it.advance(until_ns))?.map(drop).map_err(abandoned)
     }
 
     /// Advances to just after the next event.

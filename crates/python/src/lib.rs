@@ -42,6 +42,7 @@ pub fn fill_module(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(catalogue::models, module)?)?;
     module.add_function(wrap_pyfunction!(catalogue::config_schema, module)?)?;
     module.add_function(wrap_pyfunction!(catalogue::suggest, module)?)?;
+    module.add_function(wrap_pyfunction!(catalogue::unit, module)?)?;
     module.add_function(wrap_pyfunction!(source::source, module)?)
 }
 

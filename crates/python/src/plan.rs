@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde_json::Value;
 
+use crate::callback::load_listed;
 use crate::convert::{abandoned, from_python, refused, to_python};
 use crate::monitor::Monitor;
 use crate::run::{Tables, run};
@@ -19,7 +20,7 @@ pub struct Plan(pub Loaded);
 impl Plan {
     fn load(source: Source, overrides: &Bound<'_, PyAny>) -> PyResult<Self> {
         let pairs: Vec<(String, Value)> = from_python(overrides)?;
-        let load = || Violation::catch(|| flitwise_formats::load(source, &pairs));
+        let load = || Violation::catch(|| load_listed(source, &pairs));
         overrides.py().detach(load).map_err(abandoned)?.map(Self).map_err(refused)
     }
 }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from flitwise._native import config_schema, models
@@ -32,41 +33,55 @@ class Entry(NamedTuple):
 
 
 def entries() -> list[Entry]:
-    listed = list(_tables("config", config_schema()))
-    for model in models():
-        schema = model["schema"]
-        listed.append(Entry(model["family"], model["kind"], _text(schema), list(_settings(schema))))
+    config = config_schema()
+    listed = list(_tables("", config, text_of(config)))
+    for family, kinds in families().items():
+        listed += (
+            Entry(family, kind, text_of(it), list(_settings(it))) for kind, it in kinds.items()
+        )
     return listed
 
 
 def as_toml(value: object) -> str:
     """A default as a user would write it."""
-    if not isinstance(value, dict):
+    if not (value and isinstance(value, dict)):
         return json.dumps(value)
     if "kind" in value:
         return as_toml(value["kind"])
     return "{ " + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + " }"
 
 
-def _tables(name: str, schema: Schema) -> Iterator[Entry]:
-    children = {key: child for key, child in schema["properties"].items() if "properties" in child}
-    own = [setting for setting in _settings(schema) if setting.key.split(".")[0] not in children]
-    yield Entry(TABLE, name, _text(schema), own)
-    for key, child in children.items():
-        yield from _tables(f"{name}.{key}".removeprefix("config."), child)
+def _tables(path: str, table: Schema, text: str) -> Iterator[Entry]:
+    """A table of the config, and then each table inside it."""
+    own: list[Setting] = []
+    inner: list[Entry] = []
+    for name, child in table["properties"].items():
+        for place, form in inner_tables(f"{path}.{name}".lstrip("."), child):
+            inner += _tables(place, form, text_of(child))
+        if "properties" not in child:
+            own.append(_setting(name, name, table))
+    yield Entry(TABLE, path or "config", text, own)
+    yield from inner
 
 
-def _settings(schema: Schema, prefix: str = "") -> Iterator[Setting]:
-    for name, child in schema.get("properties", {}).items():
-        required, key = name in schema.get("required", ()), prefix + name
-        default = None if "properties" in child else child.get("default")
-        yield Setting(key, required, default, _text(child), dict(_choices(child)))
-        yield from _settings(child, f"{key}.")
+def _settings(table: Schema, prefix: str = "") -> Iterator[Setting]:
+    """Those of a model, and of the tables inside it."""
+    for name, child in table.get("properties", {}).items():
+        yield _setting(prefix + name, name, table)
+        for path, form in inner_tables(prefix + name, child):
+            yield from _settings(form, f"{path}.")
+
+
+def _setting(key: str, name: str, table: Schema) -> Setting:
+    node = table["properties"][name]
+    default = None if "properties" in node else node.get("default")
+    required = name in table.get("required", ())
+    return Setting(key, required, default, text_of(node), dict(_choices(node)))
 
 
 def _choices(schema: Schema) -> Iterator[tuple[str, str]]:
     if isinstance(schema.get("const"), str):
-        yield schema["const"], _text(schema)
+        yield schema["const"], text_of(schema)
     yield from ((name, "") for name in schema.get("enum", ()) if name is not None)
     for form in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
         yield from _choices(form)
@@ -75,5 +90,37 @@ def _choices(schema: Schema) -> Iterator[tuple[str, str]]:
             yield from _choices(inner)
 
 
-def _text(schema: Schema) -> str:
-    return " ".join(schema.get("description", "").split())
+@cache
+def families() -> dict[str, dict[str, Schema]]:
+    """The schema of each model's settings, by family and kind."""
+    grouped: dict[str, dict[str, Schema]] = {}
+    for model in models():
+        grouped.setdefault(model["family"], {})[model["kind"]] = model["schema"]
+    return grouped
+
+
+def family_of(node: Schema) -> str | None:
+    """The family from which a setting chooses a model, if it does."""
+    return node["title"] if node.get("title") in families() else None
+
+
+def text_of(node: Schema) -> str:
+    return " ".join(node.get("description", "").split())
+
+
+def alternatives(node: Schema) -> Iterator[Schema]:
+    if family_of(node) or not (forms := node.get("anyOf") or node.get("oneOf")):
+        yield node
+    else:
+        yield from (alternative for form in forms for alternative in alternatives(form))
+
+
+def inner_tables(path: str, node: Schema) -> Iterator[tuple[str, Schema]]:
+    """The tables with fixed keys that a setting takes: as its value, in a list, or by name."""
+    for form in alternatives(node):
+        if "properties" in form:
+            yield path, form
+        elif "items" in form:
+            yield from inner_tables(f"{path}[]", form["items"])
+        elif "additionalProperties" in form:
+            yield from inner_tables(f"{path}.NAME", form["additionalProperties"])

@@ -9,7 +9,6 @@ from operator import index
 from pathlib import Path
 from typing import Any
 
-from flitwise._config.load import note_pattern
 from flitwise._config.rank import Rank
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
@@ -41,10 +40,6 @@ def local_name(function: Function) -> str:
     name = known or f"{LOCAL} {own} #{len(_local) + 1}"
     _local[name] = function
     return name
-
-
-def any_is_local() -> bool:
-    return bool(_local)
 
 
 def only_here(key: str = "function") -> ConfigError:
@@ -99,7 +94,6 @@ def tabulate(file: Path | None, name: str, ranks: int) -> list[list[int]]:
         if not all(0 <= rank < ranks for rank in table[-1]):
             fix = f"return a rank from 0 to {ranks - 1}, a list of them, or None"
             raise _refused(f"it returned {answer!r} for rank {source}", fix)
-    note_pattern(name, table)
     return table
 
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,14 +9,13 @@ from typing import Any
 
 from flitwise._config import examples
 from flitwise._config.lowering import as_plain
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, items_of
 from flitwise._native import Plan, suggest
 from flitwise._worker import Worker
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
 
 _UNKNOWN_KEY = ("unknown key", "this key would be ignored", "BookSim has no key")
-_tabulated = threading.local()
 
 
 def as_overrides(
@@ -25,7 +23,8 @@ def as_overrides(
 ) -> list[tuple[str, object]]:
     """The arguments `variant` and `set`, in the order in which they apply."""
     variants = [variant] if isinstance(variant, str) else variant or []
-    return [*(("variant", name) for name in variants), *(set or {}).items()]
+    values = items_of(set, "--set", '{"jobs.main.load": 0.7}')
+    return [*(("variant", name) for name in variants), *values]
 
 
 def load(config: Config, overrides: Iterable[tuple[str, object]], threads: int | None) -> Plan:
@@ -40,7 +39,7 @@ def load_here(config: Config, overrides: Iterable[tuple[str, object]], threads: 
         if threads is not None:
             pairs.append(("run.threads", as_plain(threads, ["run.threads"])))
         try:
-            return _with_patterns_listed(config, pairs)
+            return _read(config, pairs)
         except ConfigError as error:
             is_unknown = error.problem.startswith(_UNKNOWN_KEY)
             if not (is_unknown and (keys := _whole_keys(config, pairs, error.key))):
@@ -67,26 +66,6 @@ def blaming(config: Config) -> Iterator[None]:
             raise
         file = "config" if isinstance(config, Mapping) else os.fspath(config)
         raise ConfigError(file, error.key, error.problem, error.fix) from None
-
-
-def _with_patterns_listed(config: Config, overrides: list[tuple[str, object]]) -> Plan:
-    """Puts a function's answers in its place. Only the checked config knows a job's ranks."""
-    tables: dict[str, list[object]] = {}
-    _tabulated.tables = tables
-    plan = _read(config, overrides)
-    if not tables:
-        return plan
-    lists = {
-        name: {"pattern": {"kind": "list", "destinations": tables[pattern["function"]].pop(0)}}
-        for name, job in sorted(parse_toml(plan.to_toml())["jobs"].items())
-        if (pattern := job.get("pattern", {})).get("kind") == "python"
-    }
-    return _read(config, [*overrides, ("jobs", lists)])
-
-
-def note_pattern(function: str, table: list[list[int]]) -> None:
-    """Tells the load on this thread what a pattern's function has answered, job after job."""
-    getattr(_tabulated, "tables", {}).setdefault(function, []).append(table)
 
 
 def _read(config: Config, overrides: list[tuple[str, object]]) -> Plan:

@@ -11,15 +11,66 @@ from numbers import Real
 from typing import Any
 
 from flitwise._errors import ConfigError
+from flitwise._native import unit
 
 _DEEPEST = 32
+# As many as a job may have ranks.
+_MOST_IN_RANGES = 1 << 24
+_LONGEST_ATTRIBUTE = 100
 
 
 # The words that GraphML's reader takes, so that a graph means the same when it is saved.
 _HOST_TYPES = ("h", "host", "endpoint", "node", "server", "terminal", "nic", "hca", "gpu")
 _PROPERTY = re.compile(
-    r"(?:link[\W_]*)?(?:rate|bandwidth|bw|speed|latency|delay)(?:[\W_]+(.*?)\W*)?", re.IGNORECASE
+    r"[\W_]*(?:link[\W_]*)?(?:rate|bandwidth|bw|speed|latency|delay)([\W_]*)(?:in )?(.*?)[\W_]*",
+    re.IGNORECASE,
 )
+
+
+def as_plain(value: object, key: list[str]) -> object:
+    """`value` in JSON's types. Paths, NumPy's types and all that `_lowered` takes are welcome."""
+    return Plain().of(value, key)
+
+
+class Plain:
+    """Converts values, whose ranges it counts together: a few words can stand for terabytes."""
+
+    def __init__(self) -> None:
+        self._room = _MOST_IN_RANGES
+
+    def of(self, value: object, key: list[str]) -> object:
+        if len(key) > _DEEPEST:
+            raise ConfigError(None, key[0], "this is nested too deeply", "remove the cycle")
+        if value is None or isinstance(value, str):
+            return value
+        if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
+            return value
+        if isinstance(value, range):
+            numbers = self._listed(value, key)
+            if (value := _lowered(numbers, key)) is numbers:
+                return numbers
+        else:
+            value = _lowered(value, key)
+        if isinstance(value, Mapping):
+            return {str(name): self.of(item, [*key, str(name)]) for name, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.of(item, [*key, str(index)]) for index, item in enumerate(value)]
+        if isinstance(value, str | os.PathLike):
+            return os.fspath(value)
+        if hasattr(value, "tolist"):
+            return self.of(value.tolist(), key)
+        fix = "use a finite number, a string, a bool, a list or a dict"
+        raise ConfigError(None, ".".join(key), f"{value!r} does not fit here", fix)
+
+    def _listed(self, numbers: range, key: list[str]) -> list[int]:
+        # `len` overflows.
+        if numbers[self._room :]:
+            problem = f"the ranges hold over {_MOST_IN_RANGES:,} numbers"
+            raise ConfigError(None, ".".join(key), problem, "shorten them")
+        for end in (*numbers[:1], *numbers[-1:]):
+            self.of(end, key)
+        self._room -= len(numbers)
+        return list(numbers)
 
 
 def _lowered(value: Any, key: Sequence[str]) -> object:
@@ -81,7 +132,7 @@ def _pattern(value: Any) -> object:
 
 
 def _is_rows(value: object) -> bool:
-    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
 
 
 def _networkx(graph: Any) -> dict[str, object]:
@@ -98,17 +149,27 @@ def _networkx(graph: Any) -> dict[str, object]:
 
 
 def _is_host(data: Mapping[str, Any]) -> bool:
-    return any(str(data.get(key)).lower() in _HOST_TYPES for key in ("type", "kind", "role"))
+    roles = (value for key, value in data.items() if str(key).lower() in ("type", "kind", "role"))
+    return any(str(role).lower() in _HOST_TYPES for role in roles)
 
 
 def _properties(data: Mapping[Any, object]) -> list[str]:
     """An edge's rate and latency, each with its own unit or that in its name, as `latency_ns`."""
-    named = ((_PROPERTY.fullmatch(str(name)), value) for name, value in data.items())
+    named = ((_unit_in(str(name)), value) for name, value in data.items())
     return [
-        f"{value} {match[1]}" if match[1] and str(value)[-1:].isdigit() else str(value)
-        for match, value in named
-        if match and value is not None
+        f"{value} {symbol}" if symbol and str(value)[-1:].isdigit() else str(value)
+        for symbol, value in named
+        if symbol is not None and value is not None
     ]
+
+
+def _unit_in(name: str) -> str | None:
+    """What follows the property in an attribute's name. None if it names none, as `rated`."""
+    if len(name) > _LONGEST_ATTRIBUTE or not (match := _PROPERTY.fullmatch(name)):
+        return None
+    gap, symbol = match.groups()
+    base = symbol.isprintable() and unit(symbol)
+    return symbol if gap or not symbol or (base and base[0] in ("ns", "cycles", "GB/s")) else None
 
 
 def _rows(rows: Any) -> list[object]:
@@ -117,7 +178,7 @@ def _rows(rows: Any) -> list[object]:
         return [cell for each in lists for cell in each]
 
     listed = _array(rows).tolist() if hasattr(rows, "ndim") else rows
-    return [cells(row) if isinstance(row, list | tuple | range) else row for row in listed]
+    return [cells(row) if isinstance(row, list | tuple) else row for row in listed]
 
 
 def _array(value: Any) -> Any:
@@ -130,24 +191,3 @@ def _name(vertex: Any) -> int | str:
     """An array of floats may hold whole numbers."""
     number: Any = vertex if isinstance(vertex, Real) else -1
     return int(number) if 0 <= number < 2**32 and number % 1 == 0 else str(vertex)
-
-
-def as_plain(value: object, key: list[str]) -> object:
-    """`value` in JSON's types. Paths, NumPy's types and all that `_lowered` takes are welcome."""
-    if len(key) > _DEEPEST:
-        raise ConfigError(None, key[0], "this is nested too deeply", "remove the cycle")
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
-        return value
-    value = _lowered(value, key)
-    if isinstance(value, Mapping):
-        return {str(name): as_plain(item, [*key, str(name)]) for name, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [as_plain(item, [*key, str(index)]) for index, item in enumerate(value)]
-    if isinstance(value, str | os.PathLike):
-        return os.fspath(value)
-    if hasattr(value, "tolist"):
-        return as_plain(value.tolist(), key)
-    fix = "use a finite number, a string, a bool, a list or a dict"
-    raise ConfigError(None, ".".join(key), f"{value!r} does not fit here", fix)

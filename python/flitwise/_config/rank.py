@@ -9,6 +9,8 @@ from operator import index
 class Request:
     """A call that goes on while its rank does. `Rank.wait` takes it."""
 
+    __module__ = "flitwise"
+
     def __init__(self, number: int) -> None:
         self._number = number
 
@@ -31,15 +33,15 @@ class Rank:
         self.ranks = ranks
         self._calls: list[tuple[object, int | None]] = []
 
-    def compute(self, ns: float) -> None:
+    def compute(self, duration_ns: float) -> None:
         """Computes for so many nanoseconds."""
-        if not 0 <= ns < math.inf:
-            raise ValueError(f"{ns} ns is no time")
-        self._write({"compute": float(ns)}, wait=True)
+        if not 0 <= duration_ns < math.inf:
+            raise ValueError(f"{duration_ns} ns is no time")
+        self._write({"compute": float(duration_ns)}, wait=True)
 
     def send(
         self,
-        to: int,
+        destination: int,
         bytes: int,
         *,
         tag: int = 0,
@@ -49,7 +51,7 @@ class Rank:
         wait: bool = True,
     ) -> Request:
         """Sends a message. It matches only receives with the same `communicator`."""
-        message = self._message(index(to), bytes, tag, communicator, nic, traffic_class)
+        message = self._message(index(destination), bytes, tag, communicator, nic, traffic_class)
         return self._write({"send": message}, wait)
 
     def receive(
@@ -64,11 +66,16 @@ class Rank:
         return self._write({"receive": self._message(source, 0, tag, communicator)}, wait)
 
     def put(
-        self, to: int, bytes: int, *, nic: int | None = None, traffic_class: str | int | None = None
+        self,
+        destination: int,
+        bytes: int,
+        *,
+        nic: int | None = None,
+        traffic_class: str | int | None = None,
     ) -> Request:
         """Starts a write to another rank's memory."""
         return self._write(
-            {"put": self._message(index(to), bytes, 0, 0, nic, traffic_class)}, wait=False
+            {"put": self._message(index(destination), bytes, 0, 0, nic, traffic_class)}, wait=False
         )
 
     def get(

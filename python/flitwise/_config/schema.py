@@ -5,12 +5,11 @@ on others. The second adds the keys that must be there, and applies to a file wi
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
 from flitwise._config import examples
-from flitwise._config.catalogue import Schema
-from flitwise._native import config_schema, models
+from flitwise._config.catalogue import Schema, families, family_of, text_of
+from flitwise._native import config_schema
 
 _ANY_KEY = {
     "anyOf": [
@@ -45,24 +44,6 @@ def schema() -> dict[str, Any]:
         "else": _needed(config),
         "$defs": definitions,
     }
-
-
-@cache
-def families() -> dict[str, dict[str, Schema]]:
-    """The schema of each model's settings, by family and kind."""
-    grouped: dict[str, dict[str, Schema]] = {}
-    for model in models():
-        grouped.setdefault(model["family"], {})[model["kind"]] = model["schema"]
-    return grouped
-
-
-def family_of(node: Schema) -> str | None:
-    """The family from which a setting chooses a model, if it does."""
-    return node["title"] if node.get("title") in families() else None
-
-
-def text_of(node: Schema) -> str:
-    return " ".join(node.get("description", "").split())
 
 
 def _file_keys(overrides: Schema) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from typing import Any
 _NAN = float("nan")
 
 
-def summary_lines(summary: Mapping[str, Any], cycle_ns: float) -> Iterator[str]:
+def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
     """Each job is a traffic class. Times are in cycles, and a figure without samples is `nan`."""
+    cycle_ns = summary["network"]["cycle_ns"]
     yield "====== Overall Traffic Statistics ======"
     # `class10` comes after `class9`.
     names = sorted(summary["jobs"], key=lambda name: (len(name), name))

@@ -62,7 +62,8 @@ def describe_findings(findings: Mapping[str, Any]) -> Iterator[Section]:
 
     length = "until every job ends"
     if findings["measure_ns"] is not None:
-        length = f"{format_time(findings['warmup_ns'])} warm-up, {format_time(findings['measure_ns'])} measured"
+        warmup, measure = (format_time(findings[f"{key}_ns"]) for key in ("warmup", "measure"))
+        length = f"{warmup} warm-up, {measure} measured"
     threads = format_count(findings["threads"], "thread")
     needs = f"about {format_size(findings['memory_bytes'])}, {threads}"
     if (seconds := findings.get("run_seconds")) is not None:

@@ -23,8 +23,9 @@ def to_html(sections: Iterator[Section]) -> str:
 
     def table(section: Section) -> str:
         title = f"<b>{escape(section.title)}</b>" if section.title else ""
+        note = f"<pre>{escape(section.note)}</pre>" if section.note else ""
         header = row("th", section.header, "right") if section.header else ""
         rows = (row("td", cells, "right" if header else "left") for cells in section.rows)
-        return f"{title}<table>{header}{''.join(rows)}</table>"
+        return f"{title}{note}<table>{header}{''.join(rows)}</table>"
 
     return f"<div>{''.join(map(table, sections))}</div>"

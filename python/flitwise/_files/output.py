@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,22 @@ from flitwise._files.scratch import scratch_beside
 
 SIGNATURE = "Drawn by Flitwise"
 """In the metadata of our figures and pages, which may therefore be drawn again."""
+
+
+_SIGNED = re.escape(SIGNATURE.encode())
+# Each format's own field, since a document may quote the words or embed one of our figures.
+_SIGNED_HEAD = re.compile(
+    b"|".join(
+        [
+            rb"\x89PNG.{33}tEXtSoftware\0" + _SIGNED,
+            rb"<\?xml[^<]*<!DOCTYPE svg[^<]*<svg [^<]*<metadata>(?:(?!<g ).)*<dc:title>" + _SIGNED,
+            rb'<!doctype html>[^"]*"en"[^"]*"utf-8">\s*<meta name="generator" content="' + _SIGNED,
+            rb'\{\s*"format": \d+,\s*"version": "[^"]*",\s*"generator": "' + _SIGNED,
+        ]
+    ),
+    re.DOTALL,
+)
+_HEAD_BYTES = 1024
 
 
 def file_in(out: str | os.PathLike[str], stem: str, formats: Sequence[str]) -> Path:
@@ -65,4 +82,12 @@ class Output:
             self.path.open("rb") as file,
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
         ):
-            return content.find(SIGNATURE.encode()) >= 0
+            return bool(_SIGNED_HEAD.match(content[:_HEAD_BYTES])) or _is_our_pdf(content)
+
+
+def _is_our_pdf(content: mmap.mmap) -> bool:
+    """Whether the information that the trailer names is signed."""
+    info = re.search(rb"/Info (\d+) 0 R", content[-_HEAD_BYTES:])
+    if content[:4] != b"%PDF" or info is None:
+        return False
+    return content.rfind(b"\n%b 0 obj\n<< /Creator (%b)" % (info[1], SIGNATURE.encode())) >= 0

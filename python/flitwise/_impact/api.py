@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._config.load import Config, as_overrides
-from flitwise._impact.experiment import AGGRESSORS, ITERATIONS, VICTIMS, Experiment, Options
+from flitwise._impact.experiment import AGGRESSORS, ITERATIONS, SPLIT, VICTIMS, Experiment, Options
 from flitwise._impact.outcome import Impact
 from flitwise._impact.workloads import Workloads
 from flitwise._sweep.base import Base
 from flitwise._sweep.grid import axes_of
+from flitwise._sweep.machine import Machine
 
 
 def impact(
@@ -19,7 +20,7 @@ def impact(
     victims: Workloads = VICTIMS,
     aggressors: Workloads = AGGRESSORS,
     *,
-    split: float | Iterable[float] = 0.5,
+    split: float | Iterable[float] = SPLIT,
     placement: str | Iterable[str] = "linear",
     nodes: int | Iterable[int] | None = None,
     per_node: int = 1,
@@ -31,6 +32,8 @@ def impact(
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    cores: int | None = None,
+    memory: str | None = None,
     cluster: object = None,
 ) -> Impact:
     """Measures each victim's time beside each aggressor, over its time alone on the same nodes.
@@ -61,4 +64,6 @@ def impact(
     lengths = (warmup, iterations, max_iterations)
     options = Options(victims, aggressors, split, placement, nodes, per_node, *lengths)
     experiment = Experiment(base, options, axes_of(vary))
-    return experiment.run(None if out is None else Path(out), cluster, threading.Event())
+    return experiment.run(
+        None if out is None else Path(out), Machine(cluster, cores, memory), threading.Event()
+    )

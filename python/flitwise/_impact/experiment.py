@@ -3,9 +3,8 @@
 import itertools
 import json
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,22 +15,32 @@ from flitwise._impact.allocation import Allocation, chosen_nodes
 from flitwise._impact.outcome import ALONE, Impact
 from flitwise._impact.timing import VICTIM, Timing
 from flitwise._impact.workloads import Job, Workload, Workloads
+from flitwise._native import Plan
+from flitwise._simulate import blank_run
 from flitwise._sweep import Sweep
 from flitwise._sweep.base import Base
+from flitwise._sweep.checking import Overrides
 from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import Folder
-from flitwise._sweep.grid import Axis, Grid, Values, label
+from flitwise._sweep.grid import Axis, Grid, Values
+from flitwise._sweep.machine import Machine
+from flitwise._text.values import label, whole_number
 
 VICTIMS = ("all_reduce:8B", "all_to_all:128B", "ping_pong:8B", "halo3d")
 AGGRESSORS = ("all_to_all", "incast")
+SPLIT = 0.5
 ITERATIONS = 200
 _GROWTH = 16
 _MOST_PER_NODE = 255
 # An incast's senders all start with a whole window, and one link must drain them all.
 _INCAST_WARMUP_US_PER_NODE = 25
 _WARMUP_US = 50
-_OPTIONS = {"jobs.victim.start": "warmup", "jobs.victim": "victims", "jobs.aggressor": "aggressors"}
+_OPTIONS = {
+    "jobs.victim.start": "--warmup",
+    "jobs.victim": "--victims",
+    "jobs.aggressor": "--aggressors",
+}
 
 
 @dataclass(frozen=True)
@@ -58,26 +67,49 @@ class _Scene(NamedTuple):
     seed: int
 
 
+@dataclass(frozen=True)
+class _Derived(Base):
+    """The variables of an experiment mean something only together."""
+
+    derive: Callable[[Values], Overrides]
+
+    def overrides_at(self, values: Values) -> Overrides:
+        return self.derive(values)
+
+
+class _Reusable:
+    """Gives an argument any number of times. An iterator may be endless, so it is not listed."""
+
+    def __init__(self, given: Any) -> None:
+        self._given = given
+
+    def __call__(self) -> Any:
+        if not isinstance(self._given, Iterator):
+            return self._given
+        self._given, copy = itertools.tee(self._given)
+        return copy
+
+
 class Experiment:
     """Making one refuses options that make no sense."""
 
     def __init__(self, base: Base, options: Options, further: Sequence[Axis]) -> None:
         self._base, self._warmup = base, options.warmup
         self._victims, self._aggressors, self._nodes = map(
-            _reusable, (options.victims, options.aggressors, options.nodes)
+            _Reusable, (options.victims, options.aggressors, options.nodes)
         )
         with blaming(base.config):
-            self._per_node = _within("per_node", options.per_node, 1, _MOST_PER_NODE)
-            first = _within("iterations", options.iterations, timing.FEWEST, timing.MOST)
+            self._per_node = whole_number("--per-node", options.per_node, 1, _MOST_PER_NODE)
+            first = whole_number("--iterations", options.iterations, timing.FEWEST, timing.MOST)
             most = options.max_iterations
             most = min(_GROWTH * first, timing.MOST) if most is None else most
-            self._most = _within("max_iterations", most, first, timing.MOST)
+            self._most = whole_number("--max-iterations", most, first, timing.MOST)
             self._further = Grid(further).points
             self._scenes: dict[str, _Scene] = {}
             scene = self._scene(self._further[0])
             if ALONE in scene.aggressors:
                 problem = f"`{ALONE}` stands for the runs without one"
-                raise ConfigError(None, "aggressors", problem, "choose another name")
+                raise ConfigError(None, "--aggressors", problem, "choose another name")
             axes = [
                 *further,
                 Axis.of("placement", _several(options.placement)),
@@ -88,10 +120,10 @@ class Experiment:
             ]
             self._runs = Grid(axes).points
 
-    def run(self, out: Path | None, cluster: object, stop: threading.Event) -> Impact:
+    def run(self, out: Path | None, machine: Machine, stop: threading.Event) -> Impact:
         """A `KeyboardInterrupt` gains the attribute `result`: the impacts known so far."""
         folder = Folder.temporary() if out is None else Folder(out)
-        driver = Driver(folder.path, shard=None, cluster=cluster, cores=None, memory=None)
+        driver = Driver(folder.path, machine)
         while True:
             design = self._design(driver.limits.cores)
             try:
@@ -118,7 +150,7 @@ class Experiment:
 
     def _design(self, cores: int) -> Design:
         axis = Axis(list(self._runs[0]), [list(run.values()) for run in self._runs])
-        base = self._base._replace(derive=self._overrides)
+        base = _Derived(**vars(self._base), derive=self._overrides)
         try:
             return Design(base, [axis], seeds=None, skip_saturated=False, cores=cores)
         except ConfigError as error:
@@ -131,12 +163,13 @@ class Experiment:
         if (key := json.dumps(further)) not in self._scenes:
             plan = self._base.plan_at(further)
             config = parse_toml(plan.to_toml())
-            present = plan.findings()["endpoints"] // config["network"]["node"]["endpoints"]
+            present = plan.findings()["nodes"]
+            failed = _failed_nodes(plan, config["network"])
             with blaming(self._base.config):
                 self._scenes[key] = _Scene(
-                    workloads.victims(self._victims, config["jobs"]),
-                    workloads.aggressors(self._aggressors, config["jobs"]),
-                    chosen_nodes(self._nodes, present),
+                    workloads.victims(self._victims(), config["jobs"]),
+                    workloads.aggressors(self._aggressors(), config["jobs"]),
+                    chosen_nodes(self._nodes(), present, failed),
                     config["seed"],
                 )
         return self._scenes[key]
@@ -163,16 +196,14 @@ class Experiment:
         return [*further, *((key, None) for key in cleared), ("jobs", jobs)]
 
 
-def _reusable(given: Any) -> Any:
-    return list(given) if isinstance(given, Iterator) else given
+def _failed_nodes(plan: Plan, network: Mapping[str, Any]) -> set[int]:
+    """Those that placements leave out: one of their own links has failed before the run."""
+    if not network.get("failures"):
+        return set()
+    links = blank_run(plan).links
+    endpoints = links.filter(links["failed"])["endpoint"].drop_null().to_pylist()
+    return {endpoint // network["node"]["endpoints"] for endpoint in endpoints}
 
 
 def _several(values: object) -> object:
     return values if isinstance(values, Iterable) and not isinstance(values, Mapping) else [values]
-
-
-def _within(key: str, value: object, least: int, most: int) -> int:
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
-        fix = f"use a whole number from {least} to {most:,}"
-        raise ConfigError(None, key, f"{value} is out of range", fix)
-    return int(value)

@@ -8,7 +8,7 @@ from flitwise._config.catalogue import Setting, entries
 from flitwise._config.lowering import as_plain
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
-from flitwise._text.values import split_list
+from flitwise._text.values import listed, split_list
 
 Job = dict[str, Any]
 Workloads = str | Iterable[str] | Mapping[str, Any]
@@ -16,7 +16,6 @@ Workloads = str | Iterable[str] | Mapping[str, Any]
 # GPCNeT's congestors, with the messages of De Sensi et al.
 _CONGESTORS = {"all_to_all": "all_to_all", "incast": "put_incast"}
 _CONGESTOR_MESSAGE = "128 KiB"
-_PROGRAMS = ("skeleton", "collective", "trace", "python")
 _PAIRS = ("ping_pong", "client_server")
 # The experiment sets these itself.
 _SCHEDULE = ("placement", "start", "after", "until", "iterations")
@@ -42,11 +41,11 @@ class Workload(NamedTuple):
 
 
 def victims(given: Workloads, jobs: Mapping[str, Job]) -> dict[str, Workload]:
-    return _resolve("victims", given, jobs, {})
+    return _resolve("--victims", given, jobs, {})
 
 
 def aggressors(given: Workloads, jobs: Mapping[str, Job]) -> dict[str, Workload]:
-    return _resolve("aggressors", given, jobs, _CONGESTORS)
+    return _resolve("--aggressors", given, jobs, _CONGESTORS)
 
 
 def _resolve(
@@ -55,16 +54,17 @@ def _resolve(
     if not isinstance(given, Iterable):
         raise ConfigError(None, key, f"{given!r} names no job", "give a list of names")
     if not isinstance(given, Mapping):
-        names = split_list(given) if isinstance(given, str) else map(str, given)
+        names = split_list(given) if isinstance(given, str) else map(str, listed(key, given))
         given = {name: name for name in names}
     if not given:
         raise ConfigError(None, key, "there is none", "name at least one")
     found = {}
+    programs = [kind for kind, settings in _models("job").items() if "compute_scale" in settings]
     for label, value in given.items():
         job = _named(key, value, jobs, congestors) if isinstance(value, str) else value
         job = as_plain(job, [key, str(label)])
-        if not isinstance(job, dict) or job.get("kind") not in _PROGRAMS:
-            fix = f"use a job of the kind {', '.join(_PROGRAMS[:-1])} or {_PROGRAMS[-1]}"
+        if not isinstance(job, dict) or job.get("kind") not in programs:
+            fix = f"use a job of the kind {', '.join(programs[:-1])} or {programs[-1]}"
             raise ConfigError(None, key, f"`{label}` is not a program", fix)
         found[str(label)] = Workload({k: v for k, v in job.items() if k not in _SCHEDULE})
     return found

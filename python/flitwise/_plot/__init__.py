@@ -12,7 +12,7 @@ from flitwise._plot.chart import Chart, Map
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection
-from flitwise._text.names import split_names
+from flitwise._text.names import job_named_in, split_names
 
 if TYPE_CHECKING:
     from flitwise._results.result import Result
@@ -41,18 +41,10 @@ def describe(
     for option, value in {"x": x, "y": y, "by": by, "job": job}.items():
         if value and option not in chosen.options:
             raise ConfigError(None, f"--{option}", f"`{kind}` has no use for this", "leave it out")
-    selection = Selection.of(source).narrowed(where or {}, job).split_by(split_names(by))
+    selection = Selection.of(source).narrowed(where, job).split_by(split_names(by))
     shown = split_names(y)
     # `compare` can show figures of several jobs side by side.
     if shown and kind_named(kind) != "compare":
-        selection, shown = _within_job(selection, shown)
+        named, shown = job_named_in(shown, selection.jobs)
+        selection = selection if named is None else replace(selection, job=named)
     return chosen.describe(selection, Request(x, shown))
-
-
-def _within_job(selection: Selection, names: list[str]) -> tuple[Selection, list[str]]:
-    """Names that all begin with `jobs.NAME.` choose that job."""
-    for job in sorted(selection.jobs, key=len, reverse=True):
-        prefix = f"jobs.{job}."
-        if all(name.startswith(prefix) for name in names):
-            return replace(selection, job=job), [name.removeprefix(prefix) for name in names]
-    return selection, names

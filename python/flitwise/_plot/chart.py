@@ -13,6 +13,8 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "x", "cross", "star")
 DASHES = ("solid", "dash", "dot", "dashdot")
 HUES = len(_COLOURS)
+FAILED = _COLOURS[0]
+"""Of failed links on a map, whose loads have warm colours."""
 _WIDE_RATIO = 20
 
 
@@ -118,7 +120,7 @@ class Map:
     label: str
     colours: Sequence[str]
     top: float
-    switch_numbers: Sequence[int]
+    switch_names: Sequence[str]
     switch_x: Sequence[float]
     switch_y: Sequence[float]
     switch_levels: Sequence[int]
@@ -129,8 +131,12 @@ class Map:
     link_levels: Sequence[int]
     link_widths: Sequence[float]
     """By level, in points."""
-    numbered: bool
-    """Whether the dots have room for their numbers."""
+    failed_paths: Sequence[Sequence[float]]
+    """The lines among whose links one has failed."""
+    failed_dots: Sequence[int]
+    """By their place here, the dots among whose endpoint links one has failed."""
+    labelled: bool
+    """Whether there is room for the switches' names."""
     notes: Sequence[str] = ()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import pairwise
@@ -21,7 +22,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from flitwise._files.output import SIGNATURE, Output, file_in
-from flitwise._plot.chart import Axis, Chart, Heat, Map, Numbers, Panel, Series
+from flitwise._plot.chart import FAILED, Axis, Chart, Heat, Map, Numbers, Panel, Series
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -260,16 +261,45 @@ def _draw_map(figure: Figure, network: Map) -> None:
         linewidths=diameter / 16,
         zorder=2,
     )
-    if network.numbered:
-        dots = (network.switch_numbers, network.switch_x, network.switch_y, network.switch_levels)
-        for number, x, y, level in zip(*dots, strict=True):
-            colour = "white" if 2 * level >= len(network.colours) else "black"
-            axes.text(x, y, str(number), ha="center", va="center_baseline", size=5, color=colour)
+    broken = [np.reshape(path, (-1, 2)) for path in network.failed_paths]
+    axes.add_collection(LineCollection(broken, colors=FAILED, linewidths=0.9, ls="--", zorder=1.5))
+    for dot in network.failed_dots:
+        place = network.switch_x[dot], network.switch_y[dot]
+        axes.plot(*place, marker="o", ms=diameter + 2.5, mfc="none", mec=FAILED, mew=0.9)
+    if network.labelled:
+        _name_switches(axes, network, diameter)
     room = axes.dataLim.padded(network.switch_size)
     axes.set(xlim=room.intervalx, ylim=room.intervaly)
     scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))
     bar = figure.colorbar(scale, ax=axes, location="bottom", shrink=0.85, aspect=35, pad=0.02)
     bar.set_label(network.label, fontsize=7)
+
+
+def _name_switches(axes: Axes, network: Map, diameter: float) -> None:
+    """In their dots if all names fit there, and otherwise beside them."""
+    are_short = all(len(name) <= 2 for name in network.switch_names)
+    dots = (network.switch_names, network.switch_x, network.switch_y, network.switch_levels)
+    fullest_row = max(Counter(network.switch_y).values())
+    # A letter takes about a seventieth of the width.
+    are_crowded = fullest_row * max(map(len, network.switch_names)) > 60
+    for name, x, y, level in zip(*dots, strict=True):
+        text = _literal(name if len(name) <= 24 else f"…{name[-23:]}", 24)
+        if are_short:
+            colour = "white" if 2 * level >= len(network.colours) else "black"
+            axes.text(x, y, text, ha="center", va="center_baseline", size=5, color=colour)
+            continue
+        is_above = y > max(network.switch_y) / 2
+        axes.annotate(
+            text,
+            (x, y),
+            (0, (diameter / 2 + 2.5) * (1 if is_above else -1)),
+            textcoords="offset points",
+            ha="center",
+            va="bottom" if is_above else "top",
+            rotation=90 * are_crowded,
+            size=5,
+            bbox={"fc": "white", "ec": "none", "alpha": 0.7, "pad": 0.3},
+        )
 
 
 def _draw_heat(figure: Figure, heat: Heat) -> None:

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from flitwise._errors import ConfigError
-from flitwise._native import suggest
 from flitwise._plot.chart import DASHES, HUES, Numbers, Series, Style
 from flitwise._plot.labels import brief
 from flitwise._plot.tables import Tables
+from flitwise._text.names import choose
 from flitwise._text.values import as_text
-from flitwise._text.variables import choose_variable, values_meant
+from flitwise._text.variables import choose_variable, short_name, terms_of, values_meant
 
 if TYPE_CHECKING:
     from flitwise._results.result import Result
@@ -77,17 +77,17 @@ class Selection:
             return Selection(list(map(Run.of_point, sweep.points)), list(sweep.variables))
         return Selection([Run({}, source.summary["status"], None, lambda: source)], [])
 
-    def narrowed(self, where: Mapping[str, Any], job: str | None) -> Selection:
+    def narrowed(self, where: Mapping[str, Any] | None, job: str | None) -> Selection:
         values = {name: self.values(name) for name in self.variables}
-        meant = values_meant(list(where.items()), values, "--where").items()
+        meant = values_meant(terms_of(where, "--where"), values, "--where").items()
         runs = [run for run in self.runs if all(run.values[name] in among for name, among in meant)]
         if not runs:
             problem = "no point has all these values together"
             raise ConfigError(None, "--where", problem, "give one of each set of paired variables")
         narrowed = replace(self, runs=runs)
-        if job is not None and job not in (jobs := narrowed.jobs):
-            raise ConfigError(None, "--job", f"there is no job `{job}`", suggest(job, jobs))
-        return replace(narrowed, job=job)
+        if job is None:
+            return narrowed
+        return replace(narrowed, job=choose(job, narrowed.jobs, "job", "--job"))
 
     def split_by(self, names: Sequence[str]) -> Selection:
         return replace(self, by=[self.variable(name, "--by", JOB) for name in names])
@@ -100,14 +100,7 @@ class Selection:
         return list(dict.fromkeys(run.values[name] for run in self.runs))
 
     def short(self, name: str) -> str:
-        """The shortest end of a dotted key that tells it from the other variables."""
-        parts = name.split(".")
-        others = [f".{other}" for other in self.variables if other != name]
-        for start in reversed(range(len(parts))):
-            end = ".".join(parts[start:])
-            if end != "kind" and not any(other.endswith(f".{end}") for other in others):
-                return end.removesuffix(".kind")
-        return name
+        return short_name(name, self.variables)
 
     @cached_property
     def tables(self) -> Tables:

@@ -1,7 +1,6 @@
 """Numbers and ranges in a filter, with their units."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
@@ -24,7 +23,7 @@ class Span(NamedTuple):
     high: float
 
 
-def read_span(field: str, column: str, text: str, cycle_ns: Callable[[], float]) -> Span:
+def read_span(field: str, column: str, text: str, cycle_ns: float) -> Span:
     """Reads `A`, `A:B`, `A:` or `:B`. The field `size` picks its column by its unit."""
     # A column's name ends in its unit, if it has one.
     own_unit = column.rpartition("_")[2]
@@ -41,7 +40,7 @@ def read_span(field: str, column: str, text: str, cycle_ns: Callable[[], float])
         if same := amount.to(own_unit):
             return column, float(same.number)
         if own_unit == "ns" and (cycles := amount.to("cycles")):
-            return column, round(float(cycles.number) * cycle_ns(), NS_DIGITS)
+            return column, round(float(cycles.number) * cycle_ns, NS_DIGITS)
         if field == "size" and (flits := amount.to("flits")):
             return "flits", float(flits.number)
         raise refusal("is not in a unit of this field")

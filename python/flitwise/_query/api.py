@@ -14,7 +14,7 @@ from flitwise._query.points import Subject
 from flitwise._query.question import Question
 from flitwise._query.rows import Rows
 from flitwise._text.names import split_names
-from flitwise._text.variables import Terms
+from flitwise._text.variables import terms_of
 
 
 def query(
@@ -62,9 +62,9 @@ def query(
         ConfigError: The question is refused, or nothing matches.
     """
     question = Question(
-        include=_terms(include, "include"),
-        exclude=_terms(exclude, "exclude"),
-        where=_terms(where, "where"),
+        include=terms_of(include, "--include"),
+        exclude=terms_of(exclude, "--exclude"),
+        where=terms_of(where, "--where"),
         job=job,
         by=None if by is None else split_names(by),
         of=of,
@@ -77,7 +77,7 @@ def query(
     )
     if perfetto is not None:
         if out is not None:
-            raise ConfigError(None, "out", "a trace has its own file", "give `out` or `perfetto`")
+            raise ConfigError(None, "--out", "a trace has its own file", "give `out` or `perfetto`")
         return trace.export(result, question, Path(perfetto), overwrite)
     if out is None:
         return pa.concat_tables(Rows(result, question))
@@ -85,10 +85,3 @@ def query(
     answer = pa.concat_tables(Rows(result, question))
     formats.save(output, [answer])
     return answer
-
-
-def _terms(given: Mapping[str, object] | None, argument: str) -> Terms:
-    if not isinstance(given, Mapping | None):
-        fix = 'give values by field, such as {"job": "main", "hops": [2, 3]}'
-        raise ConfigError(None, argument, "this is not a dict", fix)
-    return list((given or {}).items())

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from flitwise._errors import ConfigError
 from flitwise._query.amounts import Span, read_span
 from flitwise._text.names import choose, find
-from flitwise._text.values import TRUTHS, as_text, listed
+from flitwise._text.values import TRUTHS, as_text, listed, split_list
 from flitwise._text.variables import Terms
 
 # The columns that a field may stand for. A table has at most one of each.
@@ -25,7 +25,7 @@ class Fields:
     schema: pa.Schema
     texts: Callable[[str], Sequence[str]]
     """The values that a column of text can hold."""
-    cycle_ns: Callable[[], float]
+    cycle_ns: float
     variables: Sequence[str] = ()
     """Filtered elsewhere, and named here only to be suggested."""
 
@@ -110,7 +110,7 @@ def _texts(given: object, field: str, known: Sequence[str]) -> Iterator[str]:
     for item in _items(given, field):
         text = as_text(item) if isinstance(item, list | dict | bool | None) else str(item)
         # A name may itself hold a comma.
-        for part in [text] if find(text, known) is not None else text.split(","):
+        for part in [text] if find(text, known) is not None else split_list(text):
             yield choose(part, known, field)
 
 
@@ -122,7 +122,7 @@ def _numbers(given: object, field: str) -> Iterator[str]:
         if isinstance(item, range):
             yield from _numbers(item, field)
         else:
-            yield from filter(str.strip, str(item).strip("[] ").split(","))
+            yield from filter(None, split_list(str(item).strip("[] ")))
 
 
 def _items(given: object, field: str) -> Iterable[object]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flitwise._config.load import load
 from flitwise._errors import ConfigError
 from flitwise._query import statistics
 from flitwise._query.filters import Fields, Filter
@@ -16,7 +15,7 @@ from flitwise._query.question import OF_MESSAGES, Question
 from flitwise._query.records import open_records
 from flitwise._results.result import Result, tables_asked_for
 from flitwise._text.names import choose, find
-from flitwise._text.values import as_text
+from flitwise._text.values import at_point
 from flitwise._text.variables import find_variable
 
 _CLASSES = ("data", "ack", "control")
@@ -135,7 +134,8 @@ class Rows:
                 return list(dict.fromkeys(["default", *listed]))
             return self._texts(column)
 
-        return Fields(schema, texts, cache(lambda: _cycle_ns(result)), self.points.variables)
+        cycle_ns = result.summary["network"]["cycle_ns"]
+        return Fields(schema, texts, cycle_ns, self.points.variables)
 
     def _texts(self, column: str) -> list[str]:
         """The values in a small table's column, at any point."""
@@ -173,16 +173,7 @@ def _naming(values: Mapping[str, pa.Scalar]) -> Iterator[None]:
     try:
         yield
     except ConfigError as error:
-        raise error.at({name: as_text(value.as_py()) for name, value in values.items()}) from None
-
-
-def _cycle_ns(result: Result) -> float:
-    config = result.config
-    if 'kind = "python"' in result._config_toml:
-        # Reading a result must run none of the code that it names, and the links decide the cycle.
-        kept = {key: config["network"][key] for key in ("topology", "flit", "links")}
-        config = {"network": kept, "jobs": {"main": {"kind": "synthetic", "load": 0}}}
-    return float(load(config, [], None).findings()["cycle_ns"])
+        raise at_point({name: value.as_py() for name, value in values.items()}, error) from None
 
 
 def _chosen(names: Sequence[str], known: Sequence[str]) -> list[str]:

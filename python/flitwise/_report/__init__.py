@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from flitwise._sweep import Sweep
 
 
-def page(source: Result | Sweep, title: str, where: Mapping[str, Any], job: str | None) -> str:
+def page(
+    source: Result | Sweep, title: str, where: Mapping[str, Any] | None, job: str | None
+) -> str:
     data = page_data(Selection.of(source).narrowed(where, job))
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__name__, "page"), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}

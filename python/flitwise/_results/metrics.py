@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
 from flitwise._errors import ConfigError
@@ -53,11 +53,11 @@ class Metric:
     per_job: bool = True
 
     @staticmethod
-    def latency(of: str, statistic: str) -> "Metric":
+    def latency(of: str, statistic: str) -> Metric:
         return Metric((f"{of}_latency_ns", statistic))
 
     @staticmethod
-    def named(name: str, results: Sequence[Result]) -> "Metric":
+    def named(name: str, results: Sequence[Result]) -> Metric:
         """Reads a dotted path or a column's name. `p99` is of network latency, `packet` a mean."""
         known = dict(item for result in results for item in _metrics(result.summary))
         folded = name.strip().lower().replace("p99.", "p99")
@@ -105,9 +105,9 @@ class Metric:
             value, result = found[0]
             measure = path[2:-1] if path[-1] == "mean" else path[2:]
             return Estimate(value, number_at(result.summary, (*path[:2], "ci95", *measure)))
-        mean, freedom = fmean(value for value, _ in found), len(found) - 1
-        variance = sum((value - mean) ** 2 for value, _ in found) / freedom
-        return Estimate(mean, _student(freedom) * math.sqrt(variance / len(found)))
+        values = [value for value, _ in found]
+        error = stdev(values) / math.sqrt(len(values))
+        return Estimate(fmean(values), _student(len(values) - 1) * error)
 
 
 def latency_named(names: Sequence[str], allowed: Sequence[str] = LATENCIES) -> str:

@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flitwise._config.load import parse_toml
-from flitwise._display.section import to_html
-from flitwise._display.summary import describe_summary
 from flitwise._errors import ConfigError
 from flitwise._results.summary import program_jobs
 from flitwise._results.views import Views
@@ -179,6 +177,14 @@ class Result(Views):
             problem = f"this table is damaged or cannot be read ({error})"
             raise ConfigError(file, "", problem, "run its config.toml again") from None
 
+    def __getstate__(self) -> dict[str, Any]:
+        if self._stored_in is not None:
+            return vars(self)
+        # Temporary files do not last for a copy.
+        files = self._tables.items()
+        tables = {name: it if isinstance(it, bytes) else it.read_bytes() for name, it in files}
+        return vars(Result(self.summary, self._config_toml, tables))
+
     def __repr__(self) -> str:
         parts = [f"{self.summary['status']}, {self.summary['network']['endpoints']:,} endpoints"]
         for name, job in self.summary["jobs"].items():
@@ -192,4 +198,7 @@ class Result(Views):
         return f"<Result: {'; '.join(parts)}>"
 
     def _repr_html_(self) -> str:
+        from flitwise._display.section import to_html
+        from flitwise._display.summary import describe_summary
+
         return to_html(describe_summary(self.summary))

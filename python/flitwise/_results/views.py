@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from flitwise._results.result import Result
     from flitwise._sweep import Sweep
 
+TITLE = "Flitwise report"
+
 
 class Views:
     """Figures and the report."""
@@ -61,7 +63,7 @@ class Views:
         self,
         out: str | os.PathLike[str] | None = None,
         *,
-        title: str = "Flitwise report",
+        title: str = TITLE,
         job: str | None = None,
         where: Mapping[str, Any] | None = None,
         overwrite: bool = False,
@@ -76,5 +78,5 @@ class Views:
 
         path = file_in(out or self._stored_in or ".", "report", ["html"])
         output = Output(path, overwrite, signed=True)
-        output.write(page(cast("Result | Sweep", self), title, where or {}, job).encode())
+        output.write(page(cast("Result | Sweep", self), title, where, job).encode())
         return output.path

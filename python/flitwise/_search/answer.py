@@ -24,6 +24,8 @@ class Search:
         sweep: Every run, in order of value, to be plotted or reported.
     """
 
+    __module__ = "flitwise"
+
     def __init__(
         self,
         value: Any,

@@ -12,6 +12,7 @@ from flitwise._search.answer import Search
 from flitwise._search.saturation import DEFAULT_TOLERANCE, Saturation
 from flitwise._search.smallest import Smallest
 from flitwise._sweep.base import Base
+from flitwise._text.values import listed
 
 
 def saturate(
@@ -64,9 +65,11 @@ def search(
     """
     if not isinstance(vary, Mapping) or len(vary) != 1:
         fix = 'write vary={"network.switch.input_buffer": "1 KB:20 KB"}'
-        raise ConfigError(None, "vary", "a search varies one key", fix)
+        raise ConfigError(None, "--vary", "a search varies one key", fix)
     [(key, values)] = vary.items()
     base = Base(config, as_overrides(variant, set), threads, {})
     targets = target if isinstance(target, Iterable) and not isinstance(target, str) else [target]
-    smallest = Smallest(base, str(key).strip(), values, [str(each) for each in targets])
+    smallest = Smallest(
+        base, str(key).strip(), values, [str(each) for each in listed("--target", targets)]
+    )
     return smallest.run(None if out is None else Path(out), threading.Event())

@@ -13,29 +13,21 @@ from typing import Any
 from flitwise import _store
 from flitwise._errors import ConfigError, PointError
 from flitwise._files.output import Output
-from flitwise._native import Monitor, Plan, __version__
+from flitwise._native import __version__
 from flitwise._results.result import Result
 from flitwise._search.answer import Search
-from flitwise._simulate import simulate
 from flitwise._sweep import Point, Sweep
 from flitwise._sweep.base import Base
 from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import ANSWER, ANSWER_FORMAT, Folder, Manifest
 from flitwise._sweep.grid import Axis
+from flitwise._sweep.machine import Machine
 from flitwise._text.values import as_text
-from flitwise._worker import Worker
 
 
 class _StoppedError(Exception):
     pass
-
-
-def blank_run(plan: Plan) -> Result:
-    """A run that is stopped before it starts: it has the offered loads and the figures' names."""
-    monitor = Monitor()
-    monitor.stop()
-    return Worker(lambda: simulate(plan, monitor)).wait()
 
 
 class Bisection(ABC):
@@ -99,7 +91,7 @@ class Bisection(ABC):
         A `KeyboardInterrupt` gains the attribute `result`: the answer as far as it has come.
         """
         folder = Folder.temporary() if out is None else Folder(out)
-        driver = Driver(folder.path, shard=None, cluster=None, cores=None, memory=None)
+        driver = Driver(folder.path, Machine())
         _refuse_if_taken(folder.path)
         try:
             with suppress(_StoppedError):

@@ -1,16 +1,18 @@
 """The load at which a network stops keeping up."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from flitwise._config.load import load
 from flitwise._display.numbers import format_figure
 from flitwise._errors import ConfigError
-from flitwise._native import suggest
 from flitwise._results.summary import BLOCKED
-from flitwise._search.bisection import Bisection, blank_run
+from flitwise._search.bisection import Bisection
 from flitwise._search.values import Steps
+from flitwise._simulate import blank_run
 from flitwise._sweep.base import Base
+from flitwise._text.names import choose
 from flitwise._text.values import Quantity
 
 DEFAULT_TOLERANCE = 0.01
@@ -22,11 +24,11 @@ class Saturation(Bisection):
 
     def __init__(self, base: Base, job: str | None, tolerance: float) -> None:
         step = _step(tolerance)
-        self._job = job
         self._shares = _shares(base, job)
+        self._job = None if job is None else next(iter(self._shares))
         self._heaviest = max(self._shares, key=self._shares.__getitem__)
         key = f"jobs.{self._heaviest}.load" if len(self._shares) == 1 else "load"
-        base = base._replace(define={key: self._overrides})
+        base = replace(base, define={key: self._overrides})
         super().__init__(base, key, Steps(step, Decimal(1), step))
 
     def _overrides(self, load: float) -> dict[str, Any]:
@@ -106,10 +108,7 @@ def _shares(base: Base, chosen: str | None) -> dict[str, float]:
         fix = 'add a job of the kind "synthetic"; or search for a finish time with `search`'
         raise ConfigError(None, "jobs", "no job has a load: each ends by itself", fix)
     if chosen is not None:
-        if chosen not in loads:
-            problem = f"there is no job `{chosen}` with a load"
-            raise ConfigError(None, "--job", problem, suggest(chosen, list(loads)))
-        return {chosen: 1.0}
+        return {choose(chosen, list(loads), "job with a load called", "--job"): 1.0}
     highest = max(loads.values())
     # A job that is switched off stays off, unless they all are.
     return {name: load / highest for name, load in loads.items() if load} or dict.fromkeys(

@@ -8,8 +8,9 @@ from flitwise._display.numbers import format_figure
 from flitwise._errors import ConfigError
 from flitwise._results.summary import BLOCKED
 from flitwise._search import values as value_lists
-from flitwise._search.bisection import Bisection, blank_run
+from flitwise._search.bisection import Bisection
 from flitwise._search.target import UNSATURATED, Condition, Target
+from flitwise._simulate import blank_run
 from flitwise._sweep.base import Base
 
 # How many values to either side of a refused one are checked for one that the config takes.
@@ -98,5 +99,6 @@ class Smallest(Bisection):
         for condition in self._conditions():
             if not condition.is_met(summary):
                 figure = condition.measure(summary)
-                return f"{condition.figure} is {'not measured' if figure is None else format_figure(figure)}"
+                text = "not measured" if figure is None else format_figure(figure)
+                return f"{condition.figure} is {text}"
         return None

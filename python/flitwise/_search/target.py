@@ -10,6 +10,7 @@ from flitwise._errors import ConfigError
 from flitwise._results.metrics import Metric
 from flitwise._results.result import Result
 from flitwise._results.summary import UNITS, number_at, unit_suffix
+from flitwise._text.names import job_named_in
 from flitwise._text.values import Quantity
 
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -75,11 +76,8 @@ class Target:
         return None if at_top is None else at_top * (self._number / 100)
 
     def _paths(self, sample: Result) -> list[tuple[str, ...]]:
-        name, jobs = self._name, list(sample.summary["jobs"])
-        for job in sorted(jobs, key=len, reverse=True):
-            if name.startswith(prefix := f"jobs.{job}."):
-                name, jobs = name.removeprefix(prefix), [job]
-                break
+        named, (name,) = job_named_in([self._name], sample.summary["jobs"])
+        jobs = list(sample.summary["jobs"]) if named is None else [named]
         try:
             metric = Metric.named(name, [sample])
         except ConfigError as error:

@@ -7,7 +7,7 @@ from typing import Any
 
 from flitwise._errors import ConfigError
 from flitwise._sweep.grid import Axis, distinct
-from flitwise._text.values import Quantity, parse_amounts
+from flitwise._text.values import Quantity, in_one_unit, parse_amounts
 
 _MAX_STEPS = 10**9
 _COUNTED_UNITS = ("flits", "packets", "cycles")
@@ -34,10 +34,7 @@ def read(key: str, values: str | Iterable[Any], accepts: Callable[[Any], bool]) 
         if colon and Quantity.of(first):
             return _range(key, values, accepts)
     listed = distinct(value for (value,) in Axis.of(key, values).steps)
-    first_amount = Quantity.of(listed[0])
-    quantities = map(Quantity.of, listed)
-    amounts = [a for q in quantities if q and first_amount and (a := q.to(first_amount.unit))]
-    if len(amounts) < len(listed):
+    if (amounts := in_one_unit(listed)) is None:
         # Only the user knows their order.
         return listed
     return [listed[index] for index in sorted(range(len(listed)), key=amounts.__getitem__)]

@@ -24,7 +24,7 @@ from flitwise._store.reading import (
     MANIFEST,
     SUMMARY,
     TABLE_FILES,
-    is_too_new,
+    TooNewError,
     read_summary,
 )
 from flitwise._store.writing import files_of, refusal, stage, sync_names, write
@@ -95,9 +95,9 @@ class Destination:
             return
         try:
             read_summary(folder)
-        except ConfigError as error:
-            if is_too_new(error):
-                raise
+        except TooNewError:
+            raise
+        except ConfigError:
             problem = f"its {taken[0]} is not part of a result, and would be lost"
             raise refusal(folder, problem) from None
         if not self._overwrite:

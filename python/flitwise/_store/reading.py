@@ -22,6 +22,10 @@ _FORMAT = 1
 _PARQUET_END = b"PAR1"
 
 
+class TooNewError(ConfigError):
+    """What could not be read is a later version's work, and must not be replaced."""
+
+
 def read(folder: Path) -> Result:
     # `os.path` answers False where `Path` raises, as for a name that is too long.
     source = folder / INCOMING if os.path.isdir(folder / INCOMING) else folder  # noqa: PTH112
@@ -51,13 +55,8 @@ def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
                 return dict(data)
             problem = f"this {what} has format {found}, and the newest known here is {newest}"
             fix = f"upgrade Flitwise to {version} or later"
-            raise ConfigError(str(file), "format", problem, fix)
+            raise TooNewError(str(file), "format", problem, fix)
     raise damaged(file, what)
-
-
-def is_too_new(error: ConfigError) -> bool:
-    """Whether what could not be read is a later version's work, and must not be replaced."""
-    return error.key == "format"
 
 
 def damaged(file: Path, what: str) -> ConfigError:

@@ -23,6 +23,8 @@ def reproduce(
     inputs: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     threads: int | None = None,
+    cores: int | None = None,
+    memory: str | None = None,
     cluster: object = None,
 ) -> Reproduction:
     """Draws a paper's figures, and sets its values beside ours.
@@ -33,7 +35,7 @@ def reproduce(
         inputs: A folder of files for the study; for `stashing`, the DesignForward traces.
         out: A folder for everything; by default `STUDY-full` or `STUDY-quick`. Points that it
             already holds are not run again.
-        threads: As for `sweep`, and so is `cluster`.
+        threads: As for `sweep`, and so are `cores`, `memory` and `cluster`.
 
     Raises:
         ConfigError: The study or `out` is refused.
@@ -43,6 +45,7 @@ def reproduce(
     from flitwise._files.output import Output
     from flitwise._studies.outcome import CLAIMS_CSV, Reproduction
     from flitwise._studies.study import Study
+    from flitwise._sweep.machine import Machine
 
     file = catalogue.find(study)
     module = catalogue.load(file)
@@ -65,7 +68,8 @@ def reproduce(
     # Refused before the work, as the others are.
     output(CLAIMS_CSV, CLAIMS_CSV in ours)
 
-    running = Study(folder, quick, None if inputs is None else Path(inputs), threads, cluster)
+    machine = Machine(cluster, cores, memory)
+    running = Study(folder, quick, None if inputs is None else Path(inputs), threads, machine)
     with catalogue.blaming(file):
         module["run"](running)
         title = catalogue.title(module["__doc__"])

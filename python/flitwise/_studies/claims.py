@@ -66,7 +66,7 @@ class Estimate(metrics.Estimate):
 
         `where` picks one value of each variable. Seeds are averaged.
         """
-        chosen = Selection.of(runs).narrowed(where or {}, job)
+        chosen = Selection.of(runs).narrowed(where, job)
         if chosen.varying:
             problem = f"`{chosen.varying[0]}` has several values here"
             raise ConfigError(None, figure, problem, "pick one, with `where`")

@@ -32,6 +32,8 @@ class Reproduction:
         sweeps: The study's sweeps, by name.
     """
 
+    __module__ = "flitwise"
+
     def __init__(self, name: str, title: str, scaling: str, study: Study) -> None:
         self.folder: Path = study._folder
         self.sweeps: dict[str, Sweep] = study._sweeps

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from flitwise._impact import Impact, impact
 from flitwise._plot.draw import FORMATS, encode
 from flitwise._studies.claims import Claim, finite
 from flitwise._sweep import Sweep, sweep
+from flitwise._sweep.machine import Machine
 
 QUICK_LABEL = "Quick run: scaled down from the paper"
 
@@ -38,13 +40,12 @@ class Study:
     __module__ = "flitwise.study"
 
     def __init__(
-        self, folder: Path, quick: bool, inputs: Path | None, threads: int | None, cluster: object
+        self, folder: Path, quick: bool, inputs: Path | None, threads: int | None, machine: Machine
     ) -> None:
         self.quick = quick
         self.inputs = inputs
         self._folder = folder
-        self._threads = threads
-        self._cluster = cluster
+        self._where: dict[str, Any] = {"threads": threads, **machine._asdict()}
         self._names = {("table", "claims")}
         self._sweeps: dict[str, Sweep] = {}
         self._figures: list[Drawn] = []
@@ -63,7 +64,7 @@ class Study:
         if not vary:
             # A sweep must vary something.
             options.setdefault("seeds", 1)
-        runs = sweep(config, vary, out=out, threads=self._threads, cluster=self._cluster, **options)
+        runs = sweep(config, vary, out=out, **self._where, **options)
         if failed := [point for point in runs.points if point.status == "failed"]:
             raise PointError(f"{out}: the point {failed[0].values} failed: {failed[0].error}")
         runs.report(out / "report.html", title=f"{name}. {QUICK_LABEL}" if self.quick else name)
@@ -72,8 +73,8 @@ class Study:
 
     def impact(self, name: str, config: Config, *workloads: Any, **options: Any) -> Impact:
         """As `flitwise.impact`, into the folder `name`."""
-        out, threads, cluster = self._place(name, "sweep"), self._threads, self._cluster
-        return impact(config, *workloads, out=out, threads=threads, cluster=cluster, **options)
+        run = partial(impact, out=self._place(name, "sweep"), **self._where)
+        return run(config, *workloads, **options)
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """Saves any matplotlib figure as `name`, in PNG, SVG and PDF."""

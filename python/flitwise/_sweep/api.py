@@ -11,6 +11,7 @@ from flitwise._sweep.base import Base, Definitions
 from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.grid import axes_of
+from flitwise._sweep.machine import Machine
 from flitwise._sweep.results import Sweep
 
 
@@ -55,7 +56,7 @@ def sweep(
             the sweep so far.
     """
     axes = axes_of(vary)
-    driver = Driver(None if out is None else Path(out), shard, cluster, cores, memory)
+    driver = Driver(None if out is None else Path(out), Machine(cluster, cores, memory), shard)
     base = Base(config, as_overrides(variant, set), threads, define or {})
     design = Design(base, axes, seeds, skip_saturated, driver.limits.cores)
     return driver.preview(design)[0] if dry_run else driver.run(design, threading.Event())

@@ -1,8 +1,10 @@
 """The config that a sweep varies, and what it is at each point."""
 
+import shlex
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from flitwise._config.load import Config, blaming, load
 from flitwise._config.lowering import as_plain
@@ -15,19 +17,16 @@ from flitwise._text.values import as_text
 Definitions = Mapping[str, Callable[[Any], Mapping[str, Any]]]
 
 
-class Base(NamedTuple):
+@dataclass(frozen=True)
+class Base:
     """What all points share."""
 
     config: Config
     overrides: Overrides
     threads: int | None
     define: Definitions
-    derive: Callable[[Values], Overrides] | None = None
-    """Makes all of a point's overrides, where its variables mean something only together."""
 
     def overrides_at(self, values: Values) -> Overrides:
-        if self.derive:
-            return self.derive(values)
         pairs = list(self.overrides)
         for name, value in values.items():
             overrides = self.define[name](value) if name in self.define else {name: value}
@@ -53,8 +52,8 @@ class Base(NamedTuple):
         if isinstance(value, list) and value:
             with suppress(ConfigError):
                 self._load(values | {error.key: value[0]})
-                listed = ",".join(map(as_text, value))
-                fix = f"a list in brackets is one value; for several, write {error.key}={listed}"
+                term = shlex.quote(f"{error.key}={','.join(map(as_text, value))}")
+                fix = f"a list in brackets is one value; for several, write {term}"
                 return ConfigError(error.file, error.key, error.problem, fix)
         return error
 

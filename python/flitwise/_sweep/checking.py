@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from flitwise._config.functions import any_is_local
+from flitwise._config.functions import LOCAL
 from flitwise._config.load import Config, load_here
 from flitwise._display.progress import progress_bar
 from flitwise._errors import ConfigError
@@ -30,18 +30,16 @@ def check_all(
     left = deque(range(0, len(points), _BATCH))
     batches: dict[int, list[Verdict]] = {}
     digests = Digests()
-    if any_is_local():
+    if LOCAL in repr((config, points)):
         # No other process could call a pattern's lambda.
         cores = 1
 
     def work(process: Process | None) -> None:
-        with suppress(IndexError):
-            while True:
-                start = left.popleft()
-                check = partial(_check, config, threads, points[start : start + _BATCH], digests)
-                batches[start] = (process and process.call(check)) or check()
-                if isinstance(batches[start][-1], ConfigError):
-                    left.clear()
+        while (start := _take(left)) is not None:
+            check = partial(_check, config, threads, points[start : start + _BATCH], digests)
+            batches[start] = (process and process.call(check)) or check()
+            if isinstance(batches[start][-1], ConfigError):
+                left.clear()
 
     with ExitStack() as cleanup, progress_bar() as show:
         processes: list[Process | None] = [None]
@@ -52,6 +50,13 @@ def check_all(
         for worker in [Worker(partial(work, process)) for process in processes]:
             worker.wait(lambda: show("checking the points", len(batches) * _BATCH / len(points)))
     return [verdict for start in sorted(batches) for verdict in batches[start]]
+
+
+def _take(left: deque[int]) -> int | None:
+    # Another thread may take the last one at any moment.
+    with suppress(IndexError):
+        return left.popleft()
+    return None
 
 
 def _check(

@@ -13,7 +13,7 @@ from flitwise._sweep.folder import Manifest
 from flitwise._sweep.grid import MAX_POINTS, Axis, Grid, Values
 from flitwise._sweep.table import COLUMNS
 from flitwise._sweep.task import Task
-from flitwise._text.values import as_text
+from flitwise._text.values import at_point, whole_number
 
 
 class Design:
@@ -78,16 +78,14 @@ def _seed_axis(base: Base, axes: Sequence[Axis], seeds: int | Iterable[int]) -> 
         seeds = int(seeds)
     if isinstance(seeds, Iterable):
         return Axis.of("seed", seeds)
-    if isinstance(seeds, bool | float) or not 1 <= seeds <= MAX_POINTS:
-        fix = f"use a whole number from 1 to {MAX_POINTS:,}"
-        raise ConfigError(None, "--seeds", f"{seeds} is out of range", fix)
+    count = whole_number("--seeds", seeds, 1, MAX_POINTS)
     # The config may be complete only with its variables.
     values = {n: v for axis in axes for n, v in zip(axis.names, axis.steps[0], strict=True)}
     try:
         first = parse_toml(base.plan_at(values).to_toml())["seed"]
     except ConfigError as error:
-        raise _at(values, error) from None
-    return Axis.of("seed", range(first, first + seeds))
+        raise at_point(values, error) from None
+    return Axis.of("seed", range(first, first + count))
 
 
 def _check_points(base: Base, points: Sequence[Values], cores: int) -> Iterator[Task]:
@@ -96,9 +94,5 @@ def _check_points(base: Base, points: Sequence[Values], cores: int) -> Iterator[
     verdicts = check_all(config, base.threads, list(map(base.overrides_at, points)), cores)
     for values, verdict in zip(points, verdicts, strict=True):
         if isinstance(verdict, ConfigError):
-            raise _at(values, base.explain(values, verdict))
+            raise at_point(values, base.explain(values, verdict))
         yield verdict
-
-
-def _at(values: Values, error: ConfigError) -> ConfigError:
-    return error.at({name: as_text(value) for name, value in values.items()})

@@ -14,12 +14,12 @@ from flitwise._sweep import table
 from flitwise._sweep.design import Design, parse_shard
 from flitwise._sweep.desk import Desk
 from flitwise._sweep.folder import CSV, PARQUET, Folder
-from flitwise._sweep.grid import label
 from flitwise._sweep.local import LocalPool
-from flitwise._sweep.machine import Limits
+from flitwise._sweep.machine import Limits, Machine
 from flitwise._sweep.process import Ending
 from flitwise._sweep.results import Sweep
 from flitwise._sweep.task import Task
+from flitwise._text.values import label
 
 _POLL_SECONDS = 0.1
 
@@ -46,14 +46,8 @@ class Pool(Protocol):
 class Driver:
     """Where and how a sweep runs. Making one refuses options that make no sense."""
 
-    def __init__(
-        self,
-        out: Path | None,
-        shard: str | None,
-        cluster: object,
-        cores: int | None,
-        memory: str | None,
-    ) -> None:
+    def __init__(self, out: Path | None, machine: Machine, shard: str | None = None) -> None:
+        cluster, cores, memory = machine
         if shard is not None:
             parse_shard(shard)
             if out is None:

@@ -100,9 +100,10 @@ class Folder:
         try:
             if self.outline(key) and not _store.is_torn(self.point(key)):
                 return True
-        except ConfigError as error:
-            if _store.is_too_new(error):
-                raise
+        except _store.TooNewError:
+            raise
+        except ConfigError:
+            pass
         self.known.pop(key, None)
         return False
 
@@ -123,9 +124,9 @@ class Folder:
         taken = [name for name in names if os.path.lexists(self.path / name)]
         try:
             Manifest.read(self.path)
-        except ConfigError as error:
-            if _store.is_too_new(error):
-                raise
+        except _store.TooNewError:
+            raise
+        except ConfigError:
             if _store.SUMMARY in taken or _store.INCOMING in taken:
                 raise _store.refusal(self.path, "there is a single run's result here") from None
             if taken and not os.path.lexists(self.path / WORK):

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from flitwise._config.lowering import as_plain
-from flitwise._errors import ConfigError
-from flitwise._text.values import MAX_VALUES, Quantity, as_text, listed, parse_values
+from flitwise._config.lowering import Plain
+from flitwise._errors import ConfigError, items_of
+from flitwise._text.values import MAX_VALUES, as_text, in_one_unit, listed, parse_values
 from flitwise._text.variables import is_load
 
 MAX_POINTS = MAX_VALUES
@@ -50,11 +50,8 @@ class Axis(NamedTuple):
 
 
 def axes_of(vary: Mapping[Any, Iterable[Any]] | None) -> list[Axis]:
-    if not isinstance(vary, Mapping | None):
-        fix = 'write vary={"jobs.main.load": [0.1, 0.2]}'
-        raise ConfigError(None, "vary", "this is not a dict", fix)
     axes = []
-    for names, values in (vary or {}).items():
+    for names, values in items_of(vary, "--vary", '{"jobs.main.load": [0.1, 0.2]}'):
         axes.append(Axis.of(names, values))
         check_size(axes)
     return axes
@@ -76,7 +73,8 @@ def _values_of(key: str, values: object) -> list[Any]:
         return parse_values(key, values)
     if not isinstance(values, Iterable) or isinstance(values, Mapping | bytes):
         raise ConfigError(None, key, f"{values!r} is not a list of values", "put it in a list")
-    if not (plain := [as_plain(value, [key]) for value in listed(key, values)]):
+    convert = Plain()
+    if not (plain := [convert.of(value, [key]) for value in listed(key, values)]):
         raise ConfigError(None, key, "there are no values", "give at least one")
     return plain
 
@@ -109,7 +107,10 @@ class Grid:
             fix = "vary one, such as jobs.main.load"
             raise ConfigError(None, "--skip-saturated", "no variable is a load", fix)
         load = loads[-1]
-        amounts = _amounts(load, self.variables[load])
+        if (in_order := in_one_unit(self.variables[load])) is None:
+            fix = "give every load as a fraction, or every load as a rate"
+            raise ConfigError(None, load, "these loads cannot be put in order", fix)
+        amounts = dict(zip(self.variables[load], in_order, strict=True))
         others = [name for axis in self._axes if load not in axis.names for name in axis.names]
         curves: dict[str, list[int]] = {}
         for index, values in sorted(enumerate(self.points), key=lambda p: amounts[p[1][load]]):
@@ -117,21 +118,5 @@ class Grid:
         return list(curves.values())
 
 
-def _amounts(load: str, values: Sequence[Any]) -> dict[Any, Quantity]:
-    first = Quantity.of(values[0])
-    amounts = {}
-    for value in values:
-        quantity = Quantity.of(value)
-        if not (first and quantity and (amount := quantity.to(first.unit))):
-            fix = "give every load as a fraction, or every load as a rate"
-            raise ConfigError(None, load, "these loads cannot be put in order", fix)
-        amounts[value] = amount
-    return amounts
-
-
 def distinct(values: Iterable[Any]) -> list[Any]:
     return list({json.dumps(value, sort_keys=True): value for value in values}.values())
-
-
-def label(values: Values) -> str:
-    return ", ".join(f"{name}={as_text(value)}" for name, value in values.items())

@@ -1,8 +1,8 @@
 """Running tasks within this machine's cores and memory."""
 
-import select
 from collections import OrderedDict
 from collections.abc import Iterable
+from multiprocessing import connection
 from typing import NamedTuple
 
 from flitwise._sweep.desk import Desk
@@ -70,11 +70,9 @@ class LocalPool:
 
     def wait(self, seconds: float) -> list[Ending]:
         self._start_what_fits()
-        processes = {process.connection.fileno(): process for *_, process in self._running.values()}
-        poll = select.poll()
-        for descriptor in processes:
-            poll.register(descriptor, select.POLLIN)
-        endings = [processes[descriptor].receive() for descriptor, _ in poll.poll(seconds * 1000)]
+        processes: dict[object, Process] = {it.connection: it for *_, it in self._running.values()}
+        ready = connection.wait([it.connection for it in processes.values()], seconds)
+        endings = [processes[each].receive() for each in ready]
         return [ending for ending in endings if ending and self._settle(ending)]
 
     def close(self) -> None:

@@ -8,11 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flitwise._errors import ConfigError
-from flitwise._text.values import Quantity
+from flitwise._text.values import Quantity, whole_number
 
 _MAX_CORES = 4096
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
+
+
+class Machine(NamedTuple):
+    """Where runs go, as the user gave it: to a cluster, or to so much of this machine."""
+
+    cluster: object = None
+    cores: int | None = None
+    memory: str | None = None
 
 
 class Limits(NamedTuple):
@@ -22,10 +30,8 @@ class Limits(NamedTuple):
     @staticmethod
     def of(cores: int | None, memory: str | None) -> "Limits":
         """What the user allows, and otherwise what this process can have."""
-        if cores is not None and not (isinstance(cores, int) and 1 <= cores <= _MAX_CORES):
-            fix = f"use a whole number from 1 to {_MAX_CORES}"
-            raise ConfigError(None, "--cores", f"{cores!r} is out of range", fix)
-        return Limits(cores or _cores(), _memory() if memory is None else _size(memory))
+        cores = _cores() if cores is None else whole_number("--cores", cores, 1, _MAX_CORES)
+        return Limits(cores, _memory() if memory is None else _size(memory))
 
 
 def _size(text: str) -> int:

@@ -42,9 +42,9 @@ class Point:
         try:
             outline = folder.outline(key)
             self.error = None if outline else folder.failure(key)
+        except _store.TooNewError:
+            raise
         except ConfigError as error:
-            if _store.is_too_new(error):
-                raise
             outline, self.error = None, str(error)
         self.status, self._jobs = outline or ("failed" if self.error else "pending", [])
 
@@ -64,6 +64,10 @@ class Point:
     def folder(self) -> str | None:
         """Where its result is, relative to the sweep's folder."""
         return place_of(self._key) if self._jobs else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A temporary folder does not last for a copy.
+        return vars(self) | ({"result": self.result} if self._folder.is_temporary else {})
 
     def _summarise(self) -> dict[str, Any]:
         return {

@@ -47,10 +47,10 @@ class Task(NamedTuple):
     @staticmethod
     def of(plan: Plan, digests: "Digests") -> "Task":
         toml, findings = plan.to_toml(), plan.findings()
-        if f'function = "{functions.LOCAL}' in toml:
-            tables = _tables_with("function", parse_toml(toml), [])
-            keys = (key for key, it in tables if it["function"].startswith(functions.LOCAL))
-            raise functions.only_here(next(keys))
+        if functions.LOCAL in toml:
+            for key, table in _tables_with("function", parse_toml(toml), []):
+                if table["function"].startswith(functions.LOCAL):
+                    raise functions.only_here(key)
         plan.check_runnable()
         identity, threads_are_fixed = _RUN_THREADS.subn(r"\1", toml)
         inputs: list[Input] = []
@@ -65,10 +65,9 @@ class Task(NamedTuple):
             further = [(f"jobs.{job}.path", path) for job, path in plan.further_files()]
             inputs += (Input(key, str(path), digests.of(key, path)) for key, path in further)
             identity = json.dumps([config, [file.digest for file in inputs]])
+        length_ns = (findings["warmup_ns"] or 0) + (findings["measure_ns"] or 0)
         # The memory grows with the size of the network, and with its load.
-        cycles = ((findings["warmup_ns"] or 0) + (findings["measure_ns"] or 0)) / findings[
-            "cycle_ns"
-        ]
+        size = max(findings["memory_bytes"] - _fixed_bytes(), 1)
         return Task(
             key=hashlib.sha256((build() + identity).encode()).hexdigest()[:_KEY_DIGITS],
             toml=toml,
@@ -78,7 +77,7 @@ class Task(NamedTuple):
             memory_bytes=findings["memory_bytes"],
             threads=findings["threads"],
             threads_are_fixed=bool(threads_are_fixed),
-            cost=findings["memory_bytes"] * max(cycles, 1),
+            cost=size * max(length_ns / findings["cycle_ns"], 1),
         )
 
     def load(self, threads: int, digests: "Digests") -> Plan:
@@ -103,6 +102,14 @@ def _tables_with(key: str, data: object, at: list[str]) -> Iterator[tuple[str, d
     elif isinstance(data, dict | list):
         for name, item in data.items() if isinstance(data, dict) else enumerate(data):
             yield from _tables_with(key, item, [*at, str(name)])
+
+
+@cache
+def _fixed_bytes() -> int:
+    """What the engine expects a process to take, with next to no network in it."""
+    network = {"topology": {"kind": "mesh", "shape": [2]}}
+    config = {"network": network, "jobs": {"main": {"kind": "synthetic", "load": 0}}}
+    return int(Plan.from_data(config, []).findings()["memory_bytes"])
 
 
 @cache

@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from flitwise._errors import ConfigError
 from flitwise._native import parse_override
+from flitwise._native import unit as unit_of
 
 MAX_VALUES = 100_000
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -21,20 +24,6 @@ _QUOTED = r""" "(?:\\.|[^"\\])*" | '[^']*' """
 _PUNCTUATION = re.compile(rf"(?<!\w)(?:{_QUOTED}) | [][{{}}(),]", re.VERBOSE)
 # In order of precedence. The dash is neither a sign nor part of an exponent.
 _RANGE_MARKS = (re.compile(r":|\.\."), re.compile(r"(?<=.)(?<!\d[eE])-"))
-
-_PREFIXES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
-_PREFIXES |= {"ki": 2**10, "mi": 2**20, "gi": 2**30}
-# Units in which letter case tells bits from bytes, and so take a prefix from above.
-_PREFIXED = {"B": ("B", 1), "B/s": ("b/s", 8), "Bps": ("b/s", 8)}
-_PREFIXED |= dict.fromkeys(("b/s", "bps", "bit/s"), ("b/s", 1))
-_CASELESS = {"ps": ("ps", 1), "ns": ("ps", 10**3), "ms": ("ps", 10**9), "s": ("ps", 10**12)}
-_CASELESS |= dict.fromkeys(("us", "\u00b5s", "\u03bcs"), ("ps", 10**6))
-_CASELESS |= {"cm": ("cm", 1), "m": ("cm", 100), "km": ("cm", 10**5)}
-_CASELESS |= {
-    word + plural: (base, 1)
-    for word, base in [("byte", "B"), ("flit", "flit"), ("packet", "packet"), ("cycle", "cycle")]
-    for plural in ("", "s")
-}
 
 
 class Quantity(NamedTuple):
@@ -63,11 +52,36 @@ class Quantity(NamedTuple):
         return float(self.number) if "." in f"{self.number:f}" else int(self.number)
 
 
-def _base(unit: str) -> tuple[str, int]:
-    for suffix, (base, multiple) in _PREFIXED.items():
-        if unit.endswith(suffix) and (prefix := unit.removesuffix(suffix).lower()) in _PREFIXES:
-            return base, multiple * _PREFIXES[prefix]
-    return _CASELESS.get(unit.lower(), (unit, 1))
+@lru_cache(maxsize=256)
+def _base(symbol: str) -> tuple[str, Decimal]:
+    """One that no config takes is its own base."""
+    base, multiple = unit_of(symbol) or (symbol, 1)
+    return base, Decimal(repr(multiple))
+
+
+def in_one_unit(values: Sequence[object]) -> list[Quantity] | None:
+    """The values in the first one's unit, if all are amounts of one kind."""
+    written = [quantity for value in values if (quantity := Quantity.of(value))]
+    amounts = [amount for quantity in written if (amount := quantity.to(written[0].unit))]
+    return amounts if len(amounts) == len(values) else None
+
+
+def whole_number(option: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not (isinstance(value, Integral) and least <= int(value) <= most):
+        fix = f"use a whole number from {least} to {most:,}"
+        raise ConfigError(None, option, f"{value!r} is out of range", fix)
+    return int(value)
+
+
+def label(values: Mapping[str, object]) -> str:
+    """A point of a sweep, by its variables' values."""
+    return ", ".join(f"{name}={as_text(value)}" for name, value in values.items())
+
+
+def at_point(values: Mapping[str, object], error: ConfigError) -> ConfigError:
+    """The same refusal, at the point of a sweep that has these values."""
+    where = f"\n  at: {label(values)}" if values else ""
+    return ConfigError(error.file, error.key, error.problem + where, error.fix)
 
 
 def as_text(value: object) -> str:

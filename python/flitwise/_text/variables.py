@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, items_of
 from flitwise._native import suggest
 from flitwise._text.names import bare, find
 from flitwise._text.values import (
@@ -159,3 +159,18 @@ def _order(value: str, amount: Quantity) -> int | None:
     if not are_whole and abs(ours - theirs) <= _NOISE * abs(theirs):
         return 0
     return int(ours.compare(theirs))
+
+
+def short_name(name: str, variables: Iterable[str]) -> str:
+    """The shortest end of a dotted key that tells it from the other variables."""
+    parts = name.split(".")
+    others = [f".{other}" for other in variables if other != name]
+    for start in reversed(range(len(parts))):
+        end = ".".join(parts[start:])
+        if end != "kind" and not any(other.endswith(f".{end}") for other in others):
+            return end.removesuffix(".kind")
+    return name
+
+
+def terms_of(given: Mapping[str, object] | None, option: str) -> Terms:
+    return items_of(given, option, '{"load": [0.2, 0.4]}')

@@ -5,13 +5,16 @@ once for every small run.
 """
 
 import argparse
+import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from flitwise import ConfigError, PointError, __version__, _plugin
+from flitwise import _plugin
+from flitwise._errors import ConfigError, PointError
+from flitwise._native import __version__
 from flitwise.cli import signals, terminal
 from flitwise.cli.status import ExitStatus
 
@@ -39,6 +42,9 @@ _COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A narrow encoding must not cost the user a result.
+        sys.stdout.reconfigure(errors="replace")
     try:
         try:
             return _execute(sys.argv[1:] if arguments is None else arguments)
@@ -86,13 +92,14 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         prog="flitwise",
         description="A flit-accurate simulator of interconnection networks.",
         epilog="Start with: flitwise run mesh",
+        allow_abbrev=False,
     )
     plugin = f" with the plug-in {_plugin.ACTIVE}" if _plugin.ACTIVE else ""
     parser.add_argument("--version", action="version", version=f"flitwise {__version__}{plugin}")
     parser.set_defaults(command=None, parser=parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (module_name, summary) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary)
+        command = commands.add_parser(name, help=summary, allow_abbrev=False)
         if name == chosen:
             module = import_module(f"{__name__}.{module_name}")
             command.description = module.__doc__

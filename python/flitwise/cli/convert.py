@@ -4,24 +4,28 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from flitwise._config.load import parse_toml
-from flitwise._errors import ConfigError
 from flitwise._files.output import Output, file_in
 from flitwise.cli import terminal
-from flitwise.cli.options import add_config, add_json, announce, load_plan
+from flitwise.cli.options import (
+    add_config,
+    add_json,
+    add_out_file,
+    announce,
+    load_plan,
+    refuse_without_out,
+)
 from flitwise.cli.status import ExitStatus
 
 
 def add_options(parser: ArgumentParser) -> None:
     add_config(parser)
     text = "write a .toml file, or one named after CONFIG in a folder, and print its name"
-    parser.add_argument("--out", type=Path, metavar="FILE", help=text)
-    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    add_out_file(parser, text)
     add_json(parser)
 
 
 def execute(options: Namespace) -> int:
-    if options.overwrite and options.out is None:
-        raise ConfigError(None, "--overwrite", "no file is written", "add --out FILE")
+    refuse_without_out(options, "overwrite")
     plan = load_plan(options)
     warnings = [f"warning: {' '.join(text.split())}" for text in plan.reader_warnings()]
     for warning in warnings:
@@ -36,5 +40,5 @@ def execute(options: Namespace) -> int:
     elif options.json:
         terminal.print_json(parse_toml(toml))
     else:
-        print(toml, end="")
+        terminal.print_file(toml)
     return ExitStatus.OK

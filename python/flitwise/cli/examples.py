@@ -17,7 +17,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     if options.name is not None:
-        print(examples.text(options.name), end="")
+        terminal.print_file(examples.text(options.name))
         return ExitStatus.OK
     descriptions = {name: examples.description(name) for name in examples.names()}
     if options.json:

@@ -12,10 +12,11 @@ from flitwise._config.load import blaming
 from flitwise._display.section import Section
 from flitwise._files.output import Output
 from flitwise._impact.allocation import PLACEMENTS
-from flitwise._impact.experiment import AGGRESSORS, ITERATIONS, VICTIMS, Experiment, Options
+from flitwise._impact.experiment import AGGRESSORS, ITERATIONS, SPLIT, VICTIMS, Experiment, Options
 from flitwise._sweep.base import Base
+from flitwise._sweep.machine import Machine
 from flitwise.cli import signals, terminal
-from flitwise.cli.options import add_config, add_json, overrides
+from flitwise.cli.options import add_config, add_json, add_machine, overrides
 from flitwise.cli.status import ExitStatus
 from flitwise.cli.variables import add_variables, axes
 
@@ -27,13 +28,13 @@ def add_options(parser: ArgumentParser) -> None:
     for option, default, help in [
         ("--victims", VICTIMS, "what is timed"),
         ("--aggressors", AGGRESSORS, "what runs beside it"),
-        ("--split", ["0.5"], "the aggressor's nodes, as fractions or counts"),
+        ("--split", [str(SPLIT)], "the aggressor's nodes, as fractions or counts"),
         ("--placement", PLACEMENTS[:1], ", ".join(PLACEMENTS)),
     ]:
         help += f" (default: {','.join(default)})"
         parser.add_argument(option, action="append", metavar="A,B", help=help)
     add = parser.add_argument
-    add("--nodes", type=int, metavar="N", help="use the first N nodes (default: all)")
+    add("--nodes", type=int, metavar="N", help="use the first N working nodes (default: all)")
     add("--per-node", type=int, default=1, metavar="N", help="run N copies of the aggressor")
     add("--warmup", metavar="TIME", help="its head start (default: 50us; an incast, 25us a node)")
     fewest = "the victim's fewest (default: %(default)s)"
@@ -42,7 +43,7 @@ def add_options(parser: ArgumentParser) -> None:
     add_variables(parser)
     stored = f"store the runs here as a sweep, with {_HEAT_MAP}, and resume there"
     add("--out", type=Path, metavar="DIR", help=stored)
-    add("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    add_machine(parser)
     add_json(parser)
 
 
@@ -50,7 +51,7 @@ def execute(options: Namespace) -> int:
     wanted = Options(
         ",".join(options.victims or VICTIMS),
         ",".join(options.aggressors or AGGRESSORS),
-        ",".join(options.split or ["0.5"]),
+        ",".join(options.split or [str(SPLIT)]),
         ",".join(options.placement or PLACEMENTS[:1]),
         options.nodes,
         options.per_node,
@@ -65,7 +66,9 @@ def execute(options: Namespace) -> int:
     figure = options.out and Output(options.out / _HEAT_MAP, overwrite=False, signed=True).path
     stop = threading.Event()
     received = signals.stop_on_signal(stop.set)
-    found = experiment.run(options.out, options.cluster, stop)
+    found = experiment.run(
+        options.out, Machine(options.cluster, options.cores, options.memory), stop
+    )
     if figure:
         found.plot(figure)
     if options.json:

@@ -36,7 +36,9 @@ def execute(options: Namespace) -> int:
 
 def _named(name: str) -> list[Entry]:
     known = entries()
-    chosen = [entry for entry in known if name in (entry.family, entry.kind)]
+    # A list of tables, or tables by name, may go without the `[]` or `.NAME`.
+    spellings = (name, f"{name}[]", f"{name}.NAME")
+    chosen = [entry for entry in known if name == entry.family or entry.kind in spellings]
     if not chosen:
         names = {word for entry in known for word in (entry.family, entry.kind)}
         problem = "there is no such family, model or table"

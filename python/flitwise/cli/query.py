@@ -18,7 +18,14 @@ from flitwise._results.result import TABLES
 from flitwise._results.summary import LATENCIES
 from flitwise._text.names import split_names
 from flitwise.cli import terminal
-from flitwise.cli.options import add_json, add_selection, announce, terms
+from flitwise.cli.options import (
+    add_json,
+    add_out_file,
+    add_selection,
+    announce,
+    refuse_without_out,
+    terms,
+)
 from flitwise.cli.status import ExitStatus
 
 _SHOWN_ROWS = 100
@@ -53,13 +60,12 @@ def add_options(parser: ArgumentParser) -> None:
     add_json(either)
     either.add_argument("--perfetto", type=Path, metavar="FILE", help="write a Perfetto trace")
     text = "write a .csv, .json or .parquet file, and print its name"
-    output.add_argument("--out", type=Path, metavar="FILE", help=text)
-    output.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    add_out_file(output, text)
 
 
 def execute(options: Namespace) -> int:
-    if options.overwrite and options.out is None and options.perfetto is None:
-        raise ConfigError(None, "--overwrite", "no file is written", "add --out FILE")
+    if options.perfetto is None:
+        refuse_without_out(options, "overwrite")
     if options.out is not None and options.perfetto is not None:
         raise ConfigError(None, "--out", "a trace has its own file", "give --out or --perfetto")
     question = Question(

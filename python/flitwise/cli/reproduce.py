@@ -8,7 +8,7 @@ from pathlib import Path
 from flitwise._display.section import Section
 from flitwise._studies import api, catalogue
 from flitwise.cli import terminal
-from flitwise.cli.options import add_json
+from flitwise.cli.options import add_json, add_machine
 from flitwise.cli.status import ExitStatus
 
 
@@ -19,7 +19,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--inputs", type=Path, metavar="DIR", help="files for it, such as the paper's traces")
     add("--out", type=Path, metavar="DIR", help="store it here, not in STUDY-full or STUDY-quick")
     add("--threads", type=int, metavar="N", help="threads to use; results do not depend on it")
-    add("--cluster", metavar="ADDRESS", help="run the points on this Dask scheduler's workers")
+    add_machine(parser)
     add_json(parser)
 
 
@@ -34,6 +34,8 @@ def execute(options: Namespace) -> int:
             inputs=options.inputs,
             out=options.out,
             threads=options.threads,
+            cores=options.cores,
+            memory=options.memory,
             cluster=options.cluster,
         )
         data = outcome.summary

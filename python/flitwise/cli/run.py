@@ -2,20 +2,23 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flitwise._display import booksim
-from flitwise._display.summary import describe_summary
-from flitwise._errors import ConfigError
-from flitwise._native import Monitor
+from flitwise._native import Monitor, Plan
+from flitwise._results.result import Result
 from flitwise._simulate import simulate
 from flitwise._store import Destination
 from flitwise._worker import Worker
 from flitwise.cli import signals, terminal
-from flitwise.cli.options import add_config, add_json, load_plan
-from flitwise.cli.progress import progress_bar
+from flitwise.cli.options import (
+    add_config,
+    add_json,
+    load_plan,
+    refuse_without_out,
+)
 from flitwise.cli.status import ExitStatus
 
 
@@ -33,20 +36,14 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    if options.overwrite and options.out is None:
-        raise ConfigError(None, "--overwrite", "nothing is stored without --out", "add --out DIR")
+    refuse_without_out(options, "overwrite")
     plan = load_plan(options)
     destination = None if options.out is None else Destination(options.out, options.overwrite)
 
-    if sys.stderr.isatty():
-        # In time to stop a long run that is in vain.
-        for warning in plan.findings()["warnings"]:
-            terminal.complain(f"warning: {warning}")
-
     monitor, spool = Monitor(), destination.spool if destination else None
     received = signals.stop_on_signal(monitor.stop)
-    with progress_bar(monitor) as redraw:
-        result = Worker(lambda: simulate(plan, monitor, spool)).wait(redraw)
+    work = partial(simulate, plan, monitor, spool)
+    result = _watch(work, plan, monitor) if sys.stderr.isatty() else Worker(work).wait()
     summary = result.summary
 
     try:
@@ -56,18 +53,38 @@ def execute(options: Namespace) -> int:
         if options.json:
             terminal.print_json(summary)
         elif options.booksim_summary:
-            _print_as_booksim(summary, plan.findings()["cycle_ns"])
+            _print_as_booksim(summary)
         else:
+            from flitwise._display.summary import describe_summary
+
             terminal.print_sections(describe_summary(summary))
     if received:
         return ExitStatus.SIGNALLED + received[0]
     return ExitStatus.of({summary["status"]})
 
 
-def _print_as_booksim(summary: Mapping[str, Any], cycle_ns: float) -> None:
+def _watch(work: Callable[[], Result], plan: Plan, monitor: Monitor) -> Result:
+    """Shows how the run is going."""
+    from flitwise._display.progress import progress_bar
+
+    # In time to stop a long run that is in vain.
+    for warning in plan.findings()["warnings"]:
+        terminal.complain(f"warning: {warning}")
+    with progress_bar() as show:
+
+        def redraw() -> None:
+            now = monitor.progress()
+            show(f"{now['phase']:<10} {now['time_ns'] / 1000:8,.1f} us", now["fraction"])
+
+        return Worker(work).wait(redraw)
+
+
+def _print_as_booksim(summary: Mapping[str, Any]) -> None:
     """What BookSim's lines cannot say goes to standard error."""
+    from flitwise._display import booksim
+
     for warning in summary["warnings"]:
         terminal.complain(f"warning: {warning}")
     if summary["status"] != "completed":
         terminal.complain(f"status: {summary['status']}")
-    print(*booksim.summary_lines(summary, cycle_ns), sep="\n")
+    print(*booksim.summary_lines(summary), sep="\n")

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from flitwise._errors import ConfigError
 from flitwise._search.smallest import Smallest
 from flitwise.cli import bisection
-from flitwise.cli.options import add_config
+from flitwise.cli.options import add_config, key_and_values
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -32,9 +32,9 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    key, equals, values = options.vary[0].partition("=")
-    if len(options.vary) > 1 or not (key.strip() and equals):
+    key, values = key_and_values(options.vary[0], "--vary", "KEY=FROM:TO or KEY=A,B,C")
+    if len(options.vary) > 1:
         fix = "give one KEY=FROM:TO or KEY=A,B,C, and hold other keys with --set"
         raise ConfigError(None, "--vary", "a search varies one key", fix)
-    smallest = Smallest(bisection.base(options), key.strip(), values, options.target)
+    smallest = Smallest(bisection.base(options), key, values, options.target)
     return bisection.run(smallest, options)

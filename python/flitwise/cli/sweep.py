@@ -12,15 +12,21 @@ from pathlib import Path
 from flitwise._config.load import blaming
 from flitwise._display.numbers import format_count, format_size
 from flitwise._display.section import Section
-from flitwise._errors import ConfigError
 from flitwise._sweep.base import Base
 from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
 from flitwise._sweep.folder import CSV
+from flitwise._sweep.machine import Machine
 from flitwise._sweep.results import Sweep
 from flitwise._sweep.task import Task
 from flitwise.cli import signals, terminal
-from flitwise.cli.options import add_config, add_json, overrides
+from flitwise.cli.options import (
+    add_config,
+    add_json,
+    add_machine,
+    overrides,
+    refuse_without_out,
+)
 from flitwise.cli.status import ExitStatus
 from flitwise.cli.variables import add_variables, axes
 
@@ -36,19 +42,18 @@ def add_options(parser: ArgumentParser) -> None:
     )
     add("--report", action="store_true", help="write DIR/report.html when the sweep has ended")
     add("--dry-run", action="store_true", help="check and list the points, and run none")
-    add("--cores", type=int, metavar="N", help="the most cores to use (default: all)")
-    add("--memory", metavar="SIZE", help="the most memory to plan for (default: what is available)")
-    add("--cluster", metavar="ADDRESS", help="run the points on this Dask scheduler's workers")
+    add_machine(parser)
     add("--shard", metavar="I/N", help="run only part I of N; the parts fill one folder")
     add_json(parser)
 
 
 def execute(options: Namespace) -> int:
-    if options.report and options.out is None:
-        raise ConfigError(None, "--report", "nothing is stored without --out", "add --out DIR")
+    refuse_without_out(options, "report")
     # It would print a traceback for a lost connection, of which there is a message already.
     logging.getLogger("distributed.client").disabled = True
-    driver = Driver(options.out, options.shard, options.cluster, options.cores, options.memory)
+    driver = Driver(
+        options.out, Machine(options.cluster, options.cores, options.memory), options.shard
+    )
     base = Base(options.config, overrides(options), options.threads, define={})
     with blaming(options.config):
         variables = axes(options)

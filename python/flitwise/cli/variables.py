@@ -5,6 +5,7 @@ from functools import partial
 
 from flitwise._errors import ConfigError
 from flitwise._sweep.grid import Axis, check_size
+from flitwise.cli.options import key_and_values
 
 
 def add_variables(parser: ArgumentParser) -> None:
@@ -30,11 +31,8 @@ def _tagged(option: str, text: str) -> tuple[str, str]:
 def axes(options: Namespace) -> list[Axis]:
     axes: list[Axis] = []
     for option, text in options.variables:
-        key, equals, values = text.partition("=")
-        if not (key.strip() and equals):
-            fix = "write KEY=A,B or KEY=FROM:TO:STEP, such as jobs.main.load=0.1:0.9:0.1"
-            raise ConfigError(None, option, f"`{text}` is not a key with values", fix)
-        axis = Axis.of(key, values)
+        forms = "KEY=A,B or KEY=FROM:TO:STEP, such as jobs.main.load=0.1:0.9:0.1"
+        axis = Axis.of(*key_and_values(text, option, forms))
         if option == "--vary":
             axes.append(axis)
         elif axes:

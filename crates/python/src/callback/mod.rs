@@ -5,6 +5,7 @@ mod program;
 mod routing;
 
 use flitwise::ConfigError;
+pub use pattern::load_listed;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 pub use routing::fault_in;

@@ -18,7 +18,7 @@ from flitwise._plot.selection import (
     results_of,
 )
 from flitwise._results.metrics import Estimate, Metric
-from flitwise._text.values import Quantity
+from flitwise._text.values import Quantity, in_one_unit
 
 _MOST_TICKS = 9
 
@@ -100,10 +100,9 @@ def _usual_metrics(selection: Selection) -> list[Metric]:
 
 def _as_numbers(values: Sequence[str]) -> tuple[list[float], str] | None:
     """The values in the smallest one's unit, and that unit, if they are amounts of one kind."""
-    written = [quantity for value in values if (quantity := Quantity.of(value))]
-    amounts = [amount for quantity in written if (amount := quantity.to(written[-1].unit))]
-    if len(amounts) < len(values):
+    if not (amounts := in_one_unit(values)):
         return None
+    written = [quantity for value in values if (quantity := Quantity.of(value))]
     unit = written[amounts.index(min(amounts))].unit
     if f"{unit}s" in (quantity.unit for quantity in written):
         unit += "s"

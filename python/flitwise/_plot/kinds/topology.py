@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -27,18 +28,19 @@ _ENDS = ("from_switch", "to_switch")
 # Topologies that know no layout of their own, and put their switches on a circle.
 _GRAPHS = ("file", "graph")
 # Dots that hold two digits, as shares of the map's width.
-_NUMBERED_SIZE = 0.04
-_MOST_NUMBERED = 100
+_LABELLED_SIZE = 0.04
+_MOST_LABELLED = 100
 
 
 def topology_map(selection: Selection, request: Request) -> Map:
     if len(selection.curves(per_job=False)) > 1:
         name = selection.varying[0]
-        fix = f"choose one, as with --where {name}={selection.values(name)[0]}"
+        term = shlex.quote(f"{name}={selection.values(name)[0]}")
+        fix = f"choose one, as with --where {term}"
         raise ConfigError(None, "", f"a map shows one point, and `{name}` has several values", fix)
     results = results_of(selection.runs)
-    source, target, load = _links(selection.tables, results)
-    switches = selection.tables.rows(results[:1], "switches", ["x", "y"])
+    source, target, load, failed = _links(selection.tables, results)
+    switches = selection.tables.rows(results[:1], "switches", ["x", "y", "name"])
     places = _normalised(np.column_stack([switches["x"], switches["y"]]))
 
     at_endpoint = np.isnan(source) | np.isnan(target)
@@ -66,11 +68,15 @@ def topology_map(selection: Selection, request: Request) -> Map:
         for name, kept, loads in (("links", links, pair_load), ("switches", dots, switch_load))
         if len(kept) < len(loads)
     ]
+    if failed.any():
+        notes.append("Blue dashes and rings mark failed links.")
     starts, ends = (places[end] for end in np.divmod(pairs, len(places)))
     lengths = np.hypot(*(ends - starts).T)
     spacing = float(lengths[lengths > 0].min(initial=1))
-    numbered = len(places) <= _MOST_NUMBERED and _least_gap(places) >= _NUMBERED_SIZE
+    labelled = len(places) <= _MOST_LABELLED and _least_gap(places) >= _LABELLED_SIZE
     top = next((top for top in _TOPS if load.max(initial=0) <= top), 1.0)
+
+    paths = _paths(starts, ends, spacing)
 
     def levels(loads: Array) -> list[int]:
         scaled = (loads / top * len(_COLOURS)).astype(int)
@@ -80,27 +86,32 @@ def topology_map(selection: Selection, request: Request) -> Map:
         label="Utilisation of links (lines) and endpoint links (dots)",
         colours=_COLOURS,
         top=top,
-        switch_numbers=dots.tolist(),
+        switch_names=switches["name"][dots].tolist(),
         switch_x=places[dots, 0].tolist(),
         switch_y=places[dots, 1].tolist(),
         switch_levels=levels(switch_load[dots]),
-        switch_size=_NUMBERED_SIZE if numbered else _size(places, spacing),
-        link_paths=_paths(starts[links], ends[links], spacing),
+        switch_size=_LABELLED_SIZE if labelled else _size(places, spacing),
+        link_paths=[paths[link] for link in links],
         link_levels=levels(pair_load[links]),
         link_widths=_widths(levels(pair_load[links]), lengths[links], spacing),
-        numbered=numbered,
+        failed_paths=[paths[link] for link in np.unique(pair_of_link[failed[~at_endpoint]])],
+        failed_dots=np.flatnonzero(np.isin(dots, hosts[failed[at_endpoint]])).tolist(),
+        labelled=labelled,
         notes=notes,
     )
 
 
-def _links(tables: Tables, results: Sequence[Result]) -> tuple[Array, Array, Array]:
-    """Each link's two switches, NaN at an endpoint, and its utilisation averaged over seeds."""
-    seeds = [tables.rows([result], "links", [*_ENDS, "utilisation"]) for result in results]
+def _links(tables: Tables, results: Sequence[Result]) -> tuple[Array, ...]:
+    """Each link's two switches, NaN at an endpoint; its mean utilisation; whether it failed."""
+    seeds = [
+        tables.rows([result], "links", [*_ENDS, "utilisation", "failed"]) for result in results
+    ]
     source, target = (seeds[0][end].astype(float) for end in _ENDS)
     if not all(np.array_equal(s[e], seeds[0][e], equal_nan=True) for s in seeds for e in _ENDS):
         problem = "the seeds give different networks, which cannot be averaged"
         raise ConfigError(None, "", problem, "choose one with --where seed=N")
-    return source, target, np.nan_to_num(np.mean([rows["utilisation"] for rows in seeds], axis=0))
+    load = np.nan_to_num(np.mean([rows["utilisation"] for rows in seeds], axis=0))
+    return source, target, load, np.any([rows["failed"] for rows in seeds], axis=0)
 
 
 def _heights(switches: int, hosts: Array, low: Array, high: Array) -> Array:
@@ -130,7 +141,7 @@ def _least_gap(places: Array) -> float:
 def _size(places: Array, spacing: float) -> float:
     """Of dots that stay apart along the links, and in the fullest row."""
     fullest_row = np.unique(places[:, 1], return_counts=True)[1].max()
-    return float(np.clip(min(0.45 * spacing, 0.8 / fullest_row), 0.006, _NUMBERED_SIZE))
+    return float(np.clip(min(0.45 * spacing, 0.8 / fullest_row), 0.006, _LABELLED_SIZE))
 
 
 def _normalised(places: Array) -> Array:

@@ -127,19 +127,29 @@ function map(network) {
     const line = { color, width: 1.5 * network.link_widths[level] };
     return { x: [], y: [], mode: "lines", line, hoverinfo: "skip" };
   });
-  network.link_paths.forEach((path, link) => {
-    const { x, y } = links[network.link_levels[link]];
+  const extend = ({ x, y }, path) => {
     path.forEach((coordinate, index) => (index % 2 ? y : x).push(coordinate));
     x.push(null);
     y.push(null);
-  });
+  };
+  network.link_paths.forEach((path, link) => extend(links[network.link_levels[link]], path));
+  const failed = { color: "#0072b2", width: 1.5 };
+  const broken = { x: [], y: [], mode: "lines", line: { ...failed, dash: "dash" }, hoverinfo: "skip" };
+  network.failed_paths.forEach((path) => extend(broken, path));
+  const rings = {
+    x: network.failed_dots.map((dot) => network.switch_x[dot]),
+    y: network.failed_dots.map((dot) => network.switch_y[dot]),
+    mode: "markers",
+    hoverinfo: "skip",
+    marker: { color: failed.color, symbol: "circle-open", size: network.switch_size * side + 6 },
+  };
   const switches = {
     x: network.switch_x,
     y: network.switch_y,
     mode: "markers",
     hoverinfo: "text",
-    text: network.switch_numbers.map(
-      (number, index) => `switch ${number}: ${describe(network.switch_levels[index])}`,
+    text: network.switch_names.map(
+      (name, index) => `switch ${literal(name)}: ${describe(network.switch_levels[index])}`,
     ),
     marker: {
       size: network.switch_size * side,
@@ -163,5 +173,5 @@ function map(network) {
     showlegend: false,
     height: side + 60,
   };
-  return { traces: [...links, switches], layout };
+  return { traces: [...links, broken, rings, switches], layout };
 }
