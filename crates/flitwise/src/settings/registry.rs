@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
+use super::error::shortened;
 use super::parse::{UNKNOWN_KEY, parse, pass_up};
 use super::{ConfigError, suggest};
 
@@ -140,6 +141,15 @@ pub(super) fn owners_of(key: &str) -> Vec<String> {
     owners
 }
 
+/// Whether a model's setting `key` may be a table with keys of its own, in place of link kinds.
+pub(super) fn has_fixed_keys(key: &str) -> bool {
+    fn has_such_form(schema: &Value) -> bool {
+        let mut forms = schema["anyOf"].as_array().into_iter().flatten();
+        schema["additionalProperties"] == false || forms.any(has_such_form)
+    }
+    registrations().iter().any(|model| has_such_form(&(model.schema)()["properties"][key]))
+}
+
 /// Whether `name` is the kind of some model.
 pub(super) fn is_kind(name: &str) -> bool {
     registrations().iter().any(|model| model.kind == name)
@@ -198,7 +208,9 @@ impl<F: Family + ?Sized> Chosen<F> {
         let name = kind.as_ref().and_then(Value::as_str).unwrap_or_default();
         let Some(entry) = kinds_of(F::NAME).find(|model| model.kind == name) else {
             let problem = match &kind {
-                Some(kind) => format!("there is no {} called {kind}", F::NAME),
+                Some(kind) => {
+                    format!("there is no {} called {}", F::NAME, shortened(&kind.to_string()))
+                }
                 None => format!("a {} needs a kind", F::NAME),
             };
             let fix = suggest(name, kinds_of(F::NAME).map(|model| model.kind));

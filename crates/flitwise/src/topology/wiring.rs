@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::{Cable, FarthestPair, Peer, Topology, UNREACHED, check_size};
 use crate::ids::{LinkKind, MAX_RADIX, Port};
 use crate::settings::ConfigError;
@@ -19,6 +21,8 @@ pub struct Wiring {
     peers: Vec<Vec<Peer>>,
     switch_names: Vec<String>,
     endpoint_names: Vec<String>,
+    /// Of the ports that are not called by their index.
+    port_numbers: FxHashMap<(u32, Port), u32>,
     attachments: Vec<(u32, Port)>,
     cables: Vec<((u32, Port), Cable)>,
     radix: u32,
@@ -80,15 +84,37 @@ impl Wiring {
         Ok(Port(port as u16))
     }
 
+    /// Gives the port that a switch has gained last the number by which users know it, if any.
+    pub fn number_last_port(&mut self, switch: u32, number: Option<u32>) {
+        let last = Port(self.peers[switch as usize].len() as u16 - 1);
+        self.port_numbers.extend(number.map(|number| ((switch, last), number)));
+    }
+
     /// Gives every switch this many ports, the spare ones unwired. Errors are placed at `radix`.
     pub fn pad(&mut self, radix: u32) -> Result<(), ConfigError> {
         self.radix = crate::settings::in_range("radix", radix, self.radix, MAX_RADIX)?;
         Ok(())
     }
 
+    /// Numbers a switch's other ports beyond those that have a number, so that none has two.
+    fn number_other_ports(&mut self) {
+        for (switch, peers) in (0..).zip(&self.peers) {
+            let ports = (0..peers.len() as u16).map(|port| (switch, Port(port)));
+            let given = ports.clone().filter_map(|port| self.port_numbers.get(&port).copied());
+            let Some(mut last) = given.max() else { continue };
+            for port in ports {
+                self.port_numbers.entry(port).or_insert_with(|| {
+                    last = last.saturating_add(1);
+                    last
+                });
+            }
+        }
+    }
+
     /// Checks that there are endpoints, and that all can reach each other.
-    pub fn finish(self) -> Result<Arc<dyn Topology>, ConfigError> {
+    pub fn finish(mut self) -> Result<Arc<dyn Topology>, ConfigError> {
         check_size(self.radix.into(), self.peers.len() as u64, self.attachments.len() as u64)?;
+        self.number_other_ports();
         let Some(&(origin, _)) = self.attachments.first() else {
             return Err(ConfigError::new("", "the graph has no endpoint", "add some"));
         };
@@ -181,6 +207,10 @@ impl Topology for Wiring {
 
     fn switch_name(&self, switch: u32) -> String {
         self.switch_names[switch as usize].clone()
+    }
+
+    fn port_number(&self, switch: u32, port: Port) -> u32 {
+        self.port_numbers.get(&(switch, port)).copied().unwrap_or(port.0.into())
     }
 
     fn endpoint_name(&self, endpoint: u32) -> String {

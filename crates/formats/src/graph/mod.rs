@@ -15,11 +15,14 @@ use std::collections::{HashMap, VecDeque};
 use flitwise::ConfigError;
 use flitwise::topology::Cable;
 
+pub(crate) use self::ibnetdiscover::is_typical as is_from_ibnetdiscover;
 use self::property::Property;
 use crate::text::quoted;
 
 /// The most links in a graph, and the most vertices.
 const MAX_ITEMS: usize = 2_000_000;
+/// The longest name or value, of which each endpoint or link may get a copy.
+const MAX_TEXT_BYTES: usize = 500;
 
 /// Vertices and links, as a file gives them.
 #[derive(Default)]
@@ -55,6 +58,8 @@ struct Link {
     ends: [usize; 2],
     /// As each end sends on it.
     cables: [Cable; 2],
+    /// What the file calls the port at each end, if anything.
+    ports: [Option<u32>; 2],
 }
 
 impl Graph {
@@ -70,6 +75,12 @@ impl Graph {
         if name.is_empty() {
             return Err(ConfigError::new("", "a vertex has no name", "give it one"));
         }
+        // Names that differ only in such letters would become one.
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            let problem = format!("the name {} is not in UTF-8", quoted(name));
+            return Err(ConfigError::new("", problem, "save the file as UTF-8"));
+        }
+        check_length(name)?;
         check_room(self.vertices.len(), "vertices")?;
         self.by_name.insert(name.into(), self.vertices.len());
         self.vertices.push(Vertex { name: name.into(), role: None });
@@ -90,7 +101,7 @@ impl Graph {
             return Err(ConfigError::new("", problem, "remove that link"));
         }
         check_room(self.links.len(), "links")?;
-        self.links.push(Link { ends, cables: [cable.clone(), cable] });
+        self.links.push(Link { ends, cables: [cable.clone(), cable], ports: [None; 2] });
         Ok(self.links.len() - 1)
     }
 
@@ -147,6 +158,14 @@ fn check_room(count: usize, items: &str) -> Result<(), ConfigError> {
     }
     let problem = format!("the graph has more than {MAX_ITEMS} {items}");
     Err(ConfigError::new("", problem, "use a part of it, or a built-in topology"))
+}
+
+fn check_length(text: &str) -> Result<&str, ConfigError> {
+    if text.len() <= MAX_TEXT_BYTES {
+        return Ok(text);
+    }
+    let problem = format!("{} is longer than {MAX_TEXT_BYTES} bytes", quoted(text));
+    Err(ConfigError::new("", problem, "shorten it"))
 }
 
 /// Places an error on the line with this index.

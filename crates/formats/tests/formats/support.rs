@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use flitwise::config::Chosen;
-use flitwise::engine::{Seed, Ticks};
 use flitwise::job::{JobModel, Machine};
-use flitwise::units::Units;
 use flitwise::{ConfigError, Monitor, Summary};
 use flitwise_formats::{Loaded, Source, load, parse_override};
 use serde_json::Value;
 use tempfile::tempdir;
+
+pub use crate::readers::machine;
 
 /// A message's time in nanoseconds, source, destination and bytes.
 pub type Sent = (f64, u32, u32, u64);
@@ -26,20 +26,17 @@ pub fn load_file(name: &str, text: &str, overrides: &[&str]) -> Result<Loaded, C
     load_path(&folder.path().join(name), overrides)
 }
 
-pub fn run(loaded: &Loaded) -> Summary {
-    loaded.plan.run(&Monitor::default()).unwrap()
+/// Loads a config that reads `content`, in which `FILE` stands for its path. Without a config, the
+/// file is one itself.
+pub fn load_with(config: &str, name: &str, content: &[u8]) -> Result<Loaded, ConfigError> {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join(name), content).unwrap();
+    fs::write(folder.path().join("top.toml"), config.replace("FILE", name)).unwrap();
+    load_path(&folder.path().join(if config.is_empty() { name } else { "top.toml" }), &[])
 }
 
-pub fn machine(nodes: u32) -> Machine {
-    let units = Units {
-        latest: Ticks(1 << 56),
-        flit_bytes: 16,
-        packet_flits: 4,
-        frame: flitwise::framing::Frame::bare(64),
-        cycle: Ticks(10),
-        ticks_per_ns: 10.0,
-    };
-    Machine::new(nodes, units, Seed(1))
+pub fn run(loaded: &Loaded) -> Summary {
+    loaded.plan.run(&Monitor::default()).unwrap()
 }
 
 /// What a job on eight nodes sends, rank by rank, when its file has this name and content.
