@@ -66,7 +66,7 @@ def _python() -> Iterator[str]:
             yield path
             if inspect.isfunction(value):
                 yield from _parameters(path, value)
-            elif inspect.isclass(value):
+            elif inspect.isclass(value) and value.__module__.startswith("flitwise"):
                 yield from _members(path, value)
 
 

@@ -32,7 +32,7 @@ def _installed() -> dict[str, str]:
 
 
 def _may_be_installed() -> bool:
-    """Spares most starts `importlib.metadata`, which takes longer than a small run."""
+    """Spares most starts `importlib.metadata`, whose import takes about 25 ms."""
     for folder in sys.path:
         with suppress(OSError):
             for name in os.listdir(folder or "."):  # noqa: PTH208

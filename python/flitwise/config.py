@@ -393,7 +393,7 @@ class Network(Table):
         framing: What packets take on the wire beyond their payload. By default nothing.
         traffic_classes: Classes of traffic by name, each with VCs, buffers and bandwidth of its
             own. Jobs that name none are in the class `default`, which need not be listed. Default:
-            {  }.
+            {}.
         links: Rates and latencies.
         switch: The inside of every switch. Default: "input_queued".
         endpoint: The NICs.

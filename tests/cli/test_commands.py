@@ -7,6 +7,7 @@ from unittest.mock import ANY
 import pytest
 
 import flitwise as fw
+from flitwise._config.catalogue import as_toml
 from support import COMMAND, sets, tiny, write_json
 
 EXAMPLES = sorted(path.stem for path in (Path(fw.__file__).parent / "examples").glob("*.toml"))
@@ -29,7 +30,7 @@ def test_a_run_for_a_script_imports_nothing_heavy():
     code = "import sys, flitwise.cli as c; c.main(['run', 'mesh', '--json']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "flitwise._native" in modules
-    assert not {"rich", "tomllib", "tomli"} & set(modules)
+    assert not {"rich", "tomllib", "tomli", "decimal", "flitwise._display"} & set(modules)
 
 
 @pytest.mark.parametrize("name", OF_PROGRAMS)
@@ -171,3 +172,25 @@ def test_the_schema_can_go_to_a_file(cli, cli_json):
 )
 def test_the_end_of_a_key_is_answered_with_the_whole(cli, arguments, key):
     assert f"fix: write the whole key: {key}\n" in cli(*arguments.split(), status=2).stderr
+
+
+def test_a_flag_cannot_be_abbreviated(cli):
+    assert "unrecognized arguments: --seed" in cli("sweep", "mesh", "--seed=5", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "key"),
+    [
+        ("network.failures", "detect_after"),
+        ("network.links.overrides", "latency"),
+        ("network.traffic_classes", "min_bandwidth"),
+        ("synthetic", "message.min"),
+        ("request_reply", "reply.max"),
+    ],
+)
+def test_list_shows_the_keys_of_inner_tables(cli_json, kind, key):
+    assert key in [it["key"] for entry in cli_json("list", kind) for it in entry["settings"]]
+
+
+def test_an_empty_table_is_written_as_users_do():
+    assert as_toml({"a": {}}) == "{ a = {} }"

@@ -6,13 +6,13 @@ import runpy
 from pathlib import Path
 
 import pytest
-from dumpi_writer import write_ring
 
 import flitwise as fw
 from flitwise._papers.stashing.figure_6 import traces_in
 from flitwise._plot.kinds import KINDS
 from flitwise._plot.request import Request
 from flitwise._plot.selection import Selection
+from inputs.dumpi_writer import write_ring
 from support import REPOSITORY, write_json
 
 NETWORK = {"topology": {"kind": "mesh", "shape": [2, 2]}}

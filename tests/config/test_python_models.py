@@ -125,3 +125,31 @@ def test_a_table_means_the_same_in_every_form():
 def test_refusals(key, value, words):
     with pytest.raises(fw.ConfigError, match=words):
         fw.check(tiny(), set={key: value})
+
+
+def test_functions_of_one_name_stay_with_their_jobs_in_any_order_of_building():
+    jobs = {}
+    for name, shift, placement in [("a", 1, {"avoid": "b"}), ("b", 2, {"ranks": 3})]:
+        Path(f"{name}.py").write_text(f"def pattern(at, n):\n    return (at + {shift}) % n\n")
+        pattern = {"kind": "python", "path": f"{name}.py", "function": "pattern"}
+        jobs[name] = {"kind": "synthetic", "load": 0.1, "pattern": pattern, "placement": placement}
+    jobs = fw.run(tiny() | {"jobs": jobs}).config["jobs"]
+    assert jobs["a"]["pattern"] == {"kind": "list", "destinations": [[1], [2], [3], [4], [5], [0]]}
+    assert jobs["b"]["pattern"] == {"kind": "list", "destinations": [[2], [0], [1]]}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["latencyNs", "latency in ns", "(Link-Delay, us)", "bwGbps", "rated", "speedup", "delayB"],
+)
+def test_an_attribute_of_a_graph_is_read_as_that_of_its_file(name):
+    graph = nx.Graph([("a", "b", {name: 50}), ("x", "a"), ("y", "b")])
+    nx.set_node_attributes(graph, dict.fromkeys("xy", "GPU"), "Role")
+    nx.write_graphml(graph, "g.graphml")
+    forms = [graph, {"kind": "file", "path": "g.graphml"}]
+    ours, files = (fw.check(tiny(), set={TOPOLOGY: it})["zero_load_latency"] for it in forms)
+    assert ours == files
+
+
+def test_a_job_may_be_named_like_a_local_function():
+    assert len(digests(fw.sweep(tiny('function = "<local>'), seeds=1))) == 1

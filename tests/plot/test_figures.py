@@ -114,3 +114,33 @@ def test_the_command_refuses_bad_input(folder, cli):
     assert "KEY=A,B" in cli("plot", folder, "cdf", "--where", "load", status=2).stderr
     help_text = "".join(cli("plot", "--help").stdout.split())
     assert all(kind in help_text for kind in KINDS)
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
+def test_a_file_that_quotes_or_embeds_ours_is_not_ours(suffix):
+    result, path = fw.run(tiny()), Path(f"poster.{suffix}")
+    result.plot("hops", out=path)
+    ours = path.read_bytes()
+    # As a program saves a document that holds the figure, with a trailer or a head of its own.
+    theirs = ours + b"trailer << /Info 999 0 R >>" * 50 if suffix == "pdf" else b"<svg>" + ours
+    for content in (theirs, b"Drawn by Flitwise"):
+        path.write_bytes(content)
+        with pytest.raises(fw.ConfigError, match="was not drawn by Flitwise"):
+            result.plot("hops", out=path)
+        assert path.read_bytes() == content
+
+
+def test_the_docstring_names_every_kind():
+    assert [kind for kind in KINDS if f"`{kind}`" not in fw.Result.plot.__doc__] == []
+
+
+def test_options_repeat_and_ignore_case_as_a_querys_do(cli):
+    result = fw.run(tiny(), out="out")
+    cli("plot", "out", "cdf", "--job=MAIN", "--out=command.png")
+    result.plot("cdf", job="main", out="python.png")
+    assert Path("command.png").read_bytes() == Path("python.png").read_bytes()
+    assert (
+        "`packet,message`"
+        in cli("plot", "out", "cdf", "--y=packet", "--y=message", status=2).stderr
+    )
+    assert "`first`" in cli("plot", "out", "cdf", "--by=first", "--by=job", status=2).stderr

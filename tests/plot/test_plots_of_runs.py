@@ -167,3 +167,16 @@ def test_a_run_that_measured_nothing_is_refused(kind):
 def test_a_plain_run_is_told_what_a_plot_needs(kind, fix):
     with pytest.raises(fw.ConfigError, match=fix):
         fw.run(tiny()).plot(kind)
+
+
+def test_the_map_names_switches_and_marks_what_has_failed():
+    ring = [("top", "left"), ("left", "low"), ("low", "right"), ("right", "top")]
+    failures = [{"link": ["left", "low"]}, {"link": "endpoint right/0"}]
+    result = fw.run(tiny(), set={"network.topology": ring, "network.failures": failures})
+    shown = describe(result, "map")
+    places = dict(
+        zip(shown.switch_names, zip(shown.switch_x, shown.switch_y, strict=True), strict=True)
+    )
+    assert shown.failed_paths == [[*places["left"], *places["low"]]]
+    assert [shown.switch_names[dot] for dot in shown.failed_dots] == ["right"]
+    assert [text.get_text() for text in draw(shown).axes[0].texts] == list(places)

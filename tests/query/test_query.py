@@ -14,6 +14,7 @@ import flitwise as fw
 from flitwise._query import records, statistics
 from flitwise.cli import terminal
 from support import tiny
+from sweep_support import TRACE, write_messages
 
 FORMULA = '=1+1,"x"'
 CONFIG = {
@@ -373,3 +374,10 @@ def test_a_damaged_table_is_refused(cli):
     with Path("result/packets.parquet").open("r+b") as file:
         file.write(b"PAR1" + b"\xff" * 64)
     assert "damaged" in cli("query", "result", status=2).stderr
+
+
+def test_cycles_need_none_of_the_runs_inputs():
+    write_messages(64)
+    result = fw.run(TRACE, set={"run.records": True}, out="moved")
+    Path("messages.csv").unlink()
+    assert len(fw.query("moved", include={"time": "0:10 cycles"}, rows=True)) == len(result.packets)

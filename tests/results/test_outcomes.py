@@ -1,9 +1,9 @@
 """Runs that do not simply complete."""
 
 import pytest
-from measure import measure
 
 import flitwise as fw
+from harness.measure import measure
 from support import COMMAND, sets
 
 DEADLOCK = {"network.routing.datelines": False, "network.vcs": 1, "jobs.main.load": 1.0}

@@ -1,4 +1,5 @@
 import copy
+import gc
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -63,3 +64,28 @@ def test_the_first_example_in_the_docs_runs():
     code = re.search(r"```python\n(.*?)```", (REPOSITORY / "docs/usage.md").read_text(), re.S)[1]
     exec(code, {})
     assert fw.open("first").summary["status"] == "completed"
+
+
+def test_a_copy_outlives_the_temporary_files_of_its_original():
+    options = {"set": {"run.records": True}, "threads": 1}
+    result, sweep = fw.run(tiny(), **options), fw.sweep(tiny(), seeds=1, **options)
+    packets, saved = result.packets, pickle.dumps((result, sweep))
+    del result, sweep
+    gc.collect()
+    result, sweep = pickle.loads(saved)
+    assert result.packets == sweep.points[0].result.packets == packets
+
+
+@pytest.mark.parametrize(
+    ("call", "key"),
+    [
+        (lambda: fw.run(tiny(), set=["seed=2"]), "--set"),
+        (lambda: fw.sweep(tiny(), ["seed"]), "--vary"),
+        (lambda: fw.run(tiny()).plot("hops", where="load=1"), "--where"),
+        (lambda: fw.run(tiny()).report(where="load=1"), "--where"),
+        (lambda: fw.query("absent", include="hops=1"), "--include"),
+    ],
+)
+def test_what_must_be_a_dict_is_refused_by_its_option(call, key):
+    with pytest.raises(fw.ConfigError, match=f"{key}: this is not a dict"):
+        call()

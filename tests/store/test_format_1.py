@@ -72,7 +72,6 @@ def test_the_sweep_reads_back():
 def test_queries():
     assert fw.query("result")["count"].to_pylist() == [7, 7, 32, 32]
     assert fw.query("result", of="transaction", job="main")["max_ns"].to_pylist() == [222.48]
-    # The length of a cycle takes the stored config.
     assert len(fw.query("result", include={"time": "0:1000 cycles"}, rows=True)) == 78
     assert fw.query("sweep", where={"load": 0.3})["count"].to_pylist() == [22]
     fw.query("result", perfetto="trace.json")

@@ -181,7 +181,7 @@ def test_an_unknown_study_is_refused(cli, name, message):
 )
 def test_a_verdict_follows_from_the_value_alone(ours, verdict):
     claim = Claim("", "", 100, ours, Tolerance(0.05, ""))
-    assert claim.judged(quick=False)["verdict"] == verdict
+    assert claim._judged(quick=False)["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
@@ -190,13 +190,13 @@ def test_a_verdict_follows_from_the_value_alone(ours, verdict):
 )
 def test_a_bound_has_no_tolerance(ours, holds):
     for bound in (AtLeast, AtMost):
-        verdict = Claim("", "", bound(3), Estimate(ours, ci95=1)).judged(quick=False)["verdict"]
+        verdict = Claim("", "", bound(3), Estimate(ours, ci95=1))._judged(quick=False)["verdict"]
         assert verdict == ("matches" if bound in holds else "differs")
 
 
 def test_a_margin_is_in_the_claims_own_unit(cli):
     def verdict(ours):
-        return Claim("", "", 0, Estimate(ours), Margin(8, "")).judged(quick=False)["verdict"]
+        return Claim("", "", 0, Estimate(ours), Margin(8, ""))._judged(quick=False)["verdict"]
 
     assert [verdict(ours) for ours in (-8, 8, 8.1)] == ["matches", "matches", "differs"]
     Path("mine.py").write_text(STUDY.replace("Tolerance", "Margin"))

@@ -120,7 +120,8 @@ def test_a_stuck_victim_has_no_impact(cli):
         ({"placement": "interleave"}, "interleaved"),
         ({"nodes": 10}, "from 4 to 9"),
         ({"nodes": [0, 1, 2, 2]}, "distinct"),
-        ({"per_node": 0}, "from 1 to 255"),
+        ({"per_node": 0}, "--per-node: .*\n.*from 1 to 255"),
+        ({"memory": "1 MB"}, "--memory: the point"),
         ({"iterations": 2}, "from 6"),
         ({"max_iterations": 100}, "from 200"),
     ],
@@ -128,3 +129,11 @@ def test_a_stuck_victim_has_no_impact(cli):
 def test_bad_options_are_refused(arguments, message):
     with pytest.raises(fw.ConfigError, match=message):
         fw.impact(tiny(), **arguments)
+
+
+@pytest.mark.parametrize(("nodes", "used"), [(None, [1, 2, 3, 4, 5, 6, 7, 8]), (4, [1, 2, 3, 4])])
+def test_nodes_that_have_failed_before_the_run_are_skipped(nodes, used):
+    failures = {"network.failures": [{"switch": 0}, {"switch": 8, "at": "1 s"}]}
+    found = fw.impact(tiny(), "barrier", "barrier", nodes=nodes, set=failures, cores=1, **SHORT)
+    jobs = found.sweep.points[-1].result.config["jobs"]
+    assert jobs["victim"]["placement"] + jobs["aggressor"]["placement"] == used

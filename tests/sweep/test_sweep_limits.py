@@ -55,7 +55,20 @@ calls = [
     call(fw.sweep, "mesh", {f"key{n}": range(20_000) for n in range(10_000)}),
     call(fw.search, "mesh", {"seed": range(10**18)}, "unsaturated"),
     call(fw.query, result, include={"source": range(0, 10**18, 2)}),
+    call(fw.impact, "mesh", map(str, itertools.count())),
+    call(fw.search, "mesh", {"seed": "1:2"}, itertools.repeat("unsaturated")),
 ]
+ranges = [
+    call(fw.impact, "mesh", nodes=range(10**12)),
+    call(fw.impact, "mesh", nodes=itertools.count()),
+    call(fw.check, {"jobs": {"main": {"placement": range(10**30)}}}),
+    call(fw.check, "mesh", set={"jobs.main.pattern": range(10**12)}),
+    call(fw.check, "mesh", set={"network.topology": [range(10**12)]}),
+    call(fw.check, "mesh", set={"jobs.main.pattern": [range(9), *[range(2**24 - 8)] * 1000]}),
+    call(fw.sweep, "mesh", {"jobs.main.placement": [range(9), *[range(2**24 - 8)] * 1000]}),
+]
+for refusal in ranges:
+    assert "distinct nodes" in refusal or "over 16,777,216 numbers" in refusal, refusal
 print(json.dumps([[command(*each)[-300:] for each in json.load(sys.stdin)], calls]))
 """
 
@@ -73,7 +86,7 @@ def test_what_is_far_past_a_limit_is_refused_under_a_cap_on_memory():
     commands, calls = json.loads(done.stdout)
     for (_, expected), refusal in zip(COMMANDS, commands, strict=True):
         assert expected in refusal
-    assert ["100,000" in refusal for refusal in calls] == [True] * 4
+    assert ["100,000" in refusal for refusal in calls] == [True] * 6
     assert list(Path().iterdir()) == []
 
 

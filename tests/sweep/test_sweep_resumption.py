@@ -218,3 +218,31 @@ def test_sweeps_at_once_fill_one_folder(shards):
     expected = digests(fw.sweep("mesh", set=SMALL, seeds=31))
     assert digests(fw.open("out")) == expected
     assert pyarrow.parquet.read_table("out/table.parquet")["digest"].to_pylist() == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"accepted": ', '"accepted": "high", "was": '),
+        ('"accepted": ', '"accepted": NaN, "was": '),
+        ('"jobs": {', '"jobs": {"other": null, '),
+        ('"digest": "', r'"digest": "\ud800'),
+    ],
+)
+def test_a_summary_that_is_edited_out_of_shape_is_run_again(old, new):
+    fw.sweep(tiny(), seeds=1, out="out")
+    (file,) = Path("out").glob("points/*/summary.json")
+    file.write_text(file.read_text().replace(old, new))
+    assert fw.open("out").table["status"].to_pylist() == ["failed"]
+    assert ran(fw.sweep(tiny(), seeds=1, out="out")) == [True]
+
+
+def test_a_manifest_that_is_edited_out_of_shape_is_refused():
+    fw.sweep(tiny(), seeds=1, out="out")
+    file = Path("out/sweep.json")
+    manifest = json.loads(file.read_text())
+    point = manifest["points"][0] | {"values": {"seed": "x"}}
+    for edit in ({"points": []}, {"points": [point]}, {"variables": {"seed": []}}):
+        file.write_text(json.dumps(manifest | edit))
+        with pytest.raises(fw.ConfigError, match=r"sweep\.json is damaged"):
+            fw.open("out")

@@ -3,13 +3,15 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import flitwise as fw
+from flitwise._config.load import load
 from flitwise._sweep import machine
 from flitwise._sweep.local import grant
 from flitwise._sweep.machine import Limits
-from flitwise._sweep.task import Task
+from flitwise._sweep.task import Digests, Task
 from support import tiny
 
 GB = 10**9
@@ -83,3 +85,13 @@ def test_cgroups_and_affinity_limit_the_machine(monkeypatch, membership, files):
     assert Limits.of(None, None) == (3, 5_000_000)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(2))
     assert Limits.of(None, "1.5 GiB") == (2, 3 << 29)
+
+
+def test_a_points_cost_goes_with_its_network_and_not_with_the_process():
+    plans = (load(tiny(), [("network.topology.shape", [side, side])], 1) for side in (4, 16))
+    small, large = (Task.of(plan, Digests()).cost for plan in plans)
+    assert large / small == pytest.approx(16, rel=0.3)
+
+
+def test_numpy_can_count_the_cores():
+    assert Limits.of(np.int64(3), "1 GB") == (3, GB)

@@ -58,3 +58,9 @@ def test_times_convert_as_in_the_engine(written, unit):
     converted = Quantity.of(written).to(unit).value
     first, second = (fw.check("mesh", set={"run.warmup": time}) for time in (written, converted))
     assert first["warmup_ns"] == second["warmup_ns"]
+
+
+def test_a_unit_that_a_config_refuses_as_unclear_converts_to_nothing():
+    assert Quantity.of("8 gb/s").to("Gb/s") is None
+    assert Quantity.of("8 gbps").to("GB/s").number == 1
+    assert Quantity.of("1 GiB/s").to("Mb/s").value == "8589.934592 Mb/s"

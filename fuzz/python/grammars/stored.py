@@ -1,12 +1,14 @@
 """A sweep's manifest and a point's summary, which users can edit.
 
-A text is a whole file. One that begins with a dotted key and `=` is also an edit of each.
+A text is a whole file, or with the form KEY=JSON an edit. A dotted key that a file lacks stands for
+one that it has, since a fuzzer would seldom spell those.
 """
 
 import json
 import shutil
 import tempfile
-from contextlib import suppress
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ SEEDS = [
     "curves=[[0, 1]]",
     'points.0.values={"jobs.main.load": 0.3}',
     'points.1.key="abc"',
-    "variables.jobs=null",
+    *(f"{key}={value}" for key in "ab" for value in ("null", "-1", "1e99", "true", '"x"', "[{}]")),
 ]
 
 _HOME = tempfile.TemporaryDirectory()
@@ -44,16 +46,24 @@ def check(text: str) -> int:
 
 
 def _edited(original: bytes, text: str) -> str:
-    key, _, value = text.partition("=")
-    with suppress(LookupError, TypeError, ValueError, RecursionError):
-        data = json.loads(original)
-        *path, last = (int(name) if name.isdecimal() else name for name in key.split("."))
-        table: Any = data
-        for name in path:
-            table = table[name]
-        table[last] = json.loads(value)
-        return json.dumps(data)
-    return text
+    key, _, written = text.partition("=")
+    try:
+        value = json.loads(written)
+    except (ValueError, RecursionError):
+        return text
+    data = json.loads(original)
+    places = dict(_places(data, ""))
+    drawn = list(places.values())[zlib.crc32(key.encode(errors="replace")) % len(places)]
+    table, name = places.get(key, drawn)
+    table[name] = value
+    return json.dumps(data)
+
+
+def _places(data: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, Any]]]:
+    if isinstance(data, dict | list):
+        for name in list(data) if isinstance(data, dict) else range(len(data)):
+            yield f"{prefix}{name}", (data, name)
+            yield from _places(data[name], f"{prefix}{name}.")
 
 
 def _read() -> object:

@@ -267,7 +267,7 @@ def _draw_map(figure: Figure, network: Map) -> None:
         place = network.switch_x[dot], network.switch_y[dot]
         axes.plot(*place, marker="o", ms=diameter + 2.5, mfc="none", mec=FAILED, mew=0.9)
     if network.labelled:
-        _name_switches(axes, network, diameter)
+        _name_switches(figure, axes, network, diameter)
     room = axes.dataLim.padded(network.switch_size)
     axes.set(xlim=room.intervalx, ylim=room.intervaly)
     scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))
@@ -275,13 +275,14 @@ def _draw_map(figure: Figure, network: Map) -> None:
     bar.set_label(network.label, fontsize=7)
 
 
-def _name_switches(axes: Axes, network: Map, diameter: float) -> None:
+def _name_switches(figure: Figure, axes: Axes, network: Map, diameter: float) -> None:
     """In their dots if all names fit there, and otherwise beside them."""
     are_short = all(len(name) <= 2 for name in network.switch_names)
     dots = (network.switch_names, network.switch_x, network.switch_y, network.switch_levels)
     fullest_row = max(Counter(network.switch_y).values())
     # A letter takes about a seventieth of the width.
     are_crowded = fullest_row * max(map(len, network.switch_names)) > 60
+    tallest = {False: 0.0, True: 0.0}
     for name, x, y, level in zip(*dots, strict=True):
         text = _literal(name if len(name) <= 24 else f"…{name[-23:]}", 24)
         if are_short:
@@ -289,7 +290,7 @@ def _name_switches(axes: Axes, network: Map, diameter: float) -> None:
             axes.text(x, y, text, ha="center", va="center_baseline", size=5, color=colour)
             continue
         is_above = y > max(network.switch_y) / 2
-        axes.annotate(
+        beside = axes.annotate(
             text,
             (x, y),
             (0, (diameter / 2 + 2.5) * (1 if is_above else -1)),
@@ -299,7 +300,10 @@ def _name_switches(axes: Axes, network: Map, diameter: float) -> None:
             rotation=90 * are_crowded,
             size=5,
             bbox={"fc": "white", "ec": "none", "alpha": 0.7, "pad": 0.3},
+            annotation_clip=False,
         )
+        tallest[is_above] = max(tallest[is_above], beside.get_window_extent().height)
+    figure.set_figheight(figure.get_figheight() + sum(tallest.values()) / figure.dpi)
 
 
 def _draw_heat(figure: Figure, heat: Heat) -> None:

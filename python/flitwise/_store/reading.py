@@ -47,6 +47,9 @@ def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
     text = _read_text(file, what)
     try:
         data = json.loads(text)
+        if "\\u" in text:
+            # An escape can spell half a character, which nothing could show or store.
+            json.dumps(data, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         raise damaged(file, what) from None
     match data:

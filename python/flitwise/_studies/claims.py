@@ -120,14 +120,14 @@ class Claim:
     any_size: bool = False
 
     def __post_init__(self) -> None:
-        if self.is_bound and self.tolerance != DEFAULT_TOLERANCE:
+        if self._is_bound and self.tolerance != DEFAULT_TOLERANCE:
             raise ValueError("a bound takes no tolerance")
 
     @property
-    def is_bound(self) -> bool:
+    def _is_bound(self) -> bool:
         return isinstance(self.paper, AtLeast | AtMost)
 
-    def judged(self, quick: bool) -> dict[str, Any]:
+    def _judged(self, quick: bool) -> dict[str, Any]:
         """The claim as plain data. A wide interval does not help it to match."""
         ours, ci95 = finite(self.ours.value), finite(self.ours.ci95)
         share = margin = None

@@ -38,7 +38,7 @@ class Reproduction:
         self.folder: Path = study._folder
         self.sweeps: dict[str, Sweep] = study._sweeps
         self._figures = study._figures
-        tolerances = dict.fromkeys(each.tolerance for each in study._claims if not each.is_bound)
+        tolerances = dict.fromkeys(each.tolerance for each in study._claims if not each._is_bound)
         self.summary: dict[str, Any] = {
             "format": _FORMAT,
             "version": __version__,
@@ -47,7 +47,7 @@ class Reproduction:
             "title": title,
             "quick": study.quick,
             "label": f"{QUICK_LABEL}. {scaling}".strip() if study.quick else None,
-            "claims": [claim.judged(study.quick) for claim in study._claims],
+            "claims": [claim._judged(study.quick) for claim in study._claims],
             "tolerances": [asdict(each) for each in tolerances if isinstance(each, Tolerance)],
             "margins": [asdict(each) for each in tolerances if isinstance(each, Margin)],
             "figures": [{"file": f"{f.name}.png", "caption": f.caption} for f in self._figures],

@@ -19,6 +19,7 @@ from flitwise._store import MANIFEST
 from flitwise._sweep.grid import Values
 from flitwise._sweep.table import Outline
 from flitwise._sweep.task import build
+from flitwise._text.variables import column_type
 
 FORMAT = 1
 PARQUET = "table.parquet"
@@ -54,12 +55,19 @@ class Manifest(NamedTuple):
             points, keys = ([point[part] for point in data["points"]] for part in ("values", "key"))
             variables = {name: list(values) for name, values in data["variables"].items()}
             if (
-                all(values.keys() == variables.keys() for values in points)
+                points
+                and all(values.keys() == variables.keys() for values in points)
+                and all(_fit(variables[name], [it[name] for it in points]) for name in variables)
                 and all(key.isalnum() for key in keys)
                 and all(keys[index : index + 1] for curve in data["curves"] for index in curve)
             ):
                 return Manifest(variables, points, keys, data["curves"])
         raise _store.damaged(folder / MANIFEST, "sweep")
+
+
+def _fit(listed: list[Any], used: list[Any]) -> bool:
+    """Whether the points' values fit the column of their variable."""
+    return bool(listed) and column_type([*listed, *used]) == column_type(listed)
 
 
 def place_of(key: str) -> str:
@@ -92,7 +100,10 @@ class Folder:
     def outline(self, key: str) -> Outline | None:
         """That of a finished point. Raises `ConfigError` if its summary is damaged."""
         if key not in self.known and os.path.lexists(self.point(key)):
-            self.known[key] = Outline.of(_store.read_summary(self.point(key)))
+            outline = Outline.of(_store.read_summary(self.point(key)))
+            if not outline.fits_the_table():
+                raise _store.damaged(self.point(key) / _store.SUMMARY, "result")
+            self.known[key] = outline
         return self.known.get(key)
 
     def is_whole(self, key: str) -> bool:

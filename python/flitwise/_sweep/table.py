@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -39,6 +40,19 @@ class Outline(NamedTuple):
     @staticmethod
     def of(summary: Mapping[str, Any]) -> Outline:
         return Outline(summary["status"], _job_rows(summary))
+
+    def fits_the_table(self) -> bool:
+        """That of an edited summary may not."""
+        return bool(self.jobs) and all(
+            row["status"] and all(_fits(row[name], COLUMNS[name]) for name in row)
+            for row in self.jobs
+        )
+
+
+def _fits(value: Any, column_type: str) -> bool:
+    if value is None or column_type == "string":
+        return isinstance(value, str | None)
+    return type(value) in (int, float) and abs(value) <= sys.float_info.max
 
 
 def _job_rows(summary: Mapping[str, Any]) -> list[Row]:

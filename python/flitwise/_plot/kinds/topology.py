@@ -76,7 +76,9 @@ def topology_map(selection: Selection, request: Request) -> Map:
     labelled = len(places) <= _MOST_LABELLED and _least_gap(places) >= _LABELLED_SIZE
     top = next((top for top in _TOPS if load.max(initial=0) <= top), 1.0)
 
-    paths = _paths(starts, ends, spacing)
+    broken = np.unique(pair_of_link[failed[~at_endpoint]])[: request.detail.links]
+    drawn = np.concatenate([links, broken])
+    paths = _paths(starts[drawn], ends[drawn], spacing)
 
     def levels(loads: Array) -> list[int]:
         scaled = (loads / top * len(_COLOURS)).astype(int)
@@ -91,10 +93,10 @@ def topology_map(selection: Selection, request: Request) -> Map:
         switch_y=places[dots, 1].tolist(),
         switch_levels=levels(switch_load[dots]),
         switch_size=_LABELLED_SIZE if labelled else _size(places, spacing),
-        link_paths=[paths[link] for link in links],
+        link_paths=paths[: len(links)],
         link_levels=levels(pair_load[links]),
         link_widths=_widths(levels(pair_load[links]), lengths[links], spacing),
-        failed_paths=[paths[link] for link in np.unique(pair_of_link[failed[~at_endpoint]])],
+        failed_paths=paths[len(links) :],
         failed_dots=np.flatnonzero(np.isin(dots, hosts[failed[at_endpoint]])).tolist(),
         labelled=labelled,
         notes=notes,
