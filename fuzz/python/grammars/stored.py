@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import flitwise
+from flitwise import Sweep
 from grammars import accepted
 
 SEEDS = [
@@ -68,5 +69,5 @@ def _places(data: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, Any]]]:
 
 def _read() -> object:
     sweep = flitwise.open(_FOLDER)
-    assert isinstance(sweep, flitwise.Sweep)
+    assert isinstance(sweep, Sweep)
     return sweep.summary, sweep.table, sweep._repr_html_(), [it.result for it in sweep.points]

@@ -27,6 +27,7 @@ from flitwise._plot.chart import FAILED, Axis, Chart, Heat, Map, Numbers, Panel,
 FORMATS = ("png", "svg", "pdf")
 
 _WIDTH = 3.5
+_MAP_WIDTH = _WIDTH - 0.35
 _MARKERS = {
     "circle": "o",
     "square": "s",
@@ -240,7 +241,7 @@ def _make_room(figure: Figure, artist: Artist) -> None:
 
 
 def _draw_map(figure: Figure, network: Map) -> None:
-    figure.set_figheight(0.8 + (_WIDTH - 0.35) * max(*network.switch_y, 0.1))
+    figure.set_figheight(0.8 + _MAP_WIDTH * max(*network.switch_y, 0.1))
     axes = figure.subplots()
     axes.set_axis_off()
     axes.set_aspect("equal")
@@ -262,48 +263,58 @@ def _draw_map(figure: Figure, network: Map) -> None:
         zorder=2,
     )
     broken = [np.reshape(path, (-1, 2)) for path in network.failed_paths]
+    axes.add_collection(LineCollection(broken, colors="white", linewidths=1.6, zorder=1.5))
     axes.add_collection(LineCollection(broken, colors=FAILED, linewidths=0.9, ls="--", zorder=1.5))
     for dot in network.failed_dots:
         place = network.switch_x[dot], network.switch_y[dot]
         axes.plot(*place, marker="o", ms=diameter + 2.5, mfc="none", mec=FAILED, mew=0.9)
-    if network.labelled:
-        _name_switches(figure, axes, network, diameter)
     room = axes.dataLim.padded(network.switch_size)
     axes.set(xlim=room.intervalx, ylim=room.intervaly)
     scale = ScalarMappable(Normalize(0, network.top), ListedColormap(list(network.colours)))
     bar = figure.colorbar(scale, ax=axes, location="bottom", shrink=0.85, aspect=35, pad=0.02)
     bar.set_label(network.label, fontsize=7)
-
-
-def _name_switches(figure: Figure, axes: Axes, network: Map, diameter: float) -> None:
-    """In their dots if all names fit there, and otherwise beside them."""
-    are_short = all(len(name) <= 2 for name in network.switch_names)
-    dots = (network.switch_names, network.switch_x, network.switch_y, network.switch_levels)
-    fullest_row = max(Counter(network.switch_y).values())
-    # A letter takes about a seventieth of the width.
-    are_crowded = fullest_row * max(map(len, network.switch_names)) > 60
-    tallest = {False: 0.0, True: 0.0}
-    for name, x, y, level in zip(*dots, strict=True):
-        text = _literal(name if len(name) <= 24 else f"…{name[-23:]}", 24)
-        if are_short:
+    if network.labelled and max(map(len, network.switch_names)) > 2:
+        _name_beside(figure, axes, network, diameter)
+    elif network.labelled:
+        dots = (network.switch_names, network.switch_x, network.switch_y, network.switch_levels)
+        for name, x, y, level in zip(*dots, strict=True):
             colour = "white" if 2 * level >= len(network.colours) else "black"
+            text = _literal(name, 24)
             axes.text(x, y, text, ha="center", va="center_baseline", size=5, color=colour)
-            continue
-        is_above = y > max(network.switch_y) / 2
-        beside = axes.annotate(
-            text,
+
+
+def _name_beside(figure: Figure, axes: Axes, network: Map, diameter: float) -> None:
+    """Above the upper switches and below the lower. A name that would cover another is left out."""
+    names = [it if len(it) <= 24 else f"…{it[-23:]}" for it in network.switch_names]
+    fullest_row = max(Counter(network.switch_y).values())
+    # About so many letters fit across the map.
+    are_upright = fullest_row * max(map(len, names)) > 60
+    labels, inches = [], {-1: 0.0, 1: 0.0}
+    for name, x, y in zip(names, network.switch_x, network.switch_y, strict=True):
+        side = 1 if y > max(network.switch_y) / 2 else -1
+        label = axes.annotate(
+            _literal(name, 24),
             (x, y),
-            (0, (diameter / 2 + 2.5) * (1 if is_above else -1)),
+            (0, side * (diameter / 2 + 2.5)),
             textcoords="offset points",
             ha="center",
-            va="bottom" if is_above else "top",
-            rotation=90 * are_crowded,
+            va="bottom" if side > 0 else "top",
+            rotation=90 * are_upright,
             size=5,
             bbox={"fc": "white", "ec": "none", "alpha": 0.7, "pad": 0.3},
-            annotation_clip=False,
         )
-        tallest[is_above] = max(tallest[is_above], beside.get_window_extent().height)
-    figure.set_figheight(figure.get_figheight() + sum(tallest.values()) / figure.dpi)
+        labels.append(label)
+        inches[side] = max(inches[side], label.get_window_extent().height / figure.dpi)
+    low, high = axes.get_ylim()
+    axes.set_ylim(low - inches[-1] / _MAP_WIDTH, high + inches[1] / _MAP_WIDTH)
+    figure.set_figheight(figure.get_figheight() + sum(inches.values()))
+    figure.draw_without_rendering()
+    taken: list[Any] = []
+    for label in labels:
+        if (box := label.get_window_extent()).count_overlaps(taken):
+            label.remove()
+        else:
+            taken.append(box)
 
 
 def _draw_heat(figure: Figure, heat: Heat) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,8 @@ from flitwise._config.load import Config
 from flitwise._errors import ConfigError, PointError
 from flitwise._files.output import Output
 from flitwise._impact import Impact, impact
+from flitwise._impact.experiment import AGGRESSORS, VICTIMS
+from flitwise._impact.workloads import Workloads
 from flitwise._plot.draw import FORMATS, encode
 from flitwise._studies.claims import Claim, finite
 from flitwise._sweep import Sweep, sweep
@@ -71,10 +72,17 @@ class Study:
         self._sweeps[name] = runs
         return runs
 
-    def impact(self, name: str, config: Config, *workloads: Any, **options: Any) -> Impact:
+    def impact(
+        self,
+        name: str,
+        config: Config,
+        victims: Workloads = VICTIMS,
+        aggressors: Workloads = AGGRESSORS,
+        **options: Any,
+    ) -> Impact:
         """As `flitwise.impact`, into the folder `name`."""
-        run = partial(impact, out=self._place(name, "sweep"), **self._where)
-        return run(config, *workloads, **options)
+        out = self._place(name, "sweep")
+        return impact(config, victims, aggressors, out=out, **self._where, **options)
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """Saves any matplotlib figure as `name`, in PNG, SVG and PDF."""
