@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from flitwise._config import Config, as_overrides
+from flitwise._config.load import Config, as_overrides
 from flitwise._errors import ConfigError
-from flitwise._search.answer import Answer
+from flitwise._search.answer import Search
 from flitwise._search.saturation import DEFAULT_TOLERANCE, Saturation
 from flitwise._search.smallest import Smallest
-from flitwise._sweep.design import Base
+from flitwise._sweep.base import Base
+from flitwise._text.values import listed
 
 
 def saturate(
@@ -23,7 +24,7 @@ def saturate(
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
-) -> Answer:
+) -> Search:
     """Finds the load at which a network saturates, by bisection on the engine's verdict.
 
     Args:
@@ -52,7 +53,7 @@ def search(
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
-) -> Answer:
+) -> Search:
     """Finds the smallest value of a key that meets the targets, if all above it meet them too.
 
     Args:
@@ -64,9 +65,11 @@ def search(
     """
     if not isinstance(vary, Mapping) or len(vary) != 1:
         fix = 'write vary={"network.switch.input_buffer": "1 KB:20 KB"}'
-        raise ConfigError(None, "vary", "a search varies one key", fix)
+        raise ConfigError(None, "--vary", "a search varies one key", fix)
     [(key, values)] = vary.items()
     base = Base(config, as_overrides(variant, set), threads, {})
     targets = target if isinstance(target, Iterable) and not isinstance(target, str) else [target]
-    smallest = Smallest(base, str(key).strip(), values, [str(each) for each in targets])
+    smallest = Smallest(
+        base, str(key).strip(), values, [str(each) for each in listed("--target", targets)]
+    )
     return smallest.run(None if out is None else Path(out), threading.Event())

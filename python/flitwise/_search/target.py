@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from flitwise._display.numbers import format_figure
 from flitwise._errors import ConfigError
-from flitwise._metrics import Metric
-from flitwise._result import Result
-from flitwise._search.answer import show
-from flitwise._summary import UNITS, number_at, unit_suffix
-from flitwise._values import Quantity
+from flitwise._results.metrics import Metric
+from flitwise._results.result import Result
+from flitwise._results.summary import UNITS, number_at, unit_suffix
+from flitwise._text.names import job_named_in
+from flitwise._text.values import Quantity
 
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -45,7 +46,7 @@ class Condition(NamedTuple):
         return figure is not None and self.bound is not None and compare(figure, self.bound)
 
     def __str__(self) -> str:
-        return f"{self.figure} {self.comparison} {show(self.bound)}"
+        return f"{self.figure} {self.comparison} {format_figure(self.bound)}"
 
 
 class Target:
@@ -75,11 +76,8 @@ class Target:
         return None if at_top is None else at_top * (self._number / 100)
 
     def _paths(self, sample: Result) -> list[tuple[str, ...]]:
-        name, jobs = self._name, list(sample.summary["jobs"])
-        for job in sorted(jobs, key=len, reverse=True):
-            if name.startswith(prefix := f"jobs.{job}."):
-                name, jobs = name.removeprefix(prefix), [job]
-                break
+        named, (name,) = job_named_in([self._name], sample.summary["jobs"])
+        jobs = list(sample.summary["jobs"]) if named is None else [named]
         try:
             metric = Metric.named(name, [sample])
         except ConfigError as error:

@@ -8,29 +8,27 @@ from flitwise._store.reading import (
     INCOMING,
     MANIFEST,
     SUMMARY,
+    TooNewError,
     damaged,
-    is_too_new,
     is_torn,
     read,
     read_summary,
     read_versioned,
 )
-from flitwise._store.writing import UnwritableError, files_of, refusal, stage, writing_to
+from flitwise._store.writing import files_of, refusal, stage
 
 __all__ = [
     "INCOMING",
     "MANIFEST",
     "SUMMARY",
     "Destination",
-    "UnwritableError",
+    "TooNewError",
     "damaged",
     "files_of",
-    "is_too_new",
     "is_torn",
     "read",
     "read_summary",
     "read_versioned",
     "refusal",
     "stage",
-    "writing_to",
 ]

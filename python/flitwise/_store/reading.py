@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from flitwise._errors import ConfigError
-from flitwise._result import PROGRAM_TABLES, TABLES, Result, program_jobs, tables_asked_for
+from flitwise._results.result import PROGRAM_TABLES, TABLES, Result, tables_asked_for
+from flitwise._results.summary import program_jobs
 
 # A folder is a result if it has the one, and a sweep if it has the other.
 SUMMARY = "summary.json"
@@ -19,6 +20,10 @@ FILES = (CONFIG, *TABLE_FILES.values(), SUMMARY)
 
 _FORMAT = 1
 _PARQUET_END = b"PAR1"
+
+
+class TooNewError(ConfigError):
+    """What could not be read is a later version's work, and must not be replaced."""
 
 
 def read(folder: Path) -> Result:
@@ -42,6 +47,9 @@ def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
     text = _read_text(file, what)
     try:
         data = json.loads(text)
+        if "\\u" in text:
+            # An escape can spell half a character, which nothing could show or store.
+            json.dumps(data, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         raise damaged(file, what) from None
     match data:
@@ -50,13 +58,8 @@ def read_versioned(file: Path, what: str, newest: int) -> dict[str, Any]:
                 return dict(data)
             problem = f"this {what} has format {found}, and the newest known here is {newest}"
             fix = f"upgrade Flitwise to {version} or later"
-            raise ConfigError(str(file), "format", problem, fix)
+            raise TooNewError(str(file), "format", problem, fix)
     raise damaged(file, what)
-
-
-def is_too_new(error: ConfigError) -> bool:
-    """Whether what could not be read is a later version's work, and must not be replaced."""
-    return error.key == "format"
 
 
 def damaged(file: Path, what: str) -> ConfigError:

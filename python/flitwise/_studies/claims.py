@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from flitwise import _metrics
 from flitwise._errors import ConfigError
 from flitwise._plot.selection import Selection, results_of
-from flitwise._result import Result
+from flitwise._results import metrics
+from flitwise._results.result import Result
 from flitwise._sweep import Sweep
 
 
@@ -52,7 +52,7 @@ class AtMost:
     bound: float
 
 
-class Estimate(_metrics.Estimate):
+class Estimate(metrics.Estimate):
     """A `value` and `ci95`, the half-width of its interval. Either is `None` if it is not known."""
 
     @staticmethod
@@ -66,14 +66,14 @@ class Estimate(_metrics.Estimate):
 
         `where` picks one value of each variable. Seeds are averaged.
         """
-        chosen = Selection.of(runs).narrowed(where or {}, job)
+        chosen = Selection.of(runs).narrowed(where, job)
         if chosen.varying:
             problem = f"`{chosen.varying[0]}` has several values here"
             raise ConfigError(None, figure, problem, "pick one, with `where`")
         if len(chosen.jobs) > 1:
             raise ConfigError(None, figure, "there are several jobs", "pick one, with `job`")
         results = results_of(chosen.runs)
-        found = _metrics.Metric.named(figure, results).estimate(results, chosen.jobs[0])
+        found = metrics.Metric.named(figure, results).estimate(results, chosen.jobs[0])
         return Estimate(found.value, found.ci95)
 
     def __sub__(self, other: Estimate | float) -> Estimate:
@@ -120,14 +120,14 @@ class Claim:
     any_size: bool = False
 
     def __post_init__(self) -> None:
-        if self.is_bound and self.tolerance != DEFAULT_TOLERANCE:
+        if self._is_bound and self.tolerance != DEFAULT_TOLERANCE:
             raise ValueError("a bound takes no tolerance")
 
     @property
-    def is_bound(self) -> bool:
+    def _is_bound(self) -> bool:
         return isinstance(self.paper, AtLeast | AtMost)
 
-    def judged(self, quick: bool) -> dict[str, Any]:
+    def _judged(self, quick: bool) -> dict[str, Any]:
         """The claim as plain data. A wide interval does not help it to match."""
         ours, ci95 = finite(self.ours.value), finite(self.ours.ci95)
         share = margin = None

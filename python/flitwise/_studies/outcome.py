@@ -9,10 +9,11 @@ from typing import Any
 
 import jinja2
 
-from flitwise._csv import write_csv
-from flitwise._display import ABSENT, Section, to_html
+from flitwise._display.numbers import ABSENT
+from flitwise._display.section import Section, to_html
+from flitwise._files.csv import write_csv
+from flitwise._files.output import SIGNATURE
 from flitwise._native import __version__
-from flitwise._output import SIGNATURE
 from flitwise._studies.claims import Margin, Tolerance
 from flitwise._studies.study import QUICK_LABEL, Cell, Study
 from flitwise._sweep import Sweep
@@ -31,11 +32,13 @@ class Reproduction:
         sweeps: The study's sweeps, by name.
     """
 
+    __module__ = "flitwise"
+
     def __init__(self, name: str, title: str, scaling: str, study: Study) -> None:
         self.folder: Path = study._folder
         self.sweeps: dict[str, Sweep] = study._sweeps
         self._figures = study._figures
-        tolerances = dict.fromkeys(each.tolerance for each in study._claims if not each.is_bound)
+        tolerances = dict.fromkeys(each.tolerance for each in study._claims if not each._is_bound)
         self.summary: dict[str, Any] = {
             "format": _FORMAT,
             "version": __version__,
@@ -44,7 +47,7 @@ class Reproduction:
             "title": title,
             "quick": study.quick,
             "label": f"{QUICK_LABEL}. {scaling}".strip() if study.quick else None,
-            "claims": [claim.judged(study.quick) for claim in study._claims],
+            "claims": [claim._judged(study.quick) for claim in study._claims],
             "tolerances": [asdict(each) for each in tolerances if isinstance(each, Tolerance)],
             "margins": [asdict(each) for each in tolerances if isinstance(each, Margin)],
             "figures": [{"file": f"{f.name}.png", "caption": f.caption} for f in self._figures],
@@ -80,7 +83,7 @@ class Reproduction:
 
     def _page(self) -> str:
         environment = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, ""), autoescape=True
+            loader=jinja2.PackageLoader("flitwise._studies", ""), autoescape=True
         )
         return environment.get_template("index.html").render(
             summary=self.summary,

@@ -11,13 +11,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flitwise import _scratch, _store
+from flitwise import _store
 from flitwise._errors import ConfigError
+from flitwise._files.scratch import temporary
 from flitwise._native import __version__
 from flitwise._store import MANIFEST
 from flitwise._sweep.grid import Values
 from flitwise._sweep.table import Outline
 from flitwise._sweep.task import build
+from flitwise._text.variables import column_type
 
 FORMAT = 1
 PARQUET = "table.parquet"
@@ -53,12 +55,19 @@ class Manifest(NamedTuple):
             points, keys = ([point[part] for point in data["points"]] for part in ("values", "key"))
             variables = {name: list(values) for name, values in data["variables"].items()}
             if (
-                all(values.keys() == variables.keys() for values in points)
+                points
+                and all(values.keys() == variables.keys() for values in points)
+                and all(_fit(variables[name], [it[name] for it in points]) for name in variables)
                 and all(key.isalnum() for key in keys)
                 and all(keys[index : index + 1] for curve in data["curves"] for index in curve)
             ):
                 return Manifest(variables, points, keys, data["curves"])
         raise _store.damaged(folder / MANIFEST, "sweep")
+
+
+def _fit(listed: list[Any], used: list[Any]) -> bool:
+    """Whether the points' values fit the column of their variable."""
+    return bool(listed) and column_type([*listed, *used]) == column_type(listed)
 
 
 def place_of(key: str) -> str:
@@ -80,7 +89,7 @@ class Folder:
     def temporary() -> "Folder":
         """One that lasts as long as the object."""
         cleanup = ExitStack()
-        folder = Folder(cleanup.enter_context(_scratch.temporary()))
+        folder = Folder(cleanup.enter_context(temporary()))
         folder.is_temporary = True
         weakref.finalize(folder, cleanup.close)
         return folder
@@ -91,7 +100,10 @@ class Folder:
     def outline(self, key: str) -> Outline | None:
         """That of a finished point. Raises `ConfigError` if its summary is damaged."""
         if key not in self.known and os.path.lexists(self.point(key)):
-            self.known[key] = Outline.of(_store.read_summary(self.point(key)))
+            outline = Outline.of(_store.read_summary(self.point(key)))
+            if not outline.fits_the_table():
+                raise _store.damaged(self.point(key) / _store.SUMMARY, "result")
+            self.known[key] = outline
         return self.known.get(key)
 
     def is_whole(self, key: str) -> bool:
@@ -99,9 +111,10 @@ class Folder:
         try:
             if self.outline(key) and not _store.is_torn(self.point(key)):
                 return True
-        except ConfigError as error:
-            if _store.is_too_new(error):
-                raise
+        except _store.TooNewError:
+            raise
+        except ConfigError:
+            pass
         self.known.pop(key, None)
         return False
 
@@ -122,9 +135,9 @@ class Folder:
         taken = [name for name in names if os.path.lexists(self.path / name)]
         try:
             Manifest.read(self.path)
-        except ConfigError as error:
-            if _store.is_too_new(error):
-                raise
+        except _store.TooNewError:
+            raise
+        except ConfigError:
             if _store.SUMMARY in taken or _store.INCOMING in taken:
                 raise _store.refusal(self.path, "there is a single run's result here") from None
             if taken and not os.path.lexists(self.path / WORK):

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import groupby
 
-from flitwise._catalogue import Entry, Setting, as_toml, entries
-from flitwise._display import Section
+from flitwise._config.catalogue import Entry, Setting, as_toml, entries
+from flitwise._display.section import Section
 from flitwise._errors import ConfigError
 from flitwise._native import suggest
 from flitwise.cli import terminal
@@ -36,7 +36,9 @@ def execute(options: Namespace) -> int:
 
 def _named(name: str) -> list[Entry]:
     known = entries()
-    chosen = [entry for entry in known if name in (entry.family, entry.kind)]
+    # A list of tables, or tables by name, may go without the `[]` or `.NAME`.
+    spellings = (name, f"{name}[]", f"{name}.NAME")
+    chosen = [entry for entry in known if name == entry.family or entry.kind in spellings]
     if not chosen:
         names = {word for entry in known for word in (entry.family, entry.kind)}
         problem = "there is no such family, model or table"

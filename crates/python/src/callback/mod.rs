@@ -1,15 +1,16 @@
-//! Models that call a user's Python function. `flitwise._functions` finds it.
+//! Models that call a user's Python function. `flitwise._config.functions` finds it.
 
 mod pattern;
 mod program;
 mod routing;
 
 use flitwise::ConfigError;
+pub use pattern::load_listed;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 pub use routing::fault_in;
 
-const FUNCTIONS: &str = "flitwise._functions";
+const FUNCTIONS: &str = "flitwise._config.functions";
 
 /// Calls one of the package's helpers. Whatever goes wrong is the fault of the key `function`.
 fn ask<'py, T>(
