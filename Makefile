@@ -12,7 +12,7 @@ ALONE := env -u MAKEFLAGS -u MFLAGS
 CARGO_TEST := $(ALONE) cargo test --locked --workspace --exclude flitwise-python
 
 .PHONY: install demo test test-rust test-python bench bench-scaling bench-estimates bench-instructions
-.PHONY: bench-overheads bench-features bench-programs bench-slingshot fuzz-python
+.PHONY: bench-overheads bench-features bench-programs bench-slingshot bench-curves fuzz-python
 
 # Always runs: cargo knows best what has changed. Python is compiled as pip would compile it.
 install: .venv/build.installed
@@ -29,7 +29,7 @@ test:
 # Unit tests simulate no network, so optimising their copy of the models would only cost time.
 test-rust:
 	cargo fmt --all --check
-	rustfmt --check --edition 2024 examples/plugin/src/lib.rs
+	rustfmt --check --edition 2024 examples/plugin/src/lib.rs fuzz/rust/main.rs
 	$(ALONE) cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO_TEST) --lib --exclude flitwise-formats --config profile.dev.package.flitwise.opt-level=0
 	$(CARGO_TEST) --test '*'
@@ -74,6 +74,10 @@ bench-programs: install
 # Rosetta beside the tiled switch, and the memory of the largest Slingshot network.
 bench-slingshot: install
 	$(BIN)/python benches/slingshot.py $(ARGS)
+
+# Latency and throughput beside BookSim's on record. ARGS="--booksim PATH" renews that.
+bench-curves: install
+	$(BIN)/python benches/curves.py $(ARGS)
 
 # For example: make fuzz-python ARGS="values 600". The targets are in fuzz/python/grammars.
 fuzz-python: install

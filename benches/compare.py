@@ -4,13 +4,12 @@ Only ratios from one run of this command mean much: a machine's speed varies.
 """
 
 import argparse
-import shutil
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from harness.measure import Sample, add_repeat, in_turns, run_main
+from harness.measure import Sample, add_repeat, executable, in_turns, run_main
 from peers.cases import CASES
 
 PEERS = list(dict.fromkeys(case.peer for case in CASES.values()))
@@ -35,12 +34,6 @@ def parse_options() -> argparse.Namespace:
     add_repeat(parser)
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="cases to run")
     return parser.parse_args()
-
-
-def executable(path: str) -> Path:
-    if (found := shutil.which(path)) is None:
-        raise argparse.ArgumentTypeError(f"{path} is not an executable file")
-    return Path(found).absolute()
 
 
 def compare(names: list[str], binary: Path | None, folder: Path, repeat: int) -> None:

@@ -9,7 +9,7 @@ SOURCE = REPOSITORY / "crates/flitwise/src"
 
 def ranks():
     page = (REPOSITORY / "docs/architecture.md").read_text("utf-8")
-    rows = re.findall(r"^\|.*", page.partition("## Layers")[2].partition("## Parts")[0], re.M)
+    rows = re.findall(r"^\|.*", page.partition("## Layers")[2].partition("\n## ")[0], re.M)
     groups = re.findall(r"\(.*?\)|`\w+`", "".join(rows))
     return {name: rank for rank, group in enumerate(groups) for name in re.findall(r"\w+", group)}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import curves
 import flitwise as fw
 from support import sets, write_json
 
@@ -114,6 +115,13 @@ def test_a_tiny_message_uses_its_path_and_nothing_else():
     assert list(busy_ns) == pytest.approx([4] * len(used))
 
 
+@pytest.mark.parametrize("network", curves.NETWORKS)
+def test_a_router_a_torus_and_a_dragonfly_all_agree_with_booksim(network):
+    theirs = curves.recorded()[network]
+    gaps = curves.gaps(curves.curve(network, theirs["loads"]), theirs)
+    assert gaps == pytest.approx([0] * 7, abs=0.05)
+
+
 def test_a_tapered_tree_has_one_root_and_says_so(cli, cli_json):
     tree = {"kind": "fat_tree", "radix": 48, "taper": 3, "endpoints": 108}
     config = write_json("tree.json", synthetic({"topology": tree}, 0.1))
@@ -127,7 +135,9 @@ def test_a_tree_of_any_size_joins_all_pairs(hosts):
     network = {"topology": {"kind": "fat_tree", "radix": 4, "endpoints": hosts}}
     job = main(fw.run({"network": network, "jobs": {"main": {"kind": "all_to_all"}}}))
     assert (job["status"], job["messages"]) == ("completed", hosts * (hosts - 1))
-    assert fw.run(synthetic(network, 0.1, pattern="bit_complement")).summary["status"] == "completed"
+    assert (
+        fw.run(synthetic(network, 0.1, pattern="bit_complement")).summary["status"] == "completed"
+    )
     with pytest.raises(fw.ConfigError, match="power of two"):
         fw.check(synthetic(network, 0.1, pattern="bit_reverse"))
 

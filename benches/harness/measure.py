@@ -1,6 +1,7 @@
 """What a whole process costs."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -78,3 +79,9 @@ def add_repeat(parser: argparse.ArgumentParser) -> None:
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "MISSED"
+
+
+def executable(path: str) -> Path:
+    if (found := shutil.which(path)) is None:
+        raise argparse.ArgumentTypeError(f"{path} is not an executable file")
+    return Path(found).absolute()

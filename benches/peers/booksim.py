@@ -1,6 +1,7 @@
 """BookSim 2 as a peer. Flitwise reads the same files."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from harness.measure import BenchmarkError, Sample, measure
@@ -22,6 +23,10 @@ def write_config(workload: Workload, folder: Path) -> Path:
         "max_samples": 2,
         "sample_period": workload.period_cycles,
     }
+    return write_settings(settings, folder)
+
+
+def write_settings(settings: Mapping[str, object], folder: Path) -> Path:
     path = folder / "booksim.cfg"
     path.write_text("".join(f"{key} = {value};\n" for key, value in settings.items()))
     return path
@@ -40,6 +45,12 @@ def run(binary: Path, workload: Workload, folder: Path) -> Sample:
     cost, output = measure([str(binary), str(write_config(workload, folder))], success=[_SUCCESS])
     rate, routers = (_overall(name, output) for name in ("Injected flit rate", "Hops"))
     return Sample(cost, rate * workload.topology.nodes * 2 * workload.period_cycles * routers)
+
+
+def latency_and_accepted(binary: Path, config: Path) -> tuple[float, float]:
+    """The mean packet latency in cycles, and the accepted load in flits."""
+    _, output = measure([str(binary), str(config)], success=[_SUCCESS])
+    return _overall("Packet latency", output), _overall("Accepted flit rate", output)
 
 
 def _overall(name: str, output: str) -> float:

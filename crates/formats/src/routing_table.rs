@@ -38,7 +38,7 @@ struct Settings {
     /// How a packet chooses among the ways that are listed.
     #[serde(default = "default_choice")]
     choice: Choice,
-    /// With `flow_hash`, the flows of each pair of endpoints. By default one.
+    /// With `flow_hash`, the flows of each pair of endpoints. By default 1.
     flows: Option<u32>,
 }
 

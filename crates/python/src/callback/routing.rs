@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use flitwise::ConfigError;
 use flitwise::config::in_range;
 use flitwise::engine::Violation;
-use flitwise::ids::{LinkKind, Port};
+use flitwise::ids::Port;
 use flitwise::routing::{
     Candidate, Choice, Detours, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits,
+    VcClasses,
 };
 use flitwise::topology::{Peer, Topology};
 use pyo3::prelude::*;
@@ -16,8 +17,6 @@ use pyo3::types::{PyBool, PyDict, PyList, PyTuple};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// With six kinds of link between switches, the reference path still fits in a byte.
-const MOST_CLASSES: u8 = 42;
 /// Beyond this, the distances that tell a detour could take over 256 MiB.
 const MOST_MEASURED_SWITCHES: u32 = 8192;
 /// Begins the message with which a run is abandoned for a fault in the function.
@@ -42,7 +41,7 @@ struct Settings {
     /// How a packet chooses among the hops of a list.
     #[serde(default = "default_choice")]
     choice: Choice,
-    /// With `flow_hash`, the flows of each pair of endpoints. By default one.
+    /// With `flow_hash`, the flows of each pair of endpoints. By default 1.
     flows: Option<u32>,
 }
 
@@ -58,11 +57,10 @@ flitwise::register!(dyn RoutingModel, "python", Settings);
 
 impl RoutingModel for Settings {
     fn build(&self, terrain: &Terrain) -> Result<Box<dyn Routing>, ConfigError> {
-        let classes = in_range("classes", self.classes, 1, MOST_CLASSES)?;
+        let classes = in_range("classes", self.classes, 1, VcClasses::MOST)?;
         let spread = Spread::new(self.choice, self.flows)?;
         let topology = terrain.eras[0].clone();
-        let kinds = topology.link_kinds().len() as u8 - 1;
-        let steps = |class| (1..=kinds).map(move |kind| Step::new(LinkKind(kind), class));
+        let steps = VcClasses::new(&*topology, classes);
         let is_measured = topology.switches() <= MOST_MEASURED_SWITCHES;
         let targets = if is_measured { topology.switches() as usize } else { 0 };
         Python::attach(|py| {
@@ -76,9 +74,8 @@ impl RoutingModel for Settings {
                 names: PyTuple::new(py, names).expect("names are text").unbind(),
                 topology,
                 distances: vec![OnceLock::new(); targets],
-                reference: (0..classes).flat_map(steps).collect(),
+                steps,
                 classes,
-                kinds,
                 spread,
             }) as _)
         })
@@ -107,10 +104,8 @@ struct Callback {
     topology: Arc<dyn Topology>,
     /// By target, the links from each switch to it. Empty if the network is too large.
     distances: Vec<OnceLock<Vec<u32>>>,
-    /// Each of the function's classes, on every kind of link.
-    reference: Vec<Step>,
+    steps: VcClasses,
     classes: u8,
-    kinds: u8,
     spread: Spread,
 }
 
@@ -119,7 +114,7 @@ type Fault = (String, String);
 
 impl Routing for Callback {
     fn reference_path(&self) -> &[Step] {
-        &self.reference
+        self.steps.reference_path()
     }
 
     fn route(&self, query: &mut Query, candidates: &mut Vec<Candidate>) {
@@ -241,11 +236,11 @@ impl Callback {
         let Peer::Switch { switch: far, kind, .. } = self.topology.peer(switch, port) else {
             return None;
         };
-        Some((Candidate::along(port, class * self.kinds + kind.0 - 1, kind), far))
+        Some((self.steps.hop(port, kind, class), far))
     }
 
     fn class(&self, query: &Query) -> u8 {
-        query.last_step.map_or(0, |step| self.reference[usize::from(step)].phase)
+        query.last_step.map_or(0, |step| self.steps.of_step(step))
     }
 }
 
