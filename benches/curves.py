@@ -77,7 +77,7 @@ def gaps(ours: Curve, theirs: Curve) -> list[float]:
 
 
 def curve(name: str, loads: list[float] | None, binary: Path | None = None) -> Curve:
-    """Flitwise's, or that of BookSim's `binary`. By default the loads follow from its throughput."""
+    """Our own, or that of BookSim's `binary`. By default the loads follow from its throughput."""
     throughput = _point(name, OVERLOAD, binary)[1]
     loads = loads or [round(share * throughput, 3) for share in SHARES]
     latencies = [round(_point(name, load, binary)[0], 2) for load in loads]

@@ -32,9 +32,9 @@ _AMOUNTS = [
     "1e19",
     "1e299",
 ]
+_EDGES = [2**bits + off for bits in (6, 8, 15, 16, 24, 31, 32) for off in (-1, 0)]
 _EXTREME = {
-    "integer": [-1, *(2**bits + off for bits in (6, 8, 15, 16, 24, 31, 32) for off in (-1, 0))]
-    + [1000, 10**6, 2**63 - 1, 2**64 - 1],
+    "integer": [-1, 1000, 10**6, 2**63 - 1, 2**64 - 1, *_EDGES],
     "number": [-1, -0.0, 5e-324, 1e-300, 1e-12, 1e-6, 1 - 1e-12, 1 + 1e-12, 16, 1e6, 1e18, 1e308],
     "time": [f"{amount} {unit}" for amount in _AMOUNTS for unit in ("ns", "cycles")],
     "size": [f"{amount} {unit}" for amount in _AMOUNTS for unit in ("B", "flits", "packets")],

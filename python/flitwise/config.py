@@ -2077,7 +2077,7 @@ class PythonRouting(Table):
             vc_class)` or `(port, vc_class, state)`, or a list of such hops.
         classes: The classes of VCs that its hops use. They are numbered from 0. Default: 1.
         choice: How a packet chooses among the hops of a list. Default: "destination".
-        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
     """
 
     kind = "python"
@@ -2178,7 +2178,7 @@ class TableRouting(Table):
             `next`, a switch, or `port`; and perhaps a `class` of VCs. By default switch,
             destination, next, class.
         choice: How a packet chooses among the ways that are listed. Default: "destination".
-        flows: With `flow_hash`, the flows of each pair of endpoints. By default one.
+        flows: With `flow_hash`, the flows of each pair of endpoints. By default 1.
     """
 
     kind = "table"
