@@ -110,7 +110,8 @@ def draw(ours: dict[str, Curve], theirs: dict[str, Curve], file: Path) -> None:
         for label, drawn, style in (("BookSim", theirs, "C1o"), ("Flitwise", ours, "C0-")):
             axes.plot(drawn[name]["loads"], drawn[name]["latencies"], style, label=label)
             axes.axvline(drawn[name]["throughput"][0], color=style[:2], linestyle=":")
-        axes.set(title=name, xlabel="Offered load", xlim=(0, None), ylim=(0, None))
+        axes.set(title=name, xlabel="Offered load", xlim=(0, None))
+        axes.set_ylim(0, 1.15 * max(theirs[name]["latencies"]))
     figure.axes[0].set_ylabel("Mean packet latency (cycles)")
     figure.axes[0].legend(frameon=False)
     figure.savefig(file, dpi=110)
