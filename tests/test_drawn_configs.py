@@ -28,6 +28,8 @@ MEMORY_BYTES = 4 << 30
 HANG_SECONDS = 60
 # Many draws ask for hours of work. Stopped, they must still give what they have measured.
 PATIENCE_SECONDS = 0.2
+# A run for which `check` expects no more than this must end by itself.
+SHORT_SECONDS = 0.02
 
 _DRAGONFLY = {
     "kind": "dragonfly",
@@ -114,7 +116,8 @@ def judge(config):
         return "checked"
     monitor = Monitor()
     timer = threading.Timer(PATIENCE_SECONDS, monitor.stop)
-    timer.start()
+    if found["run_seconds"] is None or found["run_seconds"] > SHORT_SECONDS:
+        timer.start()
     try:
         summary, tables = plan.run(monitor, None)
     finally:

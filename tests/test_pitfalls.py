@@ -169,13 +169,25 @@ def test_detours_within_a_group_need_a_vc_of_their_own(cli, cli_json):
     assert foreseen["verdict"] == "not_free"
     assert len(foreseen["cycle"]) >= 3
     assert len(cli_json("run", config, status=3)["deadlock"]["cycle"]) >= 3
-    assert "switch" in cli("run", config, status=3).stdout.split("Deadlock")[-1]
+    assert "waits for" in cli("run", config, status=3).stdout
     with pytest.raises(fw.ConfigError, match="4"):
         fw.check(synthetic({"topology": DRAGONFLY, "routing": "ugal", "vcs": 3}, 1.0))
 
 
-def test_one_vc_too_few_is_refused_with_the_number_needed():
-    config = synthetic({"topology": DRAGONFLY, "routing": "par"}, 0.1)
+def circulant_dragonfly():
+    """Five groups of four, in which switch `at` of a group is linked to the group so far ahead."""
+    local = [
+        [f"{group}.{a}", f"{group}.{b}"] for group in range(5) for a in range(4) for b in range(a)
+    ]
+    far = [
+        [f"{group}.{at}", f"{(group + at + 1) % 5}.{3 - at}"] for group in range(5) for at in (0, 1)
+    ]
+    return {"kind": "graph", "links": local + far}
+
+
+@pytest.mark.parametrize("topology", [DRAGONFLY, circulant_dragonfly()], ids=["usual", "circulant"])
+def test_one_vc_too_few_is_refused_with_the_number_needed(topology):
+    config = synthetic({"topology": topology, "routing": "par"}, 0.1)
     needed = fw.check(config)["vcs_needed"]["local"]
     assert fw.run(config, set={"network.vcs": needed}).summary["status"] == "completed"
     with pytest.raises(fw.ConfigError) as refusal:
@@ -210,6 +222,7 @@ def test_injection_follows_the_load_until_saturation():
     assert low["accepted"] == pytest.approx(low["injected"], rel=0.02)
     assert (high["offered"], high["status"]) == (0.8, "saturated")
     assert 0.3 < high["accepted"] < 0.8
+    assert high["injected"] == pytest.approx(high["accepted"], rel=0.02)
     assert high["packet_latency_ns"]["mean"] > 10 * low["packet_latency_ns"]["mean"]
     with pytest.raises(fw.ConfigError, match="unit"):
         fw.run("mesh", set={"run.measure": 10_000})
@@ -228,6 +241,7 @@ def test_each_job_may_have_a_parallel_link_to_itself():
     # Two of each job's twelve messages pass from a switch to each of its neighbours.
     flits = links.sort_values("from_port").groupby(["from_switch", "to_switch"])["flits"]
     assert flits.apply(list).tolist() == [[2 * 16, 2 * 1]] * 8
+    assert fw.check(synthetic(network, 0.1))["throughput_bound"] is None
 
 
 def test_every_time_in_a_result_names_its_unit():
@@ -256,6 +270,25 @@ def program(function, ranks):
 def test_a_tree_all_reduce_completes_on_any_number_of_ranks(ranks):
     job = main(program(lambda me: me.collective("all_reduce", 1024, algorithm="tree"), ranks))
     assert (job["status"], job["messages"]) == ("completed", 2 * (ranks - 1))
+
+
+@pytest.mark.parametrize("ranks", [6, 8])
+def test_so_does_one_over_two_binary_trees(ranks):
+    def two_trees(me):
+        """Each takes half of the data, and the second mirrors the first."""
+        for tag, order in enumerate([range(ranks), range(ranks)[::-1]]):
+            place = order.index(me.rank)
+            children = order[2 * place + 1 : 2 * place + 3]
+            for child in children:
+                me.receive(child, tag=tag)
+            if place:
+                me.send(order[(place - 1) // 2], 512, tag=tag)
+                me.receive(order[(place - 1) // 2], tag=tag)
+            for child in children:
+                me.send(child, 512, tag=tag)
+
+    job = main(program(two_trees, ranks))
+    assert (job["status"], job["messages"]) == ("completed", 4 * (ranks - 1))
 
 
 def test_groups_may_overlap():

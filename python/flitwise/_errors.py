@@ -57,3 +57,12 @@ def items_of(given: Mapping[Any, Any] | None, option: str, example: str) -> list
     if not isinstance(given, Mapping | None):
         raise ConfigError(None, option, "this is not a dict", f"write one, such as {example}")
     return list((given or {}).items())
+
+
+@contextmanager
+def advising(fix: str) -> Iterator[None]:
+    """For a command that lacks the option which a refusal within the block would advise."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(error.file, error.key, error.problem, fix) from None

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import flitwise as fw
-from support import tiny, write_json
+from support import REPOSITORY, tiny, write_json
 from sweep_support import LOAD, digests, ran, statuses
 
 ROUTING = "network.routing"
@@ -167,3 +167,16 @@ def test_a_sweep_takes_an_imported_function_but_no_lambda():
             seeds=1,
             set=RING | {ROUTING: lambda switch, neighbours: onwards(switch, neighbours)},
         )
+
+
+def test_on_a_fabric_ports_have_the_numbers_of_its_file():
+    def by_cable(switch, neighbours):
+        assert neighbours == [{3: 1, 4: 1}, {35: 0, 36: 0}][switch]
+        return [4, 36][switch]
+
+    fabric = REPOSITORY / "fuzz/rust/seeds/ibnetdiscover/default"
+    network = {"topology": {"kind": "file", "path": str(fabric)}, "routing": by_cable}
+    result = fw.run({"network": network, "jobs": {"main": "all_to_all"}}, set={"run.paths": True})
+    used = result.links.to_pandas().query("kind == 'local' and flits > 0")
+    assert list(zip(used["from_port"], used["to_port"], strict=True)) == [(4, 35), (36, 3)]
+    assert set(result.paths["port"].to_pylist()) == {4, 36, 9, 1, 2}

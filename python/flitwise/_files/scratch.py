@@ -9,8 +9,9 @@ import os
 import shutil
 import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 _ID_BYTES = 6
@@ -33,12 +34,21 @@ def scratch_in(parent: Path, prefix: str = "", mode: int = 0o777) -> Iterator[Pa
             # Until it was locked, another process could take it for abandoned.
             if not lock.exists():
                 continue
-            try:
+            with _afterwards(partial(_remove, lock)):
                 folder.mkdir(mode)
                 yield folder
                 return
-            finally:
-                _remove(lock)
+
+
+@contextmanager
+def _afterwards(remove: Callable[[], None]) -> Iterator[None]:
+    """A forked child inherits the block, but the folder is still its parent's."""
+    owner = os.getpid()
+    try:
+        yield
+    finally:
+        if os.getpid() == owner:
+            remove()
 
 
 def scratch_beside(path: Path) -> AbstractContextManager[Path]:
@@ -64,6 +74,7 @@ class _Shared:
 
 
 _shared: weakref.WeakValueDictionary[str, _Shared] = weakref.WeakValueDictionary()
+os.register_at_fork(after_in_child=_shared.clear)
 
 
 @contextmanager
@@ -75,8 +86,9 @@ def temporary() -> Iterator[Path]:
     shared = _shared.get(parent)
     if shared is None or not shared.path.is_dir():
         shared = _shared[parent] = _Shared(parent)
-    with tempfile.TemporaryDirectory(dir=shared.path, ignore_cleanup_errors=True) as name:
-        yield Path(name)
+    folder = Path(tempfile.mkdtemp(dir=shared.path))
+    with _afterwards(partial(shutil.rmtree, folder, ignore_errors=True)):
+        yield folder
 
 
 def clear_abandoned(parent: Path, prefix: str) -> None:

@@ -5,10 +5,11 @@
 
 from flitwise._store.destination import Destination
 from flitwise._store.reading import (
+    FILES,
     INCOMING,
     MANIFEST,
     SUMMARY,
-    TooNewError,
+    UnreadableError,
     damaged,
     is_torn,
     read,
@@ -18,11 +19,12 @@ from flitwise._store.reading import (
 from flitwise._store.writing import files_of, refusal, stage
 
 __all__ = [
+    "FILES",
     "INCOMING",
     "MANIFEST",
     "SUMMARY",
     "Destination",
-    "TooNewError",
+    "UnreadableError",
     "damaged",
     "files_of",
     "is_torn",

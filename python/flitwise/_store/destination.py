@@ -5,7 +5,7 @@ to `INCOMING` within it, where readers look first, and stays there until its fil
 """
 
 import os
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from flitwise._errors import ConfigError, writing_to
@@ -24,7 +24,8 @@ from flitwise._store.reading import (
     MANIFEST,
     SUMMARY,
     TABLE_FILES,
-    TooNewError,
+    UnreadableError,
+    own_files,
     read_summary,
 )
 from flitwise._store.writing import files_of, refusal, stage, sync_names, write
@@ -95,14 +96,22 @@ class Destination:
             return
         try:
             read_summary(folder)
-        except TooNewError:
+        except UnreadableError:
             raise
         except ConfigError:
             problem = f"its {taken[0]} is not part of a result, and would be lost"
             raise refusal(folder, problem) from None
+        if foreign := self._foreign(taken):
+            raise refusal(folder, f"its {foreign[0]} is not part of its result, and would be lost")
         if not self._overwrite:
             fix = "choose another folder, or replace it with --overwrite (Python: overwrite=True)"
             raise refusal(folder, "there is a result here already", fix)
+
+    def _foreign(self, names: list[str]) -> list[str]:
+        """Those that the result here was not stored with, as far as its config still tells."""
+        with suppress(ConfigError):
+            return sorted(set(names) - set(own_files(self._folder)))
+        return []
 
     def _holds_a_finished_run(self) -> bool:
         if not (self._overwrite and (self._folder / SUMMARY).exists()):

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flitwise._errors import ConfigError
+from flitwise._errors import ConfigError, advising
 from flitwise._studies import catalogue
 
 if TYPE_CHECKING:
@@ -56,11 +56,8 @@ def reproduce(
     folder = Path(default if out is None else out)
 
     def output(name: str, overwrite: bool = False) -> Output:
-        try:
+        with advising("choose another folder"):
             return Output(folder / name, overwrite, signed=True)
-        except ConfigError as error:
-            fix = "choose another folder"
-            raise ConfigError(error.file, error.key, error.problem, fix) from None
 
     page, data = output(PAGE), output("claims.json")
     # CSV has no place for a signature, so it is ours if the JSON beside it is, and names it.

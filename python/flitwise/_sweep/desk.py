@@ -8,7 +8,7 @@ from pathlib import Path
 
 from flitwise import _store
 from flitwise._errors import ConfigError, writing_to
-from flitwise._files.scratch import locked, scratch_in
+from flitwise._files.scratch import locked, new_name, scratch_in
 from flitwise._store import MANIFEST
 from flitwise._sweep.folder import (
     ANSWER,
@@ -117,5 +117,9 @@ class Desk(Folder):
         return {}
 
     def _discard(self, folder: Path) -> None:
+        if folder.is_dir() and {file.name for file in folder.iterdir()} - set(_store.FILES):
+            # The user has put files there.
+            folder.rename(self.path / new_name(f"damaged-{folder.name}-"))
+            return
         # Renamed first, so that nobody can read or publish half of it.
         shutil.rmtree(folder.rename(self.scratch / folder.name), ignore_errors=True)

@@ -107,11 +107,11 @@ class Folder:
         return self.known.get(key)
 
     def is_whole(self, key: str) -> bool:
-        """Whether a point need not be run again. Refuses one in a newer format."""
+        """Whether a point need not be run again. Refuses one that cannot be told."""
         try:
             if self.outline(key) and not _store.is_torn(self.point(key)):
                 return True
-        except _store.TooNewError:
+        except _store.UnreadableError:
             raise
         except ConfigError:
             pass
@@ -130,16 +130,17 @@ class Folder:
         """Only a sweep's own files may be replaced."""
         if os.path.lexists(self.path) and not os.path.isdir(self.path):  # noqa: PTH112
             raise _store.refusal(self.path, "this is not a folder")
-        # The work folder is made first, so it must be looked for last.
+        # Another sweep publishes its manifest first, so that must be looked for last.
         names = (MANIFEST, _store.SUMMARY, _store.INCOMING, POINTS, FAILURES, PARQUET, CSV)
         taken = [name for name in names if os.path.lexists(self.path / name)]
         try:
             Manifest.read(self.path)
-        except _store.TooNewError:
+        except _store.UnreadableError:
             raise
         except ConfigError:
             if _store.SUMMARY in taken or _store.INCOMING in taken:
                 raise _store.refusal(self.path, "there is a single run's result here") from None
-            if taken and not os.path.lexists(self.path / WORK):
+            # A sweep whose manifest is damaged still has these.
+            if taken and not all(os.path.lexists(self.path / name) for name in (POINTS, WORK)):
                 problem = f"its `{taken[0]}` is not part of a sweep, and would be lost"
                 raise _store.refusal(self.path, problem) from None

@@ -42,7 +42,7 @@ class Point:
         try:
             outline = folder.outline(key)
             self.error = None if outline else folder.failure(key)
-        except _store.TooNewError:
+        except _store.UnreadableError:
             raise
         except ConfigError as error:
             outline, self.error = None, str(error)

@@ -12,6 +12,7 @@ from pathlib import Path
 from flitwise._config.load import blaming
 from flitwise._display.numbers import format_count, format_size
 from flitwise._display.section import Section
+from flitwise._errors import advising
 from flitwise._sweep.base import Base
 from flitwise._sweep.design import Design
 from flitwise._sweep.driver import Driver
@@ -71,7 +72,8 @@ def execute(options: Namespace) -> int:
         return ExitStatus.SIGNALLED + received[0]
     if options.report and any(point.result for point in sweep.points):
         signals.exit_on_signal()
-        page = sweep.report(options.out)
+        with advising("make room for it, and run `flitwise report`: the sweep itself is stored"):
+            page = sweep.report(options.out)
         if not options.json:
             terminal.print_sections([Section("", [("Report", str(page))])])
     own = {task.key for task in driver.own_tasks(design)}

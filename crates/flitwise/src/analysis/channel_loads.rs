@@ -51,7 +51,7 @@ impl<'a> JobLoads<'a> {
     /// Adds the traffic for some `destinations`, all of which the `walk` stands for. None if their
     /// paths depend on room in buffers, or have a loop.
     pub(super) fn add(mut self, walk: &Walk, destinations: &[u32]) -> Option<Self> {
-        let order = forward_order(walk).filter(|_| !walk.has_needed_room)?;
+        let order = forward_order(walk).filter(|_| walk.has_true_chances())?;
         self.0.iter_mut().for_each(|(_, loads)| loads.add(walk, &order, destinations));
         Some(self)
     }

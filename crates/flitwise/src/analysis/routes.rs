@@ -29,7 +29,7 @@ const MOST_QUICK_ENDPOINTS: u32 = 256;
 pub struct RouteAnalysis {
     /// Whether packets can block each other for good.
     pub deadlock: DeadlockAnalysis,
-    /// By endless job. None if the routing is adaptive, or the network too large.
+    /// By endless job. None if the routing is adaptive or goes by job, or the network is too large.
     pub throughput_bound: Option<BTreeMap<String, ThroughputBound>>,
     /// The least safe hop that was seen, of requests and of replies.
     #[serde(skip)]

@@ -208,6 +208,11 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
+    /// Whether the chances of its hops are the shares of any job's traffic that take them.
+    pub(super) fn has_true_chances(&self) -> bool {
+        !self.has_needed_room && !self.script.has_drawn_job
+    }
+
     fn record(&mut self, place: Place, packet: &Packet, mut chance: f64) -> Result<(), Halt> {
         let (network, router, destination) =
             (self.network, &self.network.router, packet.destination);
@@ -221,6 +226,7 @@ impl<'a> Walk<'a> {
         for index in 0..self.candidates.len() {
             let candidate @ Candidate { port, state, weight, needs_room, .. } =
                 self.candidates[index];
+            let number = || network.topology.port_number(place.switch, port);
             let Some(step) = candidate.step else {
                 if network.topology.attachment(destination) == (place.switch, port) {
                     continue;
@@ -228,7 +234,7 @@ impl<'a> Walk<'a> {
                 return Err(self.fault(
                     place,
                     destination,
-                    format!("is ejected at port {}", port.0),
+                    format!("is ejected at port {}", number()),
                 ));
             };
             let link = (port.index() < self.radix)
@@ -237,7 +243,7 @@ impl<'a> Walk<'a> {
             let Some((switch, _)) = link.flatten().filter(|link| Some(link.1) == declared) else {
                 let deed = format!(
                     "is sent to port {} as step {step}, which is unwired or not as declared",
-                    port.0
+                    number()
                 );
                 return Err(self.fault(place, destination, deed));
             };

@@ -182,7 +182,9 @@ impl<'a> Query<'a> {
     /// The number of the packet's job, modulo `bound`. Analysis tries every one.
     #[inline]
     pub(super) fn by_job(&mut self, bound: u32) -> u32 {
-        if self.is_analysed() { self.random(bound) } else { u32::from(self.packet.job) % bound }
+        let Some(script) = &mut self.script else { return u32::from(self.packet.job) % bound };
+        script.has_drawn_job |= bound > 1;
+        self.random(bound)
     }
 
     /// A number in `0..bound` that is the same for all packets of a flow at this switch. The

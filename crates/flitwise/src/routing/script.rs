@@ -9,6 +9,8 @@ pub(crate) struct Script {
     replayed: usize,
     /// Whether the routing has ever asked where a packet came from.
     pub(crate) has_read_source: bool,
+    /// Whether a draw has ever stood for a packet's job, so that its chance is not a job's share.
+    pub(crate) has_drawn_job: bool,
 }
 
 impl Script {

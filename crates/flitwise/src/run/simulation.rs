@@ -296,12 +296,12 @@ impl<'a> Simulation<'a> {
         let deadlines = [awaited_until, starved_at, dead_at, livelock_at].into_iter().chain(stops);
         let eves = deadlines.filter(|&time| time > now).map(|time| time - Ticks(1));
         let next_event = self.engine.as_ref().map(Engine::next_event);
-        if next_event.is_some_and(|time| self.outlasts_clocks(time)) {
+        let quiet_until = eves.chain(next_event).min();
+        self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
+        if next_event.is_some_and(|time| time < self.next_epoch && self.outlasts_clocks(time)) {
             (self.has_outlasted_clocks, self.ending) = (true, Some(Status::Stuck));
             return Ok(());
         }
-        let quiet_until = eves.chain(next_event).min();
-        self.next_epoch = self.epoch_after(quiet_until.unwrap_or(now).max(now));
 
         self.publish_progress(now, window_end.max(last_stop));
         Ok(())

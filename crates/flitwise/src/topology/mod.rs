@@ -144,7 +144,7 @@ pub trait Topology: Any + Send + Sync {
     fn switch_name(&self, switch: u32) -> String {
         switch.to_string()
     }
-    /// What users call a wired port, such as its number in a real fabric. By default its index.
+    /// What users call a port, such as its number in a real fabric. By default its index.
     fn port_number(&self, _switch: u32, port: Port) -> u32 {
         port.0.into()
     }

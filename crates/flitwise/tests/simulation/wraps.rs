@@ -56,12 +56,15 @@ fn reservations_expire_alike_across_the_wrap_of_their_times() {
     }
 }
 
+/// Their times end at 9 s.
+fn slow_links() -> Value {
+    json!({ "rate": { "endpoint": "1 Gb/s", "local": "256 Gb/s" }, "latency": "1.2345678 ns" })
+}
+
 #[test]
 fn a_run_ends_where_its_clocks_do() {
-    let links =
-        json!({ "rate": { "endpoint": "1 Gb/s", "local": "256 Gb/s" }, "latency": "1.2345678 ns" });
     let chain = |jobs: u32| {
-        let mut config = line(2, json!({ "links": links }), json!([[0, 0, 1, 64]]));
+        let mut config = line(2, json!({ "links": slow_links() }), json!([[0, 0, 1, 64]]));
         for job in 0..jobs {
             let after = job.checked_sub(1).map_or("main".into(), |it| format!("next{it}"));
             let next = json!({ "start": "8 s", "after": after });
@@ -74,6 +77,13 @@ fn a_run_ends_where_its_clocks_do() {
     assert_eq!((beyond.status, beyond.jobs["next2"].status), (Status::Stuck, Status::Completed));
     let stuck = beyond.stuck.unwrap();
     assert!(stuck.job == "next3" && stuck.explanation.contains("beyond 27 s"), "{stuck:?}");
+}
+
+#[test]
+fn a_message_beyond_the_clocks_does_not_end_a_run_that_never_gets_there() {
+    let mut config = line(2, json!({ "links": slow_links() }), json!([]));
+    config["jobs"]["main"] = json!({ "kind": "synthetic", "load": 1e-9 });
+    assert_eq!(run(&with(&config, json!({ "run.measure": "1 ms" }))).status, Status::Completed);
 }
 
 #[test]

@@ -100,6 +100,7 @@ fn count_values(value: &Value) -> usize {
 }
 
 /// The `nth` class's part of a batch, since BookSim counts a source's packets of all `classes`.
+/// It is at least one packet.
 fn batch(
     settings: &Settings,
     packets: &Packets,
@@ -107,8 +108,8 @@ fn batch(
     classes: u32,
 ) -> Result<Value, ConfigError> {
     let share = |name| {
-        let all = settings.whole(name, classes..=u32::MAX)?;
-        Ok::<_, ConfigError>((all - nth).div_ceil(classes))
+        let all = settings.whole(name, 1..=u32::MAX)?;
+        Ok::<_, ConfigError>(all.saturating_sub(nth).div_ceil(classes).max(1))
     };
     let is_capped = settings.number("max_outstanding_requests")? > 0.0;
     let cap = is_capped.then(|| share("max_outstanding_requests"));

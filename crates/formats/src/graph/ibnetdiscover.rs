@@ -64,7 +64,7 @@ pub fn is_typical(line: &str) -> bool {
         [kind, ports, id, ..] if id.starts_with('"') => {
             role(kind).is_some() && ports.parse::<u32>().is_ok()
         }
-        _ => line.contains("DR path") || line.starts_with("vendid="),
+        _ => line.contains("DR path slid") || line.starts_with("vendid="),
     }
 }
 

@@ -47,7 +47,10 @@ impl<'a> Row<'a> {
     pub fn is_comment(&self) -> bool {
         // A spreadsheet's error values, such as #REF!, are faults and not comments.
         let first = self.cell(0);
-        let is_fault = first == "#N/A" || first.ends_with(['!', '?']) && self.width() > 1;
+        let is_code =
+            first.starts_with('#') && !first.contains(|c: char| c.is_lowercase() || c == ' ');
+        let is_fault =
+            first == "#N/A" || is_code && first.ends_with(['!', '?']) && self.width() > 1;
         // Excel takes a first line of `sep=;` for its separator.
         let is_hint = self.offset == 0 && first.starts_with("sep=");
         is_hint || !is_fault && ["#", "%", "//"].iter().any(|mark| first.starts_with(mark))

@@ -273,3 +273,11 @@ fn letter_case_and_names() {
     TOML.is_refused(TOML.text.replace("mesh", "Mesh"), "did you mean `mesh`");
     BARE_EDGES.is_refused(latin1(&BARE_EDGES.text.replace("s0", "Köln")), "not in UTF-8");
 }
+
+#[test]
+fn remarks_are_not_taken_for_faults_or_for_other_formats() {
+    for remark in ["# Do not edit!, generated", "% Why?, no one knows", "#really!,yes"] {
+        EDGES.reads_alike(format!("{}{remark}\n", EDGES.text));
+    }
+    GRAPHML.reads_alike(GRAPHML.text.replace("<graph>", "<desc>Two HDR paths</desc><graph>"));
+}

@@ -294,3 +294,11 @@ fn benchmark_files_load_as_they_are() {
         assert_eq!(loaded.warnings, [""; 0]);
     }
 }
+
+#[test]
+fn each_class_of_a_batch_may_have_a_packet_outstanding() {
+    let file = "topology = mesh; k = 2; n = 1; routing_function = dor; sim_type = batch;
+        classes = 2; batch_size = 6; max_outstanding_requests = 1;";
+    let jobs = crate::support::run(&load_file("a.cfg", file, &[]).unwrap()).jobs;
+    assert_eq!(Vec::from_iter(jobs.values().map(|job| job.messages)), [6, 6]);
+}

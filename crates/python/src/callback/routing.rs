@@ -172,7 +172,6 @@ impl Callback {
 
     fn call<'py>(&self, py: Python<'py>, query: &mut Query) -> PyResult<Bound<'py, PyAny>> {
         let (arguments, switch, class) = (PyDict::new(py), query.switch, self.class(query));
-        let links = || (0..self.topology.radix()).filter_map(|port| self.hop(switch, port, class));
         for name in &self.parameters {
             match name.as_str() {
                 "switch" => arguments.set_item(name, switch),
@@ -184,9 +183,9 @@ impl Callback {
                 "state" => arguments.set_item(name, query.state),
                 by_port => {
                     let table = PyDict::new(py);
-                    for (hop, far) in links() {
+                    for (number, hop, far) in self.hops_from(switch, class) {
                         let value = if by_port == "queues" { query.queue(&hop) } else { far };
-                        table.set_item(hop.port.0, value)?;
+                        table.set_item(number, value)?;
                     }
                     arguments.set_item(name, table)
                 }
@@ -214,7 +213,8 @@ impl Callback {
             let fix = format!("use a class below {}, or raise `classes`", self.classes);
             return Err((problem, fix));
         }
-        let Some((hop, far)) = self.hop(query.switch, port, class as u8) else {
+        let Some((_, hop, far)) = self.hops_from(query.switch, class as u8).find(|it| it.0 == port)
+        else {
             let problem = format!("it chose port {port}, which is not wired to a switch");
             return Err((problem, "return one of the keys of `neighbours`".into()));
         };
@@ -230,13 +230,12 @@ impl Callback {
         })
     }
 
-    /// The hop on a port and the switch at its end, if there is one.
-    fn hop(&self, switch: u32, port: u32, class: u8) -> Option<(Candidate, u32)> {
-        let port = (port < self.topology.radix()).then_some(Port(port as u16))?;
-        let Peer::Switch { switch: far, kind, .. } = self.topology.peer(switch, port) else {
-            return None;
-        };
-        Some((self.steps.hop(port, kind, class), far))
+    /// Each port that leads to a switch, as its number for users, its hop, and that switch.
+    fn hops_from(&self, switch: u32, class: u8) -> impl Iterator<Item = (u32, Candidate, u32)> {
+        (0..).map(Port).zip(self.topology.peers(switch)).filter_map(move |(port, peer)| {
+            let Peer::Switch { switch: far, kind, .. } = peer else { return None };
+            Some((self.topology.port_number(switch, port), self.steps.hop(port, kind, class), far))
+        })
     }
 
     fn class(&self, query: &Query) -> u8 {
