@@ -175,12 +175,11 @@ def test_detours_within_a_group_need_a_vc_of_their_own(cli, cli_json):
 
 
 def circulant_dragonfly():
-    """Five groups of four, in which switch `at` of a group is linked to the group so far ahead."""
-    local = [
-        [f"{group}.{a}", f"{group}.{b}"] for group in range(5) for a in range(4) for b in range(a)
-    ]
+    """Five groups of four, whose switches are linked to the groups 1, 2, 3 and 4 ahead."""
+    groups = range(5)
+    local = [[4 * group + a, 4 * group + b] for group in groups for a in range(4) for b in range(a)]
     far = [
-        [f"{group}.{at}", f"{(group + at + 1) % 5}.{3 - at}"] for group in range(5) for at in (0, 1)
+        [4 * group + at, 4 * ((group + at + 1) % 5) + 3 - at] for group in groups for at in (0, 1)
     ]
     return {"kind": "graph", "links": local + far}
 

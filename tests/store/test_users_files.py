@@ -58,10 +58,11 @@ def test_what_cannot_be_read_just_now_is_not_taken_for_damaged(name, monkeypatch
 
 
 def test_a_damaged_point_that_holds_other_files_is_set_aside():
-    point = fw.sweep(tiny(), LOADS, out="out").points[0].result.folder
+    fw.sweep(tiny(), LOADS, out="out")
+    point = next(Path("out/points").iterdir())
     (point / "notes.txt").write_text("mine")
     (point / "links.parquet").write_bytes(b"")
-    assert ran(fw.sweep(tiny(), LOADS, out="out")) == [True, False]
+    assert sorted(ran(fw.sweep(tiny(), LOADS, out="out"))) == [False, True]
     assert [file.read_text() for file in Path("out").glob("damaged-*/notes.txt")] == ["mine"]
 
 
