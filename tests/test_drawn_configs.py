@@ -116,7 +116,7 @@ def judge(config):
         return "checked"
     monitor = Monitor()
     timer = threading.Timer(PATIENCE_SECONDS, monitor.stop)
-    if found["run_seconds"] is None or found["run_seconds"] > SHORT_SECONDS:
+    if not is_short(config, found):
         timer.start()
     try:
         summary, tables = plan.run(monitor, None)
@@ -130,6 +130,12 @@ def judge(config):
             if pa.types.is_floating(values.type):
                 assert pc.all(pc.is_finite(values)).as_py() is not False, (name, column)
     return summary["status"]
+
+
+def is_short(config, found):
+    """`check` takes idle time to cost nothing, which is not so in these two."""
+    stays_awake = config["run"].get("reference") or "piggyback" in json.dumps(config)
+    return not stays_awake and (found["run_seconds"] or math.inf) <= SHORT_SECONDS
 
 
 def assert_meaningful(job):
