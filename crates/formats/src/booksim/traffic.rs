@@ -100,22 +100,22 @@ fn count_values(value: &Value) -> usize {
 }
 
 /// The `nth` class's part of a batch, since BookSim counts a source's packets of all `classes`.
-/// It is at least one packet.
+/// Each may have at least one outstanding.
 fn batch(
     settings: &Settings,
     packets: &Packets,
     nth: u32,
     classes: u32,
 ) -> Result<Value, ConfigError> {
-    let share = |name| {
-        let all = settings.whole(name, 1..=u32::MAX)?;
+    let share = |name, least| {
+        let all = settings.whole(name, least..=u32::MAX)?;
         Ok::<_, ConfigError>(all.saturating_sub(nth).div_ceil(classes).max(1))
     };
     let is_capped = settings.number("max_outstanding_requests")? > 0.0;
-    let cap = is_capped.then(|| share("max_outstanding_requests"));
+    let cap = is_capped.then(|| share("max_outstanding_requests", 1));
     Ok(json!({
         "kind": "batch",
-        "messages": share("batch_size")?,
+        "messages": share("batch_size", classes)?,
         "rounds": settings.whole("batch_count", 1..=u32::MAX)?,
         "outstanding": cap.transpose()?,
         "count_replies": !packets.replies.is_empty(),
