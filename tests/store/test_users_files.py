@@ -102,3 +102,14 @@ def test_a_summary_that_lacks_a_key_is_damaged():
         Path(file).write_text(json.dumps(summary))
         with pytest.raises(fw.ConfigError, match="damaged"):
             fw.open(key)
+
+
+@pytest.mark.parametrize("figure", [10**30, -(2**63) - 1, 10**400], ids=["long", "low", "huge"])
+def test_so_is_a_points_summary_with_a_figure_that_no_table_holds(figure):
+    fw.sweep(tiny(), LOADS, out="out")
+    file = next(Path("out").glob("points/*/summary.json"))
+    summary = json.loads(file.read_text())
+    summary["jobs"]["main"]["accepted"] = figure
+    file.write_text(json.dumps(summary))
+    errors = fw.open("out").table["error"].drop_null().to_pylist()
+    assert ["damaged" in error for error in errors] == [True]

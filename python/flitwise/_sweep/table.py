@@ -52,7 +52,10 @@ class Outline(NamedTuple):
 def _fits(value: Any, column_type: str) -> bool:
     if value is None or column_type == "string":
         return isinstance(value, str | None)
-    return type(value) in (int, float) and abs(value) <= sys.float_info.max
+    if type(value) is int:
+        # Arrow refuses a longer one, even for a column of floats.
+        return abs(value) < 2**63
+    return type(value) is float and abs(value) <= sys.float_info.max
 
 
 def _job_rows(summary: Mapping[str, Any]) -> list[Row]:
