@@ -11,6 +11,7 @@ from sweep_support import LOAD, digests, ran, statuses
 
 ROUTING = "network.routing"
 RING = {"network.topology": [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a")]}
+ONWARDS = [[at, to, ahead] for at, ahead in RING["network.topology"] for to in "abcd" if to != at]
 IN_A_FILE = {"kind": "python", "path": "ideas.py", "function": "route"}
 ROWS_FIRST = """
 def route(switch, target, neighbours):
@@ -45,10 +46,11 @@ def test_classes_break_a_deadlock():
     assert summary(dateline, {LOAD: 1}, classes=2)["status"] == "saturated"
 
 
-def test_a_hop_that_leads_no_nearer_is_a_detour():
+@pytest.mark.parametrize("routing", [{"function": onwards}, {"kind": "table", "rows": ONWARDS}])
+def test_a_hop_that_leads_no_nearer_is_a_detour(routing):
     def share(by):
-        pattern = {"jobs.main.pattern": {"kind": "offset", "by": by}}
-        return summary(onwards, pattern)["jobs"]["main"]["minimal_share"]
+        settings = {**RING, ROUTING: routing, "jobs.main.pattern": {"kind": "offset", "by": by}}
+        return fw.run(tiny(), set=settings).summary["jobs"]["main"]["minimal_share"]
 
     assert [share(1), share(2), share(3)] == [1, 1, 0]
 
@@ -63,7 +65,7 @@ def test_detours_on_a_large_network_are_not_measured():
     network = {"topology": {"kind": "mesh", "shape": [91, 91]}, "routing": route}
     job = {"kind": "batch", "messages": 1, "placement": [0, 1]}
     warnings = fw.run({"network": network, "jobs": {"main": job}}).summary["warnings"]
-    assert any("all paths of a routing function count as minimal" in each for each in warnings)
+    assert any("all paths of this routing count as minimal" in each for each in warnings)
 
 
 def test_it_is_told_what_it_asks_for():

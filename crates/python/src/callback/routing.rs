@@ -1,15 +1,15 @@
 //! A routing that asks a Python function at every hop.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use flitwise::ConfigError;
 use flitwise::config::in_range;
 use flitwise::engine::Violation;
 use flitwise::ids::Port;
 use flitwise::routing::{
-    Candidate, Choice, Detours, Query, Routing, RoutingModel, Spread, Step, Terrain, Traits,
-    VcClasses,
+    Candidate, Choice, Detours, Nearness, Query, Routing, RoutingModel, Spread, Step, Terrain,
+    Traits, VcClasses,
 };
 use flitwise::topology::{Peer, Topology};
 use pyo3::prelude::*;
@@ -17,8 +17,6 @@ use pyo3::types::{PyBool, PyDict, PyList, PyTuple};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Beyond this, the distances that tell a detour could take over 256 MiB.
-const MOST_MEASURED_SWITCHES: u32 = 8192;
 /// Begins the message with which a run is abandoned for a fault in the function.
 const FAULT: &str = "the routing function `";
 /// How the engine's own checks name this model.
@@ -61,8 +59,6 @@ impl RoutingModel for Settings {
         let spread = Spread::new(self.choice, self.flows)?;
         let topology = terrain.eras[0].clone();
         let steps = VcClasses::new(&*topology, classes);
-        let is_measured = topology.switches() <= MOST_MEASURED_SWITCHES;
-        let targets = if is_measured { topology.switches() as usize } else { 0 };
         Python::attach(|py| {
             let (function, parameters) =
                 super::ask(py, "routing", (&self.path, &self.function, PARAMETERS))?;
@@ -72,8 +68,8 @@ impl RoutingModel for Settings {
                 function,
                 parameters,
                 names: PyTuple::new(py, names).expect("names are text").unbind(),
+                nearness: Nearness::new(topology.clone()),
                 topology,
-                distances: vec![OnceLock::new(); targets],
                 steps,
                 classes,
                 spread,
@@ -102,8 +98,7 @@ struct Callback {
     /// Of the switches.
     names: Py<PyTuple>,
     topology: Arc<dyn Topology>,
-    /// By target, the links from each switch to it. Empty if the network is too large.
-    distances: Vec<OnceLock<Vec<u32>>>,
+    nearness: Nearness,
     steps: VcClasses,
     classes: u8,
     spread: Spread,
@@ -147,12 +142,7 @@ impl Routing for Callback {
     }
 
     fn warning(&self) -> Option<String> {
-        self.distances.is_empty().then(|| {
-            format!(
-                "on over {MOST_MEASURED_SWITCHES} switches, all paths of a routing function count \
-                 as minimal"
-            )
-        })
+        self.nearness.warning()
     }
 }
 
@@ -218,16 +208,9 @@ impl Callback {
             let problem = format!("it chose port {port}, which is not wired to a switch");
             return Err((problem, "return one of the keys of `neighbours`".into()));
         };
-        Ok(Candidate { state: state.into(), is_detour: self.is_detour(query, far), ..hop })
-    }
-
-    /// Whether the switch `far` is no nearer to the packet's destination.
-    fn is_detour(&self, query: &Query, far: u32) -> bool {
         let (target, _) = self.topology.attachment(query.destination);
-        self.distances.get(target as usize).is_some_and(|known| {
-            let distances = known.get_or_init(|| self.topology.distances([target]));
-            distances[far as usize] >= distances[query.switch as usize]
-        })
+        let is_detour = self.nearness.is_detour(query.switch, far, target);
+        Ok(Candidate { state: state.into(), is_detour, ..hop })
     }
 
     /// Each port that leads to a switch, as its number for users, its hop, and that switch.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ids::{LinkKind, Port};
 use crate::routing::{
-    Candidate, Detours, Query, Routing, Spread, Step, Terrain, Traits, VcClasses,
+    Candidate, Detours, Nearness, Query, Routing, Spread, Step, Terrain, Traits, VcClasses,
 };
 use crate::settings::{ConfigError, in_range};
 use crate::topology::{Peer, Topology};
@@ -19,7 +19,6 @@ struct Entry {
     kind: LinkKind,
     class: u8,
     next: u32,
-    is_detour: bool,
 }
 
 /// For a switch and a destination endpoint, the ports that a packet may take, each with a class of
@@ -55,7 +54,7 @@ impl RoutingTable {
         match peer {
             Peer::Endpoint(endpoint) if endpoint == destination => Ok(()),
             Peer::Switch { switch: next, kind, .. } if !is_home => {
-                let entry = Entry { port: Port(port as u16), kind, class, next, is_detour: false };
+                let entry = Entry { port: Port(port as u16), kind, class, next };
                 let entries = self.entries.entry((switch, destination)).or_default();
                 entries.extend((!entries.contains(&entry)).then_some(entry));
                 self.classes = self.classes.max(class + 1);
@@ -80,25 +79,13 @@ impl RoutingTable {
     }
 
     /// Checks that every packet arrives. `spread` chooses among the ways of a switch.
-    pub fn finish(mut self, spread: Spread) -> Result<Box<dyn Routing>, ConfigError> {
+    pub fn finish(self, spread: Spread) -> Result<Box<dyn Routing>, ConfigError> {
         let sources: Vec<_> =
             self.topology.edge_switches().into_iter().map(|edge| edge.0).collect();
         (0..self.topology.endpoints()).try_for_each(|to| self.check_ways_to(to, &sources))?;
-        self.mark_detours();
+        let nearness = Nearness::new(self.topology.clone());
         let classes = VcClasses::new(&*self.topology, self.classes);
-        Ok(Box::new(Listed { table: self, classes, spread }))
-    }
-
-    /// A way that leads no nearer to its destination is a detour.
-    fn mark_detours(&mut self) {
-        let mut by_home = FxHashMap::default();
-        for (&(switch, destination), entries) in &mut self.entries {
-            let (home, _) = self.topology.attachment(destination);
-            let distances = by_home.entry(home).or_insert_with(|| self.topology.distances([home]));
-            for entry in entries {
-                entry.is_detour = distances[entry.next as usize] >= distances[switch as usize];
-            }
-        }
+        Ok(Box::new(Listed { table: self, classes, nearness, spread }))
     }
 
     fn check_ways_to(&self, destination: u32, sources: &[u32]) -> Result<(), ConfigError> {
@@ -135,6 +122,7 @@ impl RoutingTable {
 struct Listed {
     table: RoutingTable,
     classes: VcClasses,
+    nearness: Nearness,
     spread: Spread,
 }
 
@@ -148,9 +136,11 @@ impl Routing for Listed {
         if home == query.switch {
             return candidates.push(Candidate::eject(exit));
         }
-        let entries = &self.table.entries[&(query.switch, query.destination)];
+        let switch = query.switch;
+        let entries = &self.table.entries[&(switch, query.destination)];
         let hop = |nth: u32| {
-            let Entry { port, kind, class, is_detour, .. } = entries[nth as usize];
+            let Entry { port, kind, class, next } = entries[nth as usize];
+            let is_detour = self.nearness.is_detour(switch, next, home);
             Candidate { is_detour, ..self.classes.hop(port, kind, class) }
         };
         self.spread.offer(query, (entries.len() as u32, query.destination), hop, candidates);
@@ -166,5 +156,9 @@ impl Routing for Listed {
 
     fn traits(&self) -> Traits {
         Traits { detours: Detours::Unplanned, ..Traits::default() }
+    }
+
+    fn warning(&self) -> Option<String> {
+        self.nearness.warning()
     }
 }
