@@ -250,11 +250,10 @@ impl OutputQueues {
 
         let (link, lane) = (&mut self.links[port.index()], &mut self.lanes[index]);
         let wire = network.class(link.class);
-        let departure = wire.departure(Passage { flits, first: edge, last }, edge);
+        let departure = wire.book(Passage { flits, first: edge, last }, &mut link.free_at);
         lane.unsent -= u32::from(flits);
         gauge.send(port, vc, flits, cycle.now);
         link.credits.spend(vc, flits);
-        link.free_at = departure.last + wire.clock.period();
         link.pointer = pace.switching.pointer_after(vc.index(), was_tail) as u8;
         link.occupied.set(vc, !lane.queue.is_empty());
         cycle.wheel().wake_if(!link.occupied.is_empty(), self.stages, port.index(), link.free_at);

@@ -187,10 +187,9 @@ impl Tiled {
         let (pace, train, output) =
             (cycle.network.pace, &self.store[slot], &mut self.outputs[port]);
         let (link, vc, flits) = (cycle.network.class(output.class), train.vc, train.flits);
-        let departure = link.departure(Passage { flits, first: edge, last }, edge);
+        let departure = link.book(Passage { flits, first: edge, last }, &mut output.link_free_at);
         output.link_credits.spend(vc, flits);
         output.flits_bound -= u32::from(flits);
-        output.link_free_at = departure.last + link.clock.period();
         output.link_pointer = pace.switching.pointer_after(vc.index(), train.is_tail()) as u8;
 
         let acknowledged = departure.delayed(link.flight() * 2);
