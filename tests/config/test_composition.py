@@ -217,3 +217,8 @@ def test_the_stashing_example_has_the_papers_variants():
     assert stash("baseline")[0] == ["none"]
     for percent in (100, 50, 25):
         assert stash(f"stash_{percent}") == (["retransmission"], percent / 100)
+
+
+def test_an_override_of_a_mistyped_job_names_the_jobs():
+    with pytest.raises(fw.ConfigError, match="to change a job, name one of `main`; for a new one"):
+        fw.check("mesh", set={"jobs.mian.load": 0.1})

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{self, Path};
 
 use flitwise::ConfigError;
+use flitwise::config::shortened;
 
 const MIB: u64 = 1 << 20;
 /// They look like a space, and come with text that was pasted.
@@ -86,11 +87,9 @@ pub fn typography_fix(line: &str) -> Option<&'static str> {
 
 /// Some of the user's text for a message: short, in quotes, with what is invisible spelled out.
 pub fn quoted(text: &str) -> String {
-    const LONGEST: usize = 40;
     let show = |c: char| match c {
         '"' | '\'' | '\\' => c.to_string(),
         _ => c.escape_debug().to_string(),
     };
-    let shown: String = text.chars().take(LONGEST).map(show).collect();
-    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    format!("`{}`", shortened(text).chars().map(show).collect::<String>())
 }

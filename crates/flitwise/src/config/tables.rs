@@ -7,8 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{NetworkConfig, SamplingConfig};
-use crate::job::JobConfig;
-use crate::settings::{ConfigError, FixedTables, Registration, Time, parse, pass_up};
+use crate::job::{JobConfig, JobModel};
+use crate::settings::{ConfigError, FixedTables, Registration, Time, lacks_kind, parse, pass_up};
 
 /// One simulation: a network, the jobs on it, and how long to run them.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -39,12 +39,9 @@ impl Config {
         let whole = jobs.filter(|(_, job)| job.is_string() || job.get("kind").is_some());
         let whole: Vec<_> = whole.map(|(name, _)| format!("`{name}`")).collect();
         parse(value).map_err(|mut error: ConfigError| {
-            if error.problem == "a job needs a kind" && !whole.is_empty() {
+            if error.problem == lacks_kind::<dyn JobModel>() && !whole.is_empty() {
                 let (whole, kinds) = (whole.join(", "), error.fix);
                 error.fix = format!("to change a job, name one of {whole}; for a new one, {kinds}");
-            }
-            if error.problem.ends_with("job called \"blast\"") {
-                error.fix = "use `synthetic`, which is what SuperSim calls a blast".into();
             }
             error
         })

@@ -49,6 +49,10 @@ impl Family for dyn JobModel {
     fn common_settings() -> Map<String, Value> {
         settings_of::<JobSettings>()
     }
+
+    fn fix_for_foreign(kind: &str) -> Option<&'static str> {
+        (kind == "blast").then_some("use `synthetic`, which is what SuperSim calls a blast")
+    }
 }
 
 /// A job that is ready to run.

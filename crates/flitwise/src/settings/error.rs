@@ -71,7 +71,7 @@ pub fn suggest<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>)
 }
 
 /// The start of a user's text, which may be of any length.
-pub(crate) fn shortened(text: &str) -> String {
+pub fn shortened(text: &str) -> String {
     const LONGEST: usize = 80;
     let rest = text.chars().nth(LONGEST).map(|_| '…');
     text.chars().take(LONGEST).chain(rest).collect()

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -26,6 +26,16 @@ pub trait Family: Send + Sync + 'static {
     fn common_settings() -> Map<String, Value> {
         Map::new()
     }
+
+    /// The fix for a `kind` that another simulator has for one of these models.
+    fn fix_for_foreign(_kind: &str) -> Option<&'static str> {
+        None
+    }
+}
+
+/// The problem with a table of a family that has no `kind`.
+pub(crate) fn lacks_kind<F: Family + ?Sized>() -> String {
+    format!("a {} needs a kind", F::NAME)
 }
 
 /// The schemas of a struct's settings, by key.
@@ -147,7 +157,11 @@ pub(super) fn has_fixed_keys(key: &str) -> bool {
         let mut forms = schema["anyOf"].as_array().into_iter().flatten();
         schema["additionalProperties"] == false || forms.any(has_such_form)
     }
-    registrations().iter().any(|model| has_such_form(&(model.schema)()["properties"][key]))
+    static KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let settings = registrations().into_iter().flat_map(|model| keys_of(&(model.schema)()));
+        settings.filter(|(_, schema)| has_such_form(schema)).map(|(key, _)| key).collect()
+    });
+    KEYS.iter().any(|known| known == key)
 }
 
 /// Whether `name` is the kind of some model.
@@ -211,9 +225,10 @@ impl<F: Family + ?Sized> Chosen<F> {
                 Some(kind) => {
                     format!("there is no {} called {}", F::NAME, shortened(&kind.to_string()))
                 }
-                None => format!("a {} needs a kind", F::NAME),
+                None => lacks_kind::<F>(),
             };
-            let fix = suggest(name, kinds_of(F::NAME).map(|model| model.kind));
+            let nearest = || suggest(name, kinds_of(F::NAME).map(|model| model.kind));
+            let fix = F::fix_for_foreign(name).map_or_else(nearest, String::from);
             return Err(ConfigError::new(key, problem, fix));
         };
         let (filled, model) =
